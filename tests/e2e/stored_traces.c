@@ -34,3 +34,12 @@ TEST_EACH(a_stored_trace_gives_its_stored_summary, G_N_ELEMENTS(stored))
         }
     }
 }
+
+TEST(a_stored_capture_replays_exactly)
+{
+    json_t *report = OCLTRACE_JSON("replay", test_source_path("tests/data/version1_capture.oclt"));
+    ck_assert_int_eq(jq_int(report, "replays/0/launch"), 2);
+    ck_assert_uint_eq(jq_length(report, "replays/0/outputs"), 4);
+    ck_assert(jq_bool(report, "replays/0/matches"));
+    ck_assert(jq_bool(report, "replays/0/has_effect"));
+}
