@@ -17,6 +17,7 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 include(GNUInstallDirs)
 
 find_path(OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
+include_directories(. include)
 include_directories(SYSTEM ${OPENCL_INCLUDE_DIR})
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra $<$<BOOL:${OCLTRACE_WERROR}>:-Werror>)
@@ -31,7 +32,7 @@ target_compile_options(strict_warnings INTERFACE
   -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
   -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough)
 
-add_subdirectory(include)
+add_subdirectory(common)
 add_subdirectory(layer)
 add_subdirectory(tools)
 add_subdirectory(examples)

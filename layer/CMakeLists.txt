@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS entry/*.c hooks/*.c record/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(ocltrace_layer SHARED ${sources})
 target_include_directories(ocltrace_layer PRIVATE .)
 target_link_libraries(ocltrace_layer PRIVATE ocltrace_common strict_warnings ${CMAKE_DL_LIBS})

@@ -1,13 +1,13 @@
-# Every FOLDER/*.c is part of the command. A FOLDER/*.cmake adds what its sources need, through
-# tool_requires() and tool_embeds().
+# Every .c file below here is part of the command. A .cmake file adds what its folder's sources need,
+# through tool_requires() and tool_embeds().
 if(NOT OCLTRACE_TOOLS)
   return()
 endif()
 
 find_package(PkgConfig REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(FILTER sources EXCLUDE REGEX "/trace/[^/]*$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX "^(trace/|main)")
 add_library(ocltrace_tool STATIC ${sources})
 target_include_directories(ocltrace_tool PUBLIC .)
 target_link_libraries(ocltrace_tool PUBLIC ocltrace_common m PRIVATE strict_warnings)
@@ -33,10 +33,8 @@ tool_requires(glib-2.0)
 tool_requires(jansson)
 tool_requires(smartcols)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/trace/CMakeLists.txt)
-  add_subdirectory(trace)
-  target_link_libraries(ocltrace_tool PUBLIC ocltrace_reader)
-endif()
+add_subdirectory(trace)
+target_link_libraries(ocltrace_tool PUBLIC ocltrace_reader)
 
 add_executable(ocltrace main.c)
 set_target_properties(ocltrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -46,8 +44,8 @@ target_link_libraries(ocltrace PRIVATE
 target_link_options(ocltrace PRIVATE -Wl,--gc-sections)
 install(TARGETS ocltrace)
 
-file(GLOB additions CONFIGURE_DEPENDS */*.cmake)
-list(FILTER additions EXCLUDE REGEX "/trace/[^/]*$")
+file(GLOB additions CONFIGURE_DEPENDS */*.cmake */*/*.cmake
+     ${PROJECT_SOURCE_DIR}/scripts/packaging/*.cmake)
 foreach(addition ${additions})
   include(${addition})
 endforeach()

@@ -1,10 +1,10 @@
 #include "entry/callers.h"
 
 #include "entry/loaders.h"
-#include "entry/symbols.h"
-#include "record/compiler.h"
-#include "record/detour.h"
-#include "record/locks.h"
+#include "os/compiler.h"
+#include "os/errno_guard.h"
+#include "os/locks.h"
+#include "os/symbols.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef ENTRY_CALLERS_H
 #define ENTRY_CALLERS_H
 
-#include "entry/modules.h"
+#include "os/modules.h"
 #include "record/loader.h"
 
 /* Never freed, and not changed once it is in the list. */

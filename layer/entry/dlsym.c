@@ -4,11 +4,11 @@
  * reach the real dlsym by a true tail call. C cannot promise one, hence the stubs at the end: they
  * ask dlsym_choose() where to go, and jump there with the stack as they found it. */
 #include "entry/loaders.h"
-#include "entry/modules.h"
 #include "entry/pointers.h"
-#include "entry/symbols.h"
-#include "record/compiler.h"
-#include "record/detour.h"
+#include "os/compiler.h"
+#include "os/errno_guard.h"
+#include "os/modules.h"
+#include "os/symbols.h"
 
 #include <dlfcn.h>
 #include <string.h>

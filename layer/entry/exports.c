@@ -29,4 +29,4 @@
     }
 /* clang-format on */
 
-#include "ocltrace/api/core.def"
+#include "common/api/core.def"

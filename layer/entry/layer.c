@@ -1,10 +1,10 @@
 /* The way in as a layer. Loaders call these inside their own initialisation, so no OpenCL call
  * may be made from here. */
 #include "entry/loaders.h"
-#include "entry/modules.h"
 #include "entry/pointers.h"
 #include "entry/slots.h"
-#include "record/compiler.h"
+#include "os/compiler.h"
+#include "os/modules.h"
 
 #include <stdlib.h>
 #include <string.h>

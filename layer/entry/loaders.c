@@ -1,7 +1,7 @@
 #include "entry/loaders.h"
 
-#include "entry/modules.h"
-#include "record/locks.h"
+#include "os/locks.h"
+#include "os/modules.h"
 
 #include <stdlib.h>
 

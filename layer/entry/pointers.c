@@ -1,13 +1,13 @@
 #include "entry/pointers.h"
 
-#include "entry/modules.h"
 #include "entry/thunks.h"
-#include "hooks/devices.h"
+#include "os/locks.h"
+#include "os/modules.h"
 #include "record/facts.h"
 #include "record/hash.h"
 #include "record/hook.h"
-#include "record/locks.h"
 #include "record/table.h"
+#include "state/devices.h"
 
 static void *leave_unrecorded(const char *name, void *real, const char *reason)
 {

@@ -3,11 +3,11 @@
 #include "entry/callers.h"
 #include "entry/loaders.h"
 #include "entry/slots.h"
-#include "entry/symbols.h"
+#include "os/errno_guard.h"
+#include "os/message.h"
+#include "os/readable.h"
+#include "os/symbols.h"
 #include "record/call.h"
-#include "record/detour.h"
-#include "record/message.h"
-#include "record/readable.h"
 
 #include <dlfcn.h>
 

@@ -2,7 +2,7 @@
 #ifndef ENTRY_ROUTING_H
 #define ENTRY_ROUTING_H
 
-#include "record/compiler.h"
+#include "os/compiler.h"
 #include "record/loader.h"
 
 /* Set for the functions of a loader that came with the program, and so serves every caller. */

@@ -2,7 +2,7 @@
 #ifndef ENTRY_SLOTS_H
 #define ENTRY_SLOTS_H
 
-#include "ocltrace/api.h"
+#include "common/api/api.h"
 
 /* Older headers end the table just before OpenCL 3.1's one function, so its slot is reckoned
  * from the one before it. */
@@ -10,7 +10,7 @@
 #define clGetKernelSuggestedLocalWorkSize clSetContextDestructorCallback
 static const uint8_t slots_in_header[CALL_CORE_COUNT] = {
 #define CALL(name, ...) SLOT(name),
-#include "ocltrace/api/core.def"
+#include "common/api/core.def"
 #undef CALL
 };
 #undef clGetKernelSuggestedLocalWorkSize

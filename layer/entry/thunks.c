@@ -1,7 +1,7 @@
 #include "entry/thunks.h"
 
 #include "entry/wrappers.h"
-#include "record/locks.h"
+#include "os/locks.h"
 
 enum { COPIES = 8 };
 
@@ -20,12 +20,12 @@ static struct binding bindings[CALL_COUNT][COPIES];
 /* clang-format on */
 
 #define CALL(name, class, action, result, ...) EACH_COPY(DEFINE, name, result, __VA_ARGS__)
-#include "ocltrace/api/all.def"
+#include "common/api/all.def"
 #undef CALL
 
 static void *const thunks[CALL_COUNT][COPIES] = {
 #define CALL(name, ...) {EACH_COPY(ADDRESS_OF, name)},
-#include "ocltrace/api/all.def"
+#include "common/api/all.def"
 #undef CALL
 };
 

@@ -97,4 +97,4 @@
 
 /* clang-format on */
 
-#include "ocltrace/api/all.def"
+#include "common/api/all.def"

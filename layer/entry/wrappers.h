@@ -2,7 +2,7 @@
 #ifndef ENTRY_WRAPPERS_H
 #define ENTRY_WRAPPERS_H
 
-#include "record/compiler.h"
+#include "os/compiler.h"
 #include "record/loader.h"
 
 #include <string.h>
@@ -18,7 +18,7 @@
 
 #define CALL(name, class, action, result, ...) \
     INTERNAL WRAPPER_SIGNATURE(name, result, __VA_ARGS__);
-#include "ocltrace/api/all.def"
+#include "common/api/all.def"
 #undef CALL
 
 /* Any argument or result fits a zero-extended word. */

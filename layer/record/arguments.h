@@ -3,8 +3,8 @@
 #ifndef RECORD_ARGUMENTS_H
 #define RECORD_ARGUMENTS_H
 
+#include "os/readable.h"
 #include "record/call.h"
-#include "record/readable.h"
 
 enum { ARGUMENT_MAX_ELEMENTS = 1 << 16, MAX_DIMENSIONS = 3, IMAGE_DESC_MEMBERS = 10 };
 

@@ -1,9 +1,9 @@
 #include "record/blob.h"
 
+#include "os/locks.h"
+#include "os/shared.h"
 #include "record/hash.h"
-#include "record/locks.h"
 #include "record/process.h"
-#include "record/shared.h"
 #include "record/table.h"
 
 #include <string.h>

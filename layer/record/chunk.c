@@ -1,9 +1,9 @@
 #include "record/chunk.h"
 
+#include "os/descriptors.h"
+#include "os/shared.h"
 #include "record/config.h"
-#include "record/descriptors.h"
 #include "record/ring.h"
-#include "record/shared.h"
 #include "record/trace_file.h"
 
 #include <errno.h>

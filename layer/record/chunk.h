@@ -2,7 +2,7 @@
 #ifndef RECORD_CHUNK_H
 #define RECORD_CHUNK_H
 
-#include "ocltrace/format.h"
+#include "common/format/format.h"
 
 #include <stddef.h>
 

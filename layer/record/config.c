@@ -1,6 +1,6 @@
 #include "record/config.h"
 
-#include "record/message.h"
+#include "os/message.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #ifndef RECORD_CONFIG_H
 #define RECORD_CONFIG_H
 
-#include "ocltrace/settings.h"
-#include "record/compiler.h"
+#include "common/settings/settings.h"
+#include "os/compiler.h"
 
 struct config {
     struct settings settings;

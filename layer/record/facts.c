@@ -1,7 +1,7 @@
 #include "record/facts.h"
 
+#include "os/locks.h"
 #include "record/identity.h"
-#include "record/locks.h"
 #include "record/process.h"
 
 #include <stdlib.h>

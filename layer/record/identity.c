@@ -1,8 +1,8 @@
 #include "record/identity.h"
 
-#include "ocltrace/trace_path.h"
+#include "common/settings/trace_path.h"
+#include "os/small_file.h"
 #include "record/config.h"
-#include "record/small_file.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,11 +1,11 @@
 #include "record/lifetime.h"
 
+#include "os/errno_guard.h"
+#include "os/locks.h"
+#include "os/message.h"
 #include "record/config.h"
-#include "record/detour.h"
 #include "record/facts.h"
 #include "record/hook.h"
-#include "record/locks.h"
-#include "record/message.h"
 #include "record/process.h"
 #include "record/thread.h"
 

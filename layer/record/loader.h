@@ -2,7 +2,7 @@
 #ifndef RECORD_LOADER_H
 #define RECORD_LOADER_H
 
-#include "ocltrace/api.h"
+#include "common/api/api.h"
 
 #include <stdatomic.h>
 

@@ -1,11 +1,11 @@
 #include "record/process.h"
 
-#include "record/clock.h"
+#include "os/clock.h"
+#include "os/errno_guard.h"
+#include "os/message.h"
+#include "os/shared.h"
 #include "record/config.h"
-#include "record/detour.h"
 #include "record/hash.h"
-#include "record/message.h"
-#include "record/shared.h"
 #include "record/trace_file.h"
 
 #include <string.h>

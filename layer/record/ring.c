@@ -1,7 +1,7 @@
 #include "record/ring.h"
 
+#include "os/shared.h"
 #include "record/config.h"
-#include "record/shared.h"
 #include "record/trace_file.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef RECORD_RING_H
 #define RECORD_RING_H
 
-#include "ocltrace/format.h"
+#include "common/format/format.h"
 
 #include <stdbool.h>
 #include <stddef.h>

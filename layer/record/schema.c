@@ -1,7 +1,7 @@
 #include "record/schema.h"
 
+#include "os/locks.h"
 #include "record/facts.h"
-#include "record/locks.h"
 
 #include <stdio.h>
 

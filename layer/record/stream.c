@@ -1,7 +1,7 @@
 #include "record/stream.h"
 
+#include "os/errno_guard.h"
 #include "record/config.h"
-#include "record/detour.h"
 #include "record/process.h"
 #include "record/ring.h"
 

@@ -3,9 +3,9 @@
 #ifndef RECORD_STREAM_H
 #define RECORD_STREAM_H
 
+#include "os/clock.h"
+#include "os/shared.h"
 #include "record/chunk.h"
-#include "record/clock.h"
-#include "record/shared.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "record/thread.h"
 
-#include "record/detour.h"
+#include "os/errno_guard.h"
 #include "record/hash.h"
 #include "record/lifetime.h"
 

@@ -1,12 +1,12 @@
 #include "record/trace_file.h"
 
-#include "ocltrace/trace_path.h"
+#include "common/settings/trace_path.h"
+#include "os/descriptors.h"
+#include "os/message.h"
+#include "os/shared.h"
+#include "os/small_file.h"
 #include "record/config.h"
-#include "record/descriptors.h"
 #include "record/hash.h"
-#include "record/message.h"
-#include "record/shared.h"
-#include "record/small_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #ifndef RECORD_TRACE_FILE_H
 #define RECORD_TRACE_FILE_H
 
-#include "ocltrace/format.h"
+#include "common/format/format.h"
 
 #include <stdbool.h>
 

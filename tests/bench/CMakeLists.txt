@@ -4,8 +4,7 @@ add_executable(bench_workload ${sources})
 target_link_libraries(bench_workload PRIVATE test_rig)
 
 add_executable(bench_yardstick yardstick.c)
-target_include_directories(bench_yardstick PRIVATE ${PROJECT_SOURCE_DIR}/layer
-                                                   ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(bench_yardstick PRIVATE ${PROJECT_SOURCE_DIR}/layer)
 
 add_executable(bench main.c measure.c overhead.c reading.c sampling.c)
 target_link_libraries(bench PRIVATE PkgConfig::TEST_LIBRARIES m)

@@ -1,6 +1,6 @@
 /* Prints the yardstick for the cost of recording one call, in nanoseconds: two reads of the cycle
  * counter and a 16-byte record stored in a mapped file. */
-#include "record/clock.h"
+#include "os/clock.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* ocltrace dump, on traces that the library recorded. */
 #include "support/harness.h"
 
-#include "ocltrace/api.h"
+#include "common/api/api.h"
 
 #include <signal.h>
 
@@ -41,7 +41,7 @@ TEST(every_function_has_its_expected_line)
 {
     static const char *const names[] = {
 #define CALL(name, ...) #name,
-#include "ocltrace/api/all.def"
+#include "common/api/all.def"
 #undef CALL
     };
     use_fake_driver("");

@@ -1,7 +1,7 @@
 /* What a trace holds with default settings: enumeration, device times, and where threads were. */
 #include "support/harness.h"
 
-#include "ocltrace/api.h"
+#include "common/api/api.h"
 
 #include <signal.h>
 
@@ -136,7 +136,7 @@ TEST(the_library_exports_what_the_loaders_do)
 {
     static const char *const names[] = {
 #define CALL(name, ...) #name,
-#include "ocltrace/api/core.def"
+#include "common/api/core.def"
 #undef CALL
         "clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer"};
     const char *symbols =

@@ -1,7 +1,7 @@
 /* A libFuzzer target: gives each input, as a trace, to one of the commands that read traces. */
 #include "cli/command.h"
-#include "dump/printer.h"
-#include "ocltrace/format.h"
+#include "cmd/dump/printer.h"
+#include "common/format/format.h"
 
 #include <locale.h>
 #include <sys/mman.h>

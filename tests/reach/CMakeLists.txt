@@ -14,10 +14,10 @@ foreach(name dlsym footprint loaders pointers)
 endforeach()
 
 # The library, with its dlsym as a Debug build compiles it.
-set(entry ${PROJECT_SOURCE_DIR}/layer/entry)
-add_library(reach_unoptimised MODULE ${entry}/dlsym.c ${entry}/modules.c
-  "$<FILTER:$<TARGET_OBJECTS:ocltrace_layer>,EXCLUDE,/entry/(dlsym|modules)\\.c>")
-target_include_directories(reach_unoptimised PRIVATE ${entry}/..)
+set(layer ${PROJECT_SOURCE_DIR}/layer)
+add_library(reach_unoptimised MODULE ${layer}/entry/dlsym.c ${layer}/os/modules.c
+  "$<FILTER:$<TARGET_OBJECTS:ocltrace_layer>,EXCLUDE,/(entry/dlsym|os/modules)\\.c>")
+target_include_directories(reach_unoptimised PRIVATE ${layer})
 target_compile_options(reach_unoptimised PRIVATE -O0 -fvisibility=hidden)
 target_link_libraries(reach_unoptimised PRIVATE ocltrace_common ${CMAKE_DL_LIBS})
 target_link_options(reach_unoptimised PRIVATE $<TARGET_PROPERTY:ocltrace_layer,LINK_OPTIONS>)

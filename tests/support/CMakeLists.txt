@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(test_support STATIC ${sources})
-target_include_directories(test_support PUBLIC
-  ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_support PUBLIC PkgConfig::TEST_LIBRARIES m)
 
 # A sanitized library can enter a program only behind its sanitizer's runtime.
@@ -24,6 +23,5 @@ file(COPY ${pocl_icd_files} DESTINATION ${TESTS_BINARY_DIR}/vendors FOLLOW_SYMLI
 file(GLOB sources CONFIGURE_DEPENDS program/*.c)
 add_library(test_rig STATIC ${sources})
 set_target_properties(test_rig PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(test_rig PUBLIC
-  ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(test_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_rig PUBLIC ${OPENCL_LOADER} Threads::Threads ${CMAKE_DL_LIBS} m)

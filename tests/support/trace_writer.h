@@ -11,7 +11,7 @@
 #ifndef TESTS_SUPPORT_TRACE_WRITER_H
 #define TESTS_SUPPORT_TRACE_WRITER_H
 
-#include "ocltrace/format.h"
+#include "common/format/format.h"
 
 #include <glib.h>
 #include <stdbool.h>

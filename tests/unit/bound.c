@@ -1,6 +1,6 @@
 /* The rules of the verdict, where real runs would put them at the mercy of the machine's load. */
 #include "model/bound.h"
-#include "summary/summary.h"
+#include "cmd/summary/summary.h"
 #include "support/harness.h"
 
 #define MS UINT64_C(1000000)

@@ -2,8 +2,8 @@
 #include "support/harness.h"
 #include "support/trace_writer.h"
 
-#include "dump/printer.h"
-#include "ocltrace/api.h"
+#include "cmd/dump/printer.h"
+#include "common/api/api.h"
 
 static struct writer *begin(unsigned pointer_bytes)
 {

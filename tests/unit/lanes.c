@@ -1,4 +1,4 @@
-#include "timeline/lanes.h"
+#include "output/timeline/lanes.h"
 #include "support/harness.h"
 
 enum { SPAN_COUNT = 3000 };

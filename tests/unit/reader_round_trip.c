@@ -2,7 +2,7 @@
 #include "support/harness.h"
 #include "support/trace_writer.h"
 
-#include "dump/printer.h"
+#include "cmd/dump/printer.h"
 #include "ocltrace.h"
 
 #include <unistd.h>

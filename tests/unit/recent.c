@@ -1,4 +1,4 @@
-#include "top/recent.h"
+#include "cmd/top/recent.h"
 
 #include "support/harness.h"
 

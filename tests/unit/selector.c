@@ -1,8 +1,8 @@
 /* What a selector matches. */
 #include "support/harness.h"
 
-#include "ocltrace/opencl.h"
-#include "ocltrace/selector.h"
+#include "common/api/opencl.h"
+#include "common/settings/selector.h"
 
 static const struct selector_device core2 = {CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_DEFAULT, 0, 1,
                                              "  Intel(R) Core(TM)2 Duo CPU     P8700  @ 2.53GHz",

@@ -1,8 +1,8 @@
 /* Settings as people type them. */
 #include "support/harness.h"
 
-#include "ocltrace/settings.h"
-#include "ocltrace/trace_path.h"
+#include "common/settings/settings.h"
+#include "common/settings/trace_path.h"
 #include "ocltrace/vocabulary.h"
 
 #include <unistd.h>

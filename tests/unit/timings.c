@@ -1,7 +1,7 @@
 /* Noise against change, on seeded durations. */
-#include "diff/timings.h"
+#include "cmd/diff/timings.h"
 
-#include "ocltrace/opencl.h"
+#include "common/api/opencl.h"
 #include "support/harness.h"
 
 enum { TRIALS = 100, KERNEL_NS = 1000000 };

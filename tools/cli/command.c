@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
 #include "cli/options.h"
-#include "ocltrace/nearest.h"
-#include "ocltrace/values.h"
+#include "common/settings/nearest.h"
+#include "common/settings/values.h"
 #include "output/message.h"
 
 #include <signal.h>

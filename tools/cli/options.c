@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "ocltrace/nearest.h"
+#include "common/settings/nearest.h"
 
 enum { KEY_HELP = 'h', KEY_JSON = 0xf000, KEY_VERSION };
 

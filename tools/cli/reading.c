@@ -1,6 +1,6 @@
 #include "cli/reading.h"
 
-#include "model/caveats.h"
+#include "model/warnings.h"
 #include "output/json.h"
 #include "output/message.h"
 

@@ -1,6 +1,6 @@
 #include "model/build_costs.h"
 
-#include "hash/number_hash.h"
+#include "trace/number_hash.h"
 
 enum {
     SHORTEST_COMPILE_NS = 15000000, /* a shorter stall may be the scheduler's doing */

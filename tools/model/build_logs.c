@@ -1,6 +1,6 @@
 #include "model/build_logs.h"
 
-#include "hash/number_hash.h"
+#include "trace/number_hash.h"
 
 enum { LONGEST_LOG = 1 << 20, MOST_REPEATED_BYTES = 64 << 20 };
 

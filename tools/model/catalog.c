@@ -1,7 +1,7 @@
 #include "model/catalog.h"
 
-#include "hash/number_hash.h"
-#include "hash/string_hash.h"
+#include "trace/number_hash.h"
+#include "trace/string_hash.h"
 
 #include <inttypes.h>
 

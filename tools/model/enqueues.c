@@ -1,6 +1,6 @@
 #include "model/enqueues.h"
 
-#include "hash/number_hash.h"
+#include "trace/number_hash.h"
 
 enum {
     MOST_MAPPINGS = 1 << 18,

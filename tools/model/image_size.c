@@ -1,6 +1,6 @@
 #include "model/image_size.h"
 
-#include "ocltrace/opencl.h"
+#include "common/api/opencl.h"
 
 #include <glib.h>
 

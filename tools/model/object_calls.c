@@ -1,7 +1,7 @@
 /* What each kind of call does to the objects. */
 #include "model/object_table.h"
 
-#include "ocltrace/format.h"
+#include "common/format/format.h"
 
 static void set_kernel(struct objects *objects, struct object *object, uint64_t id)
 {

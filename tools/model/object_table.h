@@ -2,7 +2,7 @@
 #ifndef MODEL_OBJECT_TABLE_H
 #define MODEL_OBJECT_TABLE_H
 
-#include "model/object_shelf.h"
+#include "model/compact_store.h"
 
 #include <glib.h>
 

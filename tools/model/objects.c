@@ -1,6 +1,6 @@
 /* Keeps the objects and their names. object_calls.c applies calls to them. */
-#include "hash/number_hash.h"
 #include "model/object_table.h"
+#include "trace/number_hash.h"
 
 #include <string.h>
 

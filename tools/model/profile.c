@@ -1,6 +1,6 @@
 /* The profile's rows: finding, sorting and freeing them. profile_walk.c fills them in. */
-#include "hash/number_hash.h"
 #include "model/profile_rows.h"
+#include "trace/number_hash.h"
 
 enum {
     MOST_SIZES = 256,

@@ -1,7 +1,7 @@
 /* Fills in the profile's rows from a walk. */
-#include "hash/string_hash.h"
+#include "common/api/opencl.h"
 #include "model/profile_rows.h"
-#include "ocltrace/opencl.h"
+#include "trace/string_hash.h"
 
 enum { MOST_LANES = 256 }; /* further devices are counted, but get no busy time */
 

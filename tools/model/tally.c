@@ -1,6 +1,6 @@
 #include "model/tally.h"
 
-#include "hash/number_hash.h"
+#include "trace/number_hash.h"
 
 #include <math.h>
 

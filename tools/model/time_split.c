@@ -1,6 +1,6 @@
 #include "model/time_split.h"
 
-#include "model/caveats.h"
+#include "model/warnings.h"
 
 enum {
     /* The levels of the coverage are the phases, with one more, in place of PHASE_HOST. */

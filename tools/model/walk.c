@@ -1,9 +1,9 @@
 #include "model/walk.h"
 
-#include "hash/number_hash.h"
 #include "model/device_clock.h"
 #include "model/enqueues.h"
 #include "model/image_size.h"
+#include "trace/number_hash.h"
 
 enum {
     MOST_HELD = 64,

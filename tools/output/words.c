@@ -1,9 +1,9 @@
 #include "output/words.h"
 
-#include "hash/string_hash.h"
-#include "ocltrace/errors.h"
+#include "common/api/errors.h"
 #include "output/text.h"
 #include "output/units.h"
+#include "trace/string_hash.h"
 
 #include <string.h>
 

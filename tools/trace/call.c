@@ -1,4 +1,4 @@
-#include "call.h"
+#include "trace/call.h"
 
 #include <glib.h>
 

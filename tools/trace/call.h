@@ -2,8 +2,8 @@
 #ifndef OCLTRACE_TRACE_CALL_H
 #define OCLTRACE_TRACE_CALL_H
 
-#include "cursor.h"
 #include "ocltrace.h"
+#include "trace/cursor.h"
 
 /* Holds the values of one call at a time. Zeroed, it is ready for use. */
 struct call_space {

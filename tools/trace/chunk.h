@@ -2,7 +2,7 @@
 #ifndef OCLTRACE_TRACE_CHUNK_H
 #define OCLTRACE_TRACE_CHUNK_H
 
-#include "source.h"
+#include "trace/source.h"
 
 struct chunk {
     uint64_t sequence;

@@ -3,7 +3,7 @@
 #ifndef OCLTRACE_TRACE_CURSOR_H
 #define OCLTRACE_TRACE_CURSOR_H
 
-#include "ocltrace/format.h"
+#include "common/format/format.h"
 
 #include <stdbool.h>
 #include <stddef.h>

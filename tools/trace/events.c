@@ -1,6 +1,6 @@
 /* Merges a process's threads into one sequence of events. */
-#include "thread.h"
-#include "trace.h"
+#include "trace/thread.h"
+#include "trace/trace.h"
 
 /* All the threads' windows together, until they reach their smallest size. */
 enum { WINDOW_BUDGET = 16 << 20 };

@@ -1,8 +1,8 @@
-#include "facts.h"
+#include "trace/facts.h"
 
-#include "function.h"
-#include "note.h"
-#include "trace.h"
+#include "trace/function.h"
+#include "trace/note.h"
+#include "trace/trace.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #ifndef OCLTRACE_TRACE_FACTS_H
 #define OCLTRACE_TRACE_FACTS_H
 
-#include "process.h"
+#include "trace/process.h"
 
 struct ocltrace_facts {
     struct process *process;

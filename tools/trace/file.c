@@ -1,4 +1,4 @@
-#include "file.h"
+#include "trace/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

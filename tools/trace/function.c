@@ -1,6 +1,6 @@
-#include "function.h"
+#include "trace/function.h"
 
-#include "ocltrace/format.h"
+#include "common/format/format.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "note.h"
+#include "trace/note.h"
 
-#include "trace.h"
+#include "trace/trace.h"
 
 #include <string.h>
 

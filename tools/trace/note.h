@@ -1,8 +1,8 @@
 #ifndef OCLTRACE_TRACE_NOTE_H
 #define OCLTRACE_TRACE_NOTE_H
 
-#include "process.h"
-#include "window.h"
+#include "trace/process.h"
+#include "trace/window.h"
 
 bool note_is_named(struct cursor body, const char *name);
 

@@ -2,8 +2,8 @@
 #ifndef OCLTRACE_TRACE_PACK_H
 #define OCLTRACE_TRACE_PACK_H
 
-#include "file.h"
-#include "ocltrace/pack_format.h"
+#include "common/format/pack_format.h"
+#include "trace/file.h"
 
 struct pack;
 

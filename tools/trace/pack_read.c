@@ -1,4 +1,4 @@
-#include "pack.h"
+#include "trace/pack.h"
 
 #include <glib.h>
 #include <string.h>

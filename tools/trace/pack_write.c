@@ -1,5 +1,5 @@
-#include "pack.h"
-#include "trace.h"
+#include "trace/pack.h"
+#include "trace/trace.h"
 
 #include <errno.h>
 #include <string.h>

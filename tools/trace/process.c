@@ -1,9 +1,9 @@
 /* What a process says about itself. */
-#include "process.h"
+#include "trace/process.h"
 
-#include "note.h"
-#include "trace.h"
-#include "window.h"
+#include "trace/note.h"
+#include "trace/trace.h"
+#include "trace/window.h"
 
 #include <string.h>
 

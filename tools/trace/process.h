@@ -2,8 +2,8 @@
 #ifndef OCLTRACE_TRACE_PROCESS_H
 #define OCLTRACE_TRACE_PROCESS_H
 
-#include "chunk.h"
-#include "order.h"
+#include "trace/chunk.h"
+#include "trace/order.h"
 
 struct stream {
     uint64_t number;

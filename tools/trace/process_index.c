@@ -1,6 +1,6 @@
 /* Files each chunk under its process. */
-#include "process.h"
-#include "trace.h"
+#include "trace/process.h"
+#include "trace/trace.h"
 
 static gint order_keys(gconstpointer a, gconstpointer b, gpointer unused)
 {

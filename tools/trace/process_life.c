@@ -1,5 +1,5 @@
 /* How process images follow one another, and whether one is still running. */
-#include "process.h"
+#include "trace/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>

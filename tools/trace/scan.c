@@ -1,7 +1,7 @@
-#include "scan.h"
+#include "trace/scan.h"
 
-#include "process.h"
-#include "trace.h"
+#include "trace/process.h"
+#include "trace/trace.h"
 
 #include <string.h>
 

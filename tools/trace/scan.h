@@ -2,7 +2,7 @@
 #ifndef OCLTRACE_TRACE_SCAN_H
 #define OCLTRACE_TRACE_SCAN_H
 
-#include "source.h"
+#include "trace/source.h"
 
 struct hole {
     uint64_t start, end;

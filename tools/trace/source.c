@@ -1,8 +1,8 @@
-#include "source.h"
+#include "trace/source.h"
 
-#include "process.h"
-#include "scan.h"
-#include "trace.h"
+#include "trace/process.h"
+#include "trace/scan.h"
+#include "trace/trace.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef OCLTRACE_TRACE_SOURCE_H
 #define OCLTRACE_TRACE_SOURCE_H
 
-#include "ocltrace/format.h"
-#include "pack.h"
+#include "common/format/format.h"
+#include "trace/pack.h"
 
 #include <glib.h>
 #include <inttypes.h>

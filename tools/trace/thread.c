@@ -1,6 +1,6 @@
-#include "thread.h"
+#include "trace/thread.h"
 
-#include "note.h"
+#include "trace/note.h"
 
 #include <string.h>
 

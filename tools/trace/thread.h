@@ -2,9 +2,9 @@
 #ifndef OCLTRACE_TRACE_THREAD_H
 #define OCLTRACE_TRACE_THREAD_H
 
-#include "call.h"
-#include "facts.h"
-#include "window.h"
+#include "trace/call.h"
+#include "trace/facts.h"
+#include "trace/window.h"
 
 struct tally {
     uint64_t count, total_ticks, longest_ticks;

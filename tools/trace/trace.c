@@ -1,8 +1,8 @@
 /* Opens a set of files and directories, and keeps it up to date. */
-#include "trace.h"
+#include "trace/trace.h"
 
-#include "process.h"
-#include "scan.h"
+#include "trace/process.h"
+#include "trace/scan.h"
 
 #include <dirent.h>
 #include <errno.h>

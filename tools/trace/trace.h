@@ -1,7 +1,7 @@
 #ifndef OCLTRACE_TRACE_TRACE_H
 #define OCLTRACE_TRACE_TRACE_H
 
-#include "source.h"
+#include "trace/source.h"
 
 struct ocltrace {
     struct file_pool pool;

@@ -1,4 +1,4 @@
-#include "window.h"
+#include "trace/window.h"
 
 #include <string.h>
 

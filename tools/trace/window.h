@@ -2,8 +2,8 @@
 #ifndef OCLTRACE_TRACE_WINDOW_H
 #define OCLTRACE_TRACE_WINDOW_H
 
-#include "chunk.h"
-#include "cursor.h"
+#include "trace/chunk.h"
+#include "trace/cursor.h"
 
 enum {
     WINDOW_SMALLEST = 1 << 10,

@@ -3,7 +3,7 @@
 #ifndef EVERY_CALL_H
 #define EVERY_CALL_H
 
-#include "ocltrace/api.h"
+#include "common/api/api.h"
 #include "support/program/rig.h"
 
 /* An extension's function, through its pointer. */

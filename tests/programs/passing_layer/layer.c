@@ -1,5 +1,5 @@
 /* Somebody else's OpenCL layer, which prints a line for each launch that passes through it. */
-#include "ocltrace/opencl.h"
+#include "common/api/opencl.h"
 
 #include <CL/cl_layer.h>
 #include <stdio.h>

@@ -3,7 +3,6 @@ function(add_sick_library target directory file source)
   add_library(${target} SHARED ${source})
   set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${file}
     LIBRARY_OUTPUT_DIRECTORY ${TESTS_BINARY_DIR}/sick/${directory})
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   add_dependencies(test_fixtures ${target})
 endfunction()

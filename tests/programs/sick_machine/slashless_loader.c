@@ -1,6 +1,6 @@
 /* Enough of a loader to list devices, with the habits of NVIDIA's: it reads no layer, puts no slash
  * after the directory, and takes a whole .icd file for the library's name. */
-#include "ocltrace/opencl.h"
+#include "common/api/opencl.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

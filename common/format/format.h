@@ -1,0 +1,160 @@
+/* The bytes of a trace file. docs/format.md is the prose to this header.
+ *
+ *   file    = file header, chunk, chunk, ...
+ *   chunk   = chunk header, `committed` bytes of content, unused space up to `size`
+ *   content = records (CHUNK_CALLS, CHUNK_FACTS), a process state, or a blob's bytes
+ *
+ * A chunk has one writer, who maps it and publishes each record by raising `committed`. Whatever
+ * kills the process, the file holds only whole records. All numbers are little-endian, and the
+ * layout is the same for 32-bit and 64-bit writers. */
+#ifndef COMMON_FORMAT_FORMAT_H
+#define COMMON_FORMAT_FORMAT_H
+
+#include <stdint.h>
+
+#define FORMAT_MAGIC "OCLTRACE"
+#define FORMAT_CHUNK_MAGIC 0x6b6e43f7u
+
+enum {
+    FORMAT_VERSION = 1,
+    FORMAT_ALIGNMENT = 64, /* of every chunk's offset and size */
+    FORMAT_TICK_SHIFT = 40,
+};
+
+struct file_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t size;      /* of this header: the offset of the first chunk */
+    uint64_t claimed;   /* bytes after the header that writers have claimed for chunks */
+    uint64_t allocated; /* a size that the file once had: a shorter file has been cut */
+    uint64_t ring_next; /* where the search for a chunk to reuse goes on */
+    uint32_t host_hash; /* only processes of one machine can share a mapped file */
+    uint32_t boot_hash;
+    uint64_t reserved[2];
+};
+
+enum chunk_kind {
+    CHUNK_PROCESS = 1, /* one struct process_state */
+    CHUNK_FACTS = 2,   /* notes that give names to what the calls refer to; never reused */
+    CHUNK_CALLS = 3,   /* one thread's records, in the order in which they were finished */
+    CHUNK_BLOB = 4,    /* a source, a binary, a log or a buffer's contents */
+};
+
+struct chunk_header {
+    uint32_t magic; /* written last */
+    uint32_t kind;
+    uint64_t size;    /* with this header */
+    uint64_t process; /* random; the same in all chunks of one process image */
+    union {
+        struct {
+            uint32_t stream;       /* threads count from 1 in order of their first call */
+            uint32_t sequence;     /* the stream's chunks count from 0; a ring leaves gaps */
+            uint64_t base_ticks;   /* what the first record's time is relative to */
+            uint64_t calls_before; /* calls in all the stream's earlier chunks */
+            uint64_t in_call;      /* format_in_call(), or 0 between calls */
+            uint32_t committed;
+            uint32_t closed; /* 1 once the writer has moved on */
+            uint32_t tid;
+            char thread_name[16]; /* not always terminated */
+            uint32_t calls;       /* in this chunk, once it is closed */
+            uint32_t reserved[2];
+        };
+        struct {
+            uint64_t id;
+            uint64_t length;
+            uint32_t whole; /* 1 once all `length` bytes are there */
+        } blob;
+    };
+};
+
+enum process_loss {
+    LOSS_NONE,
+    LOSS_DISK_FULL,
+    LOSS_FILE_SIZE_LIMIT, /* RLIMIT_FSIZE */
+    LOSS_MAX_SIZE,        /* OCLTRACE_MAX_SIZE */
+    LOSS_SYSTEM_ERROR,    /* see loss_errno */
+};
+
+/* Stays mapped for the life of the process, so it can be updated even when the disk is full. */
+struct process_state {
+    uint64_t origin_ticks;       /* one instant, on the clock of the records... */
+    uint64_t origin_raw_ns;      /* ...on CLOCK_MONOTONIC_RAW... */
+    uint64_t origin_realtime_ns; /* ...and on CLOCK_REALTIME */
+    uint64_t tick_ns;            /* nanoseconds a tick, shifted left by FORMAT_TICK_SHIFT */
+    uint64_t load_ticks;         /* when the library entered the process, or it was forked */
+    uint64_t exit_ticks;         /* 0 unless exit() ran; calls may still follow it */
+    uint64_t lost_calls;         /* made, but with no room in the trace */
+    uint64_t lost_records;       /* the same for notes, blobs and device times */
+    uint64_t skipped_calls;      /* outside the window or the classes that the user chose */
+    uint32_t loss;               /* enum process_loss: the first cause */
+    uint32_t loss_errno;
+    uint64_t closed_calls; /* in all the chunks ever closed, of which a ring keeps only some */
+};
+
+_Static_assert(sizeof(struct file_header) == 64, "the file header's layout is fixed");
+_Static_assert(sizeof(struct chunk_header) == 96, "the chunk header's layout is fixed");
+_Static_assert(sizeof(struct process_state) == 88, "the process state's layout is fixed");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are mapped, not converted");
+
+/* A record opens with 16 bits: its kind, a flag, and the length of its body. */
+enum {
+    RECORD_KIND_BITS = 9,
+    RECORD_KIND_MASK = (1 << RECORD_KIND_BITS) - 1,
+    RECORD_DEFINES = 1 << RECORD_KIND_BITS, /* fills a handle slot, so it cannot be skipped */
+    RECORD_LENGTH_SHIFT = RECORD_KIND_BITS + 1,
+    RECORD_LONG = 63, /* the length follows in 32 bits */
+    RECORD_HEAD_SIZE = 2,
+};
+
+enum record_kind {
+    RECORD_NOTE = 1,
+    RECORD_TIMES = 2,
+    RECORD_FIRST_CALL = 16, /* from here on, a `function` note describes each kind */
+};
+
+/* A handle is one byte: the number of a slot, which starts as NULL in every chunk. With
+ * HANDLE_DEFINE added, a varint follows and replaces the slot's value. */
+enum { HANDLE_SLOTS = 128, HANDLE_DEFINE = 0x80 };
+
+/* What a pointer leads to opens with one of these as a varint. */
+enum { POINTEE_NULL, POINTEE_UNREAD, POINTEE_COUNT_BASE /* plus the number of elements */ };
+
+/* Pairs of tag and varint after a call's arguments. */
+enum call_extra {
+    EXTRA_COMMAND = 1,  /* the id that this command's RECORD_TIMES will carry */
+    EXTRA_DEVICE = 2,   /* a `device` note's id: where the command runs */
+    EXTRA_KERNEL = 3,   /* a `kernel` note's id: the one launched, or one for each created */
+    EXTRA_PROGRAM = 4,  /* a `program` note's id: the one created */
+    EXTRA_BUILD = 5,    /* a `build` note's id */
+    EXTRA_BYTES = 6,    /* what a transfer moves */
+    EXTRA_GROUP = 7,    /* sampled timing: the set of like commands that this one belongs to */
+    EXTRA_PERIOD = 8,   /* sampled timing: this command had one chance in so many to be timed */
+    EXTRA_STACK = 9,    /* a `stack` note's id */
+    EXTRA_ALTERED = 10, /* 1: a setting changed what this call did */
+};
+
+enum note_field { FIELD_NUMBER = 1, FIELD_SIGNED = 2, FIELD_BYTES = 3 };
+
+/* How a command ended, in a RECORD_TIMES. */
+enum command_end {
+    COMMAND_STAMPED = 0,   /* four stamps follow */
+    COMMAND_FAILED = 1,    /* its negative status follows */
+    COMMAND_UNSTAMPED = 2, /* it finished; the error of the profiling query follows */
+};
+
+static inline uint64_t format_in_call(unsigned kind, uint64_t start_ticks)
+{
+    return start_ticks << RECORD_KIND_BITS | kind;
+}
+
+static inline uint64_t format_zigzag(int64_t value)
+{
+    return (uint64_t)value << 1 ^ (uint64_t)(value >> 63);
+}
+
+static inline int64_t format_unzigzag(uint64_t value)
+{
+    return (int64_t)(value >> 1) ^ -(int64_t)(value & 1);
+}
+
+#endif

@@ -1,0 +1,46 @@
+#include "common/settings/nearest.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { LONGEST_COMPARED = 64 };
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t edit_distance(const char *typed, const char *word)
+{
+    size_t length = strnlen(typed, LONGEST_COMPARED);
+    size_t row[LONGEST_COMPARED + 1];
+    for (size_t i = 0; i <= length; i++)
+        row[i] = i;
+    for (; *word; word++) {
+        size_t diagonal = row[0]++;
+        for (size_t i = 1; i <= length; i++) {
+            size_t differs = tolower((unsigned char)typed[i - 1]) != tolower((unsigned char)*word);
+            size_t best = smaller(diagonal + differs, smaller(row[i], row[i - 1]) + 1);
+            diagonal = row[i];
+            row[i] = best;
+        }
+    }
+    return row[length];
+}
+
+size_t nearest_word(const char *typed, const char *const *words, size_t count)
+{
+    size_t nearest = 0, least = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        bool abbreviated = *typed && strncasecmp(typed, words[i], strlen(typed)) == 0;
+        size_t edits = edit_distance(typed, words[i]);
+        size_t distance = abbreviated ? smaller(edits, 1) : edits;
+        if (distance < least) {
+            least = distance;
+            nearest = i;
+        }
+    }
+    return nearest;
+}

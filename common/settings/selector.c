@@ -1,0 +1,110 @@
+#include "common/settings/selector.h"
+
+#include "common/api/opencl.h"
+
+#include <string.h>
+
+#define BLANKS " \t\r\n"
+
+enum { LONGEST_INDEX = 9 };
+
+static const struct {
+    const char *word;
+    uint64_t bit;
+} types[] = {
+    {"gpu", CL_DEVICE_TYPE_GPU},
+    {"accelerator", CL_DEVICE_TYPE_ACCELERATOR},
+    {"cpu", CL_DEVICE_TYPE_CPU},
+    {"custom", CL_DEVICE_TYPE_CUSTOM},
+};
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, BLANKS);
+}
+
+/* Not tolower(): the locale belongs to the traced program. */
+static int fold(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+/* Returns what follows `part` at the start of `text`, or NULL. */
+static const char *after_part(const char *text, const char *part)
+{
+    while (*skip_blanks(part)) {
+        if (skip_blanks(part) != part && skip_blanks(text) != text) {
+            part = skip_blanks(part);
+            text = skip_blanks(text);
+        } else if (fold(*part++) != fold(*text++)) {
+            return NULL;
+        }
+    }
+    return text;
+}
+
+static bool has_part(const char *name, const char *part)
+{
+    for (; name && *name; name++)
+        if (after_part(name, part))
+            return true;
+    return false;
+}
+
+static const char *after_index(const char *text, uint64_t *index)
+{
+    size_t digits = strspn(text, "0123456789");
+    if (digits == 0 || digits > LONGEST_INDEX)
+        return NULL;
+    *index = 0;
+    for (size_t i = 0; i < digits; i++)
+        *index = *index * 10 + (uint64_t)(text[i] - '0');
+    return text + digits;
+}
+
+/* Returns what follows a type or an id, or NULL. Sets `matched` if it names the device. */
+static const char *after_term(const char *text, const struct selector_device *device, bool *matched)
+{
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        const char *rest = after_part(text, types[i].word);
+        if (rest) {
+            *matched |= selector_type_word(device->type) == types[i].word;
+            return rest;
+        }
+    }
+    uint64_t platform, index;
+    text = after_index(text, &platform);
+    text = text && *text == '.' ? after_index(text + 1, &index) : NULL;
+    if (text)
+        *matched |= platform == device->platform_index && index == device->device_index;
+    return text;
+}
+
+bool selector_matches(const char *selector, const struct selector_device *device)
+{
+    selector = skip_blanks(selector);
+    bool matched = false;
+    for (const char *rest = selector; (rest = after_term(rest, device, &matched));) {
+        rest = skip_blanks(rest);
+        if (*rest && *rest != ',')
+            break;
+        rest += strspn(rest, "," BLANKS);
+        if (!*rest)
+            return matched;
+    }
+    return *selector &&
+           (has_part(device->name, selector) || has_part(device->platform_name, selector));
+}
+
+bool selector_offers(const char *only, const char *hide, const struct selector_device *device)
+{
+    return (!only || selector_matches(only, device)) && !(hide && selector_matches(hide, device));
+}
+
+const char *selector_type_word(uint64_t type)
+{
+    size_t i = 0;
+    while (i + 1 < sizeof types / sizeof *types && !(type & types[i].bit))
+        i++;
+    return types[i].word;
+}

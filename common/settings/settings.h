@@ -1,0 +1,42 @@
+/* The settings, as the library reads them from variables and `ocltrace run` from options. */
+#ifndef COMMON_SETTINGS_SETTINGS_H
+#define COMMON_SETTINGS_SETTINGS_H
+
+#include "common/settings/rules.h"
+#include "common/settings/values.h"
+
+struct settings {
+#define SETTING(field, variable, option, letter, type, argument, help) value_##type field;
+#include "common/settings/settings.def"
+#undef SETTING
+};
+
+enum setting_id {
+#define SETTING(field, ...) SETTING_##field,
+#include "common/settings/settings.def"
+#undef SETTING
+    SETTING_COUNT
+};
+
+struct setting {
+    const char *variable;
+    const char *option;   /* NULL for one that is not for users */
+    const char *argument; /* NULL for a flag */
+    const char *help;
+    char letter;
+};
+
+extern const struct setting settings_table[SETTING_COUNT];
+
+/* Stores a value, which must outlive `settings`. An empty one restores the default. A bad one
+ * changes nothing, and `problem` says what would be valid. */
+bool settings_set(struct settings *settings, enum setting_id id, const char *text,
+                  struct value_problem *problem);
+
+/* The same for one "OCLTRACE_NAME=value"; `problem` then names the variable too. */
+bool settings_assign(struct settings *settings, const char *assignment,
+                     struct value_problem *problem);
+
+bool settings_is_variable(const char *assignment);
+
+#endif

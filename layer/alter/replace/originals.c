@@ -1,0 +1,217 @@
+#include "alter/replace/originals.h"
+
+#include "os/locks.h"
+#include "os/message.h"
+#include "os/readable.h"
+#include "record/hash.h"
+#include "record/table.h"
+#include "state/programs.h"
+#include "state/query.h"
+
+#include <stdlib.h>
+
+static struct table originals;
+static struct original unknown;
+
+struct original *replace_originals_find(cl_program program)
+{
+    struct original *original = table_find(&originals, (uintptr_t)program);
+    return original == &unknown ? NULL : original;
+}
+
+void replace_originals_set(cl_program program, struct original *original)
+{
+    lock_take(LOCK_OBJECTS);
+    table_put(&originals, (uintptr_t)program, original ? original : &unknown);
+    lock_drop(LOCK_OBJECTS);
+}
+
+static struct original *new_original(void)
+{
+    static struct original *_Atomic kept;
+    struct original *original = calloc(1, sizeof *original);
+    if (original)
+        original->next = atomic_exchange(&kept, original);
+    return original;
+}
+
+static struct recipe copy_code(enum recipe_origin origin, const void *code, size_t size)
+{
+    struct recipe recipe = {.origin = origin, .code = calloc(1, size + 1), .size = size};
+    if (recipe.code)
+        recipe.key = hash_bytes(memcpy(recipe.code, code, size), size);
+    return recipe;
+}
+
+static struct recipe read_creation(const struct call *call)
+{
+    struct recipe recipe = {.origin = RECIPE_SOURCE};
+    switch (call->id) {
+    case CALL_clCreateProgramWithSource:
+        recipe.code =
+            programs_join_source((cl_uint)ARG(call, clCreateProgramWithSource, count),
+                                 POINTER(call, clCreateProgramWithSource, strings),
+                                 POINTER(call, clCreateProgramWithSource, lengths), &recipe.size);
+        if (recipe.code)
+            recipe.key = hash_bytes(recipe.code, binaries_stable_length(recipe.code, recipe.size));
+        return recipe;
+    case CALL_clCreateProgramWithBinary:
+        return copy_code(RECIPE_BINARY,
+                         *(void **)POINTER(call, clCreateProgramWithBinary, binaries),
+                         *(size_t *)POINTER(call, clCreateProgramWithBinary, lengths));
+    case CALL_clCreateProgramWithBuiltInKernels:
+        return recipe;
+    default:
+        return copy_code(RECIPE_IL, POINTER(call, clCreateProgramWithIL, il),
+                         (size_t)ARG(call, clCreateProgramWithIL, length));
+    }
+}
+
+struct original *replace_originals_of_creation(const struct call *call)
+{
+    struct recipe recipe = read_creation(call);
+    struct original *original = recipe.code ? new_original() : NULL;
+    if (original)
+        original->recipe = recipe;
+    else
+        free(recipe.code);
+    return original;
+}
+
+/* The driver has not yet checked the arguments. */
+static void add_parts(struct original *whole, const cl_program *programs, const char *const *names,
+                      uint64_t count)
+{
+    struct recipe *recipe = &whole->recipe;
+    size_t bytes = (size_t)count * sizeof(void *);
+    if (!count || count > UINT16_MAX || !readable_bytes(programs, bytes) ||
+        (names && !readable_bytes(names, bytes)))
+        return;
+    recipe->parts = calloc(1, bytes);
+    recipe->header_names = calloc(1, bytes);
+    for (size_t i = 0; recipe->parts && recipe->header_names && i < count; i++) {
+        struct original *part = replace_originals_find(programs[i]);
+        if (!part)
+            continue;
+        if (names && readable_text(names[i]))
+            recipe->header_names[recipe->part_count] = strdup(names[i]);
+        recipe->parts[recipe->part_count++] = &part->recipe;
+        whole->is_altered |= part->is_altered;
+        if (!names && count == 1)
+            whole->match = (struct replace_match){part->match.source, part->recipe.options};
+    }
+}
+
+struct original *replace_originals_of_build(const struct call *call)
+{
+    static const struct original link = {.recipe = {.origin = RECIPE_LINK}};
+    const struct original *before =
+        call->id == CALL_clLinkProgram
+            ? &link
+            : replace_originals_find(POINTER(call, clBuildProgram, program));
+    struct original *built = before ? new_original() : NULL;
+    if (!built)
+        return NULL;
+    const char *options = POINTER(call, clBuildProgram, options);
+    built->match = before->match;
+    built->is_altered = before->match.source;
+    built->recipe = before->recipe;
+    built->recipe.part_count = 0;
+    built->recipe.options = strdup(readable_text(options) ? options : "");
+    built->recipe.step = call->id == CALL_clCompileProgram ? RECIPE_COMPILED : RECIPE_BUILT;
+    if (call->id == CALL_clLinkProgram)
+        add_parts(built, POINTER(call, clLinkProgram, inputs), NULL,
+                  ARG(call, clLinkProgram, num_inputs));
+    else if (call->id == CALL_clCompileProgram)
+        add_parts(built, POINTER(call, clCompileProgram, headers),
+                  POINTER(call, clCompileProgram, header_names),
+                  ARG(call, clCompileProgram, num_headers));
+    return built;
+}
+
+/* Moves the one binary of a program that was built for one device to its place in `all`. */
+static void take_binary(struct binaries *all, size_t index, struct binaries built)
+{
+    for (size_t i = 0; i < built.count; i++) {
+        if (built.sizes[i] && !all->sizes[index]) {
+            all->sizes[index] = built.sizes[i];
+            all->bytes[index] = built.bytes[i];
+            built.bytes[i] = NULL;
+        }
+    }
+    binaries_free(&built);
+}
+
+static void build_binaries(struct binaries *all, const struct original *original,
+                           struct loader *loader, cl_program altered)
+{
+    void *functions[CALL_CORE_COUNT];
+    for (size_t id = 0; id < CALL_CORE_COUNT; id++)
+        functions[id] = loader->core[id].real;
+    struct query query = ABOUT(loader, clGetProgramInfo, altered);
+    struct recipe_target target = {functions, query_handle(query, CL_PROGRAM_CONTEXT), NULL};
+    size_t size;
+    cl_device_id *devices = query_copy(query, CL_PROGRAM_DEVICES, &size);
+    all->sizes = calloc(1, size + 1);
+    all->bytes = calloc(1, size + 1);
+    all->count = all->sizes && all->bytes ? size / sizeof *devices : 0;
+    for (size_t i = 0; i < all->count; i++) {
+        cl_int status;
+        target.device = devices[i];
+        cl_program program = recipe_build(&original->recipe, &target, &status);
+        if (status == CL_SUCCESS)
+            take_binary(all, i, binaries_fetch(loader, program));
+        else
+            message_say("the program asks for a binary, and its original source does not build. It "
+                        "gets none, so that it cannot cache the altered one.");
+        if (program)
+            DRIVER(loader, clReleaseProgram)(program);
+    }
+    free(devices);
+}
+
+/* The program may load these binaries again at once, and must then get the edited source. */
+static void remember_binaries(const struct binaries *all, const struct original *original)
+{
+    struct replace_match match = original->match;
+    match.options = match.options ? match.options : original->recipe.options;
+    for (size_t i = 0; match.source && i < all->count; i++)
+        if (all->sizes[i])
+            replace_sources_add(hash_bytes(all->bytes[i], all->sizes[i]), match);
+}
+
+static const struct binaries *obtain_binaries(const struct call *call, struct original *original)
+{
+    struct binaries *known = original->binaries, *all = known ? NULL : calloc(1, sizeof *all);
+    if (!all)
+        return known;
+    build_binaries(all, original, call_loader(call), POINTER(call, clGetProgramInfo, program));
+    if (atomic_compare_exchange_strong(&original->binaries, &known, all)) {
+        remember_binaries(all, original);
+        return all;
+    }
+    binaries_free(all);
+    free(all);
+    return known;
+}
+
+void replace_originals_answer(struct call *call, struct original *original)
+{
+    const struct binaries *all = obtain_binaries(call, original);
+    unsigned char **targets = call_role_pointer(call, ROLE_ANSWER);
+    size_t size = all ? all->count * sizeof *targets : 0;
+    if (!all) {
+        call_set_status(call, CL_OUT_OF_HOST_MEMORY);
+    } else if (call_role(call, ROLE_QUERY) == CL_PROGRAM_BINARY_SIZES || !targets ||
+               ARG(call, clGetProgramInfo, param_value_size) < size) {
+        call_fill(call, all->sizes, size);
+    } else {
+        for (size_t i = 0; i < all->count; i++)
+            if (targets[i] && all->sizes[i])
+                memcpy(targets[i], all->bytes[i], all->sizes[i]);
+        /* The answer itself is the program's list of pointers, which stays as it is. */
+        ARG(call, clGetProgramInfo, param_value) = 0;
+        call_fill(call, NULL, size);
+        ARG(call, clGetProgramInfo, param_value) = (uintptr_t)targets;
+    }
+}

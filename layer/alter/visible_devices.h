@@ -1,0 +1,28 @@
+/* What OCLTRACE_DEVICE and OCLTRACE_HIDE leave of one loader's platforms and devices. */
+#ifndef ALTER_VISIBLE_DEVICES_H
+#define ALTER_VISIBLE_DEVICES_H
+
+#include "record/loader.h"
+
+struct offered_platform {
+    cl_platform_id handle;
+    cl_device_id *devices; /* those that are left */
+    cl_uint count, hidden_count;
+};
+
+struct offer {
+    struct offered_platform *platforms; /* all of the loader's */
+    cl_uint platform_count;
+    cl_platform_id *listed; /* those that the program is shown */
+    cl_uint listed_count;
+    const struct offered_platform *for_null; /* what a NULL platform means; may be NULL */
+};
+
+/* Made at the first call, which starts every driver, and never changed. NULL means no memory. */
+const struct offer *choice_offer_of(struct loader *loader);
+
+/* NULL for a handle that is not one of the loader's platforms. */
+const struct offered_platform *choice_offer_platform(const struct offer *offer,
+                                                     cl_platform_id handle);
+
+#endif

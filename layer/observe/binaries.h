@@ -1,0 +1,20 @@
+#ifndef OBSERVE_BINARIES_H
+#define OBSERVE_BINARIES_H
+
+#include "record/loader.h"
+
+/* A program's binaries, one for each of its devices. A size is 0 where there is none. */
+struct binaries {
+    size_t count;
+    size_t *sizes;
+    unsigned char **bytes;
+};
+
+/* `program` is valid. Failure gives a count of 0. */
+struct binaries binaries_fetch(struct loader *loader, cl_program program);
+void binaries_free(struct binaries *binaries);
+
+/* The length of a source without the line that PyOpenCL makes up anew for each build. */
+size_t binaries_stable_length(const char *source, size_t size);
+
+#endif

@@ -1,0 +1,132 @@
+/* OCLTRACE_STACKS: each distinct call stack is noted once, and calls carry its id.
+ *
+ * backtrace() would load the system's libgcc_s, and a driver that brings a newer one under the
+ * same name would then fail to load. So the unwinder is a private copy, linked statically. */
+#include "observe/stacks_modules.h"
+#include "os/errno_guard.h"
+#include "os/locks.h"
+#include "record/config.h"
+#include "record/facts.h"
+#include "record/hash.h"
+#include "record/hook.h"
+#include "record/table.h"
+
+#include <unwind.h>
+
+enum {
+    MOST_FRAMES = 64,
+    MOST_OWN_FRAMES = 16, /* of this library and the loader, on top of the program's */
+    MOST_STACKS = 1 << 16,
+};
+
+struct frames {
+    size_t count;
+    uint64_t hash;
+    uintptr_t addresses[MOST_OWN_FRAMES + MOST_FRAMES];
+};
+
+/* A hash of addresses gives an era and an id. A hash of modules and offsets gives the id alone. */
+struct known {
+    _Atomic uint64_t era_and_id;
+};
+static struct table by_addresses, by_content;
+static uint32_t stack_count;
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
+{
+    struct frames *frames = argument;
+    uintptr_t address = _Unwind_GetIP(context);
+    if (!address)
+        return _URC_END_OF_STACK;
+    frames->addresses[frames->count++] = address;
+    frames->hash = hash_add(frames->hash, address);
+    return frames->count < COUNT_OF(frames->addresses) ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* Returns a hash of what it wrote. A return address may lie just past its module's code. */
+static uint64_t describe(struct note *note, const struct frames *frames,
+                         const struct loader *loader)
+{
+    uint32_t ours = stacks_module_at((uintptr_t)describe).id;
+    uint32_t loaders = stacks_module_at((uintptr_t)loader->base).id;
+    uint64_t hash = 0;
+    size_t kept = 0, at = 0;
+    for (; at < frames->count && kept < MOST_FRAMES; at++) {
+        struct stack_module module = stacks_module_at(frames->addresses[at] - 1);
+        if (module.id && (module.id == ours || (module.id == loaders && !kept)))
+            continue;
+        note_number(note, "module", module.id);
+        note_number(note, "offset", frames->addresses[at] - module.base);
+        hash = hash_add(hash_add(hash, module.id), frames->addresses[at]);
+        kept++;
+    }
+    if (at < frames->count || frames->count == COUNT_OF(frames->addresses))
+        note_number(note, "cut", 1);
+    return hash;
+}
+
+static uint32_t learn(const struct frames *frames, const struct loader *loader, uint32_t era)
+{
+    struct detour detour = detour_begin();
+    struct note note = note_new("stack");
+    uint64_t content = describe(&note, frames, loader);
+    lock_take(LOCK_OBJECTS);
+    uint32_t id = (uint32_t)(uintptr_t)table_find(&by_content, content);
+    if (!id && stack_count < MOST_STACKS &&
+        table_put(&by_content, content, (void *)(uintptr_t)(stack_count + 1))) {
+        id = ++stack_count;
+        note_number(&note, "id", id);
+        facts_add(&note);
+    }
+    struct known *known = id ? table_obtain(&by_addresses, frames->hash, sizeof *known) : NULL;
+    if (known)
+        known->era_and_id = (uint64_t)era << 32 | id;
+    lock_drop(LOCK_OBJECTS);
+    note_free(&note);
+    detour_end(detour);
+    return id;
+}
+
+static uint32_t identify(const struct loader *loader)
+{
+    struct frames frames;
+    frames.count = 0;
+    frames.hash = 0;
+    _Unwind_Backtrace(add_frame, &frames);
+    uint32_t era = (uint32_t)stacks_modules_era();
+    struct known *known = table_find(&by_addresses, frames.hash);
+    uint64_t era_and_id = known ? known->era_and_id : 0;
+    return era_and_id && era_and_id >> 32 == era ? (uint32_t)era_and_id
+                                                 : learn(&frames, loader, era);
+}
+
+static bool deserves_stack(const struct call *call)
+{
+    const struct api_function *function = &api_functions[call->id];
+    return call->status != CL_SUCCESS || function->action == ACTION_CREATE ||
+           function->action == ACTION_BUILD || function->action == ACTION_WAIT ||
+           strncmp(function->name, "clEnqueue", strlen("clEnqueue")) == 0;
+}
+
+static bool wants(enum call_id id)
+{
+    (void)id;
+    return config.settings.stacks;
+}
+
+static void around(struct call *call)
+{
+    hook_proceed(call);
+    uint32_t id = !call->unrecorded && deserves_stack(call) ? identify(call_loader(call)) : 0;
+    if (id)
+        call_add_extra(call, EXTRA_STACK, id);
+}
+
+static void enter_child(void)
+{
+    by_addresses.slots = by_content.slots = NULL;
+    stack_count = 0;
+    stacks_modules_forget();
+}
+
+HOOK(HOOK_STACKS, .wants = wants, .around = around, .enter_child = enter_child);

@@ -1,0 +1,169 @@
+/* Turns profiling on for every host queue, and hides that from a program that did not ask. */
+#include "observe/timing/timing.h"
+#include "record/arguments.h"
+#include "record/hook.h"
+#include "state/query.h"
+#include "state/queues.h"
+
+enum { PROFILING = CL_QUEUE_PROFILING_ENABLE };
+
+static atomic_bool any_hidden;
+
+static bool needs_forcing(const struct call *call, cl_command_queue_properties flags)
+{
+    const struct device *device = devices_find(POINTER(call, clCreateCommandQueue, device));
+    return !(flags & (PROFILING | CL_QUEUE_ON_DEVICE)) && !(device && device->quirks.has_no_clock);
+}
+
+/* Returns the queue if it was made with `forced` in place of the program's properties. */
+static struct queue *create_with(struct call *call, uint64_t forced)
+{
+    uint64_t *properties = &ARG(call, clCreateCommandQueue, properties), own = *properties;
+    *properties = forced;
+    hook_proceed(call);
+    *properties = own;
+    if (!call->result) {
+        /* A driver without profiling must still work, and any error must be the program's own. */
+        hook_proceed(call);
+        return NULL;
+    }
+    struct queue *queue = call->queue;
+    if (queue) {
+        any_hidden = queue->hides_profiling = true;
+        queue->made_from_list = false;
+    }
+    return queue;
+}
+
+static void create_from_flags(struct call *call)
+{
+    uint64_t flags = ARG(call, clCreateCommandQueue, properties);
+    if (needs_forcing(call, flags))
+        create_with(call, flags | PROFILING);
+    else
+        hook_proceed(call);
+}
+
+static void create_from_list(struct call *call)
+{
+    const cl_queue_properties *own = POINTER(call, clCreateCommandQueueWithProperties, properties);
+    size_t count = own ? arguments_count_properties(own, sizeof *own, false) : 0;
+    cl_queue_properties forced[QUEUE_MAX_PROPERTIES + 2] = {0};
+    if (own && count <= QUEUE_MAX_PROPERTIES)
+        memcpy(forced, own, count * sizeof *own);
+
+    size_t at = 0;
+    while (at + 1 < QUEUE_MAX_PROPERTIES && forced[at] && forced[at] != CL_QUEUE_PROPERTIES)
+        at += 2;
+    if (count > QUEUE_MAX_PROPERTIES || !needs_forcing(call, forced[at + 1])) {
+        hook_proceed(call);
+        return;
+    }
+    forced[at] = CL_QUEUE_PROPERTIES;
+    forced[at + 1] |= PROFILING;
+    struct queue *queue = create_with(call, (uintptr_t)forced);
+    if (queue) {
+        queue->made_from_list = true;
+        queue->property_count = count;
+        for (size_t i = 0; i < count; i++)
+            queue->properties[i] = own[i];
+    }
+}
+
+static bool hides(const struct queue *queue)
+{
+    return queue && queue->hides_profiling;
+}
+
+/* Drivers differ in what they give back, for an empty list above all. So the question goes to a
+ * twin that is made from the program's own list, and that never gets a command. */
+static void read_back_list(struct call *call, const struct queue *queue)
+{
+    struct loader *loader = call_loader(call);
+    uint64_t *handle = &ARG(call, clGetCommandQueueInfo, queue), own = *handle;
+    struct query query = ABOUT(loader, clGetCommandQueueInfo, call_as_pointer(own));
+    size_t size;
+    if (query_into(query, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size) != CL_SUCCESS) {
+        hook_proceed(call); /* a driver from before OpenCL 3.0 */
+        return;
+    }
+    cl_command_queue twin = DRIVER(loader, clCreateCommandQueueWithProperties)(
+        query_handle(query, CL_QUEUE_CONTEXT), query_handle(query, CL_QUEUE_DEVICE),
+        queue->property_count ? queue->properties : NULL, NULL);
+    if (!twin) {
+        call_fill(call, queue->properties, queue->property_count * sizeof queue->properties[0]);
+        return;
+    }
+    *handle = (uintptr_t)twin;
+    hook_proceed(call);
+    *handle = own;
+    DRIVER(loader, clReleaseCommandQueue)(twin);
+}
+
+static void query_queue(struct call *call)
+{
+    const struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
+    uint64_t name = call_role(call, ROLE_QUERY);
+    if (hides(queue) && name == CL_QUEUE_PROPERTIES_ARRAY && queue->made_from_list) {
+        read_back_list(call, queue);
+        return;
+    }
+    hook_proceed(call);
+    uint8_t *flags = call_role_pointer(call, ROLE_ANSWER);
+    if (hides(queue) && name == CL_QUEUE_PROPERTIES && call->status == CL_SUCCESS && flags)
+        flags[0] &= (uint8_t)~PROFILING;
+}
+
+static void query_times(struct call *call)
+{
+    cl_event event = POINTER(call, clGetEventProfilingInfo, event);
+    if (any_hidden && hides(queues_of_event(call_loader(call), event)))
+        call_set_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
+    else
+        hook_proceed(call);
+}
+
+/* OpenCL 1.0 can switch profiling on a live queue. It stays on, and we track the program's wish. */
+static void switch_property(struct call *call)
+{
+    struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
+    uint64_t *flags = &ARG(call, clSetCommandQueueProperty, properties), own = *flags;
+    bool enables = ARG(call, clSetCommandQueueProperty, enable);
+    if (queue && !enables)
+        *flags &= ~(uint64_t)PROFILING;
+    hook_proceed(call);
+    *flags = own;
+    if (!queue || call->status != CL_SUCCESS)
+        return;
+    cl_command_queue_properties *old = POINTER(call, clSetCommandQueueProperty, old_properties);
+    if (old && hides(queue))
+        *old &= ~(cl_command_queue_properties)PROFILING;
+    if (own & PROFILING) {
+        queue->hides_profiling = !enables;
+        queue->profiling_paused = queue->profiling_paused && !enables;
+        any_hidden = true;
+    }
+    if (own & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        queue->backlog.in_order = !enables;
+}
+
+static void (*const handlers[CALL_COUNT])(struct call *) = {
+    [CALL_clCreateCommandQueue] = create_from_flags,
+    [CALL_clCreateCommandQueueWithProperties] = create_from_list,
+    [CALL_clCreateCommandQueueWithPropertiesKHR] = create_from_list,
+    [CALL_clGetCommandQueueInfo] = query_queue,
+    [CALL_clGetEventProfilingInfo] = query_times,
+    [CALL_clSetCommandQueueProperty] = switch_property,
+};
+
+static bool wants(enum call_id id)
+{
+    return timing_is_on() && handlers[id];
+}
+
+static void around(struct call *call)
+{
+    handlers[call->id](call);
+}
+
+HOOK(HOOK_PROFILING, .wants = wants, .around = around);

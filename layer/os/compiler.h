@@ -1,0 +1,23 @@
+/* Hints for the path that every call takes. */
+#ifndef OS_COMPILER_H
+#define OS_COMPILER_H
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Inlined, so that a constant row of the API table leaves only the code that it needs. */
+#ifdef __SANITIZE_ADDRESS__
+#define SPECIALISED static inline
+#else
+#define SPECIALISED static inline __attribute__((always_inline))
+#endif
+
+#define OUT_OF_LINE __attribute__((noinline))
+
+/* Lets other files reach a variable without going through the global offset table. */
+#define INTERNAL __attribute__((visibility("hidden")))
+#define EXPORTED __attribute__((visibility("default")))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

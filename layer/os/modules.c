@@ -1,0 +1,140 @@
+#include "os/modules.h"
+
+#include "os/compiler.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#if defined(__x86_64__)
+#define OLDEST_GLIBC "GLIBC_2.2.5"
+#elif defined(__i386__)
+#define OLDEST_GLIBC "GLIBC_2.0"
+#elif defined(__aarch64__)
+#define OLDEST_GLIBC "GLIBC_2.17"
+#endif
+
+extern INTERNAL const char image_start[] __asm__("__ehdr_start");
+extern INTERNAL const char image_end[] __asm__("_end");
+
+static atomic_size_t last_initial = SIZE_MAX;
+
+/* Sanitizers call dlsym before they are ready for instrumented code. */
+__attribute__((no_sanitize("address", "thread", "undefined"))) dlsym_function *
+modules_real_dlsym(void)
+{
+    static dlsym_function *volatile real;
+    if (!real) {
+        dlsym_function *of_libc = (dlsym_function *)dlvsym(RTLD_NEXT, "dlsym", OLDEST_GLIBC);
+        real = (dlsym_function *)of_libc(RTLD_NEXT, "dlsym");
+    }
+    return real;
+}
+
+bool modules_is_ours(const void *address)
+{
+    const struct module ours = {.start = (uintptr_t)image_start, .end = (uintptr_t)image_end};
+    return modules_contains(&ours, address);
+}
+
+void *modules_find(void *handle, const char *name)
+{
+    void *found = modules_real_dlsym()(handle, name);
+    if (!found)
+        dlerror();
+    return modules_is_ours(found) ? NULL : found;
+}
+
+static struct module describe(const struct dl_phdr_info *info, size_t place)
+{
+    struct module module = {UINTPTR_MAX, 0, info->dlpi_name, place, info->dlpi_addr, NULL};
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        uintptr_t start = info->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
+        if (segment->p_type == PT_LOAD) {
+            module.start = start < module.start ? start : module.start;
+            module.end = end > module.end ? end : module.end;
+        }
+        if (segment->p_type == PT_DYNAMIC)
+            module.dynamic = (const ElfW(Dyn) *)start;
+    }
+    return module;
+}
+
+/* Stops at the module that holds `address` or is in `place`. */
+struct walk {
+    const void *address;
+    size_t place, passed;
+    struct module *found;
+};
+
+static int visit(struct dl_phdr_info *info, size_t size, void *argument)
+{
+    (void)size;
+    struct walk *walk = argument;
+    *walk->found = describe(info, walk->passed++);
+    return walk->found->place == walk->place || modules_contains(walk->found, walk->address);
+}
+
+bool modules_at(const void *address, struct module *module)
+{
+    return dl_iterate_phdr(visit, &(struct walk){address, SIZE_MAX, 0, module});
+}
+
+bool modules_in_place(size_t place, struct module *module)
+{
+    return dl_iterate_phdr(visit, &(struct walk){NULL, place, 0, module});
+}
+
+__attribute__((constructor)) static void count_initial(void)
+{
+    struct module last = {0};
+    modules_in_place(SIZE_MAX, &last);
+    last_initial = last.place;
+}
+
+bool modules_is_initial(const struct module *module)
+{
+    return module->place <= last_initial;
+}
+
+static int read_unloads(struct dl_phdr_info *info, size_t size, void *unloads)
+{
+    (void)size;
+    *(uint64_t *)unloads = info->dlpi_subs;
+    return 1;
+}
+
+uint64_t modules_generation(void)
+{
+    uint64_t unloads = 0;
+    dl_iterate_phdr(read_unloads, &unloads);
+    return unloads;
+}
+
+static void *reopen(const struct module *module, int flags)
+{
+    void *handle = dlopen(*module->name ? module->name : NULL, RTLD_LAZY | RTLD_NOLOAD | flags);
+    if (!handle)
+        dlerror();
+    return handle;
+}
+
+void *modules_open(const struct module *module)
+{
+    return reopen(module, 0);
+}
+
+void modules_pin(const struct module *module)
+{
+    reopen(module, RTLD_NODELETE);
+}
+
+void *modules_symbol(const struct module *module, const char *name)
+{
+    void *handle = modules_open(module);
+    if (!handle)
+        return NULL;
+    void *found = modules_find(handle, name);
+    dlclose(handle);
+    return found;
+}

@@ -1,0 +1,53 @@
+/* Questions to the dynamic linker. None leaves an error behind for the program's dlerror(). */
+#ifndef OS_MODULES_H
+#define OS_MODULES_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void *dlsym_function(void *handle, const char *name);
+
+/* The dlsym that the program would have called without us. */
+dlsym_function *modules_real_dlsym(void);
+
+/* dlsym, where RTLD_NEXT means what follows this library. It never gives our own exports. */
+void *modules_find(void *handle, const char *name);
+
+/* The pointers are valid while the module is loaded. */
+struct module {
+    uintptr_t start, end;
+    const char *name; /* empty for the program itself */
+    size_t place;     /* in the order of loading; the program is 0 */
+    uintptr_t bias;
+    const ElfW(Dyn) * dynamic; /* may be NULL */
+};
+
+bool modules_at(const void *address, struct module *module);
+bool modules_in_place(size_t place, struct module *module);
+
+static inline bool modules_contains(const struct module *module, const void *address)
+{
+    return (uintptr_t)address - module->start < module->end - module->start;
+}
+
+bool modules_is_ours(const void *address);
+
+/* Whether the module came with the program, and not by a later dlopen. */
+bool modules_is_initial(const struct module *module);
+
+/* Changes whenever a module is unloaded, after which an address may belong to another. */
+uint64_t modules_generation(void);
+
+/* A handle for dlsym that covers the module and its dependencies, to be closed, or NULL. This and
+ * the next two are only for a module that is in use, since they run any pending constructors. */
+void *modules_open(const struct module *module);
+
+/* dlsym in the module and its dependencies. */
+void *modules_symbol(const struct module *module, const char *name);
+
+/* Keeps the module loaded for good. */
+void modules_pin(const struct module *module);
+
+#endif

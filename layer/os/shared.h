@@ -1,0 +1,24 @@
+/* Atomic views of fields in the mapped file, which other threads and processes also use. */
+#ifndef OS_SHARED_H
+#define OS_SHARED_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+static inline _Atomic uint64_t *shared_word(uint64_t *field)
+{
+    return (_Atomic uint64_t *)field;
+}
+
+static inline _Atomic uint32_t *shared_half(uint32_t *field)
+{
+    return (_Atomic uint32_t *)field;
+}
+
+/* A reader that sees this value also sees everything that was written before it. */
+static inline void shared_publish(uint32_t *field, uint32_t value)
+{
+    atomic_store_explicit(shared_half(field), value, memory_order_release);
+}
+
+#endif

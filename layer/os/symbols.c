@@ -1,0 +1,100 @@
+#include "os/symbols.h"
+
+#include <string.h>
+
+#if UINTPTR_MAX == UINT32_MAX
+typedef Elf32_Rel relocation;
+enum { RELOCATIONS = DT_REL, RELOCATIONS_SIZE = DT_RELSZ, SYMBOL_SHIFT = 8 };
+#else
+typedef Elf64_Rela relocation;
+enum { RELOCATIONS = DT_RELA, RELOCATIONS_SIZE = DT_RELASZ, SYMBOL_SHIFT = 32 };
+#endif
+
+struct gnu_hash {
+    uint32_t bucket_count, first_symbol, filter_words, filter_shift;
+    uintptr_t filter[];
+};
+
+static uintptr_t dynamic_value(const struct module *module, int tag)
+{
+    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+/* The dynamic linker adds the bias to these only where the section is writable. */
+static const void *dynamic_table(const struct module *module, int tag)
+{
+    uintptr_t value = dynamic_value(module, tag);
+    return (const void *)(value && value < module->start ? value + module->bias : value);
+}
+
+static bool is_definition(const struct module *module, size_t index, const char *name)
+{
+    const ElfW(Sym) *symbols = dynamic_table(module, DT_SYMTAB);
+    const char *names = dynamic_table(module, DT_STRTAB);
+    return symbols[index].st_shndx != SHN_UNDEF &&
+           strcmp(names + symbols[index].st_name, name) == 0;
+}
+
+/* A bucket holds the first of a run of symbols, whose last has the low bit of its hash set. */
+static bool is_hashed(const struct module *module, const struct gnu_hash *table, const char *name)
+{
+    const uint32_t *buckets = (const uint32_t *)&table->filter[table->filter_words];
+    const uint32_t *hashes = &buckets[table->bucket_count];
+    uint32_t hash = 5381;
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + (uint8_t)*at;
+    uint32_t index = table->bucket_count ? buckets[hash % table->bucket_count] : STN_UNDEF;
+    for (; index != STN_UNDEF; index++) {
+        if (is_definition(module, index, name))
+            return true;
+        if (hashes[index - table->first_symbol] & 1)
+            break;
+    }
+    return false;
+}
+
+bool symbols_defines(const struct module *module, const char *name)
+{
+    const struct gnu_hash *table = dynamic_table(module, DT_GNU_HASH);
+    if (table)
+        return is_hashed(module, table, name);
+    const uint32_t *old_table = dynamic_table(module, DT_HASH);
+    for (size_t index = 0, count = old_table ? old_table[1] : 0; index < count; index++)
+        if (is_definition(module, index, name))
+            return true;
+    return false;
+}
+
+bool symbols_search(const char *name, size_t place, struct module *found)
+{
+    for (; modules_in_place(place, found); place++)
+        if (!modules_is_ours((const void *)found->start) && symbols_defines(found, name))
+            return true;
+    return false;
+}
+
+static void scan(const struct module *module, int table_tag, int size_tag, void **own)
+{
+    const relocation *relocations = dynamic_table(module, table_tag);
+    const ElfW(Sym) *symbols = dynamic_table(module, DT_SYMTAB);
+    const char *names = dynamic_table(module, DT_STRTAB);
+    size_t count = dynamic_value(module, size_tag) / sizeof *relocations;
+    for (size_t i = 0; i < count; i++) {
+        const ElfW(Sym) *symbol = &symbols[relocations[i].r_info >> SYMBOL_SHIFT];
+        const char *name = names + symbol->st_name;
+        if (symbol->st_shndx == SHN_UNDEF || strncmp(name, "cl", 2) != 0)
+            continue;
+        enum call_id id = api_find(name);
+        if (id < (enum call_id)CALL_CORE_COUNT)
+            own[id] = (void *)(module->bias + symbol->st_value);
+    }
+}
+
+void symbols_find_preempted(const struct module *module, void *own[CALL_CORE_COUNT])
+{
+    scan(module, RELOCATIONS, RELOCATIONS_SIZE, own);
+    scan(module, DT_JMPREL, DT_PLTRELSZ, own);
+}

@@ -1,0 +1,254 @@
+#include "state/devices.h"
+
+#include "os/locks.h"
+#include "os/message.h"
+#include "record/config.h"
+#include "record/facts.h"
+#include "record/hook.h"
+#include "record/process.h"
+#include "record/table.h"
+#include "record/trace_file.h"
+#include "state/description.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static struct table devices;
+static struct device *_Atomic newest;
+
+static const struct description_field fields[] = {
+    {"type", CL_DEVICE_TYPE, sizeof(cl_device_type)},
+    {"name", CL_DEVICE_NAME, 0},
+    {"vendor", CL_DEVICE_VENDOR, 0},
+    {"vendor_id", CL_DEVICE_VENDOR_ID, sizeof(cl_uint)},
+    {"version", CL_DEVICE_VERSION, 0},
+    {"driver_version", CL_DRIVER_VERSION, 0},
+    {"profile", CL_DEVICE_PROFILE, 0},
+    {"extensions", CL_DEVICE_EXTENSIONS, 0},
+    {"available", CL_DEVICE_AVAILABLE, sizeof(cl_bool)},
+    {"compute_units", CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint)},
+    {"clock_mhz", CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof(cl_uint)},
+    {"global_memory", CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong)},
+    {"local_memory", CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong)},
+    {"max_allocation", CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong)},
+    {"max_work_group", CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t)},
+    {"timer_resolution", CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof(size_t)},
+};
+
+static cl_version version_of(struct query query)
+{
+    char *text = query_copy(query, CL_DEVICE_VERSION, NULL), *rest = NULL;
+    const char *digits = text ? strpbrk(text, "0123456789") : NULL;
+    unsigned long major = digits ? strtoul(digits, &rest, 10) : 1;
+    unsigned long minor = rest && *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
+    free(text);
+    return (cl_version)CL_MAKE_VERSION(major, minor, 0);
+}
+
+/* Asks only what the device says that it supports: drivers report failed queries to the program. */
+static void add_hardware_identity(struct note *note, struct query query, cl_version version)
+{
+    char *extensions = query_copy(query, CL_DEVICE_EXTENSIONS, NULL);
+    const char *list = extensions ? extensions : "";
+    cl_uchar uuid[CL_UUID_SIZE_KHR];
+    cl_device_pci_bus_info_khr bus;
+    if ((strstr(list, "cl_khr_device_uuid") || version >= CL_MAKE_VERSION(3, 1, 0)) &&
+        query_into(query, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL) == CL_SUCCESS)
+        note_bytes(note, "uuid", uuid, sizeof uuid);
+    if (strstr(list, "cl_khr_pci_bus_info") &&
+        query_into(query, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, NULL) == CL_SUCCESS) {
+        char address[48];
+        snprintf(address, sizeof address, "%04x:%02x:%02x.%x", bus.pci_domain, bus.pci_bus,
+                 bus.pci_device, bus.pci_function);
+        note_text(note, "pci", address);
+    }
+    free(extensions);
+}
+
+/* `index` and `parent` may be NULL. A sub-device replaces whatever had its address. */
+static struct device *describe(struct loader *loader, cl_device_id handle, const cl_uint *index,
+                               const struct device *parent)
+{
+    struct device *device = calloc(1, sizeof *device);
+    if (!device)
+        return NULL;
+    struct query query = ABOUT(loader, clGetDeviceInfo, handle);
+    device->handle = handle;
+    device->loader = loader;
+    device->is_part = parent;
+    device->type = query_number(query, CL_DEVICE_TYPE, sizeof device->type);
+    device->version = version_of(query);
+    device->name = query_copy(query, CL_DEVICE_NAME, NULL);
+    device->platform_handle = query_handle(query, CL_DEVICE_PLATFORM);
+    if (device->platform_handle)
+        device->platform = platforms_get(loader, device->platform_handle);
+
+    device->quirks = quirks_of(device->platform ? device->platform->name : NULL, query);
+
+    struct note note = note_new("device");
+    note_number(&note, "handle", (uintptr_t)handle);
+    note_number(&note, "platform", device->platform ? device->platform->id : 0);
+    if (index)
+        note_number(&note, "index", *index);
+    if (parent)
+        note_number(&note, "parent", parent->id);
+    description_add(&note, query, fields, COUNT_OF(fields));
+    add_hardware_identity(&note, query, device->version);
+
+    lock_take(LOCK_OBJECTS);
+    struct device *rival = parent ? NULL : devices_find(handle);
+    if (!rival) {
+        device->next = newest;
+        device->id = device->next ? device->next->id + 1 : 1;
+        note_number(&note, "id", device->id);
+        facts_add_lasting(&note);
+        table_put(&devices, (uintptr_t)handle, device);
+        newest = device;
+    }
+    lock_drop(LOCK_OBJECTS);
+    if (!rival)
+        return device;
+    note_free(&note);
+    free(device->name);
+    free(device);
+    return rival;
+}
+
+static void describe_siblings(struct loader *loader, cl_platform_id handle)
+{
+    struct platform *platform = handle ? platforms_get(loader, handle) : NULL;
+    clGetDeviceIDs_call *list = DRIVER(loader, clGetDeviceIDs);
+    cl_uint count = 0;
+    if (!platform || platform->devices_listed || list(handle, CL_DEVICE_TYPE_ALL, 0, NULL, &count))
+        return;
+    cl_device_id *handles = count ? calloc(count, sizeof(void *)) : NULL;
+    if (handles && list(handle, CL_DEVICE_TYPE_ALL, count, handles, NULL) == CL_SUCCESS)
+        for (cl_uint i = 0; i < count; i++)
+            if (!devices_id(handles[i]))
+                describe(loader, handles[i], &i, NULL);
+    free(handles);
+    platform->devices_listed = true;
+}
+
+struct device *devices_get(struct loader *loader, cl_device_id handle)
+{
+    struct device *device = devices_find(handle);
+    if (device || !handle)
+        return device;
+    describe_siblings(loader,
+                      query_handle(ABOUT(loader, clGetDeviceInfo, handle), CL_DEVICE_PLATFORM));
+    device = devices_find(handle);
+    return device ? device : describe(loader, handle, NULL, NULL);
+}
+
+struct device *devices_find(cl_device_id handle)
+{
+    return table_find(&devices, (uintptr_t)handle);
+}
+
+uint32_t devices_id(cl_device_id handle)
+{
+    const struct device *device = devices_find(handle);
+    return device ? device->id : 0;
+}
+
+static const char *without_padding(const char *name, int *length)
+{
+    name = name ? name + strspn(name, " ") : "?";
+    for (*length = (int)strnlen(name, 200); *length && name[*length - 1] == ' ';)
+        --*length;
+    return name;
+}
+
+void devices_announce(struct device *device)
+{
+    if (atomic_exchange(&device->announced, true) || config.settings.quiet ||
+        !process_is_recording())
+        return;
+    const char *type = device->type & CL_DEVICE_TYPE_GPU           ? "gpu"
+                       : device->type & CL_DEVICE_TYPE_CPU         ? "cpu"
+                       : device->type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
+                                                                   : "custom";
+    int name_length, platform_length;
+    const char *name = without_padding(device->name, &name_length);
+    const char *platform =
+        without_padding(device->platform ? device->platform->name : NULL, &platform_length);
+    message_say("using %.*s (%s, %.*s); trace: %s", name_length, name, type, platform_length,
+                platform, trace_file_path());
+}
+
+static bool has_extension(const struct device *device, const char *name, cl_version least)
+{
+    size_t size;
+    bool found = false;
+    cl_name_version *list = query_copy(ABOUT(device->loader, clGetDeviceInfo, device->handle),
+                                       CL_DEVICE_EXTENSIONS_WITH_VERSION, &size);
+    for (size_t i = 0; i < size / sizeof *list; i++)
+        found |= strncmp(list[i].name, name, sizeof list[i].name) == 0 && list[i].version >= least;
+    free(list);
+    return found;
+}
+
+bool devices_have_extension(cl_platform_id platform, const char *name, cl_version least)
+{
+    for (const struct device *device = newest; device; device = device->next)
+        if (device->platform_handle == platform && !device->is_part &&
+            device->version >= CL_MAKE_VERSION(3, 0, 0) && has_extension(device, name, least))
+            return true;
+    return false;
+}
+
+static void describe_context(struct loader *loader, cl_context context)
+{
+    size_t size;
+    cl_device_id *handles =
+        query_copy(ABOUT(loader, clGetContextInfo, context), CL_CONTEXT_DEVICES, &size);
+    for (size_t i = 0; i < size / sizeof(void *); i++)
+        devices_get(loader, handles[i]);
+    free(handles);
+}
+
+static void describe_listed(const struct call *call)
+{
+    struct loader *loader = call_loader(call);
+    bool partitioned = api_functions[call->id].action == ACTION_CREATE;
+    void **handles;
+    size_t count = call_listed(call, &handles);
+    const struct device *parent =
+        partitioned && count ? devices_get(loader, POINTER(call, clCreateSubDevices, device))
+                             : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (parent)
+            describe(loader, handles[i], NULL, parent);
+        else
+            devices_get(loader, handles[i]);
+    }
+}
+
+static bool wants(enum call_id id)
+{
+    const struct api_function *function = &api_functions[id];
+    return function->action == ACTION_LIST ||
+           (function->action == ACTION_CREATE &&
+            (function->class == CLASS_DEVICE || function->class == CLASS_CONTEXT)) ||
+           id == CALL_clGetPlatformInfo;
+}
+
+static void around(struct call *call)
+{
+    struct loader *loader = call_loader(call);
+    platforms_note_loader(loader);
+    hook_proceed(call);
+    if (call->status != CL_SUCCESS && call->status != CL_DEVICE_NOT_FOUND)
+        return;
+    platforms_note_all(loader);
+    /* Having been asked for one type, the driver has started, and can tell of the others. */
+    if (call->id == CALL_clGetDeviceIDs)
+        describe_siblings(loader, POINTER(call, clGetDeviceIDs, platform));
+    if (call->result)
+        describe_context(loader, call_as_pointer(call->result));
+    else if (call->id != CALL_clGetPlatformIDs)
+        describe_listed(call);
+}
+
+HOOK(HOOK_DEVICES, .wants = wants, .around = around);

@@ -1,0 +1,104 @@
+#include "state/platforms.h"
+
+#include "os/locks.h"
+#include "os/readable.h"
+#include "record/facts.h"
+#include "record/table.h"
+#include "state/description.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+static struct table platforms;
+static uint32_t platform_count, loader_count; /* under LOCK_OBJECTS */
+
+static const struct description_field fields[] = {
+    {"name", CL_PLATFORM_NAME, 0},
+    {"vendor", CL_PLATFORM_VENDOR, 0},
+    {"version", CL_PLATFORM_VERSION, 0},
+    {"profile", CL_PLATFORM_PROFILE, 0},
+    {"extensions", CL_PLATFORM_EXTENSIONS, 0},
+};
+
+void platforms_note_loader(struct loader *loader)
+{
+    static const char *const ways[] = {"preload", "dlsym", "layer"};
+    if (loader->id)
+        return;
+    lock_take(LOCK_OBJECTS);
+    if (!loader->id) {
+        struct note note = note_new("loader");
+        note_number(&note, "id", ++loader_count);
+        note_text(&note, "path", loader->path);
+        note_text(&note, "way", ways[loader->way]);
+        facts_add_lasting(&note);
+        loader->id = loader_count;
+    }
+    lock_drop(LOCK_OBJECTS);
+}
+
+/* A driver's object opens with the address of its table of functions, which lie in the driver.
+ * Nothing is called through it. */
+static const char *library_of(cl_platform_id handle)
+{
+    enum { GET_PLATFORM_INFO = 1 };
+    void *const *const *object = (void *const *const *)handle;
+    Dl_info info;
+    if (!readable_bytes(object, sizeof *object) ||
+        !readable_bytes(*object, (GET_PLATFORM_INFO + 1) * sizeof **object))
+        return NULL;
+    return dladdr(*object, &info) || dladdr((*object)[GET_PLATFORM_INFO], &info) ? info.dli_fname
+                                                                                 : NULL;
+}
+
+static struct platform *describe(struct loader *loader, cl_platform_id handle, const cl_uint *index)
+{
+    struct query query = ABOUT(loader, clGetPlatformInfo, handle);
+    struct note note = note_new("platform");
+    note_number(&note, "handle", (uintptr_t)handle);
+    note_number(&note, "loader", loader->id);
+    if (index)
+        note_number(&note, "index", *index);
+    description_add(&note, query, fields, COUNT_OF(fields));
+    note_text(&note, "library", library_of(handle));
+    char *name = query_copy(query, CL_PLATFORM_NAME, NULL);
+
+    lock_take(LOCK_OBJECTS);
+    struct platform *platform = table_find(&platforms, (uintptr_t)handle);
+    if (!platform && (platform = calloc(1, sizeof *platform))) {
+        platform->id = ++platform_count;
+        platform->name = name;
+        name = NULL;
+        note_number(&note, "id", platform->id);
+        facts_add_lasting(&note);
+        table_put(&platforms, (uintptr_t)handle, platform);
+    }
+    lock_drop(LOCK_OBJECTS);
+    note_free(&note);
+    free(name);
+    return platform;
+}
+
+void platforms_note_all(struct loader *loader)
+{
+    if (loader->listed)
+        return;
+    platforms_note_loader(loader);
+    cl_uint count = 0;
+    clGetPlatformIDs_call *list = DRIVER(loader, clGetPlatformIDs);
+    cl_platform_id *handles =
+        list && list(0, NULL, &count) == CL_SUCCESS && count ? calloc(count, sizeof(void *)) : NULL;
+    if (handles && list(count, handles, NULL) == CL_SUCCESS)
+        for (cl_uint i = 0; i < count; i++)
+            if (!table_find(&platforms, (uintptr_t)handles[i]))
+                describe(loader, handles[i], &i);
+    free(handles);
+    loader->listed = true;
+}
+
+struct platform *platforms_get(struct loader *loader, cl_platform_id handle)
+{
+    platforms_note_all(loader);
+    struct platform *platform = table_find(&platforms, (uintptr_t)handle);
+    return platform ? platform : describe(loader, handle, NULL);
+}

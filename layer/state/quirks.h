@@ -1,0 +1,20 @@
+/* What particular drivers need, where the specification is no guide. */
+#ifndef STATE_QUIRKS_H
+#define STATE_QUIRKS_H
+
+#include "state/query.h"
+
+struct quirks {
+    /* NVIDIA: a profiling queue slows every wait by a third, even without events, but OpenCL 1.0's
+     * switch still works there, and neither flushes nor waits. */
+    bool can_pause_profiling;
+    /* rusticl holds an event's lock while it runs the event's callbacks. */
+    bool locks_in_callbacks;
+    /* Early rusticl gives dummy stamps on any queue, so there is nothing to force or to hide. */
+    bool has_no_clock;
+};
+
+/* `platform_name` may be NULL. */
+struct quirks quirks_of(const char *platform_name, struct query device);
+
+#endif

@@ -1,0 +1,49 @@
+/* Which devices did the work of a trace, out of which, and why. */
+#ifndef CMD_AUDIT_AUDIT_H
+#define CMD_AUDIT_AUDIT_H
+
+#include "cmd/audit/inventory.h"
+#include "output/findings.h"
+
+/* A command that would change the outcome. The text is interned. */
+struct audit_advice {
+    const char *purpose; /* "To run it on the GPU" */
+    const char *command;
+};
+
+typedef struct audit {
+    GPtrArray *usages;   /* of every process, the inventories too */
+    GPtrArray *programs; /* of the others, in the trace's order */
+    GPtrArray *machines;
+    GHashTable *by_host;
+    inventory *fresh; /* taken for this audit, or NULL */
+
+    const char *subject; /* "montecarlo", "4 ranks of solver" */
+    bool ran, lacks_calls, has_ranks;
+    GPtrArray *sentences; /* of the verdict */
+    const char *verdict;  /* the same in one piece */
+    GPtrArray *findings;
+    GArray *advice; /* of struct audit_advice */
+} audit;
+
+/* With `may_probe`, a trace of this host that holds no inventory gets one taken now. */
+audit *audit_new(const struct ocltrace *trace, bool may_probe);
+void audit_free(audit *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(audit, audit_free)
+
+struct machine *audit_machine_of(const audit *self, const struct usage *usage);
+
+/* " on HOST" if the trace has several hosts, or else "". */
+const char *audit_on_host(const audit *self, const struct machine *machine);
+
+/* "montecarlo", or among several processes "rank 3" or "montecarlo (pid 42)". */
+const char *audit_process_name(const audit *self, const struct usage *usage);
+
+/* Adds `ocltrace SUBCOMMAND OPTIONS -- PROGRAM...` to the advice. */
+void audit_advise(audit *self, const char *purpose, const char *subcommand_and_options,
+                  const struct usage *usage);
+
+/* NULL if kernels ran, and all on devices that match; or else a sentence that says what did not. */
+const char *audit_unmet_expectation(const audit *self, const char *selector);
+
+#endif

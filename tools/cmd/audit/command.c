@@ -1,0 +1,60 @@
+#include "cli/reading.h"
+#include "cmd/audit/report.h"
+#include "common/settings/values.h"
+#include "output/json.h"
+#include "output/message.h"
+
+enum { KEY_EXPECT = COMMAND_FIRST_LONG_KEY, KEY_NO_PROBE };
+
+static const struct argp_option options[] = {
+    {"expect", KEY_EXPECT, "SELECTOR", 0,
+     "Exit with 1 unless kernels ran, and all on matching devices: a type such as gpu, an id such "
+     "as 0.1, or part of a name",
+     0},
+    {"no-probe", KEY_NO_PROBE, NULL, 0, "Use the trace alone, and load no driver", 0},
+    {"verbose", 'v', NULL, 0, "Cut no list short", 0},
+    {0},
+};
+
+static const char *expected;
+static bool may_probe = true, verbose;
+
+static void take_option(int key, const char *value)
+{
+    struct value_problem problem;
+    if (key == KEY_EXPECT && !value_parse_text(value, &expected, &problem))
+        command_refuse("--expect: %s", problem.text);
+    may_probe &= key != KEY_NO_PROBE;
+    verbose |= key == 'v';
+}
+
+static int run(const struct invocation *invocation)
+{
+    struct ocltrace *trace = reading_open(invocation);
+    if (!trace)
+        return STATUS_TROUBLE;
+    audit *done = audit_new(trace, may_probe);
+    const char *unmet = expected ? audit_unmet_expectation(done, expected) : NULL;
+    if (unmet)
+        findings_add(done->findings, FINDING_FAULT, "unexpected-device", "Expected \"%s\", but %s.",
+                     expected, unmet);
+    if (invocation->json) {
+        json_t *report = report_audit_json(done);
+        json_object_set_new(report, "warnings", reading_warnings_json(trace));
+        output_json_print(stdout, report);
+    } else {
+        report_audit(done, verbose, stdout);
+    }
+    if (unmet)
+        message_error("expected \"%s\", but %s", expected, unmet);
+    bool named_forcing = findings_find(done->findings, "forced-choice");
+    audit_free(done);
+    reading_close_after_verdict(trace, named_forcing);
+    return unmet ? STATUS_DOES_NOT_HOLD : STATUS_OK;
+}
+
+COMMAND(.name = "audit", .purpose = "Which device did the work, out of which, and why", .order = 20,
+        .usage = INPUTS_USAGE,
+        .details = INPUTS_DETAILS " If a trace of this host has no inventory, as `run` stores, "
+                                  "the devices that are here now are added and marked.",
+        .json = true, .options = options, .take_option = take_option, .run = run)

@@ -1,0 +1,28 @@
+/* The parts of an audit that draw conclusions. Each adds its findings and its advice. */
+#ifndef CMD_AUDIT_JUDGE_H
+#define CMD_AUDIT_JUDGE_H
+
+#include "cmd/audit/audit.h"
+
+/* These two give the verdict, for a trace in which kernels ran and for one in which none did. */
+void judge_work(audit *self);
+void judge_no_work(audit *self);
+
+/* Returns a sentence for the verdict if settings bore on what the programs were offered, or NULL.
+ */
+const char *judge_forcing(audit *self);
+
+void judge_builds(audit *self);
+void judge_drivers(audit *self, const struct machine *machine);
+
+/* Returns a sentence for the verdict if ranks share a device while another is idle, or NULL. */
+const char *judge_ranks(audit *self, const struct machine *machine);
+
+/* The shortest lasting selector for that device, quoted for a shell: its type, its name or its id.
+ */
+const char *judge_selector(const struct machine *machine, const struct machine_device *device);
+
+/* Whether the device is a GPU or an accelerator that could have had work, and got none. */
+bool judge_is_idle(const struct machine *machine, const struct machine_device *device);
+
+#endif

@@ -1,0 +1,126 @@
+/* What kept platforms and devices from the programs of one machine. */
+#include "cmd/audit/judge.h"
+#include "output/units.h"
+#include "output/words.h"
+
+enum { SLOW_LOADING_NS = 200 * 1000 * 1000 };
+
+/* The inventory tried the same driver, and kept the linker's message. */
+static void report_driver(audit *self, const struct machine *machine, const struct usage *usage,
+                          const struct usage_driver *driver)
+{
+    const struct usage *apart = machine->inventories->len ? machine->inventories->pdata[0] : NULL;
+    const struct usage_driver *again = usage_driver_named(apart, driver->library);
+    const char *error = *driver->error || !again ? driver->error : again->error;
+    const char *name = audit_process_name(self, usage), *outcome;
+    if (driver->loaded)
+        outcome = words_intern("loaded in %s, but offered no platform", name);
+    else if (again && again->gave_platform)
+        outcome = words_intern("did not load in %s, although it does in another process", name);
+    else if (*error)
+        outcome = words_intern("did not load in %s", name);
+    else
+        outcome = words_intern("did not load in %s, or had no platform to offer", name);
+
+    struct finding *finding =
+        findings_add(self->findings, FINDING_WARNING, "driver-not-loaded",
+                     "The driver \"%s\", registered in %s%s, %s.", driver->library, driver->source,
+                     audit_on_host(self, machine), outcome);
+    const char *when = *driver->error                ? ""
+                       : machine->inventory_is_fresh ? "tried now: "
+                                                     : "tried again: ";
+    if (*error)
+        finding->evidence = g_strconcat(when, error, NULL);
+    audit_advise(self, "To find out what is wrong with the drivers", "doctor", usage);
+}
+
+static void judge_registered(audit *self, const struct machine *machine)
+{
+    g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < machine->programs->len; i++) {
+        const struct usage *usage = machine->programs->pdata[i];
+        for (guint j = 0; j < usage->drivers->len; j++) {
+            const struct usage_driver *driver =
+                &g_array_index(usage->drivers, struct usage_driver, j);
+            if (!driver->gave_platform && g_hash_table_add(reported, (void *)driver->source))
+                report_driver(self, machine, usage, driver);
+        }
+    }
+}
+
+static void judge_no_platform(audit *self, const struct machine *machine)
+{
+    for (guint i = 0; i < machine->programs->len; i++) {
+        const struct usage *usage = machine->programs->pdata[i];
+        const GPtrArray *loaders = usage->catalog->loaders;
+        if (!usage->found_no_platform || usage->catalog->platforms->len)
+            continue;
+        findings_add(self->findings, FINDING_FAULT, "no-platform",
+                     "The loader%s%s offered %s no platform%s.", loaders->len ? " " : "",
+                     loaders->len ? ((const struct loader *)loaders->pdata[0])->path : "",
+                     audit_process_name(self, usage), audit_on_host(self, machine));
+        audit_advise(self, "To find out what is wrong with the drivers", "doctor", usage);
+        return;
+    }
+}
+
+static void judge_empty_platforms(audit *self, const struct machine *machine)
+{
+    for (guint i = 0; i < machine->platforms->len; i++) {
+        const struct machine_platform *platform = machine->platforms->pdata[i];
+        if (machine_platform_is_empty(platform))
+            findings_add(
+                self->findings, self->ran ? FINDING_NOTE : FINDING_WARNING, "empty-platform",
+                "The platform \"%s\"%s has no device%s. `ocltrace doctor` looks for the cause.",
+                platform->facts->name, audit_on_host(self, machine),
+                platform->source == SOURCE_NOW ? " now" : "");
+    }
+}
+
+static void judge_loading_time(audit *self, const struct machine *machine)
+{
+    const struct usage *slowest = NULL;
+    for (guint i = 0; i < machine->programs->len; i++) {
+        const struct usage *usage = machine->programs->pdata[i];
+        if (usage->loading_ns >= (slowest ? slowest->loading_ns : SLOW_LOADING_NS))
+            slowest = usage;
+    }
+    if (slowest)
+        findings_add(
+            self->findings, FINDING_NOTE, "slow-driver-load",
+            "%s spent %s in its first call, %s, while the loader opened %s. It opens all of "
+            "them, whichever a program uses.",
+            audit_process_name(self, slowest), units_time(slowest->loading_ns).text,
+            slowest->loading_call,
+            slowest->drivers->len ? words_count(slowest->drivers->len, "registered driver")
+                                  : "its drivers");
+}
+
+static void judge_inventories(audit *self, const struct machine *machine)
+{
+    const char *problem = machine->inventory_is_fresh && self->fresh->probe->end != PROBE_NOT_LOADED
+                              ? inventory_problem(self->fresh)
+                              : NULL;
+    for (guint i = 0; !problem && i < machine->inventories->len; i++) {
+        const struct usage *usage = machine->inventories->pdata[i];
+        if (usage->process->lost_records)
+            problem = "The inventory did not fit in the trace.";
+        else if (usage->stuck_in)
+            problem = words_intern("The process that lists the devices never returned from %s.",
+                                   usage->stuck_in);
+    }
+    if (problem)
+        findings_add(
+            self->findings, FINDING_WARNING, "inventory-failed",
+            "%s There may be more devices%s than are shown. `ocltrace doctor` looks for the cause.",
+            problem, audit_on_host(self, machine));
+}
+
+void judge_drivers(audit *self, const struct machine *machine)
+{
+    judge_no_platform(self, machine);
+    judge_registered(self, machine);
+    judge_empty_platforms(self, machine);
+    judge_loading_time(self, machine);
+    judge_inventories(self, machine);
+}

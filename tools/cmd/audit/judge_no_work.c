@@ -1,0 +1,145 @@
+/* The verdict on a trace in which no kernel ran: how far the program got, and what stopped it. */
+#include "cmd/audit/judge.h"
+#include "cmd/audit/reasons.h"
+#include "common/api/opencl.h"
+#include "output/units.h"
+#include "output/words.h"
+
+static int progress_of(const struct usage *usage)
+{
+    return usage->asked_for_devices + (usage->given_count > 0) + (usage->refusals->len > 0) +
+           2 * usage->made_context + 4 * (usage->error.function || usage->stuck_in);
+}
+
+static const struct usage *furthest_program(const audit *self)
+{
+    const struct usage *furthest = self->programs->pdata[0];
+    for (guint i = 1; i < self->programs->len; i++)
+        if (progress_of(self->programs->pdata[i]) > progress_of(furthest))
+            furthest = self->programs->pdata[i];
+    return furthest;
+}
+
+/* The first device that the program's loader has, of one of the types. */
+static const struct machine_device *find_device(const struct machine *machine, uint64_t types)
+{
+    for (guint i = 0; i < machine->devices->len; i++) {
+        const struct machine_device *device = machine->devices->pdata[i];
+        if ((device->facts->type & types) && device->facts->available &&
+            device->platform->source == SOURCE_PROGRAM)
+            return device;
+    }
+    return NULL;
+}
+
+static void advise_substitute(audit *self, const struct usage *usage, uint64_t wanted)
+{
+    const struct machine *machine = audit_machine_of(self, usage);
+    const struct machine_device *device = find_device(machine, wanted);
+    const char *disguise = "";
+    if (!device) {
+        device = find_device(machine, CL_DEVICE_TYPE_ALL);
+        if (wanted & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CPU))
+            disguise = words_intern(" --device-as %s", selector_type_word(wanted));
+    }
+    if (device)
+        audit_advise(self, words_intern("To offer it %s", machine_device_phrase(device)),
+                     words_intern("run --device %s%s", judge_selector(machine, device), disguise),
+                     usage);
+}
+
+static bool read_device_type(const struct usage *usage)
+{
+    for (guint i = 0; i < usage->devices->len; i++) {
+        const GArray *queries = ((const struct usage_device *)usage->devices->pdata[i])->queries;
+        for (guint j = 0; j < queries->len; j++)
+            if (g_array_index(queries, struct usage_query, j).name == CL_DEVICE_TYPE)
+                return true;
+    }
+    return false;
+}
+
+static bool all_are_hidden(const struct usage *usage)
+{
+    for (guint i = 0; i < usage->devices->len; i++)
+        if (!((const struct usage_device *)usage->devices->pdata[i])->hidden)
+            return false;
+    return usage->devices->len > 0;
+}
+
+static const char *explain_no_context(audit *self, const struct usage *usage)
+{
+    uint64_t wanted;
+    const char *refusal = reasons_refusal(usage, INT64_MAX, &wanted);
+    if (refusal && !usage->given_count) {
+        advise_substitute(self, usage, wanted);
+        return words_intern("It %s.", refusal);
+    }
+    if (!usage->asked_for_devices)
+        return words_intern("It found %s, and never asked for a device.",
+                            words_count(usage->catalog->platforms->len, "platform"));
+    if (!usage->given_count)
+        return usage->refusals->len ? "It asked for devices, and got none."
+                                    : "It only counted the devices.";
+    const struct machine *machine = audit_machine_of(self, usage);
+    const struct machine_device *any = find_device(machine, CL_DEVICE_TYPE_ALL);
+    if (any && (refusal || read_device_type(usage)) && !usage->reported_type &&
+        !find_device(machine, CL_DEVICE_TYPE_GPU))
+        audit_advise(
+            self,
+            words_intern("If it takes only a GPU, offer it %s as one", machine_device_phrase(any)),
+            words_intern("run --device %s --device-as gpu", judge_selector(machine, any)), usage);
+    return words_intern("It was given %s%s, and made no context.%s",
+                        words_count(usage->given_count, "device"),
+                        read_device_type(usage) ? ", read CL_DEVICE_TYPE" : "",
+                        refusal ? words_intern(" It also %s.", refusal) : "");
+}
+
+static const char *explain(audit *self, const struct usage *usage)
+{
+    if (usage->stuck_in)
+        return words_intern("It never returned from %s.", usage->stuck_in);
+    if (all_are_hidden(usage))
+        return words_intern("No device was left by %s.", reasons_settings(usage));
+    if (!usage->catalog->platforms->len)
+        return usage->found_no_platform ? "It found no OpenCL platform."
+                                        : "It never reached a platform.";
+    if (usage->error.function)
+        return words_intern("Its first error was %s, from %s.", words_status(usage->error.status),
+                            usage->error.function);
+    for (guint i = 0; i < usage->catalog->builds->len; i++)
+        if (((const struct build *)usage->catalog->builds->pdata[i])->status == BUILD_ERROR)
+            return "A build failed.";
+    if (usage->made_context)
+        return usage->catalog->builds->len
+                   ? "It made a context and built code, but launched nothing."
+                   : "It made a context, but built no code.";
+    return explain_no_context(self, usage);
+}
+
+void judge_no_work(audit *self)
+{
+    if (!self->programs->len) {
+        words_add(self->sentences, "The trace holds no program's calls.");
+        return;
+    }
+    if (self->lacks_calls) {
+        words_add(self->sentences,
+                  words_intern("The trace of %s shows no kernel launch, but it lacks some calls.",
+                               self->subject));
+        return;
+    }
+    const struct usage *usage = furthest_program(self);
+    words_add(self->sentences,
+              self->programs->len == 1
+                  ? words_intern("%s ran no kernel.", self->subject)
+                  : words_intern("None of %s processes ran a kernel; %s got the furthest.",
+                                 units_count(self->programs->len).text,
+                                 audit_process_name(self, usage)));
+    words_add(self->sentences, explain(self, usage));
+    findings_add(self->findings, FINDING_WARNING, "no-kernels", "%s",
+                 words_paragraph(self->sentences));
+    const char *forcing = judge_forcing(self);
+    if (forcing && !all_are_hidden(usage))
+        words_add(self->sentences, forcing);
+}

@@ -1,0 +1,82 @@
+/* Ranks that share one GPU while another of their host is idle. */
+#include "cmd/audit/judge.h"
+#include "output/text.h"
+#include "output/words.h"
+
+static GPtrArray *ranks_on(const struct machine *machine, const struct machine_device *hardware,
+                           const struct usage **example)
+{
+    GPtrArray *ranks = g_ptr_array_new();
+    for (guint i = 0; i < machine->programs->len; i++) {
+        const struct usage *usage = machine->programs->pdata[i];
+        for (guint j = 0; usage->process->rank >= 0 && j < usage->devices->len; j++) {
+            const struct usage_device *use = usage->devices->pdata[j];
+            const struct machine_device *device = machine_device_of(machine, use->device);
+            if (!use->ran || !device || device->hardware != hardware)
+                continue;
+            words_add(ranks, words_intern("%" G_GINT64_FORMAT, usage->process->rank));
+            *example = usage;
+        }
+    }
+    return ranks;
+}
+
+/* A rank's number on its host can serve as a device's index only if all the devices are alike. */
+static void advise_spreading(struct finding *finding, const struct machine_platform *platform,
+                             const struct usage *usage)
+{
+    bool alike = platform->devices->len > 1;
+    for (guint i = 0; i < platform->devices->len; i++) {
+        const struct machine_device *device = platform->devices->pdata[i];
+        const struct machine_device *first = platform->devices->pdata[0];
+        alike &= device->index == i && device->facts->name == first->facts->name;
+    }
+    if (!alike) {
+        finding->fix =
+            g_strdup("Give each rank a device of its own, with `ocltrace run --device ID`.");
+        return;
+    }
+    g_autoptr(GString) script = g_string_new(NULL);
+    g_autoptr(GString) command = g_string_new("sh -c");
+    g_string_printf(script,
+                    "exec ocltrace run --device %" G_GUINT64_FORMAT
+                    ".$((OMPI_COMM_WORLD_LOCAL_RANK %% %u)) --",
+                    platform->index, platform->devices->len);
+    usage_append_command(script, usage);
+    words_append_shell(command, script->str);
+    finding->fix = g_strdup("To spread them, have mpirun start this. Under MPICH the variable is "
+                            "MPI_LOCALRANKID, and under Slurm SLURM_LOCALID.");
+    finding->command = g_strdup(command->str);
+}
+
+static const char *judge_device(audit *self, const struct machine *machine,
+                                const struct machine_device *device)
+{
+    const struct usage *example = NULL;
+    g_autoptr(GPtrArray) ranks = ranks_on(machine, device, &example);
+    g_autoptr(GPtrArray) idle = g_ptr_array_new();
+    for (guint i = 0; ranks->len > 1 && i < machine->devices->len; i++)
+        if (judge_is_idle(machine, machine->devices->pdata[i]))
+            words_add(idle, machine_device_phrase(machine->devices->pdata[i]));
+    if (!idle->len)
+        return NULL;
+    const char *sentence = words_intern(
+        "On %s, ranks %s shared %s while %s %s idle.", machine->host, words_join(ranks),
+        machine_device_phrase(device), words_join(idle), text_plural(idle->len, "was", "were"));
+    advise_spreading(findings_add(self->findings, FINDING_WARNING, "crowded-gpu", "%s", sentence),
+                     device->platform, example);
+    return sentence;
+}
+
+const char *judge_ranks(audit *self, const struct machine *machine)
+{
+    const char *first = NULL;
+    for (guint i = 0; self->has_ranks && i < machine->devices->len; i++) {
+        const struct machine_device *device = machine->devices->pdata[i];
+        if (device->hardware != device || machine_device_is_cpu(device))
+            continue;
+        const char *sentence = judge_device(self, machine, device);
+        first = first ? first : sentence;
+    }
+    return first;
+}

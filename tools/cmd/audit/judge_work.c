@@ -1,0 +1,191 @@
+/* The verdict on a trace in which kernels ran. */
+#include "cmd/audit/hardware.h"
+#include "cmd/audit/judge.h"
+#include "cmd/audit/reasons.h"
+#include "common/api/opencl.h"
+#include "output/text.h"
+#include "output/words.h"
+#include "trace/string_hash.h"
+
+enum { MOST_NAMED = 3, MOST_ADVISED = 16, LONGEST_SELECTOR = 128 };
+
+bool judge_is_idle(const struct machine *machine, const struct machine_device *device)
+{
+    return (device->facts->type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) &&
+           device->facts->available && device->hardware == device && !hardware_ran(machine, device);
+}
+
+static bool selects_only_its_like(const struct machine *machine, const char *selector,
+                                  const struct machine_device *device)
+{
+    if (strlen(selector) > LONGEST_SELECTOR)
+        return false;
+    struct selector_device wanted = machine_device_for_selector(device);
+    for (guint i = 0; i < machine->devices->len; i++) {
+        const struct machine_device *other = machine->devices->pdata[i];
+        struct selector_device described = machine_device_for_selector(other);
+        if (selector_matches(selector, &described) &&
+            (other->facts->name != device->facts->name || other->platform != device->platform))
+            return false;
+    }
+    return selector_matches(selector, &wanted);
+}
+
+/* An id comes last, because it changes with the loader and with each driver installed. */
+const char *judge_selector(const struct machine *machine, const struct machine_device *device)
+{
+    const char *selectors[] = {selector_type_word(device->facts->type), device->facts->name,
+                               device->platform->facts->name, device->id};
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(selectors) && !selects_only_its_like(machine, selectors[i], device))
+        i++;
+    return words_shell(selectors[i]);
+}
+
+/* The first program that ran kernels on the CPU, or with `on_cpu` false, on anything else. */
+static const struct usage *find_user(const struct machine *machine, bool on_cpu)
+{
+    for (guint i = 0; i < machine->programs->len; i++) {
+        const struct usage *usage = machine->programs->pdata[i];
+        for (guint j = 0; j < usage->devices->len; j++) {
+            const struct usage_device *use = usage->devices->pdata[j];
+            const struct machine_device *device = machine_device_of(machine, use->device);
+            if (use->ran && device && machine_device_is_cpu(device) == on_cpu)
+                return usage;
+        }
+    }
+    return NULL;
+}
+
+static bool has_failed(const struct machine *machine, const struct usage *usage,
+                       const struct machine_device *device)
+{
+    for (guint i = 0; i < usage->devices->len; i++) {
+        const struct usage_device *use = usage->devices->pdata[i];
+        if (use->error.function && machine_device_of(machine, use->device) == device)
+            return true;
+    }
+    return false;
+}
+
+/* Forcing a device does not help if the program's loader lacks it, or if it was tried and failed.
+ */
+static void advise_move(audit *self, const struct machine *machine, const struct usage *usage,
+                        const struct machine_device *device)
+{
+    const char *noun = machine_type_noun(device->facts->type);
+    const char *selector = judge_selector(machine, device);
+    bool by_type = g_str_equal(selector, selector_type_word(device->facts->type));
+    if (device->platform->source != SOURCE_PROGRAM)
+        audit_advise(self, words_intern("To see why it was not offered the %s", noun), "doctor",
+                     usage);
+    else if (!has_failed(machine, usage, device))
+        audit_advise(self,
+                     by_type ? words_intern("To run it on the %s", noun)
+                             : words_intern("To run it on \"%s\"", device->facts->name),
+                     words_intern("run --device %s", selector), usage);
+}
+
+static bool has_working_twin(const struct machine *machine, const struct machine_device *device)
+{
+    for (guint i = 0; i < machine->devices->len; i++) {
+        const struct machine_device *other = machine->devices->pdata[i];
+        if (other->ran && other->facts->name == device->facts->name)
+            return true;
+    }
+    return false;
+}
+
+/* Returns a sentence for the verdict, or NULL. A GPU that idles beside a working GPU is worth a
+ * note only if it is another model, as when the program took the integrated one. */
+static const char *judge_idle(audit *self, const struct machine *machine)
+{
+    const struct usage *on_cpu = find_user(machine, true);
+    const struct usage *usage = on_cpu ? on_cpu : find_user(machine, false);
+    g_autoptr(GPtrArray) idle = g_ptr_array_new();
+    bool found_now = false;
+    for (guint i = 0; usage && i < machine->devices->len; i++) {
+        const struct machine_device *device = machine->devices->pdata[i];
+        if (!judge_is_idle(machine, device) || (!on_cpu && has_working_twin(machine, device)) ||
+            (!on_cpu && device->hidden))
+            continue;
+        words_add(idle, machine_device_phrase(device));
+        found_now |= device->source == SOURCE_NOW;
+        if (idle->len <= MOST_ADVISED)
+            advise_move(self, machine, usage, device);
+    }
+    if (!idle->len)
+        return NULL;
+    const char *sentence =
+        words_intern("%s%s%s %s", words_sentence(words_join(idle)), audit_on_host(self, machine),
+                     found_now ? ", found on this machine now," : "",
+                     self->lacks_calls ? "got no work that the trace shows"
+                                       : text_plural(idle->len, "was idle", "were idle"));
+    if (on_cpu)
+        findings_add(self->findings, FINDING_WARNING, "idle-accelerator",
+                     "%s while kernels ran on the CPU.", sentence);
+    else
+        findings_add(self->findings, FINDING_NOTE, "unused-accelerator", "%s.", sentence);
+    return words_intern("%s.", sentence);
+}
+
+static const char *say_where(const audit *self)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
+    g_autoptr(GPtrArray) models = g_ptr_array_new();
+    for (guint i = 0; i < self->machines->len; i++) {
+        const struct machine *machine = self->machines->pdata[i];
+        for (guint j = 0; j < machine->devices->len; j++) {
+            const struct machine_device *device = machine->devices->pdata[j];
+            if (!device->ran)
+                continue;
+            g_ptr_array_add(places, (void *)words_intern("%s%s", machine_device_phrase(device),
+                                                         audit_on_host(self, machine)));
+            words_add(models, words_intern("the %s \"%s\"", machine_type_noun(device->facts->type),
+                                           device->facts->name));
+        }
+    }
+    for (guint i = 0; i < self->programs->len; i++) {
+        const struct usage *usage = self->programs->pdata[i];
+        if (usage->unplaced_launches)
+            words_add(places, string_intern("a device that the trace does not describe"));
+    }
+    const char *where = words_join(places);
+    if (places->len > MOST_NAMED)
+        where = words_intern("%s on %s: %s", words_count(places->len, "device"),
+                             words_count(self->machines->len, "host"), words_join(models));
+    return words_intern("%s ran kernels%s%s%s.", self->subject, places->len ? " on " : "", where,
+                        self->lacks_calls ? ", as far as the trace shows" : "");
+}
+
+const char *judge_forcing(audit *self)
+{
+    g_autoptr(GPtrArray) settings = g_ptr_array_new();
+    for (guint i = 0; i < self->programs->len; i++) {
+        const struct usage *usage = self->programs->pdata[i];
+        if (usage->ran == self->ran && usage_is_forced(usage))
+            words_add(settings, reasons_settings(usage));
+    }
+    if (!settings->len)
+        return NULL;
+    const char *sentence = words_intern("The choice was forced by %s%s.", words_join(settings),
+                                        settings->len > 1 ? ", in different processes" : "");
+    findings_add(self->findings, FINDING_NOTE, "forced-choice", "%s", sentence);
+    return sentence;
+}
+
+void judge_work(audit *self)
+{
+    const char *concern = NULL, *forcing = judge_forcing(self);
+    for (guint i = 0; i < self->machines->len; i++) {
+        const char *crowded = judge_ranks(self, self->machines->pdata[i]);
+        const char *idle = judge_idle(self, self->machines->pdata[i]);
+        if (!concern)
+            concern = crowded ? crowded : idle;
+    }
+    words_add(self->sentences, say_where(self));
+    if (concern)
+        words_add(self->sentences, concern);
+    if (forcing)
+        words_add(self->sentences, forcing);
+}

@@ -1,0 +1,82 @@
+/* What one process was offered, what it asked for, and what it used. */
+#ifndef CMD_AUDIT_USAGE_H
+#define CMD_AUDIT_USAGE_H
+
+#include "model/catalog.h"
+
+/* A request for devices: clGetDeviceIDs, or clCreateContextFromType. */
+struct usage_request {
+    const struct platform *platform; /* NULL if the program named none */
+    uint64_t type;
+    uint64_t room; /* in the program's list */
+    bool for_context;
+    int32_t status;
+    int64_t time_ns;
+};
+
+struct usage_error {
+    const char *function; /* NULL if there was no error */
+    int32_t status;
+    int64_t time_ns;
+};
+
+struct usage_query {
+    uint64_t name;
+    int64_t time_ns;
+};
+
+/* A root device. What was done with its sub-devices counts for it. */
+struct usage_device {
+    const struct device *device;
+    unsigned given; /* from 1, in the order in which the program was given devices; 0 if never */
+    bool hidden;    /* by a setting */
+    bool in_context, ran, through_sub_device;
+    uint64_t launches;
+    int64_t chosen_ns;            /* when the program settled on it, or INT64_MAX */
+    struct usage_request request; /* the last to give it before then; the type is 0 if none did */
+    struct usage_error error;     /* the first */
+    GArray *queries;              /* of struct usage_query: the first of each property */
+};
+
+/* A `driver` note. */
+struct usage_driver {
+    const char *source, *library, *path, *error;
+    bool loaded, gave_platform;
+};
+
+struct usage {
+    const struct ocltrace_process *process;
+    struct catalog *catalog;
+    bool is_inventory;
+    bool lacks_calls; /* some were skipped, overwritten or lost */
+
+    GPtrArray *devices;         /* of struct usage_device *, in the catalog's order */
+    GArray *drivers;            /* of struct usage_driver */
+    GArray *refusals;           /* of struct usage_request: each different one that failed */
+    unsigned given_count;       /* of devices */
+    uint64_t platform_room;     /* the longest list of platforms that it made room for */
+    uint64_t unplaced_launches; /* on devices that the trace does not describe */
+    bool found_no_platform, asked_for_devices, made_context, ran;
+    struct usage_error error; /* the first, other than from a query or a request */
+    const char *stuck_in;     /* the call that it never returned from, or NULL */
+    uint64_t loading_ns;      /* of its first call, in which a loader opens the drivers */
+    const char *loading_call; /* NULL if the drivers were loaded before the library was */
+
+    /* OCLTRACE_DEVICE, OCLTRACE_HIDE and OCLTRACE_DEVICE_AS, where they applied; else "" and 0. */
+    const char *only, *hide;
+    uint64_t reported_type;
+};
+
+/* Reads the process's calls. The result lasts no longer than its trace. */
+struct usage *usage_read(const struct ocltrace_process *process);
+void usage_free(struct usage *usage);
+
+bool usage_is_forced(const struct usage *usage);
+
+/* The registered driver that is this library, as its .icd file names it, or NULL. */
+const struct usage_driver *usage_driver_named(const struct usage *usage, const char *library);
+
+/* Appends the process's command line. */
+void usage_append_command(GString *command, const struct usage *usage);
+
+#endif

@@ -1,0 +1,207 @@
+/* The part of a process's usage that its calls give: what it asked for, and what failed. */
+#include "cmd/audit/usage_scan.h"
+
+#include "common/api/opencl.h"
+#include "trace/string_hash.h"
+
+enum { MOST_QUERIES = 256, MOST_REFUSALS = 256 };
+
+/* A context, as far as it tells of the choice of a device. */
+struct context {
+    gint64 handle;
+    struct usage_device *only_device; /* NULL if it has, or may have, several */
+    struct usage_request request;     /* the type is 0 unless it was made from one */
+    int64_t created_ns;
+};
+
+struct usage_device *usage_scan_device(const struct usage_scan *scan, const struct device *device)
+{
+    return device ? g_hash_table_lookup(scan->uses, device->root) : NULL;
+}
+
+void usage_scan_error(struct usage_error *first, struct usage_error error)
+{
+    if (!first->function || error.time_ns < first->time_ns)
+        *first = error;
+}
+
+/* The id of the note that describes a handle; for a queue, that of its device. */
+static uint64_t note_of(const struct usage_scan *scan, uint64_t handle)
+{
+    const struct object *object = objects_find(scan->walk->objects, handle);
+    return object ? object->id : 0;
+}
+
+static struct usage_device *use_of_handle(const struct usage_scan *scan, uint64_t handle)
+{
+    return usage_scan_device(scan, catalog_device(scan->walk->catalog, note_of(scan, handle)));
+}
+
+static uint64_t argument(const struct ocltrace_call *call, const char *name)
+{
+    return ocltrace_arg_by_name(call, name)->number;
+}
+
+static bool is_call(const struct ocltrace_call *call, const char *name)
+{
+    return g_str_equal(call->function->name, name);
+}
+
+static struct context *context_of(const struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    return g_hash_table_lookup(scan->contexts, &(gint64){(gint64)argument(call, "context")});
+}
+
+static void note_refusal(struct usage *usage, struct usage_request request)
+{
+    for (guint i = 0; i < usage->refusals->len; i++) {
+        const struct usage_request *old = &g_array_index(usage->refusals, struct usage_request, i);
+        if (old->platform == request.platform && old->type == request.type)
+            return;
+    }
+    if (usage->refusals->len < MOST_REFUSALS)
+        g_array_append_val(usage->refusals, request);
+}
+
+static struct usage_request read_request(struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    uint64_t platform = argument(call, "platform");
+    const struct ocltrace_value *properties = ocltrace_arg_by_name(call, "properties");
+    for (size_t i = 0; properties->numbers && i + 1 < properties->count; i += 2)
+        if (properties->numbers[i] == CL_CONTEXT_PLATFORM)
+            platform = properties->numbers[i + 1];
+    struct usage_request request = {
+        .platform = catalog_platform(scan->walk->catalog, note_of(scan, platform)),
+        .type = argument(call, "device_type"),
+        .room = argument(call, "num_entries"),
+        .for_context = call->function->api_class == CLASS_CONTEXT,
+        .status = call->status,
+        .time_ns = call->start_ns,
+    };
+    scan->usage->asked_for_devices = true;
+    if (call->failed && call->status != CL_INVALID_VALUE)
+        note_refusal(scan->usage, request);
+    return request;
+}
+
+static void read_device_list(struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    struct usage_request request = read_request(scan, call);
+    const struct ocltrace_value *devices = ocltrace_arg_by_name(call, "devices");
+    for (size_t i = 0; devices->numbers && i < devices->count; i++) {
+        struct usage_device *use = use_of_handle(scan, devices->numbers[i]);
+        if (use && !use->given)
+            use->given = ++scan->usage->given_count;
+        if (use && !use->in_context)
+            use->request = request;
+    }
+}
+
+static void read_device_query(struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    struct usage_device *use = use_of_handle(scan, argument(call, "device"));
+    struct usage_query query = {argument(call, "param_name"), call->start_ns};
+    if (!use || use->queries->len >= MOST_QUERIES)
+        return;
+    for (guint i = 0; i < use->queries->len; i++)
+        if (g_array_index(use->queries, struct usage_query, i).name == query.name)
+            return;
+    g_array_append_val(use->queries, query);
+}
+
+static void read_new_context(struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    struct context context = {.handle = (gint64)call->result.number, .created_ns = call->start_ns};
+    if (is_call(call, "clCreateContextFromType"))
+        context.request = read_request(scan, call);
+    if (call->failed)
+        return;
+    const struct ocltrace_value *devices = ocltrace_arg_by_name(call, "devices");
+    for (size_t i = 0; devices->numbers && i < devices->count; i++) {
+        struct usage_device *use = use_of_handle(scan, devices->numbers[i]);
+        if (use)
+            use->in_context = true;
+        context.only_device = i == 0 || use == context.only_device ? use : NULL;
+    }
+    scan->usage->made_context = true;
+    g_hash_table_add(scan->contexts, g_memdup2(&context, sizeof context));
+}
+
+/* The choice is made with a context of one device, or else with the queue. */
+static void read_new_queue(struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    struct usage_device *use = use_of_handle(scan, argument(call, "device"));
+    const struct context *context = context_of(scan, call);
+    if (!use || use->chosen_ns != INT64_MAX)
+        return;
+    use->in_context = true;
+    use->chosen_ns = context && context->only_device ? context->created_ns : call->start_ns;
+    if (context && context->request.type)
+        use->request = context->request;
+}
+
+static void read_failure(struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    struct usage_error error = {string_intern(call->function->name), call->status, call->start_ns};
+    const struct context *context = context_of(scan, call);
+    struct usage_device *use = use_of_handle(scan, argument(call, "device"));
+    if (!use)
+        use = use_of_handle(scan, ocltrace_arg_by_role(call, ROLE_QUEUE)->number);
+    if (!use && ocltrace_arg_by_name(call, "devices")->count == 1)
+        use = use_of_handle(scan, argument(call, "devices"));
+    if (!use && context)
+        use = context->only_device;
+    if (use)
+        usage_scan_error(&use->error, error);
+    usage_scan_error(&scan->usage->error, error);
+}
+
+/* A layer enters only after the loader has opened its drivers. */
+static void read_first_call(struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    const GPtrArray *loaders = scan->walk->catalog->loaders;
+    scan->past_first_call = true;
+    if (scan->usage->lacks_calls || !loaders->len || !is_call(call, "clGetPlatformIDs") ||
+        g_str_equal(((const struct loader *)loaders->pdata[0])->way, "layer"))
+        return;
+    scan->usage->loading_call = string_intern(call->function->name);
+    scan->usage->loading_ns =
+        (uint64_t)MAX(call->end_ns, call->start_ns) - (uint64_t)call->start_ns;
+}
+
+static void read_platform_list(struct usage *usage, const struct ocltrace_call *call)
+{
+    const struct ocltrace_value *count = ocltrace_arg_by_name(call, "num_platforms");
+    if (!call->failed && ocltrace_arg_by_name(call, "platforms")->count)
+        usage->platform_room = MAX(usage->platform_room, argument(call, "num_entries"));
+    usage->found_no_platform |=
+        call->status == CL_PLATFORM_NOT_FOUND_KHR || (count->count && !count->number);
+}
+
+void usage_scan_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
+{
+    (void)walk;
+    struct usage_scan *scan = context;
+    if (event->kind != OCLTRACE_CALL)
+        return;
+    const struct ocltrace_call *call = &event->call;
+    enum api_class class = call->function->api_class;
+    enum api_action action = call->function->action;
+    if (!scan->past_first_call)
+        read_first_call(scan, call);
+
+    if (class == CLASS_DEVICE && is_call(call, "clGetPlatformIDs"))
+        read_platform_list(scan->usage, call);
+    else if (class == CLASS_DEVICE && is_call(call, "clGetDeviceIDs"))
+        read_device_list(scan, call);
+    else if (class == CLASS_DEVICE && is_call(call, "clGetDeviceInfo"))
+        read_device_query(scan, call);
+    else if (class == CLASS_CONTEXT && action == ACTION_CREATE)
+        read_new_context(scan, call);
+    else if (class == CLASS_QUEUE && action == ACTION_CREATE && !call->failed)
+        read_new_queue(scan, call);
+
+    if (call->failed && action != ACTION_QUERY && action != ACTION_LIST &&
+        call->status != CL_DEVICE_NOT_FOUND)
+        read_failure(scan, call);
+}

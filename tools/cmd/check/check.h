@@ -1,0 +1,36 @@
+/* Errors, leaks, misuse and wasted time, found in one walk.
+ *
+ *     struct check *check = check_new();
+ *     struct consumer consumer = check_consumer(check);
+ *     walk_trace(trace, &consumer, 1, NULL);
+ *     check_finish(check);
+ *     findings_print(check_findings(check), stdout);
+ */
+#ifndef CMD_CHECK_CHECK_H
+#define CMD_CHECK_CHECK_H
+
+#include "model/walk.h"
+#include "output/findings.h"
+
+struct check;
+
+struct check *check_new(void);
+void check_free(struct check *check);
+
+/* Also report probing, waste too small to matter, and more than a few findings of one kind. */
+void check_keep_everything(struct check *check);
+
+struct consumer check_consumer(struct check *check);
+void check_finish(struct check *check);
+
+/* The gravest first. Within a severity, wasted time comes last, the dearest first. */
+const GPtrArray *check_findings(const struct check *check);
+
+/* The same, with each one's count, cost_ns and stack. */
+json_t *check_json(const struct check *check);
+
+/* New strings: one sentence, and a list of sentences on what could not be judged. */
+char *check_verdict(const struct check *check);
+GPtrArray *check_limits(const struct check *check);
+
+#endif

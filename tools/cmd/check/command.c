@@ -1,0 +1,70 @@
+#include "cmd/check/check.h"
+
+#include "cli/reading.h"
+#include "output/json.h"
+#include "output/text.h"
+
+static const struct argp_option options[] = {
+    {"all", 'a', NULL, 0,
+     "Also show probing, waste under 1% of the run, and every finding of a kind", 0},
+    {0},
+};
+
+static bool shows_all;
+
+static void take_option(int key, const char *value)
+{
+    (void)key, (void)value;
+    shows_all = true;
+}
+
+static void print_text(const struct check *check)
+{
+    g_autofree char *verdict = check_verdict(check);
+    text_styled(stdout, TEXT_STRONG, 0, "%s", verdict);
+    findings_print(check_findings(check), stdout);
+    g_autoptr(GPtrArray) limits = check_limits(check);
+    if (limits->len)
+        putchar('\n');
+    for (guint i = 0; i < limits->len; i++)
+        text_styled(stdout, TEXT_FAINT, 0, "%s", (const char *)limits->pdata[i]);
+}
+
+static void print_json(const struct check *check, const struct ocltrace *trace)
+{
+    json_t *report = output_json_report(), *remarks = json_array();
+    g_autofree char *verdict = check_verdict(check);
+    output_json_set_text(report, "verdict", verdict);
+    json_object_set_new(report, "findings", check_json(check));
+    g_autoptr(GPtrArray) limits = check_limits(check);
+    for (guint i = 0; i < limits->len; i++)
+        json_array_append_new(remarks, output_json_text(limits->pdata[i]));
+    json_object_set_new(report, "remarks", remarks);
+    json_object_set_new(report, "warnings", reading_warnings_json(trace));
+    output_json_print(stdout, report);
+}
+
+static int run(const struct invocation *invocation)
+{
+    struct ocltrace *trace = reading_open(invocation);
+    if (!trace)
+        return STATUS_TROUBLE;
+    struct check *check = check_new();
+    if (shows_all)
+        check_keep_everything(check);
+    struct consumer consumer = check_consumer(check);
+    reading_walk(trace, &consumer, 1);
+    check_finish(check);
+    if (invocation->json)
+        print_json(check, trace);
+    else
+        print_text(check);
+    bool has_faults = findings_count(check_findings(check), FINDING_FAULT) > 0;
+    check_free(check);
+    reading_close(trace);
+    return has_faults ? STATUS_DOES_NOT_HOLD : STATUS_OK;
+}
+
+COMMAND(.name = "check", .purpose = "Errors, leaks, misuse and wasted time", .order = 70,
+        .usage = INPUTS_USAGE, .details = INPUTS_DETAILS " The status is 1 if there is a fault.",
+        .json = true, .options = options, .take_option = take_option, .run = run)

@@ -1,0 +1,44 @@
+/* What the walk of the rules, in inspection.c, hands to their report, in report.c. */
+#ifndef CMD_CHECK_INNER_H
+#define CMD_CHECK_INNER_H
+
+#include "cmd/check/rule.h"
+
+/* One rule over the whole trace. */
+struct rule_run {
+    struct inspection inspection; /* first, so that either pointer converts to the other */
+    const struct rule *rule;
+    struct check *check;
+    GHashTable *index;
+    GPtrArray *sightings;     /* in order of first sight */
+    struct sighting overflow; /* stands in for all beyond the most that are kept */
+    GPtrArray *threads;
+};
+
+struct check {
+    struct rule_run *runs, *runs_end;
+    struct stacks *stacks;
+    bool keeps_everything, has_stacks;
+    size_t process_count;
+    /* From the first call, and from the first enqueue, to the last call: over all processes. */
+    uint64_t run_ns, working_ns;
+    uint64_t call_count;
+    GPtrArray *limits; /* interned sentences */
+
+    /* The process that is being read. */
+    bool has_gap;
+    int64_t first_ns, first_work_ns, last_ns;
+    GHashTable *build_stacks;
+    const char *function_names[OCLTRACE_MAX_FUNCTIONS];
+
+    GPtrArray *findings;
+    GArray *measures;  /* of struct measure, one for each finding */
+    uint64_t harmless; /* findings left out */
+};
+
+struct measure {
+    uint64_t count, cost_ns;
+    struct stack *stack;
+};
+
+#endif

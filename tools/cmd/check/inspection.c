@@ -1,0 +1,259 @@
+/* Runs every rule over a walk, and keeps their sightings. */
+#include "cmd/check/inner.h"
+#include "common/settings/settings.h"
+#include "model/coverage.h"
+#include "output/decode/call_format.h"
+#include "trace/number_hash.h"
+#include "trace/string_hash.h"
+
+enum { MOST_SIGHTINGS = 2000, MOST_SHOWN_ELEMENTS = 16 };
+
+static GPtrArray *rules;
+
+/* Calls a function of every rule that has it. */
+#define TELL_RULES(check, function, ...)                                       \
+    for (struct rule_run *run = (check)->runs; run < (check)->runs_end; run++) \
+        if (run->rule->function)                                               \
+    run->rule->function(&run->inspection, ##__VA_ARGS__)
+
+static int by_id(const void *a, const void *b)
+{
+    return strcmp((*(const struct rule *const *)a)->id, (*(const struct rule *const *)b)->id);
+}
+
+void rule_register(const struct rule *rule)
+{
+    rules = rules ? rules : g_ptr_array_new();
+    g_ptr_array_add(rules, (void *)rule);
+    g_ptr_array_sort(rules, by_id);
+}
+
+static guint hash_sighting(const void *memory)
+{
+    const struct sighting *seen = memory;
+    return NUMBER_HASH((uintptr_t)seen->key.subject, (uintptr_t)seen->key.detail,
+                       seen->key.numbers[0], seen->key.numbers[1], seen->place);
+}
+
+static gboolean same_sighting(const void *a, const void *b)
+{
+    const struct sighting *first = a, *second = b;
+    return first->place == second->place && !memcmp(&first->key, &second->key, sizeof first->key);
+}
+
+static void free_sighting(void *memory)
+{
+    g_string_free(((struct sighting *)memory)->evidence, TRUE);
+    g_free(memory);
+}
+
+struct check *check_new(void)
+{
+    struct check *check = g_new0(struct check, 1);
+    check->runs = check->runs_end = g_new(struct rule_run, rules ? rules->len : 1);
+    for (guint i = 0; rules && i < rules->len; i++)
+        *check->runs_end++ = (struct rule_run){
+            .rule = rules->pdata[i],
+            .check = check,
+            .index = g_hash_table_new(hash_sighting, same_sighting),
+            .sightings = g_ptr_array_new_with_free_func(free_sighting),
+            .overflow.evidence = g_string_new(""),
+            .threads = g_ptr_array_new_with_free_func(g_free),
+        };
+    check->stacks = stacks_new();
+    check->limits = g_ptr_array_new();
+    check->findings = findings_new();
+    check->measures = g_array_new(FALSE, FALSE, sizeof(struct measure));
+    return check;
+}
+
+void check_free(struct check *check)
+{
+    for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
+        g_hash_table_unref(run->index);
+        g_ptr_array_unref(run->sightings);
+        g_ptr_array_unref(run->threads);
+        g_string_free(run->overflow.evidence, TRUE);
+    }
+    g_free(check->runs);
+    stacks_free(check->stacks);
+    g_ptr_array_unref(check->limits);
+    g_ptr_array_unref(check->findings);
+    g_array_unref(check->measures);
+    g_free(check);
+}
+
+void check_keep_everything(struct check *check)
+{
+    check->keeps_everything = true;
+}
+
+static struct sighting *obtain(struct rule_run *run, const struct sighting *wanted)
+{
+    struct sighting *seen = g_hash_table_lookup(run->index, wanted);
+    if (seen)
+        return seen;
+    if (run->sightings->len == MOST_SIGHTINGS) {
+        g_string_truncate(run->overflow.evidence, 0);
+        return &run->overflow;
+    }
+    seen = g_memdup2(wanted, sizeof *wanted);
+    seen->evidence = g_string_new("");
+    g_hash_table_add(run->index, seen);
+    g_ptr_array_add(run->sightings, seen);
+    return seen;
+}
+
+struct sighting *rule_sight(struct inspection *in, struct sighting_key key, uint64_t stack,
+                            int64_t time_ns)
+{
+    struct rule_run *run = (struct rule_run *)in;
+    const struct ocltrace_process *process = in->walk->process;
+    struct sighting wanted = {key, stacks_find(run->check->stacks, in->walk->facts, stack),
+                              .first_process = process, .first_ns = time_ns};
+    wanted.place =
+        stacks_hash_top(wanted.stack, run->rule->frames ? run->rule->frames : RULE_FRAMES);
+    struct sighting *seen = obtain(run, &wanted);
+    if (seen->last_process != process) {
+        seen->last_process = process;
+        seen->in_last_process = 0;
+        seen->processes++;
+    }
+    seen->count++;
+    seen->in_last_process++;
+    seen->most_in_process = MAX(seen->most_in_process, seen->in_last_process);
+    return seen;
+}
+
+void *rule_thread(struct inspection *in, unsigned number)
+{
+    struct rule_run *run = (struct rule_run *)in;
+    if (number >= run->threads->len)
+        g_ptr_array_set_size(run->threads, (int)number + 1);
+    if (!run->threads->pdata[number])
+        run->threads->pdata[number] = g_malloc0(run->rule->thread_size);
+    return run->threads->pdata[number];
+}
+
+const char *rule_function_name(struct inspection *in, const struct ocltrace_function *function)
+{
+    const char **name = &((struct rule_run *)in)->check->function_names[function->kind];
+    return *name ? *name : (*name = string_intern(function->name));
+}
+
+uint64_t rule_build_stack(const struct inspection *in, const struct build *build)
+{
+    return (uintptr_t)g_hash_table_lookup(((const struct rule_run *)in)->check->build_stacks,
+                                          build);
+}
+
+void rule_quote_call(struct inspection *in, struct sighting *seen, const struct ocltrace_call *call)
+{
+    struct call_format *format = call_format_new(
+        in->walk->process, in->walk->objects, (struct value_style){.limit = MOST_SHOWN_ELEMENTS});
+    call_format_append(format, seen->evidence, call);
+    g_string_append_c(seen->evidence, '\n');
+    call_format_free(format);
+}
+
+bool rule_sees_every_call(const struct inspection *in)
+{
+    return !((const struct rule_run *)in)->check->has_gap && !in->walk->process->damaged;
+}
+
+void rule_cannot_judge(struct inspection *in, const char *sentence)
+{
+    words_add(((struct rule_run *)in)->check->limits, sentence);
+}
+
+/* A window leaves no gap between its own calls, and a choice of classes does. */
+static bool is_known_to_have_gaps(const struct ocltrace_process *process)
+{
+    const char *classes = ocltrace_variable(process, settings_table[SETTING_classes].variable);
+    return process->lost_calls || process->overwritten_calls ||
+           (process->skipped_calls && classes && *classes);
+}
+
+static void begin(void *context, const struct walk *walk)
+{
+    struct check *check = context;
+    check->process_count++;
+    check->has_stacks |= ocltrace_note_count(walk->facts, "stack") > 0;
+    check->has_gap = is_known_to_have_gaps(walk->process);
+    check->build_stacks = g_hash_table_new(NULL, NULL);
+    check->first_ns = check->first_work_ns = INT64_MAX;
+    check->last_ns = INT64_MIN;
+    memset(check->function_names, 0, sizeof check->function_names);
+    for (struct rule_run *run = check->runs; run < check->runs_end; run++)
+        run->inspection = (struct inspection){walk, g_malloc0(run->rule->state_size)};
+    TELL_RULES(check, begin);
+}
+
+static bool wants(const struct ocltrace_function *function)
+{
+    (void)function;
+    return true;
+}
+
+static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
+{
+    struct check *check = context;
+    if (event->kind == OCLTRACE_CALL) {
+        check->call_count++;
+        check->first_ns = MIN(check->first_ns, event->call.start_ns);
+        check->last_ns = MAX(check->last_ns, event->call.end_ns);
+        if (event->call.build)
+            g_hash_table_insert(check->build_stacks,
+                                (void *)catalog_build(walk->catalog, event->call.build),
+                                (void *)(uintptr_t)event->call.stack);
+        TELL_RULES(check, call, event);
+    } else if (event->kind == OCLTRACE_NOTE) {
+        TELL_RULES(check, note, event);
+    } else if (event->kind == OCLTRACE_GAP) {
+        check->has_gap = true;
+    }
+}
+
+static void enqueued(void *context, const struct walk *walk, const struct work *work)
+{
+    (void)walk;
+    struct check *check = context;
+    check->first_work_ns = MIN(check->first_work_ns, work->call_start_ns);
+    TELL_RULES(check, enqueued, work);
+}
+
+static void finished(void *check, const struct walk *walk, const struct work *work)
+{
+    (void)walk;
+    TELL_RULES((struct check *)check, finished, work);
+}
+
+static void created(struct object *object, const struct ocltrace_call *call, void *check)
+{
+    TELL_RULES((struct check *)check, created, object, call);
+}
+
+static void released(struct object *object, const struct ocltrace_call *call, void *check)
+{
+    TELL_RULES((struct check *)check, released, object, call);
+}
+
+static void end(void *context, const struct walk *walk)
+{
+    (void)walk;
+    struct check *check = context;
+    TELL_RULES(check, end);
+    g_hash_table_unref(check->build_stacks);
+    check->run_ns += span_length((struct span){check->first_ns, check->last_ns});
+    check->working_ns += span_length((struct span){check->first_work_ns, check->last_ns});
+    for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
+        g_clear_pointer(&run->inspection.state, g_free);
+        g_ptr_array_set_size(run->threads, 0);
+    }
+}
+
+struct consumer check_consumer(struct check *check)
+{
+    return (struct consumer){
+        check, begin, wants, take_event, enqueued, finished, {created, released, NULL, check}, end};
+}

@@ -1,0 +1,238 @@
+/* Turns the rules' sightings into ranked findings. */
+#include "cmd/check/inner.h"
+#include "output/json.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_OF_A_RULE = 10,
+    LEAST_WASTE_NS = 1000000,
+    WASTE_SHARE_TO_NOTE = 100, /* one part in so many of the run */
+    WASTE_SHARE_TO_WARN = 20,
+};
+
+struct entry {
+    struct finding finding;
+    struct measure measure;
+    const struct ocltrace_process *process; /* the first */
+    size_t processes;
+};
+
+struct report {
+    struct check *check;
+    const struct rule *rule;
+    GPtrArray *entries;
+};
+
+const char *rule_times(uint64_t count)
+{
+    return count == 1 ? "once" : count == 2 ? "twice" : words_count(count, "time");
+}
+
+const char *rule_when(const struct sighting *seen)
+{
+    const char *first = words_intern("at %.6f s", (double)seen->first_ns / 1e9);
+    return seen->count > 1 ? words_intern("%s, first %s", rule_times(seen->count), first) : first;
+}
+
+const char *rule_noun(enum object_type type)
+{
+    if (type == OBJECT_COMMAND_BUFFER)
+        return "command buffer";
+    return type >= OBJECT_SVM ? "allocation" : object_type_words[type];
+}
+
+bool rule_shows_everything(const struct report *report)
+{
+    return report->check->keeps_everything;
+}
+
+static struct entry *add_entry(struct report *report, const struct sighting *seen,
+                               enum finding_severity severity, char *message)
+{
+    struct entry *entry = g_new(struct entry, 1);
+    *entry = (struct entry){
+        .finding = {report->rule->id, severity, message,
+                    .evidence = g_strdup(seen->evidence ? seen->evidence->str : ""),
+                    .fix = g_strdup(seen->advice)},
+        .measure = {seen->count, 0, seen->stack},
+        .processes = seen->processes,
+        .process = seen->first_process,
+    };
+    g_ptr_array_add(report->entries, entry);
+    return entry;
+}
+
+#define FORMATTED(text, format)                    \
+    va_list values;                                \
+    va_start(values, format);                      \
+    char *text = g_strdup_vprintf(format, values); \
+    va_end(values)
+
+void rule_find(struct report *report, const struct sighting *seen, enum finding_severity severity,
+               const char *format, ...)
+{
+    FORMATTED(message, format);
+    add_entry(report, seen, severity, message);
+}
+
+void rule_find_harmless(struct report *report, const struct sighting *seen, const char *format, ...)
+{
+    if (!report->check->keeps_everything) {
+        report->check->harmless++;
+        return;
+    }
+    FORMATTED(message, format);
+    add_entry(report, seen, FINDING_NOTE, message);
+}
+
+void rule_find_waste(struct report *report, const struct sighting *seen, const char *advice,
+                     const char *format, ...)
+{
+    uint64_t run_ns = report->check->run_ns, cost_ns = MIN(seen->cost_ns, run_ns);
+    /* Start-up would hide, in a short run, what a long one pays all the time. */
+    uint64_t base_ns = report->check->working_ns ? report->check->working_ns : run_ns;
+    bool matters = cost_ns >= LEAST_WASTE_NS && cost_ns >= base_ns / WASTE_SHARE_TO_NOTE;
+    if (!matters && !report->check->keeps_everything) {
+        report->check->harmless++;
+        return;
+    }
+    FORMATTED(what, format);
+    char *message = g_strdup_printf("%s, which cost about %s, or %s of the run.", what,
+                                    units_time(cost_ns).text, units_share(cost_ns, run_ns).text);
+    g_free(what);
+    bool is_large = matters && cost_ns >= run_ns / WASTE_SHARE_TO_WARN;
+    struct entry *entry =
+        add_entry(report, seen, is_large ? FINDING_WARNING : FINDING_NOTE, message);
+    entry->measure.cost_ns = MAX(cost_ns, 1);
+    g_free(entry->finding.fix);
+    entry->finding.fix = g_strdup(advice);
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    const struct entry *first = *(struct entry *const *)a, *second = *(struct entry *const *)b;
+    uint64_t first_cost = first->measure.cost_ns - 1, second_cost = second->measure.cost_ns - 1;
+    if (first->finding.severity != second->finding.severity)
+        return first->finding.severity < second->finding.severity ? -1 : 1;
+    return (first_cost < second_cost) - (first_cost > second_cost); /* no cost wraps to the top */
+}
+
+static void free_entry(void *memory)
+{
+    struct entry *entry = memory;
+    g_free(entry->finding.message);
+    g_free(entry->finding.evidence);
+    g_free(entry->finding.fix);
+    g_free(entry);
+}
+
+static void add_the_rest(struct report *report, uint64_t overflow)
+{
+    GPtrArray *entries = report->entries;
+    g_ptr_array_sort(entries, by_rank);
+    if (entries->len > MOST_OF_A_RULE + 1 && !report->check->keeps_everything) {
+        guint more = entries->len - MOST_OF_A_RULE;
+        g_ptr_array_set_size(entries, MOST_OF_A_RULE);
+        rule_find(report, &(struct sighting){.count = more}, FINDING_NOTE,
+                  "There are %s more of this kind, which --all lists.", units_count(more).text);
+    }
+    if (overflow)
+        rule_find(report, &(struct sighting){.count = overflow}, FINDING_WARNING,
+                  "There were too many different cases of this kind: %s were not examined.",
+                  units_count(overflow).text);
+}
+
+static void describe(struct rule_run *run, GPtrArray *all)
+{
+    struct report report = {run->check, run->rule, g_ptr_array_new_with_free_func(free_entry)};
+    if (run->rule->describe_all && run->sightings->len)
+        run->rule->describe_all(&report, run->sightings);
+    for (guint i = 0; run->rule->describe && i < run->sightings->len; i++)
+        run->rule->describe(&report, run->sightings->pdata[i]);
+    add_the_rest(&report, run->overflow.count);
+    g_ptr_array_extend_and_steal(all, report.entries);
+}
+
+static const char *whereabouts(const struct check *check, const struct entry *entry)
+{
+    if (check->process_count < 2 || !entry->process)
+        return "";
+    if (entry->processes > 1)
+        return words_intern(" This is over %s processes.", units_count(entry->processes).text);
+    return words_intern(" This is in %s, pid %" PRIu64 ".", entry->process->program,
+                        entry->process->pid);
+}
+
+static void publish(struct check *check, const struct entry *entry)
+{
+    struct finding *finding =
+        findings_add(check->findings, entry->finding.severity, entry->finding.id, "%s%s",
+                     entry->finding.message, whereabouts(check, entry));
+    GString *evidence = g_string_new("");
+    stacks_append(evidence, entry->measure.stack, RULE_FRAMES);
+    g_string_append(evidence, entry->finding.evidence);
+    finding->evidence = g_string_free(evidence, evidence->len == 0);
+    finding->fix = g_strdup(entry->finding.fix);
+    g_array_append_val(check->measures, entry->measure);
+}
+
+void check_finish(struct check *check)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(free_entry);
+    for (struct rule_run *run = check->runs; run < check->runs_end; run++)
+        describe(run, entries);
+    g_ptr_array_sort(entries, by_rank);
+    for (guint i = 0; i < entries->len; i++)
+        publish(check, entries->pdata[i]);
+}
+
+const GPtrArray *check_findings(const struct check *check)
+{
+    return check->findings;
+}
+
+json_t *check_json(const struct check *check)
+{
+    json_t *list = findings_json(check->findings);
+    for (guint i = 0; i < check->measures->len; i++) {
+        const struct measure *measure = &g_array_index(check->measures, struct measure, i);
+        json_object_update_new(json_array_get(list, i),
+                               json_pack("{so so so}", "count", output_json_number(measure->count),
+                                         "cost_ns", output_json_number(measure->cost_ns), "stack",
+                                         stacks_json(measure->stack)));
+    }
+    return list;
+}
+
+char *check_verdict(const struct check *check)
+{
+    static const char *const nouns[] = {
+        [FINDING_FAULT] = "fault", [FINDING_WARNING] = "warning", [FINDING_NOTE] = "note"};
+    g_autoptr(GPtrArray) counts = g_ptr_array_new();
+    for (enum finding_severity severity = 0; severity < G_N_ELEMENTS(nouns); severity++)
+        if (findings_count(check->findings, severity))
+            words_add(counts,
+                      words_count(findings_count(check->findings, severity), nouns[severity]));
+    return g_strdup_printf("%s in %s.", counts->len ? words_join(counts) : "No findings",
+                           words_count(check->call_count, "call"));
+}
+
+GPtrArray *check_limits(const struct check *check)
+{
+    GPtrArray *limits = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < check->limits->len; i++)
+        g_ptr_array_add(limits, g_strdup(check->limits->pdata[i]));
+    g_autoptr(GPtrArray) problems = stacks_problems(check->stacks);
+    for (guint i = 0; check->findings->len && i < problems->len; i++)
+        g_ptr_array_add(limits, g_strconcat(problems->pdata[i], ".", NULL));
+    if (check->harmless)
+        g_ptr_array_add(
+            limits, g_strdup_printf(
+                        "Left out as harmless: %s of probing or slight waste, which --all shows.",
+                        words_count(check->harmless, "case")));
+    if (check->findings->len && !check->has_stacks)
+        g_ptr_array_add(limits, g_strdup("To see where in the program these come from, record "
+                                         "with `ocltrace run --stacks`."));
+    return limits;
+}

@@ -1,0 +1,141 @@
+/* A rule is one file that registers itself. It counts sightings while the trace is walked, and
+ * turns them into findings afterwards:
+ *
+ *     static void call(struct inspection *in, const struct ocltrace_event *event)
+ *     {
+ *         if (event->call.function->action == ACTION_MIGRATE)
+ *             rule_sight(in, (struct sighting_key){0}, event->call.stack, event->call.end_ns);
+ *     }
+ *     static void describe(struct report *report, const struct sighting *seen)
+ *     {
+ *         rule_find(report, seen, FINDING_NOTE, "Memory moved %s.", rule_times(seen->count));
+ *     }
+ *     RULE(.id = "migration", .call = call, .describe = describe)
+ */
+#ifndef CMD_CHECK_RULE_H
+#define CMD_CHECK_RULE_H
+
+#include "cmd/check/check.h"
+#include "model/symbols/stacks.h"
+#include "output/units.h"
+#include "output/words.h"
+
+enum { RULE_FRAMES = 4 };
+
+/* What makes two sightings the same, together with the top of their stack. Text is interned. */
+struct sighting_key {
+    const char *subject, *detail;
+    uint64_t numbers[2];
+};
+
+/* Every time that one thing was seen, over all processes. */
+struct sighting {
+    struct sighting_key key;
+    struct stack *stack; /* the first one's */
+    uint64_t place;      /* a hash of the frames that tell sightings apart */
+    uint64_t count;
+    uint64_t most_in_process; /* of `count` */
+    size_t processes;
+    const struct ocltrace_process *first_process;
+    int64_t first_ns;
+
+    /* The rule's own. */
+    uint64_t cost_ns, bytes, excused;
+    GString *evidence; /* starts empty */
+    const char *advice;
+
+    const struct ocltrace_process *last_process;
+    uint64_t in_last_process;
+};
+
+/* One rule at work on one process. */
+struct inspection {
+    const struct walk *walk;
+    void *state; /* `state_size` bytes, which start as zeros */
+};
+
+struct report;
+
+/* Only `id`, and one of the last two, are required. */
+struct rule {
+    const char *id;
+    size_t state_size, thread_size;
+    size_t frames; /* that tell its sightings apart, if not RULE_FRAMES */
+    void (*begin)(struct inspection *in);
+    void (*call)(struct inspection *in, const struct ocltrace_event *event);
+    void (*note)(struct inspection *in, const struct ocltrace_event *event);
+    void (*enqueued)(struct inspection *in, const struct work *work);
+    void (*finished)(struct inspection *in, const struct work *work);
+    /* These come before the call that causes them. A release's `call` may be NULL. */
+    void (*created)(struct inspection *in, struct object *object, const struct ocltrace_call *call);
+    void (*released)(struct inspection *in, struct object *object,
+                     const struct ocltrace_call *call);
+    void (*end)(struct inspection *in);
+
+    void (*describe)(struct report *report, const struct sighting *seen);
+    void (*describe_all)(struct report *report, const GPtrArray *sightings);
+};
+
+#define RULE(...)                                                \
+    __attribute__((constructor)) static void register_rule(void) \
+    {                                                            \
+        static const struct rule rule = {__VA_ARGS__};           \
+        rule_register(&rule);                                    \
+    }
+
+void rule_register(const struct rule *rule);
+
+/* ---- While walking ---- */
+
+/* Counts one more. `stack` is a note's id, or 0. The first has a `count` of 1. */
+struct sighting *rule_sight(struct inspection *in, struct sighting_key key, uint64_t stack,
+                            int64_t time_ns);
+
+/* The rule's `thread_size` bytes for a thread, which start as zeros. */
+void *rule_thread(struct inspection *in, unsigned number);
+
+const char *rule_function_name(struct inspection *in, const struct ocltrace_function *function);
+
+/* The stack of the call that started a build, once that call has been read; or 0. */
+uint64_t rule_build_stack(const struct inspection *in, const struct build *build);
+
+/* Adds a line to the evidence: the call, as `dump` shows it. */
+void rule_quote_call(struct inspection *in, struct sighting *seen,
+                     const struct ocltrace_call *call);
+
+/* Whether no call is known to be missing so far, so that references can be counted. */
+bool rule_sees_every_call(const struct inspection *in);
+
+/* Says once that something could not be judged. The sentence is interned. */
+void rule_cannot_judge(struct inspection *in, const char *sentence);
+
+static inline uint64_t rule_call_ns(const struct ocltrace_call *call)
+{
+    return (uint64_t)(call->end_ns - call->start_ns);
+}
+
+/* ---- Afterwards ---- */
+
+/* The finding gets the sighting's evidence, stack and advice. */
+G_GNUC_PRINTF(4, 5)
+void rule_find(struct report *report, const struct sighting *seen, enum finding_severity severity,
+               const char *format, ...);
+
+/* The same for what is shown only on request. */
+G_GNUC_PRINTF(3, 4)
+void rule_find_harmless(struct report *report, const struct sighting *seen, const char *format,
+                        ...);
+
+/* Wasted time, which `cost_ns` grades or dismisses. The message goes on with ", which cost...". */
+G_GNUC_PRINTF(4, 5)
+void rule_find_waste(struct report *report, const struct sighting *seen, const char *advice,
+                     const char *format, ...);
+
+bool rule_shows_everything(const struct report *report);
+
+/* Interned pieces of sentences. */
+const char *rule_times(uint64_t count);             /* "once", "1,200 times" */
+const char *rule_when(const struct sighting *seen); /* "twice, first at 0.120345 s" */
+const char *rule_noun(enum object_type type);       /* "buffer", "allocation" */
+
+#endif

@@ -1,0 +1,58 @@
+/* Builds that failed, with their logs. One that runs in the background fails no call. */
+#include "cmd/check/meanings.h"
+#include "cmd/check/rule.h"
+#include "model/build_logs.h"
+
+enum { MOST_LOG_BYTES = 16384 };
+
+static struct sighting *sight(struct inspection *in, const struct build *build)
+{
+    struct sighting_key key = {build->step,
+                               build->options,
+                               {(uint32_t)build->error, build->program ? build->program->blob : 0}};
+    struct sighting *seen = rule_sight(in, key, rule_build_stack(in, build), build->start_ns);
+    if (seen->count == 1) {
+        g_autofree char *log = build_logs_of(in->walk->catalog, build);
+        g_string_append_len(seen->evidence, log, (gssize)MIN(strlen(log), MOST_LOG_BYTES));
+        seen->advice = *log ? NULL : meanings_of_status("clBuildProgram", build->error);
+    }
+    return seen;
+}
+
+/* The same source with other options, or source in place of a stale binary. */
+static bool is_fallback(const struct build *failed, const struct build *next)
+{
+    if (!next || next->status != BUILD_SUCCESS || !failed->program || !next->program)
+        return false;
+    if (g_str_equal(failed->program->origin, "binary"))
+        return !g_str_equal(next->program->origin, "binary");
+    return failed->program->blob == next->program->blob && failed->options != next->options;
+}
+
+static void end(struct inspection *in)
+{
+    const GPtrArray *builds = in->walk->catalog->builds;
+    for (guint i = 0; i < builds->len; i++) {
+        const struct build *build = builds->pdata[i];
+        if (build->status == BUILD_ERROR)
+            sight(in, build)->excused +=
+                is_fallback(build, i + 1 < builds->len ? builds->pdata[i + 1] : NULL);
+    }
+}
+
+static void describe(struct report *report, const struct sighting *seen)
+{
+    const char *options = seen->key.detail;
+    const char *what = words_intern(
+        "A %s %s failed with %s", *seen->key.subject ? seen->key.subject : "build",
+        *options ? words_intern("with the options \"%s\"", options) : "with no options",
+        words_status((int32_t)seen->key.numbers[0]));
+    if (seen->excused == seen->count)
+        rule_find(report, seen, FINDING_NOTE,
+                  "%s %s, and the program fell back on one that worked.", what,
+                  rule_times(seen->count));
+    else
+        rule_find(report, seen, FINDING_FAULT, "%s %s.", what, rule_when(seen));
+}
+
+RULE(.id = "build-failed", .end = end, .describe = describe)

@@ -1,0 +1,103 @@
+/* Objects that the program made and still held when it exited. */
+#include "cmd/check/rule.h"
+
+enum { MOST_NAMES = 3, MOST_PLACES = 8, MOST_FRAMES = 2, MANY = 50 };
+
+static void sight_object(struct object *object, void *context)
+{
+    struct inspection *in = context;
+    /* A failed link returns a program to release. Any other failure's handle is the driver's quirk.
+     */
+    bool is_disowned = object->is_from_failure && object->type != OBJECT_PROGRAM;
+    if (!object->creator || object->type == OBJECT_COMMAND || is_disowned)
+        return;
+    struct sighting_key key = {rule_function_name(in, object->creator), .numbers = {object->type}};
+    struct sighting *seen = rule_sight(in, key, object->stack, object->created_ns);
+    seen->bytes += object->size;
+    if (seen->count <= MOST_NAMES)
+        g_string_append_printf(seen->evidence, "%s%s", seen->count > 1 ? ", " : "",
+                               *object->label ? object->label : object->name);
+    else if (seen->count == MOST_NAMES + 1)
+        g_string_append(seen->evidence, ", ...");
+}
+
+static bool has_unseen_releases(const struct catalog *catalog)
+{
+    for (guint i = 0; i < catalog->unrecorded->len; i++) {
+        const char *name = ((const struct unrecorded *)catalog->unrecorded->pdata[i])->name;
+        if (strstr(name, "Release") || strstr(name, "Free"))
+            return true;
+    }
+    return false;
+}
+
+/* Destructors run after the exit is noted, and one may die before it has released everything. */
+static bool was_interrupted(const struct ocltrace_events *events)
+{
+    for (size_t i = 0; i < ocltrace_thread_count(events); i++)
+        if (ocltrace_thread(events, i)->in_call)
+            return true;
+    return false;
+}
+
+static void end(struct inspection *in)
+{
+    const struct ocltrace_process *process = in->walk->process;
+    if (!process->exited || was_interrupted(in->walk->events))
+        rule_cannot_judge(in, "Leaks are not judged in a process that did not run to its end.");
+    else if (process->skipped_calls || !rule_sees_every_call(in) ||
+             has_unseen_releases(in->walk->catalog))
+        rule_cannot_judge(in,
+                          "Leaks are not judged in a process with calls that were not recorded.");
+    else
+        objects_each_live(in->walk->objects, sight_object, in);
+}
+
+static int by_weight(const void *a, const void *b)
+{
+    const struct sighting *first = *(void *const *)a, *second = *(void *const *)b;
+    if (first->count != second->count)
+        return first->count > second->count ? -1 : 1;
+    return (first->bytes < second->bytes) - (first->bytes > second->bytes);
+}
+
+static void add_place(GString *text, const struct sighting *seen)
+{
+    enum object_type type = (enum object_type)seen->key.numbers[0];
+    g_string_append(text, words_count(seen->count, rule_noun(type)));
+    if (seen->bytes)
+        g_string_append_printf(text, " (%s)", units_bytes(seen->bytes).text);
+    g_string_append_printf(text, " from %s: %s\n", seen->key.subject, seen->evidence->str);
+    stacks_append(text, seen->stack, MOST_FRAMES);
+}
+
+static void describe_all(struct report *report, const GPtrArray *sightings)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
+    g_ptr_array_extend(places, (GPtrArray *)sightings, NULL, NULL);
+    g_ptr_array_sort(places, by_weight);
+    g_autoptr(GString) evidence = g_string_new("");
+    struct sighting all = {.evidence = evidence};
+    for (guint i = 0; i < places->len; i++) {
+        const struct sighting *seen = places->pdata[i];
+        all.count += seen->count;
+        all.bytes += seen->bytes;
+        all.most_in_process = MAX(all.most_in_process, seen->most_in_process);
+        if (i < MOST_PLACES || rule_shows_everything(report))
+            add_place(evidence, seen);
+        else if (i == MOST_PLACES)
+            g_string_append_printf(evidence, "and from %s, which --all lists\n",
+                                   words_count(places->len - i, "other place"));
+    }
+    all.advice =
+        all.most_in_process >= MANY
+            ? "So many from one place suggests a loop, in which memory grows for as long "
+              "as the program runs. Every event that an enqueue returns needs a release too."
+            : "The exit frees them, so this matters only if that code runs many times.";
+    rule_find(report, &all, all.most_in_process >= MANY ? FINDING_WARNING : FINDING_NOTE,
+              "%s %s never released%s.", words_count(all.count, "object"),
+              all.count == 1 ? "was" : "were",
+              all.bytes ? words_intern(", holding %s", units_bytes(all.bytes).text) : "");
+}
+
+RULE(.id = "leak", .frames = MOST_FRAMES, .end = end, .describe_all = describe_all)

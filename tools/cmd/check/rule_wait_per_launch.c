@@ -1,0 +1,111 @@
+/* One launch, a wait, and then another launch with no result read in between. The cost of such a
+ * round is how much longer than its kernel it took, since that time could have overlapped. */
+#include "cmd/check/rule.h"
+#include "model/histogram.h"
+
+enum { FEWEST_ROUNDS = 50 };
+
+struct round {
+    unsigned launches; /* since the last wait or read */
+    uint64_t command, kernel_ns;
+    int64_t launched_ns, waited_ns;
+    bool is_timed;
+    const char *wait; /* the function, once the thread has waited for its one launch */
+    uint64_t stack;
+};
+
+struct delays {
+    uint64_t rounds;
+    struct histogram histogram;
+};
+
+static void free_delays(void *delays)
+{
+    histogram_clear(&((struct delays *)delays)->histogram);
+    g_free(delays);
+}
+
+static void begin(struct inspection *in)
+{
+    *(GHashTable **)in->state = g_hash_table_new_full(NULL, NULL, NULL, free_delays);
+}
+
+static void take_call(struct inspection *in, const struct ocltrace_event *event)
+{
+    const struct ocltrace_call *call = &event->call;
+    if (call->function->action != ACTION_WAIT || call->failed)
+        return;
+    struct round *round = rule_thread(in, event->thread->number);
+    if (round->launches == 1) {
+        round->wait = rule_function_name(in, call->function);
+        round->waited_ns = call->end_ns;
+        round->stack = call->stack;
+    }
+    round->launches = 0;
+}
+
+static void count_round(struct inspection *in, const struct round *round)
+{
+    struct sighting *seen = rule_sight(in, (struct sighting_key){.subject = round->wait},
+                                       round->stack, round->waited_ns);
+    struct delays *delays = g_hash_table_lookup(*(GHashTable **)in->state, seen);
+    if (!delays) {
+        delays = g_new0(struct delays, 1);
+        g_hash_table_insert(*(GHashTable **)in->state, seen, delays);
+    }
+    delays->rounds++;
+    uint64_t round_ns = (uint64_t)(round->waited_ns - round->launched_ns);
+    if (round->is_timed)
+        histogram_add(&delays->histogram, round_ns - MIN(round->kernel_ns, round_ns), 1);
+}
+
+static void enqueued(struct inspection *in, const struct work *work)
+{
+    struct round *round = rule_thread(in, work->thread);
+    if (work->kind == WORK_KERNEL) {
+        if (round->wait)
+            count_round(in, round);
+        *round = (struct round){round->launches + 1, work->id, .launched_ns = work->call_end_ns};
+    } else if (work->direction == DIRECTION_TO_HOST || work->direction == DIRECTION_MAP) {
+        *round = (struct round){.launches = work->blocking ? 0 : 2};
+    }
+}
+
+static void finished(struct inspection *in, const struct work *work)
+{
+    struct round *round = rule_thread(in, work->thread);
+    if (work->outcome == WORK_TIMED && work->id == round->command) {
+        round->is_timed = true;
+        round->kernel_ns = work->duration_ns;
+    }
+}
+
+/* The median leaves out a first launch's compiling, and the scheduler's accidents. */
+static void end(struct inspection *in)
+{
+    g_autoptr(GHashTable) all = *(GHashTable **)in->state;
+    GHashTableIter each;
+    void *seen, *value;
+    for (g_hash_table_iter_init(&each, all); g_hash_table_iter_next(&each, &seen, &value);) {
+        const struct delays *delays = value;
+        ((struct sighting *)seen)->cost_ns +=
+            delays->rounds * histogram_percentile(&delays->histogram, 50);
+        if (delays->rounds >= FEWEST_ROUNDS && !delays->histogram.weight)
+            rule_cannot_judge(in, "The program waits after each launch, but without device times "
+                                  "the cost of that is unknown.");
+    }
+}
+
+static void describe(struct report *report, const struct sighting *seen)
+{
+    if (seen->most_in_process >= FEWEST_ROUNDS && seen->cost_ns)
+        rule_find_waste(report, seen,
+                        "An in-order queue runs launches in order by itself. Enqueue them all, and "
+                        "wait only when the host needs a result.",
+                        "%s waited for a single launch %s with nothing read before the next",
+                        seen->key.subject, rule_times(seen->count));
+}
+
+RULE(.id = "wait-per-launch", .state_size = sizeof(GHashTable *),
+     .thread_size = sizeof(struct round), .begin = begin, .call = take_call, .enqueued = enqueued,
+     .finished = finished, .end = end, .describe = describe)

@@ -1,0 +1,20 @@
+/* What differs between two runs, apart from time. */
+#ifndef CMD_DIFF_CHANGES_H
+#define CMD_DIFF_CHANGES_H
+
+#include "model/profile.h"
+
+/* Text is interned. */
+struct change {
+    const char *id, *title;
+    GPtrArray *subjects; /* kernels that changed alike, or one function, or none */
+    const char *a, *b;
+    bool is_count;
+    size_t line; /* where two sources first differ, or 0 */
+    const char *a_line, *b_line;
+};
+
+/* An array of `struct change *`, which owns them. */
+GPtrArray *changes_between(const struct profile *a, const struct profile *b);
+
+#endif

@@ -1,0 +1,208 @@
+#include "cmd/diff/timings.h"
+
+#include "common/api/opencl.h"
+#include "trace/string_hash.h"
+
+#include <math.h>
+
+enum { QUICKEST_PERCENTILE = 5, TYPICAL_PERCENTILE = 25, FEWEST_FOR_SPREAD = 3 };
+
+/* What no pair of runs is trusted beyond. A CPU's time is shared with all else on the machine. */
+static const struct limits {
+    double least_change, least_change_ns, lone_doubt;
+} on_cpu = {0.10, 2000, 0.5}, elsewhere = {0.05, 1000, 0.1};
+
+/* Sums over a kernel's work sizes, each weighed by its launches. */
+struct measure {
+    uint64_t launches, total_ns;
+    double weight, typical, doubt, mean, variance_of_mean;
+    bool has_cpu;
+};
+
+struct pair {
+    const char *name;
+    struct measure sides[2];
+};
+
+static double percentile(const struct histogram *histogram, double percent)
+{
+    return (double)histogram_percentile(histogram, CLAMP(percent, 1e-9, 100));
+}
+
+/* Load on a CPU can slow all of a run's launches, and more of them do not narrow that doubt. But
+ * undisturbed launches are alike, so the spread of the quickest shows whether there were any.
+ * Elsewhere the doubt is the percentile's own uncertainty. */
+static double doubt_of(const struct tally *tally, bool is_cpu)
+{
+    const struct histogram *times = &tally->durations;
+    double reach = 100 / sqrt((double)tally->outcomes[WORK_TIMED]);
+    double high = percentile(times, TYPICAL_PERCENTILE + reach);
+    double doubt = is_cpu ? high - percentile(times, QUICKEST_PERCENTILE)
+                          : (high - percentile(times, TYPICAL_PERCENTILE - reach)) / 2;
+    double lone = (is_cpu ? on_cpu : elsewhere).lone_doubt * percentile(times, TYPICAL_PERCENTILE);
+    return tally->outcomes[WORK_TIMED] < FEWEST_FOR_SPREAD ? MAX(doubt, lone) : doubt;
+}
+
+static double variance_of(const struct histogram *times, double mean)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < times->bucket_count; i++)
+        sum += (double)histogram_weight(times, i) * pow((double)histogram_edge(times, i) - mean, 2);
+    return sum / (double)times->weight;
+}
+
+static void add_tally(struct measure *measure, const struct tally *tally, bool is_cpu)
+{
+    if (!tally->outcomes[WORK_TIMED] || !tally->durations.weight)
+        return;
+    double weight = (double)tally->count, timed = (double)tally->outcomes[WORK_TIMED];
+    double mean = (double)tally_estimate_ns(tally) / (double)tally_accounted(tally);
+    measure->weight += weight;
+    measure->typical += weight * percentile(&tally->durations, TYPICAL_PERCENTILE);
+    measure->doubt += weight * doubt_of(tally, is_cpu);
+    measure->mean += weight * mean;
+    double variance = timed < FEWEST_FOR_SPREAD ? pow(elsewhere.lone_doubt * mean, 2)
+                                                : variance_of(&tally->durations, mean);
+    measure->variance_of_mean += weight * weight * variance / timed;
+    measure->has_cpu |= is_cpu;
+}
+
+static void add_rows(GHashTable *index, GPtrArray *pairs, const GPtrArray *rows, int side)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        const struct command_row *row = rows->pdata[i];
+        struct pair *pair = g_hash_table_lookup(index, row->name);
+        if (!pair) {
+            pair = g_new0(struct pair, 1);
+            pair->name = row->name;
+            g_hash_table_insert(index, (void *)row->name, pair);
+            g_ptr_array_add(pairs, pair);
+        }
+        struct measure *measure = &pair->sides[side];
+        bool is_cpu = !row->device->device || row->device->device->type & CL_DEVICE_TYPE_CPU;
+        measure->launches += profile_launches(row);
+        measure->total_ns += tally_estimate_ns(&row->tally);
+        for (guint j = 0; row->sizes && j < row->sizes->len; j++)
+            add_tally(measure, &((const struct size_row *)row->sizes->pdata[j])->tally, is_cpu);
+        if (!row->sizes)
+            add_tally(measure, &row->tally, is_cpu);
+    }
+}
+
+static void judge(struct timing *timing, double a_ns, double b_ns, double noise,
+                  const struct limits *limits)
+{
+    double low = MIN(a_ns, b_ns), moved = MAX(a_ns, b_ns) / low - 1;
+    double least = MAX(limits->least_change, limits->least_change_ns / low);
+    timing->a.launch_ns = a_ns;
+    timing->b.launch_ns = b_ns;
+    timing->change = b_ns / a_ns - 1;
+    timing->noise = MAX(noise, least);
+    if (moved > timing->noise)
+        timing->verdict = b_ns > a_ns ? TIMING_SLOWER : TIMING_FASTER;
+    else
+        timing->verdict = moved > least ? TIMING_UNCLEAR : TIMING_SAME;
+}
+
+static bool is_changed(const struct timing *timing)
+{
+    return timing->verdict == TIMING_SLOWER || timing->verdict == TIMING_FASTER;
+}
+
+static double each(const struct measure *measure, double sum)
+{
+    return measure->weight > 0 ? MAX(sum / measure->weight, 1) : 0;
+}
+
+/* The mean also sees a change in only some launches, but on a CPU it mostly sees the load. */
+static void judge_times(struct timing *timing, const struct measure *a, const struct measure *b)
+{
+    bool has_cpu = a->has_cpu || b->has_cpu;
+    judge(timing, each(a, a->typical), each(b, b->typical),
+          a->doubt / MAX(a->typical, 1) + b->doubt / MAX(b->typical, 1),
+          has_cpu ? &on_cpu : &elsewhere);
+    if (has_cpu || is_changed(timing))
+        return;
+    struct timing by_mean = *timing;
+    double error =
+        hypot(sqrt(a->variance_of_mean) / a->weight, sqrt(b->variance_of_mean) / b->weight);
+    double a_ns = each(a, a->mean), b_ns = each(b, b->mean);
+    judge(&by_mean, a_ns, b_ns, 3 * error / MIN(a_ns, b_ns), &elsewhere);
+    if (is_changed(&by_mean))
+        *timing = by_mean;
+}
+
+/* The number of launches is exact, so it counts whenever a launch's time has stayed the same. */
+static void judge_growth(struct timing *timing, double launch_ratio)
+{
+    double ratio = launch_ratio * (1 + timing->change);
+    timing->raw_growth = ratio - 1;
+    if (MAX(ratio, 1 / ratio) - 1 > timing->noise)
+        timing->growth = ratio - 1;
+    else if (timing->verdict == TIMING_SAME)
+        timing->growth = CLAMP(ratio, MIN(launch_ratio, 1), MAX(launch_ratio, 1)) - 1;
+}
+
+static struct timing compare(const struct pair *pair)
+{
+    const struct measure *a = &pair->sides[0], *b = &pair->sides[1];
+    struct timing timing = {pair->name,
+                            {a->launches, a->total_ns, each(a, a->typical)},
+                            {b->launches, b->total_ns, each(b, b->typical)},
+                            .verdict = TIMING_UNKNOWN};
+    if (!a->launches) {
+        timing.verdict = TIMING_ADDED;
+    } else if (!b->launches) {
+        timing.verdict = TIMING_REMOVED;
+        timing.growth = timing.raw_growth = -1;
+    } else if (a->weight > 0 && b->weight > 0) {
+        judge_times(&timing, a, b);
+        judge_growth(&timing, b->weight / a->weight);
+    }
+    return timing;
+}
+
+static int by_interest(const void *left, const void *right)
+{
+    const struct timing *first = left, *second = right;
+    if ((first->growth != 0) != (second->growth != 0))
+        return first->growth != 0 ? -1 : 1;
+    uint64_t first_ns = MAX(first->a.total_ns, first->b.total_ns);
+    uint64_t second_ns = MAX(second->a.total_ns, second->b.total_ns);
+    return (first_ns < second_ns) - (first_ns > second_ns);
+}
+
+struct timings timings_compare(const struct profile *a, const struct profile *b)
+{
+    g_autoptr(GHashTable) index = g_hash_table_new(string_hash, g_str_equal);
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
+    for (int side = 0; side < 2; side++) {
+        add_rows(index, pairs, (side ? b : a)->kernels, side);
+        add_rows(index, pairs, (side ? b : a)->command_buffers, side);
+    }
+    struct timings timings = {.kernels = g_array_new(FALSE, FALSE, sizeof(struct timing))};
+    double all_a_ns = 0, all_b_ns = 0;
+    for (guint i = 0; i < pairs->len; i++) {
+        const struct pair *pair = pairs->pdata[i];
+        struct timing timing = compare(pair);
+        double a_ns = pair->sides[0].weight * timing.a.launch_ns;
+        timings.compared += timing.verdict <= TIMING_SAME;
+        if (timing.verdict == TIMING_ADDED) {
+            all_b_ns += pair->sides[1].weight * timing.b.launch_ns;
+        } else if (timing.verdict != TIMING_UNKNOWN) {
+            all_a_ns += a_ns;
+            all_b_ns += a_ns * (1 + timing.growth);
+        }
+        g_array_append_val(timings.kernels, timing);
+    }
+    timings.growth = all_a_ns > 0 ? all_b_ns / all_a_ns - 1 : 0;
+    g_array_sort(timings.kernels, by_interest);
+    return timings;
+}
+
+const char *timings_word(enum timing_verdict verdict)
+{
+    static const char *const words[] = {"slower", "faster",  "unclear", "same",
+                                        "added",  "removed", "untimed"};
+    return words[verdict];
+}

@@ -1,0 +1,109 @@
+#include "cmd/dump/entry.h"
+
+#include "output/safe.h"
+
+enum { FLUSH_SIZE = 60 << 10 };
+
+static void write_key(GString *out, const char *key)
+{
+    line_char(out, '"');
+    line_text(out, key);
+    line_text(out, "\": ");
+}
+
+void entry_number(struct entries *entries, const char *key, uint64_t number)
+{
+    write_key(entries->out, key);
+    line_json_number(entries->out, number);
+    line_text(entries->out, ", ");
+}
+
+void entry_text(struct entries *entries, const char *key, const char *text)
+{
+    write_key(entries->out, key);
+    line_json_string(entries->out, text, strlen(text));
+    line_text(entries->out, ", ");
+}
+
+static void begin_json(struct entries *entries, const char *type)
+{
+    line_text(entries->out, "{\"type\": \"");
+    line_text(entries->out, type);
+    line_text(entries->out, "\", ");
+    entry_number(entries, "process", entries->process_number);
+    if (!entries->options->style.steady)
+        entry_number(entries, "pid", entries->process->pid);
+}
+
+static void write_who(struct entries *entries, unsigned thread)
+{
+    GString *out = entries->out;
+    line_char(out, '[');
+    if (entries->shows_process) {
+        line_char(out, 'p');
+        line_unsigned(out, entries->process_number);
+    }
+    if (thread) {
+        line_text(out, entries->shows_process ? " t" : "t");
+        line_unsigned(out, thread);
+    }
+    line_text(out, "] ");
+}
+
+void entry_begin(struct entries *entries, const char *type, unsigned thread, int64_t time_ns)
+{
+    GString *out = entries->out;
+    struct value_style style = entries->options->style;
+    int64_t since_start = time_ns - entries->process->start_ns;
+    if (style.json) {
+        begin_json(entries, type);
+        entry_number(entries, "thread", thread);
+        if (!style.steady) {
+            line_text(out, "\"time_ns\": ");
+            line_signed(out, since_start);
+            line_text(out, ", ");
+        }
+        return;
+    }
+    if (!style.steady) {
+        line_seconds(out, since_start);
+        line_char(out, ' ');
+    }
+    if (entries->shows_process || entries->shows_thread)
+        write_who(entries, thread);
+}
+
+void entry_begin_general(struct entries *entries, const char *type)
+{
+    if (entries->options->style.json)
+        begin_json(entries, type);
+    else if (entries->shows_process)
+        write_who(entries, 0);
+}
+
+void entry_end(struct entries *entries)
+{
+    if (entries->options->style.json)
+        line_char(entries->out, '}');
+    line_char(entries->out, '\n');
+    if (entries->out->len >= FLUSH_SIZE)
+        entry_flush(entries);
+}
+
+void entry_end_remark(struct entries *entries, const char *format, ...)
+{
+    SAFE_FORMAT(text, format);
+    if (entries->options->style.json) {
+        write_key(entries->out, "message");
+        line_json_string(entries->out, text, strlen(text));
+    } else {
+        g_string_append_printf(entries->out, "--- %s ---", text);
+    }
+    entry_end(entries);
+}
+
+void entry_flush(struct entries *entries)
+{
+    fwrite(entries->out->str, 1, entries->out->len, entries->file);
+    g_string_truncate(entries->out, 0);
+}

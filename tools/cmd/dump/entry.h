@@ -1,0 +1,35 @@
+/* The frame of a dump's lines: when, who, and in JSON what kind of line it is. */
+#ifndef CMD_DUMP_ENTRY_H
+#define CMD_DUMP_ENTRY_H
+
+#include "cmd/dump/options.h"
+
+#include <stdio.h>
+
+struct entries {
+    const struct dump_options *options;
+    const struct ocltrace_process *process;
+    size_t process_number;
+    FILE *file;
+    GString *out; /* what has not been written yet */
+    bool shows_process, shows_thread;
+};
+
+/* Opens a line about one thread at one time. In JSON, its members so far end with a comma. */
+void entry_begin(struct entries *entries, const char *type, unsigned thread, int64_t time_ns);
+
+/* The same for the process as a whole. */
+void entry_begin_general(struct entries *entries, const char *type);
+
+void entry_end(struct entries *entries);
+
+/* Adds a JSON member, and a comma. */
+void entry_number(struct entries *entries, const char *key, uint64_t number);
+void entry_text(struct entries *entries, const char *key, const char *text);
+
+/* Ends a line with a sentence, which in JSON is its `message`. It is made safe. */
+G_GNUC_PRINTF(2, 3) void entry_end_remark(struct entries *entries, const char *format, ...);
+
+void entry_flush(struct entries *entries);
+
+#endif

@@ -1,0 +1,26 @@
+/* What a dump shows, and how. All zeros is everything, as text, with nothing shortened. */
+#ifndef CMD_DUMP_OPTIONS_H
+#define CMD_DUMP_OPTIONS_H
+
+#include "output/decode/value.h"
+
+enum { DUMP_DEFAULT_LIMIT = 256 };
+
+struct dump_options {
+    struct value_style style;
+    GPtrArray *functions;    /* patterns, in lower case; NULL takes all, as do the next three */
+    GArray *threads;         /* of uint64_t */
+    GArray *pids;            /* of uint64_t */
+    uint32_t classes;        /* a bit for each enum api_class */
+    uint64_t from_ns, to_ns; /* since the process started; a `to_ns` of 0 is the end */
+    bool errors_only;
+};
+
+bool dump_matches_pattern(const char *pattern, const char *function_name);
+bool dump_takes_function(const struct dump_options *options,
+                         const struct ocltrace_function *function);
+/* The tool's own processes, such as the one that lists devices for `run`, only if named by pid. */
+bool dump_takes_process(const struct dump_options *options, const struct ocltrace_process *process);
+bool dump_takes_number(const GArray *numbers, uint64_t number);
+
+#endif

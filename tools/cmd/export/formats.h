@@ -1,0 +1,18 @@
+/* The formats of `ocltrace export`. Each turns the timeline into a draft's contents. */
+#ifndef CMD_EXPORT_FORMATS_H
+#define CMD_EXPORT_FORMATS_H
+
+#include "output/atomic_file.h"
+#include "output/timeline/timeline.h"
+
+struct export_format {
+    const char *name;
+    const char *suffixes[4]; /* of files that are in this format unless told; ends with NULL */
+    struct timeline_sink (*open)(struct draft *draft);
+    /* Takes the sink's context, and an array of the struct caveat that the file should carry. */
+    void (*close)(void *context, const GArray *caveats);
+};
+
+extern const struct export_format chrome_format, perfetto_format, csv_format, sqlite_format;
+
+#endif

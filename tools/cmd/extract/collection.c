@@ -1,0 +1,207 @@
+#include "cmd/extract/collection.h"
+
+#include "common/programs/edits.h"
+#include "model/build_logs.h"
+#include "trace/number_hash.h"
+#include "trace/string_hash.h"
+
+struct gathering {
+    GPtrArray *pieces;
+    GHashTable *by_key;
+    const struct ocltrace_facts *facts;
+    const struct catalog *catalog;
+    GHashTable *builds;
+    struct build_logs logs;
+    GHashTable *blobs; /* that some piece has */
+    uint64_t bytes;    /* of all but each blob's first copy */
+};
+
+static bool is_too_large(const struct gathering *self)
+{
+    return self->bytes > (uint64_t)COLLECTION_MOST_MIB << 20;
+}
+
+static void add_line(struct gathering *self, struct lines *lines, const char *text)
+{
+    if (!lines->list) {
+        lines->list = g_ptr_array_new_with_free_func(g_free);
+        lines->seen = g_hash_table_new(string_hash, g_str_equal);
+    }
+    if (is_too_large(self) || g_hash_table_contains(lines->seen, text))
+        return;
+    self->bytes += strlen(text);
+    char *copy = g_strdup(text);
+    g_ptr_array_add(lines->list, copy);
+    g_hash_table_add(lines->seen, copy);
+}
+
+static void free_piece(void *data)
+{
+    struct piece *piece = data;
+    struct lines *all[] = {&piece->options, &piece->logs, &piece->kernels, &piece->binaries};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+        g_clear_pointer(&all[i]->seen, g_hash_table_unref);
+        g_clear_pointer(&all[i]->list, g_ptr_array_unref);
+    }
+    g_free(piece);
+}
+
+static bool is_stored(const struct ocltrace_process *process, struct code code)
+{
+    uint64_t size;
+    return ocltrace_blob_size(process, code.blob, &size);
+}
+
+/* Any number of keys can name one blob. */
+static void count_copy(struct gathering *self, struct code code)
+{
+    uint64_t size;
+    if (ocltrace_blob_size(self->catalog->process, code.blob, &size) &&
+        !g_hash_table_add(self->blobs, g_memdup2(&code.blob, sizeof code.blob)))
+        self->bytes += MIN(size, code.most_bytes);
+}
+
+/* NULL for an origin that has no code of its own. */
+static struct piece *obtain(struct gathering *self, struct code code, const char *origin)
+{
+    static const char *const kinds[][2] = {
+        {"source", EDITS_SOURCE}, {"il", ".spv"}, {"binary", ".bin"}};
+    struct piece *piece = g_hash_table_lookup(self->by_key, &code.key);
+    for (size_t i = 0; !piece && i < G_N_ELEMENTS(kinds); i++) {
+        if (!g_str_equal(origin, kinds[i][0]))
+            continue;
+        piece = g_new0(struct piece, 1);
+        *piece = (struct piece){.code = code, .origin = kinds[i][0], .ending = kinds[i][1]};
+        g_ptr_array_add(self->pieces, piece);
+        g_hash_table_insert(self->by_key, &piece->code.key, piece);
+    }
+    if (piece && (!piece->process || !is_stored(piece->process, piece->code))) {
+        piece->process = self->catalog->process;
+        piece->code = code;
+        count_copy(self, code);
+    }
+    return piece;
+}
+
+static struct piece *piece_of(struct gathering *self, const struct program *program)
+{
+    return program ? obtain(self, code_of_program(self->facts, program), program->origin) : NULL;
+}
+
+/* A link has no code, so what is known of it goes to its inputs. */
+static GPtrArray *pieces_of_build(struct gathering *self, const struct build *build)
+{
+    enum { MOST_INPUTS = 256 };
+    GPtrArray *pieces = g_ptr_array_new();
+    const struct program *program = build ? build->program : NULL;
+    struct piece *piece = piece_of(self, program);
+    if (piece)
+        g_ptr_array_add(pieces, piece);
+    const struct ocltrace_field *input = NULL;
+    for (int i = 0;
+         program && i < MOST_INPUTS && (input = ocltrace_field(program->note, "input", input)); i++)
+        if ((piece = piece_of(self, catalog_program(self->catalog, input->number))))
+            g_ptr_array_add(pieces, piece);
+    return pieces;
+}
+
+static char *on_one_line(const char *text)
+{
+    return g_strdelimit(g_strdup(text), "\r\n", ' ');
+}
+
+static void take_build(struct gathering *self, const struct build *build)
+{
+    g_autoptr(GPtrArray) pieces = pieces_of_build(self, build);
+    g_autofree char *options = on_one_line(build->options);
+    g_autofree char *log = build_logs_next(&self->logs, self->catalog, build);
+    g_autofree char *entry = g_strdup_printf("== %s: %s; options: %s\n%s", build->step,
+                                             catalog_status_word(build->status), options, log);
+    for (guint i = 0; i < pieces->len; i++) {
+        struct piece *piece = pieces->pdata[i];
+        if (!g_str_equal(build->step, "link"))
+            add_line(self, &piece->options, options);
+        add_line(self, &piece->logs, g_strchomp(entry));
+    }
+}
+
+static void take_kernel(struct gathering *self, const struct kernel *kernel)
+{
+    g_autoptr(GPtrArray) pieces = pieces_of_build(self, kernel->build);
+    g_autofree char *name = on_one_line(kernel->name);
+    for (guint i = 0; i < pieces->len; i++)
+        add_line(self, &((struct piece *)pieces->pdata[i])->kernels, name);
+}
+
+/* The build or compile of the one source that an executable came from, or NULL. */
+static const struct build *find_source_build(struct gathering *self, const struct build *build)
+{
+    if (!build || !build->program || g_str_equal(build->step, "compile"))
+        return NULL;
+    const struct ocltrace_field *input = ocltrace_field(build->program->note, "input", NULL);
+    if (input && ocltrace_field(build->program->note, "input", input))
+        return NULL;
+    if (input)
+        build = code_last_build(self->builds, input->number, build->id);
+    return build && g_str_equal(build->program->origin, "source") ? build : NULL;
+}
+
+static void take_binaries(struct gathering *self, const struct ocltrace_note *note)
+{
+    const struct build *build =
+        find_source_build(self, catalog_build(self->catalog, ocltrace_number(note, "build")));
+    struct piece *source = build ? piece_of(self, build->program) : NULL;
+    g_autofree char *options = on_one_line(build ? build->options : "");
+    for (const struct ocltrace_field *key = NULL;
+         !is_too_large(self) && (key = ocltrace_field(note, "key", key));) {
+        g_autofree char *line = g_strdup_printf(EDITS_KEY " %s", key->number, options);
+        if (source)
+            add_line(self, &source->binaries, line);
+        if (is_stored(self->catalog->process, code_of_blob(key->number)))
+            obtain(self, code_of_blob(key->number), "binary");
+    }
+}
+
+static void take_process(struct gathering *self)
+{
+    const struct catalog *catalog = self->catalog;
+    for (guint i = 0; i < catalog->programs->len; i++) {
+        const struct program *program = catalog->programs->pdata[i];
+        const struct ocltrace_field *blob = ocltrace_field(program->note, "blob", NULL);
+        piece_of(self, program);
+        while (blob && (blob = ocltrace_field(program->note, "blob", blob)))
+            obtain(self, code_of_blob(blob->number), program->origin);
+    }
+    for (guint i = 0; i < catalog->builds->len; i++)
+        take_build(self, catalog->builds->pdata[i]);
+    for (guint i = 0; i < catalog->kernels->len; i++)
+        take_kernel(self, catalog->kernels->pdata[i]);
+    for (size_t i = 0; i < ocltrace_note_count(self->facts, "binaries"); i++)
+        take_binaries(self, ocltrace_note(self->facts, "binaries", i));
+}
+
+GPtrArray *collection_gather(const struct ocltrace *trace)
+{
+    g_autoptr(GHashTable) by_key = g_hash_table_new(number_hash, g_int64_equal);
+    g_autoptr(GHashTable) blobs = g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL);
+    struct gathering self = {
+        .blobs = blobs, .pieces = g_ptr_array_new_with_free_func(free_piece), .by_key = by_key};
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        if (catalog_is_own_process(process))
+            continue;
+        struct ocltrace_facts *facts = ocltrace_facts_open(process);
+        struct catalog *catalog = catalog_new(facts);
+        g_autoptr(GHashTable) builds = code_index_builds(catalog);
+        self.facts = facts;
+        self.catalog = catalog;
+        self.builds = builds;
+        take_process(&self);
+        catalog_unref(catalog);
+        ocltrace_facts_close(facts);
+    }
+    build_logs_clear(&self.logs);
+    if (is_too_large(&self))
+        g_clear_pointer(&self.pieces, g_ptr_array_unref);
+    return self.pieces;
+}

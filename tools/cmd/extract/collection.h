@@ -1,0 +1,26 @@
+/* The distinct pieces of code in a set of traces, each with all that is known of it. */
+#ifndef CMD_EXTRACT_COLLECTION_H
+#define CMD_EXTRACT_COLLECTION_H
+
+#include "model/code.h"
+
+/* Distinct texts, in the order in which they came. */
+struct lines {
+    GPtrArray *list;
+    GHashTable *seen;
+};
+
+struct piece {
+    struct code code;
+    const struct ocltrace_process *process; /* that holds the blob */
+    const char *origin;                     /* source, il or binary */
+    const char *ending;
+    struct lines options, logs, kernels, binaries;
+};
+
+enum { COLLECTION_MOST_MIB = 256 };
+
+/* Of struct piece, which the array owns. NULL if, the code itself apart, they would hold more. */
+GPtrArray *collection_gather(const struct ocltrace *trace);
+
+#endif

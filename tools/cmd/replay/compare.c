@@ -1,0 +1,140 @@
+#include "cmd/replay/compare.h"
+
+#include "cmd/replay/elements.h"
+#include "cmd/replay/memory.h"
+#include "output/json.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { MOST_SHOWN = 5 };
+
+struct comparison {
+    const struct element_type *type;
+    const struct tolerance *tolerance;
+    uint64_t inexact, wrong;
+    double largest_relative, largest_absolute;
+    json_t *first;
+};
+
+static bool is_tolerated(struct comparison *self, const void *recorded, const void *replayed)
+{
+    const struct tolerance *tolerance = self->tolerance;
+    if (!elements_are_real(self->type))
+        return false;
+    double expected = elements_value(self->type, recorded),
+           got = elements_value(self->type, replayed);
+    bool is_lenient = tolerance->relative > 0 || tolerance->absolute > 0;
+    if (!isfinite(expected) || !isfinite(got))
+        return is_lenient && isnan(expected) && isnan(got);
+    double gap = MIN(fabs(expected - got), DBL_MAX), size = MAX(fabs(expected), fabs(got));
+    self->largest_absolute = MAX(self->largest_absolute, gap);
+    self->largest_relative = MAX(self->largest_relative, gap > 0 ? gap / size : 0);
+    return is_lenient && (gap <= tolerance->absolute || gap <= tolerance->relative * size);
+}
+
+static void compare_piece(struct comparison *self, const char *recorded, const char *replayed,
+                          size_t offset, size_t size)
+{
+    if (memcmp(recorded, replayed, size) == 0)
+        return;
+    for (size_t at = 0, step = self->type->size; at < size; at += step) {
+        if (memcmp(recorded + at, replayed + at, step) == 0)
+            continue;
+        self->inexact++;
+        if (is_tolerated(self, recorded + at, replayed + at) || self->wrong++ >= MOST_SHOWN)
+            continue;
+        json_array_append_new(self->first,
+                              json_pack("{so ss ss}", "element",
+                                        output_json_number((offset + at) / step), "recorded",
+                                        elements_show(self->type, recorded + at).text, "replayed",
+                                        elements_show(self->type, replayed + at).text));
+    }
+}
+
+/* The argument that starts nearest to the memory's start. */
+static size_t find_argument(const struct capture *capture, size_t memory)
+{
+    size_t found = SIZE_MAX;
+    for (size_t i = 0; i < capture->arguments->len; i++) {
+        const struct argument *argument = capture_argument(capture, i);
+        if (argument->kind == ARGUMENT_MEMORY && argument->memory == memory &&
+            (found == SIZE_MAX || argument->offset < capture_argument(capture, found)->offset))
+            found = i;
+    }
+    return found;
+}
+
+/* --as is for buffers whose declaration says nothing: bytes, structs and unknown typedefs. */
+static const struct element_type *find_type(struct bench *bench, const struct memory *memory,
+                                            size_t argument)
+{
+    const char *assumed = bench->trial->tolerance.type;
+    const struct element_type *type =
+        memory->is_image
+            ? elements_of_channel(ocltrace_number(memory->note, "channel_type"))
+            : elements_of_declaration(memory_declaration(bench, argument, CL_KERNEL_ARG_TYPE_NAME));
+    if (assumed && !memory->is_image && type->size == 1)
+        type = elements_of_declaration(assumed);
+    return memory->size % type->size ? elements_of_declaration("") : type;
+}
+
+static json_t *compare_memory(struct bench *bench, size_t index, size_t argument)
+{
+    const struct memory *memory = capture_memory(bench->capture, index);
+    struct comparison self = {find_type(bench, memory, argument), &bench->trial->tolerance,
+                              .first = json_array()};
+    char *recorded = g_malloc(memory_piece_size(memory, 0));
+    char *replayed = g_malloc(memory_piece_size(memory, 0));
+    for (size_t at = 0, size; at < memory->size; at += size) {
+        size = memory_piece_size(memory, at);
+        memory_read_blob(bench, memory->after, at, recorded, size);
+        memory_read_piece(bench, index, at, replayed);
+        compare_piece(&self, recorded, replayed, at, size);
+    }
+    g_free(recorded);
+    g_free(replayed);
+    return json_pack(
+        "{so so ss so so so sf sf so}", "argument", output_json_number(argument), "name",
+        output_json_text(memory_declaration(bench, argument, CL_KERNEL_ARG_NAME)), "type",
+        self.type->name, "elements", output_json_number(memory->size / self.type->size), "inexact",
+        output_json_number(self.inexact), "wrong", output_json_number(self.wrong),
+        "largest_relative", self.largest_relative, "largest_absolute", self.largest_absolute,
+        "first", self.first);
+}
+
+/* A launch that changed nothing is matched by any kernel that does nothing. */
+static bool had_effect(struct bench *bench, const struct memory *memory)
+{
+    enum { BLOCK_BYTES = 64 << 10 };
+    static char before[BLOCK_BYTES], after[BLOCK_BYTES];
+    for (size_t at = 0; memory->after != memory->before && at < memory->size; at += BLOCK_BYTES) {
+        size_t size = MIN(memory->size - at, BLOCK_BYTES);
+        memory_read_blob(bench, memory->before, at, before, size);
+        memory_read_blob(bench, memory->after, at, after, size);
+        if (memcmp(before, after, size) != 0)
+            return true;
+    }
+    return false;
+}
+
+bool compare_outputs(struct bench *bench)
+{
+    json_t *outputs = json_array();
+    bool matches = true, has_effect = false;
+    for (size_t i = 0; i < bench->capture->memories->len; i++) {
+        size_t argument = find_argument(bench->capture, i);
+        if (argument == SIZE_MAX)
+            continue;
+        json_t *output = compare_memory(bench, i, argument);
+        matches &= json_integer_value(json_object_get(output, "wrong")) == 0;
+        bench->is_output[i] = had_effect(bench, capture_memory(bench->capture, i));
+        has_effect |= bench->is_output[i];
+        bench->is_output[i] |= json_integer_value(json_object_get(output, "inexact")) != 0;
+        json_array_append_new(outputs, output);
+    }
+    json_object_set_new(bench->result, "matches", json_boolean(matches));
+    json_object_set_new(bench->result, "has_effect", json_boolean(has_effect));
+    json_object_set_new(bench->result, "outputs", outputs);
+    return matches;
+}

@@ -1,0 +1,10 @@
+#ifndef CMD_REPLAY_COMPARE_H
+#define CMD_REPLAY_COMPARE_H
+
+#include "cmd/replay/context.h"
+
+/* Compares all memory with what the recorded launch left. Adds "matches", "has_effect" and
+ * "outputs" to the bench's result, and returns the first. */
+bool compare_outputs(struct bench *bench);
+
+#endif

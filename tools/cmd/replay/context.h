@@ -1,0 +1,38 @@
+/* The OpenCL side of a trial, inside the trial's own process. Nothing here is released, and any
+ * failure ends the process after reporting it. */
+#ifndef CMD_REPLAY_CONTEXT_H
+#define CMD_REPLAY_CONTEXT_H
+
+#include "cmd/replay/run.h"
+#include "common/api/api.h"
+#include "common/api/opencl.h"
+
+struct bench {
+    const struct trial *trial;
+    const struct capture *capture;
+    json_t *result;
+    int reply; /* the pipe that the result goes to */
+
+    void *functions[CALL_CORE_COUNT];
+    cl_device_id device;
+    bool is_same_driver;  /* and the same device, as in the capture */
+    bool knows_arguments; /* OpenCL 1.2 tells their names and types */
+    cl_context context;
+    cl_command_queue queue;
+    cl_kernel kernel;
+    void **memories; /* a cl_mem, or an address, for each of the capture's */
+    bool *is_output; /* for each too: whether the launch changes it; known after the comparison */
+};
+
+#define CL(name) ((name##_call *)bench->functions[CALL_##name])
+
+/* Loads the loader, chooses the device, and makes the context and the queue. */
+void bench_open(struct bench *bench);
+
+G_GNUC_NORETURN void bench_reply(struct bench *bench);
+G_GNUC_NORETURN G_GNUC_PRINTF(2, 3) void bench_fail(struct bench *bench, const char *format, ...);
+
+/* Fails with "cannot WHAT: STATUS". */
+G_GNUC_PRINTF(3, 4) void bench_check(struct bench *bench, cl_int status, const char *what, ...);
+
+#endif

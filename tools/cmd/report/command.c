@@ -1,0 +1,69 @@
+#include "cli/reading.h"
+#include "cmd/report/page.h"
+#include "output/atomic_file.h"
+
+enum { KEY_NO_SOURCES = COMMAND_FIRST_LONG_KEY };
+
+static const struct argp_option options[] = {
+    {"output", 'o', "FILE", 0, "Where the page goes; - is stdout", 0},
+    {"no-sources", KEY_NO_SOURCES, NULL, 0,
+     "Leave out the programs' sources; a build's log may still quote lines of them", 0},
+    {0},
+};
+
+static const char *output;
+static bool with_sources = true;
+
+static void take_option(int key, const char *value)
+{
+    if (key == 'o')
+        output = value;
+    else
+        with_sources = false;
+}
+
+static void write_report(struct ocltrace *trace, GString *document)
+{
+    struct profile *profile = profile_new(false);
+    struct check *check = check_new();
+    struct sketch *sketch = sketch_new();
+    struct timeline_sink sink = sketch_sink(sketch);
+    struct timeline *timeline = timeline_new(trace, &sink, TIMELINE_WHOLE);
+    const struct consumer consumers[] = {profile_consumer(profile), check_consumer(check),
+                                         timeline_consumer(timeline)};
+    reading_walk(trace, consumers, G_N_ELEMENTS(consumers));
+    timeline_free(timeline);
+    profile_finish(profile);
+    check_finish(check);
+    sketch_finish(sketch);
+
+    g_autoptr(audit) choice = audit_new(trace, false);
+    g_autoptr(GArray) caveats = timeline_caveats(trace);
+    page_write(document, (struct html_page){.profile = profile,
+                                            .audit = choice,
+                                            .check = check,
+                                            .sketch = sketch,
+                                            .caveats = caveats,
+                                            .with_sources = with_sources});
+    sketch_free(sketch);
+    check_free(check);
+    profile_free(profile);
+}
+
+static int run(const struct invocation *invocation)
+{
+    if (!output || !*output)
+        command_refuse("say where the page goes, with -o FILE.html");
+    struct ocltrace *trace = reading_open(invocation);
+    if (!trace)
+        return STATUS_TROUBLE;
+    struct draft *draft = draft_open(output);
+    write_report(trace, draft->buffer);
+    draft_publish(draft);
+    reading_close(trace);
+    return STATUS_OK;
+}
+
+COMMAND(.name = "report", .purpose = "One self-contained page, fit to attach to a bug report",
+        .order = 90, .usage = "-o FILE.html " INPUTS_USAGE, .details = INPUTS_DETAILS,
+        .options = options, .take_option = take_option, .run = run)

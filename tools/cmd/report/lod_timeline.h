@@ -1,0 +1,63 @@
+/* A timeline of bounded size. Slices stay as they are while there is room. Beyond that, time is cut
+ * into cells of one `grain_ns`, and a row's short slices that start in one cell become one piece.
+ * The grain doubles whenever room runs out again. Long slices stay exact throughout. */
+#ifndef CMD_REPORT_LOD_TIMELINE_H
+#define CMD_REPORT_LOD_TIMELINE_H
+
+#include "model/profile.h"
+#include "output/timeline/timeline.h"
+
+enum { SKETCH_MOST_PIECES = 100000 };
+
+/* The page's --shade-N colours. The dearest kernels have one each. */
+enum shade {
+    SHADE_OTHER_KERNEL = 7,
+    SHADE_TRANSFER,
+    SHADE_COMMAND,
+    SHADE_CALL,
+    SHADE_WAIT,
+    SHADE_BUILD,
+    SHADE_FAILED,
+};
+
+/* In a memory row, `longest` is the most bytes held and `total` the bytes held at the end. */
+struct piece {
+    int64_t start_ns, end_ns;
+    uint64_t count, failed, total, longest;
+    const char *name; /* interned; this and the shade are the longest slice's */
+    enum shade shade;
+
+    /* Only while it is one slice: */
+    char *details;
+    int64_t enqueued_ns;
+    const struct sketch_row *enqueuer; /* NULL for a call */
+};
+
+struct sketch_row {
+    enum track_kind kind;
+    unsigned process;
+    uint64_t rank;                   /* among its process's rows of that kind */
+    unsigned index;                  /* among all, once the sketch is finished */
+    const char *process_name, *name; /* interned */
+    GArray *pieces;
+};
+
+struct sketch {
+    GPtrArray *rows;
+    uint64_t grain_ns; /* 0 while nothing is merged */
+    size_t piece_count, hidden_processes;
+    int64_t end_ns;
+    struct span work; /* from the first timed command to the last */
+    struct sketch_reading *current;
+};
+
+struct sketch *sketch_new(void);
+struct timeline_sink sketch_sink(struct sketch *sketch);
+void sketch_finish(struct sketch *sketch); /* drops empty rows, and puts the rest in order */
+void sketch_free(struct sketch *sketch);
+
+/* sketch_json.c: the data of assets/view.js, which holds no '<'. */
+void sketch_append_json(GString *out, const struct sketch *sketch, const struct profile *profile);
+enum shade sketch_kernel_shade(const struct profile *profile, const char *name);
+
+#endif

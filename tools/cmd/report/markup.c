@@ -1,0 +1,81 @@
+#include "cmd/report/markup.h"
+
+#include "output/safe.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_TEXT = 4000 };
+
+void markup_text(GString *out, const char *text, size_t length)
+{
+    g_autoptr(GString) safe = g_string_new(NULL);
+    safe_append(safe, text, (gssize)length, SAFE_LINES);
+    g_autofree char *escaped = g_markup_escape_text(safe->str, (gssize)safe->len);
+    g_string_append(out, escaped);
+}
+
+void markup_fill(GString *out, const char *pattern, const char *const *texts)
+{
+    for (const char *hole; *texts; pattern = hole + 1, texts++) {
+        hole = strchr(pattern, '$');
+        g_assert(hole);
+        size_t length = strnlen(*texts, LONGEST_TEXT);
+        g_string_append_len(out, pattern, hole - pattern);
+        markup_text(out, *texts, length);
+        if ((*texts)[length])
+            g_string_append(out, "…");
+    }
+    g_assert(!strchr(pattern, '$'));
+    g_string_append(out, pattern);
+}
+
+void markup_prose(GString *out, const char *text)
+{
+    g_autofree char *start = g_strndup(text, strnlen(text, LONGEST_TEXT + 1));
+    g_auto(GStrv) parts = g_strsplit(start, "`", -1);
+    for (size_t i = 0; parts[i]; i++)
+        markup_fill(out,
+                    i % 2 == 0     ? "$"
+                    : parts[i + 1] ? "<code>$</code>"
+                                   : "`$",
+                    (const char *const[]){parts[i], NULL});
+}
+
+void markup_section(GString *out, GString *navigation, const char *id, const char *title)
+{
+    MARKUP(navigation, "<a href='#$'>$</a>", id, title);
+    MARKUP(out, "<section id='$'><h2>$</h2>\n", id, title);
+}
+
+void markup_open_table(GString *out, const char *const *titles)
+{
+    MARKUP(out, "<div class='table' tabindex='0'><table><thead><tr>");
+    for (; *titles; titles++) {
+        bool is_number = **titles == '>';
+        MARKUP(out, "<th scope='col' class='$'><button>$</button>", is_number ? "number" : "text",
+               *titles + is_number);
+    }
+    MARKUP(out, "<tbody>");
+}
+
+void markup_close_table(GString *out, size_t row_count)
+{
+    MARKUP(out, "</table></div>\n");
+    markup_rest(out, row_count, MARKUP_MOST_ROWS, "rows");
+}
+
+void markup_number(GString *out, uint64_t number, struct unit_text text)
+{
+    if (*text.text)
+        g_string_append_printf(out, "<td data-value='%" PRIu64 "'>", number);
+    else
+        MARKUP(out, "<td data-value='-1'>");
+    MARKUP(out, "$", text.text);
+}
+
+void markup_rest(GString *out, size_t count, size_t most, const char *things)
+{
+    if (count > most)
+        MARKUP(out, "<p class='faint'>Left out to keep the page small: $ more $.</p>\n",
+               units_count(count - most).text, things);
+}

@@ -1,0 +1,51 @@
+/* The one way by which text reaches the page. Each $ of a pattern becomes the next string, made
+ * safe, escaped, and cut short if it is very long. Patterns are literals, and quote attributes.
+ *
+ *     MARKUP(out, "<h3 title='$'>$</h3>", device->vendor, device->name);
+ */
+#ifndef CMD_REPORT_MARKUP_H
+#define CMD_REPORT_MARKUP_H
+
+#include "output/units.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define MARKUP(out, pattern, ...) \
+    markup_fill(out, "" pattern, (const char *const[]){NULL, ##__VA_ARGS__, NULL} + 1)
+
+void markup_fill(GString *out, const char *pattern, const char *const *texts); /* ends with NULL */
+
+/* Sentences, in which `this` is code. */
+void markup_prose(GString *out, const char *text);
+
+/* Text of any length, for within <pre>. */
+void markup_text(GString *out, const char *text, size_t length);
+
+/* Opens a <section>, which the page's navigation will list. */
+void markup_section(GString *out, GString *navigation, const char *id, const char *title);
+
+/* A sortable table. A title that opens with '>' is that of a column of numbers. Rows open with
+ * <tr>, and a table shows at most MARKUP_MOST_ROWS of them. */
+enum { MARKUP_MOST_ROWS = 500 };
+#define MARKUP_TABLE(out, ...) markup_open_table(out, (const char *const[]){__VA_ARGS__, NULL})
+void markup_open_table(GString *out, const char *const *titles);
+void markup_close_table(GString *out, size_t row_count);
+
+/* A cell that shows `text` and sorts by `number`. An empty one sorts below all others. */
+void markup_number(GString *out, uint64_t number, struct unit_text text);
+
+static inline void markup_count(GString *out, uint64_t count)
+{
+    markup_number(out, count, units_count(count));
+}
+
+static inline void markup_time(GString *out, uint64_t ns, bool is_known)
+{
+    markup_number(out, ns, is_known ? units_time(ns) : (struct unit_text){""});
+}
+
+/* Says how many of `count` things there were beyond the first `most`, if any. */
+void markup_rest(GString *out, size_t count, size_t most, const char *things);
+
+#endif

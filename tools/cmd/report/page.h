@@ -1,0 +1,38 @@
+/* The report: one HTML page that needs nothing else. All but its timeline works with no script. */
+#ifndef CMD_REPORT_PAGE_H
+#define CMD_REPORT_PAGE_H
+
+#include "cmd/audit/audit.h"
+#include "cmd/check/check.h"
+#include "cmd/report/lod_timeline.h"
+#include "cmd/report/markup.h"
+
+/* The analyses are finished ones. */
+struct html_page {
+    const struct profile *profile;
+    const audit *audit;
+    const struct check *check;
+    const struct sketch *sketch;
+    const GArray *caveats;
+    bool with_sources;
+    GString *out, *navigation; /* page_write() sets these */
+};
+
+void page_write(GString *document, struct html_page page);
+
+/* The sections, for page.c. Each writes nothing if it has nothing to show. */
+void page_verdicts(const struct html_page *page);
+void page_timeline(const struct html_page *page);
+void page_findings(const struct html_page *page);
+void page_kernels(const struct html_page *page);
+void page_transfers(const struct html_page *page);
+void page_devices(const struct html_page *page);
+void page_builds(const struct html_page *page);
+void page_calls(const struct html_page *page);
+void page_processes(const struct html_page *page);
+
+/* A figure of how long a row's commands took. */
+void page_histogram(GString *out, const char *title, const char *device, enum shade shade,
+                    const struct histogram *durations);
+
+#endif

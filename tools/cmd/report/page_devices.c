@@ -1,0 +1,110 @@
+/* Each host's tree of platforms and devices, with what the program did with them and why. */
+#include "cmd/report/page.h"
+
+#include "cmd/audit/hardware.h"
+#include "cmd/audit/reasons.h"
+#include "cmd/audit/report.h"
+#include "output/words.h"
+
+enum { MOST_HOSTS = 8, MOST_DEVICES = 64, MOST_EXPLAINED = 4 };
+
+static void write_property(GString *out, const char *name, const char *value)
+{
+    if (*value)
+        MARKUP(out, "<dt>$<dd>$", name, value);
+}
+
+static void write_reasons(GString *out, const struct machine *machine,
+                          const struct machine_device *device)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    unsigned explained = 0;
+    for (guint i = 0; i < machine->programs->len && explained < MOST_EXPLAINED; i++) {
+        const struct usage *usage = machine->programs->pdata[i];
+        for (guint j = 0; j < usage->devices->len; j++) {
+            const struct usage_device *use = usage->devices->pdata[j];
+            if (!use->ran || machine_device_of(machine, use->device) != device)
+                continue;
+            g_autoptr(GPtrArray) reasons = reasons_for(machine, usage, use);
+            for (guint k = 0; k < reasons->len; k++)
+                words_add(all, reasons->pdata[k]);
+            explained++;
+        }
+    }
+    for (guint i = 0; i < all->len; i++) {
+        if (!i)
+            MARKUP(out, "<dt>Why");
+        MARKUP(out, "<dd>$", all->pdata[i]);
+    }
+}
+
+/* The profile adds up the like devices of all hosts, so it speaks for one only if there is one. */
+static const char *describe_busy_time(const struct html_page *page,
+                                      const struct machine_device *device)
+{
+    for (guint i = 0; page->audit->machines->len == 1 && i < page->profile->devices->len; i++) {
+        const struct device_row *row = page->profile->devices->pdata[i];
+        if (row->busy_ns &&
+            machine_device_of(page->audit->machines->pdata[0], row->device) == device)
+            return words_intern("%s, %s of the run", units_time(row->busy_ns).text,
+                                units_share(row->busy_ns, row->wall_ns).text);
+    }
+    return "";
+}
+
+static void write_device(const struct html_page *page, const struct machine *machine,
+                         const struct machine_device *device)
+{
+    GString *out = page->out;
+    const struct device *facts = device->facts;
+    MARKUP(out,
+           "<details $><summary><span class='faint'>$</span> <b>$</b> <span class='tag'>$</span> "
+           "<span class='$'>$</span></summary><dl>",
+           device->ran ? "open" : "", device->id, facts->name, selector_type_word(facts->type),
+           device->ran ? "tag good" : "faint", report_device_use(device));
+    write_reasons(out, machine, device);
+    write_property(out, "Busy", describe_busy_time(page, device));
+    write_property(out, "Vendor", facts->vendor);
+    write_property(out, "Version", facts->version);
+    write_property(out, "Driver", facts->driver_version);
+    write_property(out, "Compute units", units_count(facts->compute_units).text);
+    write_property(out, "Memory", units_bytes(facts->global_memory).text);
+    write_property(out, "Address", hardware_address(device));
+    write_property(out, "Same hardware as", device->hardware == device ? "" : device->hardware->id);
+    write_property(out, "Extensions", facts->extensions);
+    MARKUP(out, "</dl></details>\n");
+}
+
+static void write_platform(const struct html_page *page, const struct machine *machine,
+                           const struct machine_platform *platform)
+{
+    MARKUP(page->out,
+           "<div class='platform'><h3><span class='faint'>$</span> $$</h3>"
+           "<p class='faint'>$ <code>$</code></p>",
+           units_count(platform->index).text, platform->facts->name,
+           audit_on_host(page->audit, machine), platform->facts->version, platform->facts->library);
+    for (guint i = 0; i < MIN(platform->devices->len, MOST_DEVICES); i++)
+        write_device(page, machine, platform->devices->pdata[i]);
+    markup_rest(page->out, platform->devices->len, MOST_DEVICES, "devices");
+    if (!platform->devices->len)
+        MARKUP(page->out, "<p>$</p>",
+               machine_platform_is_empty(platform) ? "No device." : "Not asked for devices.");
+    MARKUP(page->out, "</div>\n");
+}
+
+void page_devices(const struct html_page *page)
+{
+    const GPtrArray *machines = page->audit->machines;
+    guint platform_count = 0;
+    markup_section(page->out, page->navigation, "devices", "Devices");
+    for (guint i = 0; i < MIN(machines->len, MOST_HOSTS); i++) {
+        const struct machine *machine = machines->pdata[i];
+        for (guint j = 0; j < MIN(machine->platforms->len, MOST_DEVICES); j++, platform_count++)
+            write_platform(page, machine, machine->platforms->pdata[j]);
+        markup_rest(page->out, machine->platforms->len, MOST_DEVICES, "platforms");
+    }
+    markup_rest(page->out, machines->len, MOST_HOSTS, "hosts");
+    if (!platform_count)
+        MARKUP(page->out, "<p>The trace describes no platform.</p>");
+    MARKUP(page->out, "</section>\n");
+}

@@ -1,0 +1,165 @@
+/* The top of the page: verdicts, the split of wall time, the timeline's frame, and findings. */
+#include "cmd/report/page.h"
+
+#include "cmd/summary/summary.h"
+#include "model/warnings.h"
+#include "output/text.h"
+
+enum { MOST_FINDINGS = 100, MOST_NOTES = 20 };
+
+static void write_paragraph(GString *out, const char *class, const char *text)
+{
+    MARKUP(out, "<p class='$'>", class);
+    markup_prose(out, text);
+    MARKUP(out, "</p>\n");
+}
+
+static void write_split(GString *out, const struct profile *profile)
+{
+    const struct time_split *split = &profile->split;
+    if (!split->wall_ns)
+        return;
+    g_autoptr(GString) legend = g_string_new(NULL);
+    uint64_t before_ns = 0;
+    MARKUP(out, "<svg class='split' viewBox='0 0 10000 1' preserveAspectRatio='none' "
+                "aria-hidden='true'>");
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        uint64_t ns = split->phase_ns[phase];
+        if (!ns)
+            continue;
+        double scale = 10000 / (double)split->wall_ns;
+        g_string_append_printf(out, "<rect class='%s' x='%.0f' width='10000' height='1'/>",
+                               time_split_word(phase), (double)before_ns * scale);
+        MARKUP(legend, "<li class='$'>$ <b>$</b> <span class='faint'>$</span>",
+               time_split_word(phase), summary_phase_title(phase),
+               units_share(ns, split->wall_ns).text, units_time(ns).text);
+        before_ns += ns;
+    }
+    g_string_append_printf(out, "</svg><ul class='legend' aria-label='Wall time'>%s</ul>\n",
+                           legend->str);
+}
+
+static void write_note(GString *out, const char *tag, const char *text, const char *ending)
+{
+    MARKUP(out, "<p class='remark $'><b class='tag'>$</b> ", tag, tag);
+    markup_prose(out, text);
+    MARKUP(out, "$</p>\n", ending);
+}
+
+static void write_notes(const struct html_page *page)
+{
+    g_autoptr(GArray) remarks = summary_remarks(page->profile);
+    for (guint i = 0; i < page->caveats->len; i++)
+        write_note(page->out, "warning", g_array_index(page->caveats, struct caveat, i).message,
+                   ".");
+    for (guint i = 0; i < MIN(remarks->len, MOST_NOTES); i++)
+        write_note(page->out, "note", g_array_index(remarks, struct caveat, i).message, "");
+    markup_rest(page->out, remarks->len, MOST_NOTES, "notes");
+}
+
+static void write_verdict(GString *out, const char *title, const char *verdict)
+{
+    MARKUP(out, "<article><h2>$</h2>", title);
+    write_paragraph(out, "verdict", verdict);
+    MARKUP(out, "</article>");
+}
+
+void page_verdicts(const struct html_page *page)
+{
+    g_autofree char *time = summary_verdict(page->profile);
+    g_autofree char *problems = check_verdict(page->check);
+    MARKUP(page->out, "<div class='verdicts'>");
+    write_verdict(page->out, "Which device", page->audit->verdict);
+    write_verdict(page->out, "Where the time went", time);
+    write_verdict(page->out, "Errors and waste", problems);
+    MARKUP(page->out, "</div>\n");
+    write_split(page->out, page->profile);
+    write_notes(page);
+}
+
+void page_timeline(const struct html_page *page)
+{
+    const struct sketch *sketch = page->sketch;
+    if (!sketch->rows->len)
+        return;
+    markup_section(page->out, page->navigation, "timeline", "Timeline");
+    MARKUP(page->out,
+           "<div class='tools'><button id='zoom-all'>Whole run</button>"
+           "<button id='zoom-work'>Device work</button>"
+           "<button id='zoom-out' aria-label='Zoom out'>−</button>"
+           "<button id='zoom-in' aria-label='Zoom in'>+</button></div>\n"
+           "<div id='frame' tabindex='0' role='application' aria-label='Timeline' "
+           "aria-describedby='keys'><div><canvas id='canvas'></canvas></div></div>"
+           "<div id='tip' role='status'></div>\n"
+           "<ul class='legend'><li class='calls'>Call<li class='waits'>Waiting call"
+           "<li class='builds'>Build<li class='kernels'>Kernel, coloured as in its table"
+           "<li class='transfers'>Transfer<li class='failed'>Failed or unfinished</ul>"
+           "<noscript><p>The timeline needs JavaScript.</p></noscript>"
+           "<p id='keys' class='faint'>Drag to move; double-click or <kbd>Ctrl</kbd> + wheel to "
+           "zoom. Keys: <kbd>←</kbd> <kbd>→</kbd> <kbd>↑</kbd> <kbd>↓</kbd> select, "
+           "<kbd>Enter</kbd> fit, <kbd>+</kbd> <kbd>−</kbd> zoom, <kbd>A</kbd> <kbd>D</kbd> move, "
+           "<kbd>0</kbd> reset.</p>\n");
+    if (sketch->grain_ns)
+        MARKUP(page->out,
+               "<p class='faint'>Neighbours shorter than $ are drawn together, as high as they are "
+               "busy. <code>ocltrace export --from T --to T</code> gives each of them.</p>\n",
+               units_time(sketch->grain_ns).text);
+    const uint64_t *outcomes = page->profile->outcomes;
+    uint64_t untimed = outcomes[WORK_UNWATCHED] + outcomes[WORK_UNTIMED];
+    if (untimed)
+        MARKUP(page->out,
+               "<p class='faint'>The queues are busier than they look: $ $ no device times.</p>\n",
+               units_count(untimed).text, text_plural(untimed, "command has", "commands have"));
+    markup_rest(page->out, sketch->hidden_processes, 0, "processes");
+    MARKUP(page->out, "</section>\n");
+}
+
+static const char *text_in(const json_t *finding, const char *key)
+{
+    return json_string_value(json_object_get(finding, key));
+}
+
+static void write_finding(GString *out, const json_t *finding)
+{
+    const char *severity = text_in(finding, "severity");
+    MARKUP(out, "<div class='finding $'><p><b class='tag'>$</b> ", severity, severity);
+    markup_prose(out, text_in(finding, "message"));
+    MARKUP(out, " <code class='faint'>[$]</code></p>", text_in(finding, "id"));
+    if (text_in(finding, "evidence"))
+        MARKUP(out, "<pre tabindex='0'>$</pre>", text_in(finding, "evidence"));
+    if (text_in(finding, "fix"))
+        write_paragraph(out, "faint", text_in(finding, "fix"));
+    if (text_in(finding, "command"))
+        MARKUP(out, "<pre tabindex='0'>$</pre>", text_in(finding, "command"));
+    MARKUP(out, "</div>\n");
+}
+
+void page_findings(const struct html_page *page)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    const GPtrArray *checked = check_findings(page->check);
+    /* Of some things, such as a failed build, both commands tell. */
+    for (guint i = 0; i < page->audit->findings->len; i++) {
+        struct finding *finding = page->audit->findings->pdata[i];
+        if (!findings_find(checked, finding->id))
+            g_ptr_array_add(all, finding);
+    }
+    g_ptr_array_extend(all, (GPtrArray *)checked, NULL, NULL);
+    g_autoptr(GPtrArray) limits = check_limits(page->check);
+    const GArray *advice = page->audit->advice;
+    if (!all->len && !limits->len && !advice->len)
+        return;
+    markup_section(page->out, page->navigation, "findings", "Findings");
+    json_t *findings = findings_json(all);
+    for (guint i = 0; i < MIN(all->len, MOST_FINDINGS); i++)
+        write_finding(page->out, json_array_get(findings, i));
+    json_decref(findings);
+    markup_rest(page->out, all->len, MOST_FINDINGS, "findings");
+    for (guint i = 0; i < MIN(advice->len, MOST_NOTES); i++)
+        MARKUP(page->out, "<p>$:</p><pre tabindex='0'>$</pre>\n",
+               g_array_index(advice, struct audit_advice, i).purpose,
+               g_array_index(advice, struct audit_advice, i).command);
+    for (guint i = 0; i < MIN(limits->len, MOST_NOTES); i++)
+        write_note(page->out, "check", limits->pdata[i], "");
+    MARKUP(page->out, "</section>\n");
+}

@@ -1,0 +1,147 @@
+#include "cmd/run/device_check.h"
+
+#include "cmd/audit/report.h"
+#include "cmd/run/own_loaders.h"
+#include "output/message.h"
+#include "output/text.h"
+#include "output/words.h"
+#include "trace/string_hash.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MOST_LOADERS = 4, INVENTORY_BYTES = 128 << 10 };
+
+static bool leaves_a_device(const struct machine *machine, const char *only, const char *hide)
+{
+    for (guint i = 0; i < machine->devices->len; i++) {
+        struct selector_device device = machine_device_for_selector(machine->devices->pdata[i]);
+        if (selector_offers(only, hide, &device))
+            return true;
+    }
+    return false;
+}
+
+static const char *objection(const struct machine *machine, const char *only, const char *hide)
+{
+    if (only && !leaves_a_device(machine, only, NULL))
+        return words_intern("--device \"%s\" matches no device", only);
+    if (hide && !leaves_a_device(machine, hide, NULL))
+        return words_intern("--hide \"%s\" matches no device", hide);
+    if (hide && !leaves_a_device(machine, only, hide))
+        return words_intern("--hide \"%s\" leaves no device", hide);
+    return NULL;
+}
+
+static bool own_loader_satisfies(const char *command, const struct settings *settings,
+                                 const char *system_loader)
+{
+    g_autoptr(GPtrArray) loaders = own_loaders_find(command);
+    for (guint i = 0; i < loaders->len; i++) {
+        g_autofree char *path = realpath(loaders->pdata[i], NULL);
+        if (!path || g_str_equal(path, system_loader))
+            continue;
+        g_autoptr(inventory) own = inventory_take(path, NULL);
+        if (!objection(own->machine, settings->device, settings->hide))
+            return true;
+    }
+    return false;
+}
+
+bool around_run_check_choice(const char *command, const struct settings *settings)
+{
+    if (!settings->device && !settings->hide)
+        return true;
+    g_autoptr(inventory) now = inventory_take(PROBE_LOADER, NULL);
+    if (inventory_problem(now)) {
+        /* The command may bring its own loader, and the library checks the selectors again. */
+        message_warning("the selector could not be checked. %s", inventory_problem(now));
+        return true;
+    }
+    const char *problem = objection(now->machine, settings->device, settings->hide);
+    if (!problem || own_loader_satisfies(command, settings, now->probe->answer))
+        return true;
+    if (now->machine->devices->len) {
+        message_error("%s. This machine has:", problem);
+        report_device_table(now->machine, false, stderr);
+    } else {
+        message_error("%s: this machine has none. `ocltrace doctor` looks for the cause.", problem);
+    }
+    return false;
+}
+
+static struct ocltrace *open_trace(const char *path)
+{
+    struct ocltrace_error error;
+    return ocltrace_open(&path, 1, &error);
+}
+
+/* The inventory must not take a trace past its cap. */
+static bool leaves_room(const struct ocltrace_process *process)
+{
+    const char *text = ocltrace_variable(process, settings_table[SETTING_max_size].variable);
+    struct value_problem problem;
+    struct stat file;
+    value_size cap;
+    if (text && value_parse_size(text, &cap, &problem) && stat(process->path, &file) == 0)
+        return (value_size)file.st_size + INVENTORY_BYTES <= cap;
+    return !process->overwritten_calls;
+}
+
+/* A loader of another width, or on another host, is one that the probe cannot load. */
+static void add_loaders(GPtrArray *paths, const struct ocltrace_process *process)
+{
+    if (catalog_is_own_process(process) || !leaves_room(process) ||
+        !g_str_equal(process->host, g_get_host_name()))
+        return;
+    struct ocltrace_facts *facts = ocltrace_facts_open(process);
+    for (size_t i = 0; i < ocltrace_note_count(facts, "loader") && paths->len < MOST_LOADERS; i++) {
+        const char *path = ocltrace_text(ocltrace_note(facts, "loader", i), "path");
+        if (process->pointer_bytes == sizeof(void *) && g_path_is_absolute(path))
+            words_add(paths, string_intern(path));
+    }
+    ocltrace_facts_close(facts);
+}
+
+void around_run_store_inventory(const char *trace_path)
+{
+    struct ocltrace *trace = open_trace(trace_path);
+    if (!trace)
+        return;
+    g_autoptr(GPtrArray) loaders = g_ptr_array_new();
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++)
+        add_loaders(loaders, ocltrace_process(trace, i));
+    ocltrace_close(trace);
+    for (guint i = 0; i < loaders->len; i++) {
+        g_autoptr(probe) done = probe_inventory(loaders->pdata[i], trace_path, NULL);
+        if (done->end != PROBE_FINISHED && done->end != PROBE_NOT_LOADED)
+            message_warning("the process that lists the devices %s", done->answer);
+    }
+}
+
+/* The verdict covers the other findings. */
+static void print_troubles(const audit *done, FILE *out)
+{
+    static const char *const ids[] = {"no-platform", "build-failed", "driver-not-loaded"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+        const struct finding *finding = findings_find(done->findings, ids[i]);
+        if (finding)
+            text_paragraph(out, 0, "%s%s", finding->message,
+                           finding->evidence ? " `ocltrace audit` has the details." : "");
+    }
+}
+
+bool around_run_print_verdict(const char *trace_path, FILE *out)
+{
+    struct ocltrace *trace = open_trace(trace_path);
+    if (!trace)
+        return false;
+    audit *done = audit_new(trace, false);
+    report_verdict(done, out);
+    print_troubles(done, out);
+    report_advice(done, out);
+    bool names_forcing = findings_find(done->findings, "forced-choice");
+    audit_free(done);
+    ocltrace_close(trace);
+    return names_forcing;
+}

@@ -1,0 +1,10 @@
+/* What `run` tells on stderr once the command has ended. */
+#ifndef CMD_RUN_POST_RUN_H
+#define CMD_RUN_POST_RUN_H
+
+#include <stdbool.h>
+
+/* Stores the inventory, then prints the verdicts, or why there is no trace. */
+void aftermath_report(const char *trace_path, const char *program, int wait_status, bool quiet);
+
+#endif

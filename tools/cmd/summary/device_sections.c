@@ -1,0 +1,226 @@
+/* The tables of what the devices did. */
+#include "cmd/summary/sections.h"
+#include "cmd/summary/summary.h"
+
+#include "common/settings/selector.h"
+#include "output/line.h"
+#include "output/text.h"
+#include "output/units.h"
+
+#include <inttypes.h>
+
+static const struct unit_text blank = {""};
+
+static struct unit_text time_or_blank(uint64_t ns, bool known)
+{
+    return known ? units_time(ns) : blank;
+}
+
+static struct unit_text estimate(uint64_t ns, bool is_estimate)
+{
+    struct unit_text cell;
+    snprintf(cell.text, sizeof cell.text, "%s%.30s", is_estimate ? "~" : "", units_time(ns).text);
+    return cell;
+}
+
+struct unit_text summary_total(const struct tally *tally)
+{
+    return tally_accounted(tally) ? estimate(tally_estimate_ns(tally), tally->estimated_count)
+                                  : blank;
+}
+
+static struct unit_text error_cell(const struct tally *tally)
+{
+    return tally->estimated_count ? units_share(tally_error_ns(tally), tally_estimate_ns(tally))
+                                  : blank;
+}
+
+static struct unit_text percentile_cell(const struct histogram *histogram, double percent)
+{
+    return time_or_blank(histogram_percentile(histogram, percent), histogram->weight);
+}
+
+static const char *device_cell(const struct page *page, const struct device_row *device)
+{
+    return page->profile->devices->len > 1 ? device->place : "";
+}
+
+static void print_heading(const struct page *page, const char *title)
+{
+    const GPtrArray *devices = page->profile->devices;
+    if (devices->len == 1)
+        text_heading(page->out, "%s on %s", title, ((struct device_row *)devices->pdata[0])->name);
+    else
+        text_heading(page->out, "%s", title);
+}
+
+static void add_kernel(const struct page *page, table *rows, const struct command_row *row,
+                       uint64_t all_ns, bool shows_timed)
+{
+    const struct tally *tally = &row->tally;
+    TABLE_ROW(
+        rows, row->name, device_cell(page, row->device), units_count(profile_launches(row)).text,
+        shows_timed ? units_count(tally->outcomes[WORK_TIMED]).text : "", summary_total(tally).text,
+        error_cell(tally).text,
+        tally_accounted(tally) ? units_share(tally_estimate_ns(tally), all_ns).text : "",
+        percentile_cell(&tally->durations, 50).text, percentile_cell(&tally->durations, 99).text,
+        percentile_cell(&tally->queued, 50).text);
+}
+
+void section_kernels(const struct page *page)
+{
+    const struct profile *profile = page->profile;
+    uint64_t all_ns = 0, timed = 0;
+    for (guint i = 0; i < profile->devices->len; i++) {
+        const struct tally *kernels = &((struct device_row *)profile->devices->pdata[i])->kernels;
+        all_ns += tally_estimate_ns(kernels);
+        timed += kernels->outcomes[WORK_TIMED];
+    }
+    bool shows_timed = timed && (timed != profile->launches || profile->command_buffers->len);
+    if (!profile->kernels->len && !profile->command_buffers->len)
+        return;
+    print_heading(page, "Kernels");
+    g_autoptr(table) rows = TABLE("Kernel", "Device", ">Launches", ">Timed", ">Total", ">Error",
+                                  ">Share", ">Median", ">99th", ">Queued");
+    for (guint i = 0; i < profile->command_buffers->len; i++)
+        add_kernel(page, rows, profile->command_buffers->pdata[i], all_ns, shows_timed);
+    for (guint i = 0; i < MIN(profile->kernels->len, page->most_rows); i++)
+        add_kernel(page, rows, profile->kernels->pdata[i], all_ns, shows_timed);
+    section_print(page, rows, profile->kernels->len);
+}
+
+static char *size_text(const uint64_t *sizes, unsigned dimensions)
+{
+    GString *text = g_string_new(NULL);
+    line_size(text, sizes, dimensions);
+    return g_string_free(text, FALSE);
+}
+
+static void print_sizes(const struct page *page, const struct command_row *kernel)
+{
+    const char *place = device_cell(page, kernel->device);
+    text_heading(page->out, "%s%s%s, by work size", kernel->name, *place ? " on " : "", place);
+    if (kernel->use.device)
+        text_paragraph(page->out, TEXT_INDENT,
+                       "Local memory: %s a work-group. Private memory: %s a work-item.",
+                       units_bytes(kernel->use.local_memory).text,
+                       units_bytes(kernel->use.private_memory).text);
+    g_autoptr(table) rows =
+        TABLE("Global", "Local", ">Launches", ">Total", ">Error", ">Median", ">99th", ">Queued");
+    for (guint i = 0; i < MIN(kernel->sizes->len, page->most_rows); i++) {
+        const struct size_row *row = kernel->sizes->pdata[i];
+        const struct tally *tally = &row->tally;
+        g_autofree char *global = size_text(row->size.global, row->size.dimensions);
+        g_autofree char *local = size_text(row->size.local, row->size.dimensions);
+        TABLE_ROW(rows, *global ? global : "others", *local == '0' ? "driver's choice" : local,
+                  units_count(tally->count).text, summary_total(tally).text, error_cell(tally).text,
+                  percentile_cell(&tally->durations, 50).text,
+                  percentile_cell(&tally->durations, 99).text,
+                  percentile_cell(&tally->queued, 50).text);
+    }
+    section_print(page, rows, kernel->sizes->len);
+}
+
+void section_kernel_sizes(const struct page *page)
+{
+    for (guint i = 0; i < MIN(page->profile->kernels->len, page->most_rows); i++) {
+        const struct command_row *kernel = page->profile->kernels->pdata[i];
+        if (kernel->sizes)
+            print_sizes(page, kernel);
+    }
+}
+
+struct unit_text summary_bandwidth(const struct transfer_row *row)
+{
+    uint64_t ns = tally_estimate_ns(&row->tally);
+    if (!row->accounted_bytes || !tally_accounted(&row->tally))
+        return blank;
+    if (profile_copied_nothing(row))
+        return (struct unit_text){"no copy"};
+    return units_bandwidth(row->accounted_bytes, ns);
+}
+
+static void print_blocking(const struct page *page)
+{
+    struct transfer_row sum = {0};
+    bool all_timed = true;
+    for (guint i = 0; i < page->profile->transfers->len; i++) {
+        const struct transfer_row *row = page->profile->transfers->pdata[i];
+        sum.blocking += row->blocking;
+        sum.blocked_ns += row->blocked_ns;
+        sum.waiting_ns += row->waiting_ns;
+        sum.copying_ns += row->copying_ns;
+        all_timed &= !row->blocking || row->tally.outcomes[WORK_TIMED] == row->tally.count;
+    }
+    g_autofree char *parts =
+        g_strdup_printf(": %s waiting for their turn, %s copying and %s returning",
+                        units_time(sum.waiting_ns).text, units_time(sum.copying_ns).text,
+                        units_time(sum.blocked_ns - sum.waiting_ns - sum.copying_ns).text);
+    if (sum.blocking)
+        text_paragraph(page->out, TEXT_INDENT, "%s blocking %s held the host for %s%s.",
+                       units_count(sum.blocking).text, text_plural(sum.blocking, "call", "calls"),
+                       units_time(sum.blocked_ns).text, all_timed ? parts : "");
+}
+
+void section_transfers(const struct page *page)
+{
+    const GPtrArray *transfers = page->profile->transfers;
+    if (!transfers->len)
+        return;
+    text_heading(page->out, "Transfers");
+    g_autoptr(table) rows =
+        TABLE("Direction", "Device", ">Count", ">Bytes", ">Time", ">Error", ">Bandwidth");
+    for (guint i = 0; i < MIN(transfers->len, page->most_rows); i++) {
+        const struct transfer_row *row = transfers->pdata[i];
+        TABLE_ROW(rows, work_direction_word(row->direction), device_cell(page, row->device),
+                  units_count(row->tally.count).text,
+                  row->bytes ? units_bytes(row->bytes).text : "", summary_total(&row->tally).text,
+                  error_cell(&row->tally).text, summary_bandwidth(row).text);
+    }
+    section_print(page, rows, transfers->len);
+    print_blocking(page);
+}
+
+static void print_busy_time(const struct page *page, const struct device_row *row)
+{
+    bool is_estimate = row->kernels.estimated_count || row->transfers.estimated_count;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "Busy for %s: %s of the run, and %s from its first command to its last.",
+                    estimate(row->busy_ns, is_estimate).text,
+                    units_share(row->busy_ns, row->wall_ns).text,
+                    units_share(row->busy_ns, row->active_ns).text);
+    text_paragraph(page->out, 2 * TEXT_INDENT, "%s", text->str);
+
+    /* A command without times would pass for a gap. */
+    g_string_truncate(text, 0);
+    bool is_whole = row->kernels.outcomes[WORK_TIMED] == row->kernels.count && !is_estimate;
+    for (size_t i = 0; is_whole && i < COVERAGE_GAPS && span_length(row->gaps[i].span); i++) {
+        const struct idle_gap *gap = &row->gaps[i];
+        g_string_append_printf(text, "%s%s at %s", i ? ", " : "",
+                               units_time(span_length(gap->span)).text,
+                               units_time((uint64_t)gap->span.start_ns).text);
+        if (page->profile->processes_in_split > 1)
+            g_string_append_printf(text, " in pid %" PRIu64, gap->process->pid);
+    }
+    if (text->len)
+        text_paragraph(page->out, 2 * TEXT_INDENT, "Longest idle gaps: %s.", text->str);
+}
+
+void section_devices(const struct page *page)
+{
+    const struct profile *profile = page->profile;
+    if (!profile->devices->len)
+        return;
+    text_heading(page->out, "Devices");
+    for (guint i = 0; i < MIN(profile->devices->len, page->most_rows); i++) {
+        const struct device_row *row = profile->devices->pdata[i];
+        text_paragraph(page->out, TEXT_INDENT, "%s %s (%s, %s)", row->place, row->name,
+                       selector_type_word(row->device ? row->device->type : 0), row->platform);
+        if (row->busy_ns)
+            print_busy_time(page, row);
+    }
+    if (profile->peak_memory)
+        text_paragraph(page->out, TEXT_INDENT, "Peak memory in buffers, images and SVM: %s%s.",
+                       units_bytes(profile->peak_memory).text,
+                       profile->processes_in_split > 1 ? ", in the largest process" : "");
+}

@@ -1,0 +1,115 @@
+/* The tables of what the host did. */
+#include "cmd/summary/sections.h"
+#include "cmd/summary/summary.h"
+
+#include "model/ranks.h"
+#include "output/text.h"
+#include "output/units.h"
+
+#include <inttypes.h>
+
+enum { NOTABLE_DELAY_NS = 1000000 };
+
+static struct unit_text delay_cell(uint64_t ns)
+{
+    return ns >= NOTABLE_DELAY_NS ? units_time(ns) : (struct unit_text){""};
+}
+
+static void add_build(table *rows, const struct build_group *group, bool shows_count)
+{
+    enum build_status status = group->first->build->status;
+    g_autofree char *label = summary_build_label(group->first);
+    g_autofree char *options = g_strstrip(g_strdup(group->first->build->options));
+    bool was_put_off = MAX(group->later_calls_ns, group->first_launch_ns) >= NOTABLE_DELAY_NS;
+    TABLE_ROW(rows, label, status == BUILD_SUCCESS ? "" : catalog_status_word(status),
+              shows_count ? units_count(group->count).text : "",
+              status == BUILD_UNFINISHED ? "" : units_time(group->total_ns).text,
+              was_put_off ? units_time(group->own_ns).text : "",
+              delay_cell(group->later_calls_ns).text, delay_cell(group->first_launch_ns).text,
+              options);
+}
+
+void section_builds(const struct page *page)
+{
+    g_autoptr(GPtrArray) groups = summary_build_groups(page->profile->builds);
+    if (!groups->len)
+        return;
+    text_heading(page->out, "Builds");
+    g_autoptr(table) rows =
+        TABLE("Program", "Status", ">Count", ">Total", ">In build", ">In queries", ">At launch",
+              page->most_rows == SIZE_MAX ? "Options" : "~Options");
+    for (guint i = 0; i < MIN(groups->len, page->most_rows); i++)
+        add_build(rows, groups->pdata[i], groups->len < page->profile->builds->len);
+    section_print(page, rows, groups->len);
+}
+
+void section_calls(const struct page *page)
+{
+    const GPtrArray *calls = page->profile->calls;
+    if (!calls->len)
+        return;
+    text_heading(page->out, "Calls");
+    g_autoptr(table) rows = TABLE("Function", ">Calls", ">Errors", ">Total", ">Mean", ">Longest");
+    size_t shown = 0;
+    for (guint i = 0; i < calls->len; i++) {
+        const struct call_row *row = calls->pdata[i];
+        if (i >= page->most_rows && !row->errors)
+            continue;
+        shown++;
+        TABLE_ROW(rows, row->name, units_count(row->count).text,
+                  row->errors ? units_count(row->errors).text : "", units_time(row->total_ns).text,
+                  units_time(row->total_ns / MAX(row->count, 1)).text,
+                  units_time(row->longest_ns).text);
+    }
+    section_print(&(struct page){page->out, page->profile, shown}, rows, calls->len);
+}
+
+static void print_ranks(const struct page *page, const struct ranks *ranks)
+{
+    text_heading(page->out, "Ranks, the busiest first");
+    g_autoptr(table) rows = TABLE(">Rank", "Host", ">Launches", ">Wall", ">Device", ">Of the mean");
+    for (guint i = 0; i < MIN(ranks->rows->len, page->most_rows); i++) {
+        const struct rank_row *row = &g_array_index(ranks->rows, struct rank_row, i);
+        g_autofree char *rank = g_strdup_printf("%" PRId64, row->rank);
+        bool has_times = ranks->mean_device_ns > 0;
+        TABLE_ROW(rows, rank, row->host, units_count(row->launches).text,
+                  units_time(row->wall_ns).text, has_times ? units_time(row->device_ns).text : "",
+                  has_times ? units_share(row->device_ns, ranks->mean_device_ns).text : "");
+    }
+    section_print(page, rows, ranks->rows->len);
+}
+
+static int compare_processes(const void *a, const void *b)
+{
+    uint64_t first = (*(struct process_row *const *)a)->calls;
+    uint64_t second = (*(struct process_row *const *)b)->calls;
+    return (first < second) - (first > second);
+}
+
+static void print_processes(const struct page *page)
+{
+    g_autoptr(GPtrArray) processes = g_ptr_array_new();
+    g_ptr_array_extend(processes, page->profile->processes, NULL, NULL);
+    g_ptr_array_sort(processes, compare_processes);
+    text_heading(page->out, "Processes");
+    g_autoptr(table) rows = TABLE("Program", ">Pid", ">Calls", ">Launches", ">Wall", ">Kernels");
+    for (guint i = 0; i < MIN(processes->len, page->most_rows); i++) {
+        const struct process_row *row = processes->pdata[i];
+        uint64_t kernel_ns = row->split.phase_ns[PHASE_KERNELS];
+        g_autofree char *pid = g_strdup_printf("%" PRIu64, row->process->pid);
+        TABLE_ROW(rows, row->process->program, pid, units_count(row->calls).text,
+                  row->launches ? units_count(row->launches).text : "",
+                  units_time(row->split.wall_ns).text, kernel_ns ? units_time(kernel_ns).text : "");
+    }
+    section_print(page, rows, processes->len);
+}
+
+void section_processes(const struct page *page)
+{
+    struct ranks ranks = ranks_of(page->profile);
+    if (ranks.rows->len > 1)
+        print_ranks(page, &ranks);
+    else if (page->profile->processes->len > 1)
+        print_processes(page);
+    g_array_unref(ranks.rows);
+}

@@ -1,0 +1,101 @@
+/* The summary as text: the verdict, the split of wall time, and then the sections. */
+#include "cmd/summary/sections.h"
+#include "cmd/summary/summary.h"
+
+#include "output/text.h"
+#include "output/units.h"
+
+enum { BRIEF_ROWS = 5, BAR_WIDTH = 25 };
+
+const char *summary_phase_title(enum phase phase)
+{
+    static const char *const titles[PHASE_COUNT] = {
+        [PHASE_KERNELS] = "Kernels running",
+        [PHASE_TRANSFERS] = "Transfers",
+        [PHASE_BUILDS] = "Building",
+        [PHASE_STARTUP] = "Start-up: drivers, contexts, queues",
+        [PHASE_ENQUEUES] = "Enqueueing",
+        [PHASE_WAITS] = "Waiting",
+        [PHASE_OTHER_CALLS] = "Making and releasing objects",
+        [PHASE_HOST] = "The program's own code, and small calls",
+    };
+    return titles[phase];
+}
+
+void section_print(const struct page *page, table *rows, size_t row_count)
+{
+    table_print(rows, page->out, TEXT_INDENT);
+    if (row_count > page->most_rows)
+        text_styled(page->out, TEXT_FAINT, TEXT_INDENT, "(%s more; 'summary --all' shows them)",
+                    units_count(row_count - page->most_rows).text);
+}
+
+static void print_split(FILE *out, const struct profile *profile)
+{
+    const struct time_split *split = &profile->split;
+    if (profile->processes_in_split > 1)
+        text_heading(out, "Wall time, added up over %zu processes", profile->processes_in_split);
+    else
+        text_heading(out, "Wall time");
+    g_autoptr(table) rows =
+        TABLE("Each instant counts once, for the first that applies", ">Time", ">Share", "");
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        uint64_t ns = split->phase_ns[phase];
+        if (!ns)
+            continue;
+        double share = MIN((double)ns / (double)split->wall_ns, 1);
+        g_autofree char *bar = g_strnfill((gsize)(share * BAR_WIDTH + 0.5), '#');
+        TABLE_ROW(rows, summary_phase_title(phase), units_time(ns).text,
+                  units_share(ns, split->wall_ns).text, bar);
+    }
+    table_print(rows, out, TEXT_INDENT);
+}
+
+static void print_verdict(FILE *out, const struct profile *profile)
+{
+    g_autofree char *verdict = summary_verdict(profile);
+    text_styled(out, TEXT_STRONG, 0, "%s", verdict);
+}
+
+static void print_remarks(FILE *out, const struct profile *profile, const char *except_id)
+{
+    g_autoptr(GArray) remarks = summary_remarks(profile);
+    for (guint i = 0; i < remarks->len; i++) {
+        const struct caveat *remark = &g_array_index(remarks, struct caveat, i);
+        if (g_strcmp0(remark->id, except_id) != 0)
+            text_item(out, TEXT_WARNING, 0, "Note: ", "%s", remark->message);
+    }
+}
+
+void summary_print(FILE *out, const struct profile *profile, size_t most_rows)
+{
+    const struct page page = {out, profile, most_rows};
+    if (profile->call_count) {
+        g_autofree char *subject = summary_subject(profile);
+        text_paragraph(out, 0, "%s", subject);
+        fputc('\n', out);
+    }
+    print_verdict(out, profile);
+    print_remarks(out, profile, NULL);
+    if (profile->devices->len || profile->builds->len)
+        print_split(out, profile);
+    section_kernels(&page);
+    section_kernel_sizes(&page);
+    section_transfers(&page);
+    section_builds(&page);
+    section_devices(&page);
+    section_calls(&page);
+    section_processes(&page);
+}
+
+void summary_print_brief(FILE *out, const struct profile *profile)
+{
+    /* The audit's verdict, which comes first, says all there is about a run with no work, and
+     * about a failed build. */
+    if (profile->devices->len) {
+        fputc('\n', out);
+        print_verdict(out, profile);
+    }
+    print_remarks(out, profile, "build-failed");
+    section_kernels(&(struct page){out, profile, BRIEF_ROWS});
+}

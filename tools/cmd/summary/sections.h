@@ -1,0 +1,25 @@
+/* The summary's tables. Each prints nothing when it would have no rows. */
+#ifndef CMD_SUMMARY_SECTIONS_H
+#define CMD_SUMMARY_SECTIONS_H
+
+#include "model/profile.h"
+#include "output/table.h"
+
+struct page {
+    FILE *out;
+    const struct profile *profile;
+    size_t most_rows;
+};
+
+void section_kernels(const struct page *page);
+void section_kernel_sizes(const struct page *page);
+void section_transfers(const struct page *page);
+void section_devices(const struct page *page);
+void section_builds(const struct page *page);
+void section_calls(const struct page *page);
+void section_processes(const struct page *page);
+
+/* Prints a table that holds the first rows of `row_count`, and counts the others. */
+void section_print(const struct page *page, table *rows, size_t row_count);
+
+#endif

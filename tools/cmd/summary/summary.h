@@ -1,0 +1,45 @@
+/* A finished profile, in words, tables and JSON. */
+#ifndef CMD_SUMMARY_SUMMARY_H
+#define CMD_SUMMARY_SUMMARY_H
+
+#include "model/profile.h"
+#include "model/warnings.h"
+#include "output/units.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* What ran, and the verdict: new strings of whole sentences, not yet made safe. */
+char *summary_subject(const struct profile *profile);
+char *summary_verdict(const struct profile *profile);
+
+const char *summary_phase_title(enum phase phase);
+
+/* Of struct caveat, in whole sentences: crashes, missing times, distortion, imbalance. */
+GArray *summary_remarks(const struct profile *profile);
+
+/* Builds of the same code with the same options and outcome. */
+struct build_group {
+    const struct build_cost *first;
+    uint64_t count, own_ns, later_calls_ns, first_launch_ns, total_ns;
+};
+
+/* Of struct build_group, the dearest first. */
+GPtrArray *summary_build_groups(const GArray *costs);
+
+/* People know a program by its kernels. */
+char *summary_build_label(const struct build_cost *cost);
+
+/* Cells of the tables: "" for what is not known, and an estimate opens with a tilde. */
+struct unit_text summary_total(const struct tally *tally);
+struct unit_text summary_bandwidth(const struct transfer_row *row);
+
+/* Tables show their `most_rows` dearest rows. */
+void summary_print(FILE *out, const struct profile *profile, size_t most_rows);
+
+/* The verdict and the top kernels, as `run` shows them. */
+void summary_print_brief(FILE *out, const struct profile *profile);
+
+json_t *summary_json(const struct profile *profile);
+
+#endif

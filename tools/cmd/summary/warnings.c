@@ -1,0 +1,167 @@
+#include "cmd/summary/summary.h"
+
+#include "model/bound.h"
+#include "model/ranks.h"
+#include "output/text.h"
+#include "output/units.h"
+
+#include <inttypes.h>
+
+enum { MOST_NAMED = 8 };
+
+static const double NOTABLE_IMBALANCE = 0.1;
+
+static void append_open_calls(GString *text, const struct process_row *row, const char *verb)
+{
+    for (guint i = 0; i < MIN(row->open_calls->len, MOST_NAMED); i++) {
+        const struct open_call *call = &g_array_index(row->open_calls, struct open_call, i);
+        g_string_append_printf(text, " Thread %u %s in %s, entered at %s.", call->thread, verb,
+                               call->function, units_time((uint64_t)MAX(call->since_ns, 0)).text);
+    }
+    if (row->open_calls->len > MOST_NAMED)
+        g_string_append_printf(text, " Further threads in calls: %u.",
+                               row->open_calls->len - MOST_NAMED);
+}
+
+static void add_ending(GArray *remarks, const struct process_row *row)
+{
+    const struct ocltrace_process *process = row->process;
+    bool is_running = !process->complete && ocltrace_is_running(process);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s (pid %" PRIu64 ") %s.", process->program, process->pid,
+                    is_running          ? "is still running"
+                    : process->complete ? "ended in the middle of a call"
+                                        : "did not exit normally: it crashed, was killed, or "
+                                          "called _exit");
+    append_open_calls(text, row, is_running ? "is" : "was");
+    if (!row->open_calls->len && !is_running && !process->damaged && !process->lost_calls)
+        g_string_append(text, " No thread was in an OpenCL call.");
+    caveats_add(remarks, is_running ? "running" : "incomplete", "%s", text->str);
+}
+
+static void add_endings(GArray *remarks, const struct profile *profile)
+{
+    size_t count = 0;
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process_row *row = profile->processes->pdata[i];
+        bool is_last_image = !row->process->successor;
+        if ((row->open_calls->len || (!row->process->complete && is_last_image)) &&
+            ++count <= MOST_NAMED)
+            add_ending(remarks, row);
+    }
+    if (count > MOST_NAMED)
+        caveats_add(remarks, "incomplete", "Further processes that did not end normally: %zu.",
+                    count - MOST_NAMED);
+}
+
+static void add_count(GArray *remarks, const char *id, uint64_t count, const char *predicate)
+{
+    if (count)
+        caveats_add(remarks, id, "%s %s %s", units_count(count).text,
+                    text_plural(count, "command", "commands"), predicate);
+}
+
+static void add_missing_times(GArray *remarks, const struct profile *profile)
+{
+    const uint64_t *outcomes = profile->outcomes;
+    uint64_t unwatched = 0, replayed = 0;
+    for (guint i = 0; i < profile->devices->len; i++) {
+        const struct device_row *row = profile->devices->pdata[i];
+        unwatched +=
+            row->kernels.outcomes[WORK_UNWATCHED] + row->transfers.outcomes[WORK_UNWATCHED];
+    }
+    for (guint i = 0; i < profile->kernels->len; i++)
+        replayed += ((const struct command_row *)profile->kernels->pdata[i])->replayed;
+
+    add_count(remarks, "failed-commands", outcomes[WORK_FAILED], "failed on the device.");
+    add_count(remarks, "unfinished", outcomes[WORK_UNFINISHED],
+              "had not been seen to finish when the trace ended, and cannot be timed.");
+    add_count(remarks, "untimed", outcomes[WORK_UNTIMED],
+              "got no times from the driver, or impossible ones, and cannot count in totals.");
+    add_count(remarks, "timing-off", unwatched - profile->estimated_count,
+              "ran with device timing off.");
+    if (profile->estimated_count)
+        caveats_add(
+            remarks, "sampled",
+            "Timing was sampled. Times marked ~ include an estimate for the %s commands that were "
+            "passed over; their errors are at 95%% confidence.",
+            units_count(profile->estimated_count).text);
+    if (replayed)
+        caveats_add(
+            remarks, "command-buffers",
+            "Drivers time a command buffer only as a whole, so the launches inside them (%s) have "
+            "no times of their own.",
+            units_count(replayed).text);
+}
+
+static void add_distortion(GArray *remarks, const struct profile *profile)
+{
+    uint64_t cost_ns = bound_distortion_ns(profile);
+    if (cost_ns)
+        caveats_add(
+            remarks, "timing-overhead",
+            "Timing each of %s short commands probably slowed this run, by roughly %s. Record it "
+            "with 'ocltrace run --timing sampled' to see it nearer its own speed.",
+            units_count(profile->added_events[0] + profile->added_events[1]).text,
+            units_time(cost_ns).text);
+}
+
+static void add_failed_builds(GArray *remarks, const struct profile *profile)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < profile->builds->len; i++)
+        count += g_array_index(profile->builds, struct build_cost, i).build->status == BUILD_ERROR;
+    if (count)
+        caveats_add(remarks, "build-failed", "%s %s failed; 'ocltrace audit' shows the %s.",
+                    units_count(count).text, text_plural(count, "build", "builds"),
+                    text_plural(count, "log", "logs"));
+}
+
+static void add_unrecorded(GArray *remarks, const struct profile *profile)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const GPtrArray *list =
+            ((struct process_row *)profile->processes->pdata[i])->catalog->unrecorded;
+        for (guint j = 0; j < list->len; j++) {
+            const char *name = ((const struct unrecorded *)list->pdata[j])->name;
+            if (g_hash_table_add(seen, (void *)name) && g_hash_table_size(seen) <= MOST_NAMED)
+                g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+        }
+    }
+    if (g_hash_table_size(seen) > MOST_NAMED)
+        g_string_append_printf(names, " and %u more", g_hash_table_size(seen) - MOST_NAMED);
+    if (names->len)
+        caveats_add(remarks, "unrecorded",
+                    "The program looked up functions whose calls are not recorded: %s.",
+                    names->str);
+}
+
+static void add_imbalance(GArray *remarks, const struct profile *profile)
+{
+    struct ranks ranks = ranks_of(profile);
+    if (ranks_imbalance(&ranks) >= NOTABLE_IMBALANCE) {
+        const struct rank_row *most = &g_array_index(ranks.rows, struct rank_row, 0);
+        const struct rank_row *least = most + ranks.rows->len - 1;
+        caveats_add(
+            remarks, "imbalance",
+            "The ranks are out of balance: rank %" PRId64 " kept its device busy for %s, %.0f%% "
+            "above the mean of %s, and rank %" PRId64 " for only %s.",
+            most->rank, units_time(most->device_ns).text, 100 * ranks_imbalance(&ranks),
+            units_time(ranks.mean_device_ns).text, least->rank, units_time(least->device_ns).text);
+    }
+    g_array_unref(ranks.rows);
+}
+
+GArray *summary_remarks(const struct profile *profile)
+{
+    GArray *remarks = caveats_new();
+    add_endings(remarks, profile);
+    add_failed_builds(remarks, profile);
+    add_missing_times(remarks, profile);
+    add_distortion(remarks, profile);
+    add_imbalance(remarks, profile);
+    add_unrecorded(remarks, profile);
+    return remarks;
+}

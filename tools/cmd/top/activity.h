@@ -1,0 +1,66 @@
+/* What a trace's processes have been doing lately. All of them share one time line. */
+#ifndef CMD_TOP_ACTIVITY_H
+#define CMD_TOP_ACTIVITY_H
+
+#include "cmd/top/recent.h"
+#include "model/walk.h"
+
+/* One kernel on one device, or one direction of transfer. */
+struct activity_row {
+    const char *name;
+    const struct activity_device *device; /* NULL for a transfer */
+    struct recent commands, bytes;        /* by the time of the enqueue */
+    struct recent timed, device_ns;       /* by the time of the end, with sampled ones weighted */
+};
+
+struct activity_device {
+    const char *place, *name, *host;
+    uint64_t in_flight; /* enqueued, and not yet seen to finish */
+    struct recent_spans spans;
+    struct recent unsampled_ns; /* an estimate for what sampling passed over */
+    GHashTable *kernels;        /* their rows, by interned name */
+};
+
+/* A call that has not returned. */
+struct activity_call {
+    const char *function;
+    uint64_t pid;
+    unsigned thread;
+    bool has_ended;      /* its process has */
+    uint64_t waiting_ns; /* if it has not */
+};
+
+struct activity {
+    struct ocltrace *trace;
+    GPtrArray *devices, *kernels;
+    struct activity_row transfers[DIRECTION_COUNT];
+
+    /* As of the last update. */
+    struct span window;
+    bool is_behind; /* there is more to read */
+    size_t processes, running;
+    const char *program; /* the first, or NULL */
+    uint64_t calls, failed_calls, memory_bytes;
+    const char *last_failed; /* a function, or NULL */
+    int32_t last_status;
+    GArray *stuck; /* of struct activity_call, longest first */
+
+    struct activity_state *state;
+};
+
+struct activity *activity_new(struct ocltrace *trace);
+void activity_free(struct activity *activity);
+
+/* Reads what is new, for about `most_us` microseconds at most. */
+void activity_update(struct activity *activity, int64_t most_us);
+
+/* How much of `window` the device worked for. */
+struct activity_busy {
+    uint64_t busy_ns, window_ns; /* no window: no command has been timed */
+    bool is_estimate;
+};
+
+struct activity_busy activity_busy(const struct activity *activity,
+                                   const struct activity_device *device);
+
+#endif

@@ -1,0 +1,16 @@
+/* One picture of the activity, as text or JSON. */
+#ifndef CMD_TOP_VIEW_H
+#define CMD_TOP_VIEW_H
+
+#include "cmd/top/activity.h"
+
+#include <jansson.h>
+
+#define VIEW_ALERT "! " /* opens a line that should stand out */
+
+/* A blank line comes before each table's titles, and nowhere else. */
+void view_print(const struct activity *activity, FILE *out, int indent, size_t most_kernels);
+
+json_t *view_json(const struct activity *activity);
+
+#endif

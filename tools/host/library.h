@@ -1,0 +1,11 @@
+/* Where libocltrace.so is. */
+#ifndef HOST_LIBRARY_H
+#define HOST_LIBRARY_H
+
+#define LIBRARY_NAME "libocltrace.so"
+
+/* An absolute path that can stand in LD_PRELOAD and OPENCL_LAYERS, valid until the tool exits.
+ * Returns NULL after saying why there is none. */
+const char *library_path(void);
+
+#endif

@@ -1,0 +1,30 @@
+/* A process's code, by the keys that name it from one run to the next. */
+#ifndef MODEL_CODE_H
+#define MODEL_CODE_H
+
+#include "model/catalog.h"
+
+struct code {
+    uint64_t blob;
+    uint64_t key;
+    uint64_t most_bytes; /* of the blob that belong to the code */
+};
+
+/* A program's source or IL, or its first binary. */
+struct code code_of_program(const struct ocltrace_facts *facts, const struct program *program);
+
+static inline struct code code_of_blob(uint64_t blob)
+{
+    return (struct code){blob, blob, UINT64_MAX};
+}
+
+/* With a NUL after it, to be freed. NULL if the trace lacks it, or it is over 1 GiB. */
+char *code_read(const struct ocltrace_process *process, struct code code, size_t *size);
+
+/* For each program's id, its builds in order, as a GPtrArray. Keys are pointers to the ids. */
+GHashTable *code_index_builds(const struct catalog *catalog);
+
+/* The last build of the program before build `before`, or NULL. */
+const struct build *code_last_build(GHashTable *index, uint64_t program, uint64_t before);
+
+#endif

@@ -1,0 +1,282 @@
+#include "model/symbols/stacks.h"
+
+#include "output/json.h"
+#include "output/safe.h"
+#include "trace/number_hash.h"
+#include "trace/string_hash.h"
+
+#include <inttypes.h>
+
+enum { MOST_FRAMES = 256, MOST_OPEN_MODULES = 200 };
+
+struct module {
+    const char *path, *build_id; /* interned */
+    struct symbols *symbols;     /* once a frame has needed them */
+    GHashTable *resolved;        /* arrays of struct frame, by offset */
+};
+
+struct address {
+    struct module *module;
+    uint64_t offset;
+};
+
+struct stack {
+    struct stacks *owner;
+    GBytes *addresses; /* of struct address */
+    GArray *frames;
+    size_t own; /* the index of the first frame outside the system's libraries, or 0 */
+};
+
+struct stacks {
+    GHashTable *modules; /* by build id and path */
+    GPtrArray *opened;   /* those that have symbols */
+    GHashTable *by_addresses;
+    const struct ocltrace_process *process;
+    GHashTable *by_note; /* that process's stacks and modules */
+};
+
+static void free_module(void *memory)
+{
+    struct module *module = memory;
+    g_clear_pointer(&module->symbols, symbols_close);
+    g_clear_pointer(&module->resolved, g_hash_table_unref);
+    g_free(module);
+}
+
+static void free_stack(void *memory)
+{
+    struct stack *stack = memory;
+    g_bytes_unref(stack->addresses);
+    g_clear_pointer(&stack->frames, g_array_unref);
+    g_free(stack);
+}
+
+static guint hash_addresses(const void *bytes)
+{
+    size_t size;
+    const struct address *addresses = g_bytes_get_data((GBytes *)bytes, &size);
+    guint hash = 0;
+    for (size_t i = 0; i < size / sizeof *addresses; i++)
+        hash = NUMBER_HASH(hash, (uintptr_t)addresses[i].module, addresses[i].offset);
+    return hash;
+}
+
+struct stacks *stacks_new(void)
+{
+    struct stacks *stacks = g_new(struct stacks, 1);
+    *stacks = (struct stacks){
+        .modules = g_hash_table_new_full(string_hash, g_str_equal, g_free, free_module),
+        .opened = g_ptr_array_new(),
+        .by_addresses = g_hash_table_new_full(hash_addresses, g_bytes_equal, NULL, free_stack),
+        .by_note = g_hash_table_new(NULL, NULL),
+    };
+    return stacks;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    g_hash_table_unref(stacks->by_note);
+    g_hash_table_unref(stacks->by_addresses);
+    g_ptr_array_unref(stacks->opened);
+    g_hash_table_unref(stacks->modules);
+    g_free(stacks);
+}
+
+static struct module *module_of(struct stacks *stacks, const struct ocltrace_note *note)
+{
+    struct module *module = g_hash_table_lookup(stacks->by_note, note);
+    if (module)
+        return module;
+    const struct ocltrace_field *id = ocltrace_field(note, "build_id", NULL);
+    g_autofree char *build_id = id ? binary_hexadecimal(id->text, id->length) : g_strdup("");
+    const char *path = ocltrace_text(note, "path");
+    g_autofree char *key = g_strconcat(build_id, " ", path, NULL);
+    module = g_hash_table_lookup(stacks->modules, key);
+    if (!module) {
+        module = g_new(struct module, 1);
+        *module = (struct module){string_intern(path), .build_id = string_intern(build_id)};
+        g_hash_table_insert(stacks->modules, g_steal_pointer(&key), module);
+    }
+    g_hash_table_insert(stacks->by_note, (void *)note, module);
+    return module;
+}
+
+static GBytes *read_addresses(struct stacks *stacks, const struct ocltrace_facts *facts,
+                              const struct ocltrace_note *note)
+{
+    struct address addresses[MOST_FRAMES] = {0};
+    const struct ocltrace_field *module = NULL, *offset = NULL;
+    size_t count = 0;
+    while (count < MOST_FRAMES && (module = ocltrace_field(note, "module", module)) &&
+           (offset = ocltrace_field(note, "offset", offset))) {
+        addresses[count].module =
+            module_of(stacks, ocltrace_note_by_id(facts, "module", module->number));
+        addresses[count++].offset = offset->number;
+    }
+    return g_bytes_new(addresses, count * sizeof *addresses);
+}
+
+struct stack *stacks_find(struct stacks *stacks, const struct ocltrace_facts *facts, uint64_t id)
+{
+    const struct ocltrace_note *note = id ? ocltrace_note_by_id(facts, "stack", id) : NULL;
+    if (!note)
+        return NULL;
+    if (stacks->process != ocltrace_facts_process(facts)) {
+        stacks->process = ocltrace_facts_process(facts);
+        g_hash_table_remove_all(stacks->by_note);
+    }
+    struct stack *stack = g_hash_table_lookup(stacks->by_note, note);
+    if (stack)
+        return stack;
+    g_autoptr(GBytes) addresses = read_addresses(stacks, facts, note);
+    stack = g_hash_table_lookup(stacks->by_addresses, addresses);
+    if (!stack) {
+        stack = g_new(struct stack, 1);
+        *stack = (struct stack){stacks, g_bytes_ref(addresses), NULL, 0};
+        g_hash_table_insert(stacks->by_addresses, addresses, stack);
+    }
+    g_hash_table_insert(stacks->by_note, (void *)note, stack);
+    return stack;
+}
+
+static void resolve(struct stacks *stacks, struct address address, GArray *frames)
+{
+    struct module *module = address.module;
+    struct frame frame = {module->path, .offset = address.offset};
+    if (!module->symbols && *module->path && stacks->opened->len < MOST_OPEN_MODULES) {
+        module->symbols = symbols_open(module->path, module->build_id);
+        module->resolved = g_hash_table_new_full(number_hash, g_int64_equal, g_free,
+                                                 (GDestroyNotify)g_array_unref);
+        g_ptr_array_add(stacks->opened, module);
+    }
+    if (!module->symbols) {
+        g_array_append_val(frames, frame);
+        return;
+    }
+    GArray *known = g_hash_table_lookup(module->resolved, &frame.offset);
+    if (!known) {
+        known = g_array_new(FALSE, FALSE, sizeof frame);
+        symbols_resolve(module->symbols, frame, known);
+        g_hash_table_insert(module->resolved, g_memdup2(&frame.offset, sizeof frame.offset), known);
+    }
+    g_array_append_vals(frames, known->data, known->len);
+}
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* A thread starts in the C library, and the first one with a frame of the program's before that. */
+static size_t without_start_up(const struct address *addresses, size_t count)
+{
+    size_t kept = count;
+    for (size_t i = count; i > 1; i--) {
+        if (g_str_has_prefix(last_part(addresses[i - 1].module->path), "libc.so"))
+            kept = i - 1;
+        else if (i < count)
+            break;
+    }
+    return kept;
+}
+
+static size_t first_own_frame(const GArray *frames)
+{
+    for (guint i = 0; i < frames->len; i++) {
+        const struct frame *frame = &g_array_index(frames, struct frame, i);
+        if (!g_str_has_prefix(frame->module, "/usr/lib") &&
+            !g_str_has_prefix(frame->module, "/lib") &&
+            !(frame->file && g_str_has_prefix(frame->file, "/usr/") &&
+              strstr(frame->file, "/include/")))
+            return i;
+    }
+    return 0;
+}
+
+const GArray *stacks_frames(struct stack *stack)
+{
+    if (!stack->frames) {
+        size_t size;
+        const struct address *addresses = g_bytes_get_data(stack->addresses, &size);
+        size_t count = without_start_up(addresses, size / sizeof *addresses);
+        stack->frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
+        for (size_t i = 0; i < count; i++)
+            resolve(stack->owner, addresses[i], stack->frames);
+        stack->own = first_own_frame(stack->frames);
+    }
+    return stack->frames;
+}
+
+char *stacks_frame_text(const struct frame *frame)
+{
+    g_autofree char *place = frame->file
+                                 ? g_strdup_printf("%s:%u", last_part(frame->file), frame->line)
+                                 : g_strdup_printf("%s%s0x%" PRIx64, last_part(frame->module),
+                                                   *frame->module ? "+" : "", frame->offset);
+    return frame->function ? g_strdup_printf("%s (%s)", frame->function, place)
+                           : g_steal_pointer(&place);
+}
+
+/* The innermost `most` frames are shown, and then the program's own if it is not among them. */
+static size_t next_shown(const struct stack *stack, size_t index, size_t most)
+{
+    return index + 1 < most ? index + 1 : stack->own > index ? stack->own : SIZE_MAX;
+}
+
+uint64_t stacks_hash_top(struct stack *stack, size_t most)
+{
+    static const uint64_t prime = 1099511628211U;
+    const GArray *frames = stack ? stacks_frames(stack) : NULL;
+    uint64_t hash = 0;
+    for (size_t i = 0; frames && i < frames->len; i = next_shown(stack, i, most)) {
+        const struct frame *frame = &g_array_index(frames, struct frame, i);
+        hash = ((hash ^ (uintptr_t)frame->module) * prime + frame->offset) * prime;
+    }
+    return hash;
+}
+
+void stacks_append(GString *text, struct stack *stack, size_t most)
+{
+    const GArray *frames = stack ? stacks_frames(stack) : NULL;
+    for (size_t i = 0; frames && i < frames->len; i = next_shown(stack, i, most)) {
+        g_autofree char *line = stacks_frame_text(&g_array_index(frames, struct frame, i));
+        g_string_append(text, i > most ? "  ...\n  by " : i ? "  by " : "  at ");
+        safe_append(text, line, -1, SAFE_LINE);
+        g_string_append_c(text, '\n');
+    }
+}
+
+json_t *stacks_json(struct stack *stack)
+{
+    json_t *list = json_array();
+    const GArray *frames = stack ? stacks_frames(stack) : NULL;
+    for (guint i = 0; frames && i < frames->len; i++) {
+        const struct frame *frame = &g_array_index(frames, struct frame, i);
+        json_array_append_new(
+            list, json_pack("{so so so so so}", "function", output_json_text(frame->function),
+                            "file", output_json_text(frame->file), "line",
+                            frame->file ? output_json_number(frame->line) : json_null(), "module",
+                            output_json_text(frame->module), "offset",
+                            output_json_number(frame->offset)));
+    }
+    return list;
+}
+
+GPtrArray *stacks_problems(const struct stacks *stacks)
+{
+    static const char *const reasons[] = {
+        [BINARY_MISSING] = "is not on this machine",
+        [BINARY_DIFFERENT] = "is not the build that ran",
+        [BINARY_UNIDENTIFIED] = "was linked without a build id",
+    };
+    GPtrArray *problems = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < stacks->opened->len; i++) {
+        const struct module *module = stacks->opened->pdata[i];
+        enum binary_state state = symbols_state(module->symbols);
+        if (state != BINARY_FOUND)
+            g_ptr_array_add(problems, g_strdup_printf("%s %s, so its frames have no names",
+                                                      module->path, reasons[state]));
+    }
+    return problems;
+}

@@ -1,0 +1,163 @@
+#include "model/warnings.h"
+
+#include "common/settings/settings.h"
+#include "model/catalog.h"
+
+#include <inttypes.h>
+
+enum { MOST_DAMAGE_SHOWN = 5, MOST_SETTINGS_SHOWN = 8 };
+
+/* Each list ends with SETTING_COUNT. */
+static const enum setting_id window_settings[] = {SETTING_delay, SETTING_duration, SETTING_launches,
+                                                  SETTING_COUNT};
+static const enum setting_id class_settings[] = {SETTING_classes, SETTING_COUNT};
+static const enum setting_id altering_settings[] = {
+    SETTING_device,     SETTING_hide,   SETTING_device_as, SETTING_replace, SETTING_build_options,
+    SETTING_work_group, SETTING_finish, SETTING_capture,   SETTING_inject,  SETTING_COUNT};
+static const enum setting_id choosing_settings[] = {SETTING_device, SETTING_hide, SETTING_device_as,
+                                                    SETTING_COUNT};
+
+static void clear_caveat(void *caveat)
+{
+    g_free(((struct caveat *)caveat)->message);
+}
+
+GArray *caveats_new(void)
+{
+    GArray *caveats = g_array_new(FALSE, FALSE, sizeof(struct caveat));
+    g_array_set_clear_func(caveats, clear_caveat);
+    return caveats;
+}
+
+void caveats_add(GArray *caveats, const char *id, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    struct caveat caveat = {id, g_strdup_vprintf(format, values)};
+    va_end(values);
+    g_array_append_val(caveats, caveat);
+}
+
+/* The setting's value, or NULL if it had none or was turned off. */
+static const char *value_of(const struct ocltrace_process *process, enum setting_id id)
+{
+    const char *value = ocltrace_variable(process, settings_table[id].variable);
+    struct value_problem problem;
+    bool is_on = true;
+    if (value && !settings_table[id].argument && !value_parse_flag(value, &is_on, &problem))
+        return NULL;
+    return value && *value && is_on ? value : NULL;
+}
+
+/* Such as "A=1, B=2", over all the program's processes; NULL if none is set. */
+static char *assignments(const struct ocltrace *trace, const enum setting_id *settings)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        for (const enum setting_id *id = settings; *id != SETTING_COUNT; id++) {
+            if (catalog_is_own_process(process) || !value_of(process, *id))
+                continue;
+            g_autofree char *text =
+                g_strconcat(settings_table[*id].variable, "=", value_of(process, *id), NULL);
+            if (found->len < MOST_SETTINGS_SHOWN &&
+                !g_ptr_array_find_with_equal_func(found, text, g_str_equal, NULL))
+                g_ptr_array_add(found, g_steal_pointer(&text));
+        }
+    }
+    g_ptr_array_add(found, NULL);
+    return found->len > 1 ? g_strjoinv(", ", (char **)found->pdata) : NULL;
+}
+
+static void add_damage(GArray *caveats, const struct ocltrace *trace)
+{
+    size_t count = ocltrace_warning_count(trace);
+    for (size_t i = 0; i < MIN(count, MOST_DAMAGE_SHOWN); i++)
+        caveats_add(caveats, "damaged", "%s", ocltrace_warning(trace, i));
+    if (count > MOST_DAMAGE_SHOWN)
+        caveats_add(caveats, "damaged", "further warnings about the files: %zu",
+                    count - MOST_DAMAGE_SHOWN);
+}
+
+static void add_losses(GArray *caveats, const struct ocltrace *trace)
+{
+    uint64_t calls = 0, records = 0, overwritten = 0;
+    const char *cause = "";
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        if (catalog_is_own_process(process))
+            continue;
+        calls += process->lost_calls;
+        records += process->lost_records;
+        overwritten += process->overwritten_calls;
+        cause = *cause ? cause : process->loss_cause;
+    }
+    if (calls || records)
+        caveats_add(caveats, "lost",
+                    "this covers part of the run: %" PRIu64 " calls and %" PRIu64
+                    " other records are missing%s%s",
+                    calls, records, *cause ? ", because " : "", cause);
+    if (overwritten)
+        caveats_add(caveats, "ring",
+                    "this covers part of the run: the ring overwrote the oldest %" PRIu64 " calls",
+                    overwritten);
+}
+
+static bool skips_calls(const struct ocltrace *trace)
+{
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++)
+        if (ocltrace_process(trace, i)->skipped_calls)
+            return true;
+    return false;
+}
+
+GArray *caveats_of(const struct ocltrace *trace)
+{
+    GArray *caveats = caveats_new();
+    add_damage(caveats, trace);
+    add_losses(caveats, trace);
+
+    g_autofree char *window = assignments(trace, window_settings);
+    g_autofree char *classes = assignments(trace, class_settings);
+    g_autofree char *altering = assignments(trace, altering_settings);
+    if (window && skips_calls(trace))
+        caveats_add(caveats, "window",
+                    "this covers part of the run: only a window was recorded (%s)", window);
+    if (classes && skips_calls(trace))
+        caveats_add(caveats, "classes",
+                    "this covers part of the run: only some classes of call were recorded (%s)",
+                    classes);
+    if (altering)
+        caveats_add(caveats, "altered", "settings changed what the program saw or did (%s)",
+                    altering);
+    return caveats;
+}
+
+bool caveats_only_choice_altered(const struct ocltrace *trace)
+{
+    g_autofree char *altering = assignments(trace, altering_settings);
+    g_autofree char *choosing = assignments(trace, choosing_settings);
+    return altering && g_strcmp0(altering, choosing) == 0;
+}
+
+static bool has_window(const struct ocltrace_process *process, enum setting_id time_setting)
+{
+    return process->skipped_calls &&
+           (value_of(process, time_setting) || value_of(process, SETTING_launches));
+}
+
+bool caveats_starts_late(const struct ocltrace_process *process)
+{
+    return has_window(process, SETTING_delay);
+}
+
+bool caveats_ends_early(const struct ocltrace_process *process)
+{
+    return process->lost_calls || process->damaged || has_window(process, SETTING_duration);
+}
+
+bool caveats_lacks_calls(const struct ocltrace_process *process)
+{
+    return process->damaged || process->lost_calls || process->skipped_calls ||
+           process->overwritten_calls;
+}

@@ -1,0 +1,35 @@
+/* An output file that appears whole or not at all, and never in the place of a trace. It is
+ * written under another name and then renamed. A pipe, a device, or "-" for stdout, is written
+ * directly. A process has one draft at a time. */
+#ifndef OUTPUT_ATOMIC_FILE_H
+#define OUTPUT_ATOMIC_FILE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct draft {
+    const char *name; /* as the user gave it */
+    char *target;
+    char *path; /* where the draft is; NULL if it is written directly */
+    int descriptor;
+    GString *buffer; /* append here, and call draft_drain() often */
+    /* The kernel's share of a large export is as long as ours, so it gets a thread of its own. */
+    GThreadPool *writer;
+    GAsyncQueue *emptied; /* buffers that the writer is done with */
+};
+
+/* These exit with status 2, after saying why and removing the draft, if they cannot go on. */
+struct draft *draft_open(const char *name);
+void draft_flush(struct draft *draft);
+void draft_publish(struct draft *draft); /* frees it */
+G_GNUC_NORETURN void draft_abandon(struct draft *draft, const char *reason);
+
+enum { DRAFT_BUFFER_SIZE = 1 << 20 };
+
+static inline void draft_drain(struct draft *draft)
+{
+    if (draft->buffer->len >= DRAFT_BUFFER_SIZE)
+        draft_flush(draft);
+}
+
+#endif

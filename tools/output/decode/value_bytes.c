@@ -1,0 +1,166 @@
+/* Bytes as the program had them in memory: text, a query's answer, a kernel's argument. */
+#include "output/decode/value.h"
+
+#include <math.h>
+
+enum { UUID_SIZE = 16, VERSION_SIZE = 4, FEW_NUMBERS = 16 };
+
+static uint64_t load(const unsigned char *bytes, size_t width)
+{
+    uint64_t number = 0;
+    for (size_t i = width; i-- > 0;)
+        number = number << 8 | bytes[i];
+    return number;
+}
+
+static size_t within_limit(const struct value_writer *writer, size_t count)
+{
+    return writer->style.limit ? MIN(count, writer->style.limit) : count;
+}
+
+static void write_data(struct value_writer *writer, const unsigned char *bytes, size_t count)
+{
+    size_t shown = within_limit(writer, count);
+    line_text(writer->out, writer->style.json ? "\"" : "x\"");
+    line_hex_bytes(writer->out, bytes, shown);
+    if (shown < count)
+        line_text(writer->out, writer->style.json ? "...\"" : "\"...");
+    else
+        line_char(writer->out, '"');
+}
+
+static void write_text(struct value_writer *writer, const unsigned char *bytes, size_t count)
+{
+    const char *text = (const char *)bytes;
+    size_t length = strnlen(text, count), shown = within_limit(writer, length);
+    if (writer->style.json) {
+        line_json_string(writer->out, text, shown);
+        if (shown < length)
+            g_string_insert(writer->out, (gssize)writer->out->len - 1, "...");
+    } else {
+        line_quoted(writer->out, text, shown);
+        if (shown < length)
+            line_text(writer->out, "...");
+    }
+}
+
+static void write_uuid(struct value_writer *writer, const unsigned char *bytes)
+{
+    static const size_t ends[] = {4, 6, 8, 10, UUID_SIZE};
+    value_quote(writer);
+    for (size_t i = 0, start = 0; i < G_N_ELEMENTS(ends); start = ends[i++]) {
+        if (i)
+            line_char(writer->out, '-');
+        line_hex_bytes(writer->out, bytes + start, ends[i] - start);
+    }
+    value_quote(writer);
+}
+
+static void write_name_versions(struct value_writer *writer, const unsigned char *bytes,
+                                size_t width, size_t count)
+{
+    line_char(writer->out, '[');
+    for (size_t i = 0; i < count && value_next_element(writer, i); i++, bytes += width) {
+        line_char(writer->out, writer->style.json ? '[' : '{');
+        write_text(writer, bytes + VERSION_SIZE, width - VERSION_SIZE);
+        line_text(writer->out, ", ");
+        value_number(writer, (struct value_type){.form = FORM_VERSION}, load(bytes, VERSION_SIZE));
+        line_char(writer->out, writer->style.json ? ']' : '}');
+    }
+    line_char(writer->out, ']');
+}
+
+static void write_numbers(struct value_writer *writer, struct value_type type,
+                          const unsigned char *bytes, size_t width, size_t count)
+{
+    uint64_t few[FEW_NUMBERS];
+    g_autofree uint64_t *many = count > FEW_NUMBERS ? g_new(uint64_t, count) : NULL;
+    uint64_t *numbers = many ? many : few;
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = load(bytes + i * width, width);
+    if (writer->style.json && count == 1 && !type.is_list && type.form < FORM_NAME_VERSION)
+        value_number(writer, type, numbers[0]);
+    else
+        value_numbers(writer, type, numbers, count);
+}
+
+/* What the bits would be as a float or a double, or NAN unless that has an everyday size. */
+static double as_everyday_real(uint64_t bits, size_t width)
+{
+    union {
+        uint64_t bits;
+        double wide;
+        float narrow;
+    } view = {bits};
+    double real = width == sizeof(double) ? view.wide : (double)view.narrow;
+    return fabs(real) >= 1e-9 && fabs(real) <= 1e12 ? real : (double)NAN;
+}
+
+/* The trace does not have the argument's type, so an integer comes with its likely meaning. */
+static void write_scalar(struct value_writer *writer, uint64_t bits, size_t width)
+{
+    GString *out = writer->out;
+    unsigned unused = (unsigned)(64 - 8 * width);
+    int64_t number = width < sizeof(float) ? (int64_t)bits : (int64_t)(bits << unused) >> unused;
+    if (writer->style.json) {
+        line_signed(out, number);
+        return;
+    }
+    line_char(out, '[');
+    line_signed(out, number);
+    double real = width < sizeof(float) ? (double)NAN : as_everyday_real(bits, width);
+    if (!isnan(real)) {
+        line_text(out, " or ");
+        line_real(out, real);
+        line_text(out, width == 4 ? "f" : "");
+    }
+    line_char(out, ']');
+}
+
+static bool can_be_kernel_arg(const struct object *object)
+{
+    enum object_type type = object->type;
+    return object->references && (objects_is_memory(type) || type == OBJECT_SAMPLER ||
+                                  type == OBJECT_QUEUE || type == OBJECT_ACCELERATOR);
+}
+
+static void write_kernel_arg(struct value_writer *writer, const unsigned char *bytes, size_t count)
+{
+    if (count != 1 && count != 2 && count != 4 && count != 8) {
+        write_data(writer, bytes, count);
+        return;
+    }
+    uint64_t bits = load(bytes, count);
+    const struct object *object =
+        count == writer->pointer_bytes ? objects_find(writer->objects, bits) : NULL;
+    if (!object || !can_be_kernel_arg(object)) {
+        write_scalar(writer, bits, count);
+    } else if (writer->style.json) {
+        value_object(writer, object, "?");
+    } else {
+        line_char(writer->out, '[');
+        value_object(writer, object, "?]");
+    }
+}
+
+void value_bytes(struct value_writer *writer, struct value_type type, const unsigned char *bytes,
+                 size_t count)
+{
+    size_t width = type.width ? type.width : writer->pointer_bytes;
+    /* Drivers do not always answer with the width that the specification gives. */
+    if ((type.form == FORM_UNSIGNED || type.form == FORM_FLAGS || type.form == FORM_BOOL) &&
+        !type.is_list && (count == 4 || count == 8))
+        width = count;
+    if (type.form == FORM_KERNEL_ARG)
+        write_kernel_arg(writer, bytes, count);
+    else if (type.form == FORM_TEXT)
+        write_text(writer, bytes, count);
+    else if (type.form == FORM_UUID && count == UUID_SIZE)
+        write_uuid(writer, bytes);
+    else if (type.form == FORM_DATA || type.form == FORM_UUID || count % width)
+        write_data(writer, bytes, count);
+    else if (type.form == FORM_NAME_VERSION)
+        write_name_versions(writer, bytes, width, count / width);
+    else
+        write_numbers(writer, type, bytes, width, count / width);
+}

@@ -1,0 +1,65 @@
+/* Appends to a GString without printf, which would take most of a dump's time. */
+#ifndef OUTPUT_LINE_H
+#define OUTPUT_LINE_H
+
+#include <glib.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Lengthens the line by `length` bytes, and returns where they go. */
+static inline char *line_extend(GString *line, size_t length)
+{
+    size_t start = line->len;
+    if (G_UNLIKELY(start + length >= line->allocated_len))
+        g_string_set_size(line, start + length);
+    line->len = start + length;
+    line->str[start + length] = '\0';
+    return line->str + start;
+}
+
+static inline void line_bytes(GString *line, const char *bytes, size_t length)
+{
+    memcpy(line_extend(line, length), bytes, length);
+}
+
+static inline void line_text(GString *line, const char *text)
+{
+    line_bytes(line, text, strlen(text));
+}
+
+static inline void line_char(GString *line, char character)
+{
+    *line_extend(line, 1) = character;
+}
+
+/* Pads with zeros to `least_digits`, which is at most 20. */
+void line_digits(GString *line, uint64_t number, unsigned least_digits);
+
+static inline void line_unsigned(GString *line, uint64_t number)
+{
+    if (number < 10)
+        line_char(line, (char)('0' + number));
+    else
+        line_digits(line, number, 1);
+}
+
+void line_signed(GString *line, int64_t number);
+void line_hex(GString *line, uint64_t number); /* with 0x */
+void line_hex_bytes(GString *line, const unsigned char *bytes, size_t count);
+
+/* To seven digits, with a point and no exponent. The size must lie between 1e-9 and 1e12. */
+void line_real(GString *line, double number);
+
+void line_duration(GString *line, uint64_t ns); /* 870 ns, 4.1 us, 12.3 s */
+void line_seconds(GString *line, int64_t ns);   /* 0.001234 */
+
+void line_size(GString *line, const uint64_t *sizes, unsigned dimensions); /* 1024x768 */
+
+/* Text from a trace, in double quotes and with its special characters escaped. */
+void line_quoted(GString *line, const char *text, size_t length);
+void line_json_string(GString *line, const char *text, size_t length);
+
+/* A number past the largest signed one is a string, since many JSON parsers refuse it. */
+void line_json_number(GString *line, uint64_t number);
+
+#endif

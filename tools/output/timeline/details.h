@@ -1,0 +1,27 @@
+/* What a slice says of itself, as named values: a call's arguments and result, a command's sizes.
+ * They are decoded only when a sink asks, and straight into its buffer. */
+#ifndef OUTPUT_TIMELINE_DETAILS_H
+#define OUTPUT_TIMELINE_DETAILS_H
+
+#include "output/timeline/timeline.h"
+
+/* Each value is appended to `out` between `open` and `close`, which may be NULL. */
+struct details_writer {
+    GString *out;
+    void (*open)(struct details_writer *writer, const struct label *key);
+    void (*close)(struct details_writer *writer);
+    unsigned count; /* of the values before this one */
+};
+
+struct details *details_new(const struct walk *walk, struct labels *labels, bool json);
+void details_free(struct details *details);
+
+/* Announces the slice's keys, for a sink that cannot take a label in the middle of a slice. */
+void details_prepare(const struct slice *slice);
+
+void details_write(const struct slice *slice, struct details_writer *writer);
+
+/* For a sink that wants JSON, {"index":0,"size":8}; for the others, index=0, size=8. */
+void details_append(GString *out, const struct slice *slice);
+
+#endif

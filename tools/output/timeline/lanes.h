@@ -1,0 +1,17 @@
+/* Spreads a queue's commands over lanes, so that none in a lane overlap. They may come in any
+ * order: each lane remembers its latest spans, and takes what fits between them. */
+#ifndef OUTPUT_TIMELINE_LANES_H
+#define OUTPUT_TIMELINE_LANES_H
+
+#include "model/coverage.h"
+
+#include <glib.h>
+
+enum { LANES_MOST = 1024 }; /* the last takes whatever fits nowhere */
+
+GArray *lanes_new(void);
+
+/* Returns the first lane with room, from 0. */
+unsigned lanes_place(GArray *lanes, struct span span);
+
+#endif

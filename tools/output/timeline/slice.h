@@ -1,0 +1,54 @@
+/* One thing on a timeline: a call, a command or a mark. */
+#ifndef OUTPUT_TIMELINE_SLICE_H
+#define OUTPUT_TIMELINE_SLICE_H
+
+#include "model/work.h"
+#include "output/timeline/labels.h"
+
+enum slice_kind {
+    SLICE_CALL,
+    SLICE_KERNEL,
+    SLICE_COMMAND_BUFFER,
+    SLICE_TRANSFER,
+    SLICE_COMMAND, /* a marker, a barrier or the like */
+    SLICE_MARK,    /* an instant: a note, or a gap in the trace */
+    SLICE_KIND_COUNT
+};
+
+/* "call", "kernel" and so on. */
+extern const char *const slice_kind_words[SLICE_KIND_COUNT];
+
+struct slice {
+    enum slice_kind kind;
+    const struct label *name, *category;
+    struct track *track;
+    int64_t start_ns, end_ns; /* for a command with no device times, both are its call's end */
+    uint64_t link;            /* joins an enqueue to its command, over all processes; or 0 */
+
+    const struct ocltrace_event *event; /* of a mark, or of a call that returned */
+    const struct work *work;            /* of a command */
+    struct details *details;            /* see timeline/details.h */
+};
+
+static inline bool slice_is_instant(const struct slice *slice)
+{
+    return slice->kind == SLICE_MARK || (slice->work && slice->work->outcome != WORK_TIMED);
+}
+
+/* NULL unless it is a call that returned. */
+static inline const struct ocltrace_call *slice_call(const struct slice *slice)
+{
+    return slice->kind == SLICE_CALL && slice->event ? &slice->event->call : NULL;
+}
+
+/* A command's duration is the driver's own END minus START. */
+bool slice_has_duration(const struct slice *slice);
+int64_t slice_duration_ns(const struct slice *slice);
+
+bool slice_has_failed(const struct slice *slice);
+int32_t slice_status(const struct slice *slice);
+
+/* For a call "ok", "failed" or "unfinished"; for a command its work_outcome_word(); else "". */
+const char *slice_outcome(const struct slice *slice);
+
+#endif

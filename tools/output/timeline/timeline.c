@@ -1,0 +1,264 @@
+#include "output/timeline/timeline.h"
+
+#include "model/warnings.h"
+#include "output/safe.h"
+#include "output/timeline/details.h"
+#include "output/timeline/tracks.h"
+
+#include <inttypes.h>
+
+enum {
+    BEYOND_PIDS = 10000000, /* Linux's pids end at 4,194,304 */
+    LINK_COMMAND_BITS = 40,
+};
+
+/* What lasts for one process. */
+struct current {
+    struct timeline_process process;
+    struct tracks *tracks;
+    struct details *details;
+    const struct label *function_names[OCLTRACE_MAX_FUNCTIONS];
+    GHashTable *kernel_names;
+    uint64_t memory_bytes;
+    int64_t latest_ns;
+};
+
+struct timeline {
+    struct timeline_sink sink;
+    struct span window;
+    uint64_t zero_realtime_ns;
+    bool names_hosts;
+    struct labels labels;
+    const struct label *categories[SLICE_KIND_COUNT];
+    GHashTable *pids;
+    unsigned process_count, track_count;
+    struct current current;
+};
+
+static uint64_t earliest_start(const struct ocltrace *trace)
+{
+    uint64_t earliest = UINT64_MAX;
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        if (!catalog_is_own_process(process))
+            earliest = MIN(earliest, process->origin_realtime_ns + (uint64_t)process->start_ns);
+    }
+    return earliest;
+}
+
+const char *timeline_clock_caveat(const struct ocltrace *trace)
+{
+    for (size_t i = 1; i < ocltrace_process_count(trace); i++)
+        if (!g_str_equal(ocltrace_process(trace, i)->host, ocltrace_process(trace, 0)->host))
+            return "processes line up by the wall clock, so only as well as their hosts' clocks "
+                   "agree";
+    return NULL;
+}
+
+GArray *timeline_caveats(const struct ocltrace *trace)
+{
+    GArray *caveats = caveats_of(trace);
+    const char *clocks = timeline_clock_caveat(trace);
+    if (clocks)
+        caveats_add(caveats, "clocks", "%s", clocks);
+    return caveats;
+}
+
+static char *name_process(const struct timeline *timeline, const struct ocltrace_process *process)
+{
+    g_autoptr(GString) name = g_string_new(*process->program ? process->program : "unknown");
+    if (process->rank >= 0)
+        g_string_append_printf(name, ", rank %" PRId64, process->rank);
+    if (timeline->names_hosts)
+        g_string_append_printf(name, " on %s", process->host);
+    return safe_copy(name->str, SAFE_LINE);
+}
+
+static void begin(void *context, const struct walk *walk)
+{
+    struct timeline *timeline = context;
+    struct current *current = &timeline->current;
+    const struct ocltrace_process *process = walk->process;
+    unsigned number = ++timeline->process_count;
+    bool keeps_pid = process->pid > 0 && process->pid < BEYOND_PIDS &&
+                     g_hash_table_add(timeline->pids, GSIZE_TO_POINTER(process->pid));
+    *current = (struct current){
+        .process = {.walk = walk,
+                    .number = number,
+                    .pid = keeps_pid ? (uint32_t)process->pid : BEYOND_PIDS + number,
+                    .name = name_process(timeline, process),
+                    .offset_ns =
+                        (int64_t)(process->origin_realtime_ns - timeline->zero_realtime_ns)},
+        .tracks = tracks_new(&current->process, &timeline->sink, &timeline->track_count),
+        .details = details_new(walk, &timeline->labels, timeline->sink.wants_json),
+        .kernel_names = g_hash_table_new(NULL, NULL),
+    };
+    if (timeline->sink.process)
+        timeline->sink.process(timeline->sink.context, &current->process);
+}
+
+/* Fills in the slice's times. Returns false if it lies outside the window. */
+static bool place(struct timeline *timeline, struct slice *slice, int64_t start_ns, int64_t end_ns)
+{
+    struct current *current = &timeline->current;
+    current->latest_ns = MAX(current->latest_ns, end_ns);
+    slice->start_ns = timeline_time(&current->process, start_ns);
+    slice->end_ns = MAX(timeline_time(&current->process, end_ns), slice->start_ns);
+    return slice->end_ns >= timeline->window.start_ns && slice->start_ns <= timeline->window.end_ns;
+}
+
+static void emit(struct timeline *timeline, struct slice *slice)
+{
+    slice->category = timeline->categories[slice->kind];
+    slice->details = timeline->current.details;
+    timeline->sink.slice(timeline->sink.context, slice);
+}
+
+static const struct label *name_function(struct timeline *timeline,
+                                         const struct ocltrace_function *function)
+{
+    const struct label **name = &timeline->current.function_names[function->kind];
+    if (!*name)
+        *name = labels_get(&timeline->labels, function->name);
+    return *name;
+}
+
+static const struct label *name_work(struct timeline *timeline, const struct work *work)
+{
+    if (!work->kernel)
+        return name_function(timeline, work->function);
+    const struct label *name = g_hash_table_lookup(timeline->current.kernel_names, work->kernel);
+    if (!name) {
+        name = labels_get(&timeline->labels, work->kernel->name);
+        g_hash_table_insert(timeline->current.kernel_names, (void *)work->kernel, (void *)name);
+    }
+    return name;
+}
+
+static uint64_t link_of(const struct timeline *timeline, uint64_t command)
+{
+    uint64_t earlier_processes = timeline->current.process.number - 1;
+    return command ? (earlier_processes << LINK_COMMAND_BITS) + command : 0;
+}
+
+static void follow_memory(struct timeline *timeline, uint64_t bytes, const struct slice *cause)
+{
+    struct current *current = &timeline->current;
+    if (bytes == current->memory_bytes || !timeline->sink.memory)
+        return;
+    current->memory_bytes = bytes;
+    timeline->sink.memory(timeline->sink.context, tracks_for_memory(current->tracks), cause->end_ns,
+                          bytes);
+}
+
+static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
+{
+    struct timeline *timeline = context;
+    bool is_call = event->kind == OCLTRACE_CALL;
+    struct slice slice = {.kind = is_call ? SLICE_CALL : SLICE_MARK, .event = event};
+    if (event->kind == OCLTRACE_TIMES ||
+        !place(timeline, &slice, is_call ? event->call.start_ns : event->time_ns,
+               is_call ? event->call.end_ns : event->time_ns))
+        return;
+    if (is_call) {
+        slice.name = name_function(timeline, event->call.function);
+        slice.link = event->call.failed ? 0 : link_of(timeline, event->call.command);
+    } else {
+        slice.name = labels_get(&timeline->labels,
+                                event->kind == OCLTRACE_NOTE ? event->note.name : "missing calls");
+    }
+    slice.track = tracks_for_thread(timeline->current.tracks, event->thread);
+    emit(timeline, &slice);
+    follow_memory(timeline, walk->memory_bytes, &slice);
+}
+
+static void take_work(void *context, const struct walk *walk, const struct work *work)
+{
+    static const enum slice_kind kinds[] = {[WORK_KERNEL] = SLICE_KERNEL,
+                                            [WORK_REPLAY] = SLICE_COMMAND_BUFFER,
+                                            [WORK_TRANSFER] = SLICE_TRANSFER,
+                                            [WORK_OTHER] = SLICE_COMMAND};
+    struct timeline *timeline = context;
+    bool is_timed = work->outcome == WORK_TIMED;
+    bool went_wrong = work->outcome == WORK_FAILED || work->outcome == WORK_UNFINISHED;
+    struct slice slice = {.kind = kinds[work->kind], .work = work};
+    (void)walk;
+    if (!(is_timed || went_wrong || timeline->sink.wants_untimed) ||
+        !place(timeline, &slice, is_timed ? work->start_ns : work->call_end_ns,
+               is_timed ? work->end_ns : work->call_end_ns))
+        return;
+    slice.name = name_work(timeline, work);
+    if (timeline_time(&timeline->current.process, work->call_end_ns) >= timeline->window.start_ns)
+        slice.link = link_of(timeline, work->id);
+    slice.track = tracks_for_command(timeline->current.tracks, work,
+                                     (struct span){slice.start_ns, slice.end_ns});
+    emit(timeline, &slice);
+}
+
+/* A call that never returned lasts for as long as anything is known of its process. */
+static void add_open_calls(struct timeline *timeline, const struct walk *walk)
+{
+    for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
+        const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
+        struct slice slice = {.kind = SLICE_CALL};
+        if (!thread->in_call ||
+            !place(timeline, &slice, thread->in_call_since_ns, timeline->current.latest_ns))
+            continue;
+        slice.name = name_function(timeline, thread->in_call);
+        slice.track = tracks_for_thread(timeline->current.tracks, thread);
+        emit(timeline, &slice);
+    }
+}
+
+static void end(void *context, const struct walk *walk)
+{
+    struct timeline *timeline = context;
+    struct current *current = &timeline->current;
+    add_open_calls(timeline, walk);
+    struct slice ending;
+    int64_t exit_ns = MAX(walk->process->exit_ns, current->latest_ns);
+    if (walk->process->complete && place(timeline, &ending, exit_ns, exit_ns))
+        follow_memory(timeline, 0, &ending);
+    g_hash_table_unref(current->kernel_names);
+    details_free(current->details);
+    tracks_free(current->tracks);
+    g_free((char *)current->process.name);
+}
+
+static bool wants_every_call(const struct ocltrace_function *function)
+{
+    (void)function;
+    return true;
+}
+
+struct timeline *timeline_new(const struct ocltrace *trace, const struct timeline_sink *sink,
+                              struct span window)
+{
+    struct timeline *timeline = g_new0(struct timeline, 1);
+    timeline->sink = *sink;
+    timeline->window = window;
+    timeline->zero_realtime_ns = earliest_start(trace);
+    timeline->names_hosts = timeline_clock_caveat(trace) != NULL;
+    timeline->pids = g_hash_table_new(NULL, NULL);
+    labels_init(&timeline->labels, sink->label, sink->context);
+    for (size_t kind = 0; kind < SLICE_KIND_COUNT; kind++)
+        timeline->categories[kind] = labels_get(&timeline->labels, slice_kind_words[kind]);
+    return timeline;
+}
+
+struct consumer timeline_consumer(struct timeline *timeline)
+{
+    return (struct consumer){.context = timeline,
+                             .begin = begin,
+                             .wants = wants_every_call,
+                             .event = take_event,
+                             .finished = take_work,
+                             .end = end};
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    labels_clear(&timeline->labels);
+    g_hash_table_unref(timeline->pids);
+    g_free(timeline);
+}

@@ -1,0 +1,20 @@
+/* One process's tracks, each made and announced when it is first needed. */
+#ifndef OUTPUT_TIMELINE_TRACKS_H
+#define OUTPUT_TIMELINE_TRACKS_H
+
+#include "output/timeline/timeline.h"
+
+struct tracks;
+
+/* `last_id` is shared by all processes. */
+struct tracks *tracks_new(const struct timeline_process *process, const struct timeline_sink *sink,
+                          unsigned *last_id);
+void tracks_free(struct tracks *tracks);
+
+struct track *tracks_for_thread(struct tracks *tracks, const struct ocltrace_thread *thread);
+struct track *tracks_for_memory(struct tracks *tracks);
+
+/* A lane of the command's queue that has room for the span; the first, if it has no times. */
+struct track *tracks_for_command(struct tracks *tracks, const struct work *work, struct span span);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef REPLAY_VERDICT_H
-#define REPLAY_VERDICT_H
-
-#include <jansson.h>
-
-/* Prints one element of the report's "replays" for people. Errors go to stderr. */
-void verdict_print(const json_t *replay);
-
-#endif
