@@ -6,29 +6,29 @@
 #include "common/api/api.h"
 #include "common/api/opencl.h"
 
-enum recipe_origin { RECIPE_SOURCE, RECIPE_IL, RECIPE_BINARY, RECIPE_LINK };
-enum recipe_step { RECIPE_AS_IT_IS, RECIPE_COMPILED, RECIPE_BUILT };
+enum build_spec_origin { BUILD_SPEC_SOURCE, BUILD_SPEC_IL, BUILD_SPEC_BINARY, BUILD_SPEC_LINK };
+enum build_spec_step { BUILD_SPEC_AS_IT_IS, BUILD_SPEC_COMPILED, BUILD_SPEC_BUILT };
 
-struct recipe {
-    enum recipe_origin origin;
-    enum recipe_step step;
+struct build_spec {
+    enum build_spec_origin origin;
+    enum build_spec_step step;
     uint64_t key; /* see edits.h */
     char *code;   /* with a NUL after it */
     size_t size;
     char *options;
     size_t part_count; /* the headers of a compile, or the inputs of a link */
-    struct recipe **parts;
+    struct build_spec **parts;
     char **header_names;
 };
 
-struct recipe_target {
+struct build_spec_target {
     void *const *functions; /* by enum call_id */
     cl_context context;
     cl_device_id device;
 };
 
 /* After a failure, returns the program that has the log, or NULL. The caller releases either. */
-cl_program recipe_build(const struct recipe *recipe, const struct recipe_target *target,
-                        cl_int *status);
+cl_program build_spec_build(const struct build_spec *build_spec,
+                            const struct build_spec_target *target, cl_int *status);
 
 #endif

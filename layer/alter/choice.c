@@ -25,7 +25,7 @@ static bool is_valid_type(cl_device_type type)
 
 /* Whether a request is ours to answer. The driver keeps the invalid ones, and those that no
  * setting bears on. */
-static bool takes_over(const struct offered_platform *platform, cl_platform_id named,
+static bool takes_over(const struct visible_platform *platform, cl_platform_id named,
                        cl_device_type type)
 {
     return platform && is_valid_type(type) &&
@@ -34,7 +34,7 @@ static bool takes_over(const struct offered_platform *platform, cl_platform_id n
 }
 
 /* A new list of the devices that answer a request. The first that is left is the default. */
-static cl_device_id *pick(struct loader *loader, const struct offered_platform *platform,
+static cl_device_id *pick(struct loader *loader, const struct visible_platform *platform,
                           cl_device_type type, cl_uint *count)
 {
     const struct settings *settings = &config.settings;
@@ -51,18 +51,18 @@ static cl_device_id *pick(struct loader *loader, const struct offered_platform *
     return picked;
 }
 
-static void list_platforms(struct call *call, const struct offer *offer)
+static void list_platforms(struct call *call, const struct visible_devices *visible)
 {
-    call_fill(call, offer->listed, offer->listed_count);
-    if (call->status == CL_SUCCESS && !offer->listed_count)
+    call_fill(call, visible->listed, visible->listed_count);
+    if (call->status == CL_SUCCESS && !visible->listed_count)
         call_set_status(call, CL_PLATFORM_NOT_FOUND_KHR);
     mark_altered(call);
 }
 
-static void list_devices(struct call *call, const struct offer *offer)
+static void list_devices(struct call *call, const struct visible_devices *visible)
 {
     cl_platform_id named = POINTER(call, clGetDeviceIDs, platform);
-    const struct offered_platform *platform = choice_offer_platform(offer, named);
+    const struct visible_platform *platform = visible_devices_platform(visible, named);
     cl_device_type type = ARG(call, clGetDeviceIDs, device_type);
     if (!takes_over(platform, named, type)) {
         hook_proceed(call);
@@ -90,8 +90,8 @@ static cl_platform_id platform_named_by(const struct call *call)
 static void create_from_devices(struct call *call)
 {
     struct loader *loader = call_loader(call);
-    const struct offered_platform *platform =
-        choice_offer_platform(choice_offer_of(loader), platform_named_by(call));
+    const struct visible_platform *platform =
+        visible_devices_platform(visible_devices_of(loader), platform_named_by(call));
     cl_uint count;
     cl_device_id *devices =
         pick(loader, platform, ARG(call, clCreateContextFromType, device_type), &count);
@@ -106,11 +106,11 @@ static void create_from_devices(struct call *call)
     mark_altered(call);
 }
 
-static void create_context(struct call *call, const struct offer *offer)
+static void create_context(struct call *call, const struct visible_devices *visible)
 {
     cl_platform_id named = platform_named_by(call);
     void (*invoke)(struct call *) = call->invoke;
-    if (takes_over(choice_offer_platform(offer, named), named,
+    if (takes_over(visible_devices_platform(visible, named), named,
                    ARG(call, clCreateContextFromType, device_type)))
         call->invoke = create_from_devices;
     hook_proceed(call);
@@ -120,10 +120,11 @@ static void create_context(struct call *call, const struct offer *offer)
 /* For the functions whose first argument is a platform. */
 static void resolve_null_platform(struct call *call)
 {
-    const struct offer *offer = call->args[0] ? NULL : choice_offer_of(call_loader(call));
-    bool resolves = offer && offer->for_null && offer->for_null->count;
+    const struct visible_devices *visible =
+        call->args[0] ? NULL : visible_devices_of(call_loader(call));
+    bool resolves = visible && visible->for_null && visible->for_null->count;
     if (resolves)
-        call->args[0] = (uintptr_t)offer->for_null->handle;
+        call->args[0] = (uintptr_t)visible->for_null->handle;
     hook_proceed(call);
     if (resolves) {
         call->args[0] = 0;
@@ -163,15 +164,15 @@ static void answer_request(struct call *call)
 {
     call->start = call->end =
         clock_ticks(); /* the first call's time includes starting the drivers */
-    const struct offer *offer = choice_offer_of(call_loader(call));
-    if (!offer)
+    const struct visible_devices *visible = visible_devices_of(call_loader(call));
+    if (!visible)
         call_set_status(call, CL_OUT_OF_HOST_MEMORY);
     else if (call->id == CALL_clGetPlatformIDs)
-        list_platforms(call, offer);
+        list_platforms(call, visible);
     else if (call->id == CALL_clGetDeviceIDs)
-        list_devices(call, offer);
+        list_devices(call, visible);
     else
-        create_context(call, offer);
+        create_context(call, visible);
 }
 
 static void around(struct call *call)

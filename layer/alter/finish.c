@@ -98,9 +98,9 @@ static const char *await(struct loader *loader, cl_event marker)
         (marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
         if (status <= CL_COMPLETE)
             break;
-        struct detour detour = detour_begin();
+        struct errno_guard guard = errno_guard_begin();
         nanosleep(&(struct timespec){.tv_nsec = pause_ns}, NULL);
-        detour_end(detour);
+        errno_guard_end(guard);
         callback_ns = running_callbacks ? callback_ns + pause_ns : 0;
         pause_ns += pause_ns < LONGEST_PAUSE_NS ? pause_ns / 2 : 0;
     }
@@ -122,7 +122,7 @@ static void after(struct call *call)
 
     struct queue *queue = call->queue;
     if (queue)
-        backlog_sweep(&queue->backlog, call->thread, (struct sighting){0});
+        backlog_sweep(&queue->backlog, call->thread, (struct completion){0});
     if (obstacle && !atomic_exchange(&said, true))
         message_say("OCLTRACE_FINISH does not wait while %s, because that could deadlock",
                     obstacle);

@@ -11,44 +11,43 @@
 
 #include <stdlib.h>
 
-struct sifting {
+struct filter {
     struct loader *loader;
     struct note note;
-    bool offers_none;
+    bool shows_none;
     cl_uint chosen, hidden, left; /* devices that each selector matches, and that remain */
 };
 
-static void free_offer(struct offer *offer)
+static void free_visible(struct visible_devices *visible)
 {
-    for (cl_uint i = 0; i < offer->platform_count; i++)
-        free(offer->platforms[i].devices);
-    free(offer->platforms);
-    free(offer->listed);
-    free(offer);
+    for (cl_uint i = 0; i < visible->platform_count; i++)
+        free(visible->platforms[i].devices);
+    free(visible->platforms);
+    free(visible->listed);
+    free(visible);
 }
 
-static bool keeps(struct sifting *sifting, cl_device_id handle, cl_uint platform_index,
-                  cl_uint index)
+static bool keeps(struct filter *filter, cl_device_id handle, cl_uint platform_index, cl_uint index)
 {
     const struct settings *settings = &config.settings;
-    const struct device *device = devices_get(sifting->loader, handle);
+    const struct device *device = devices_get(filter->loader, handle);
     if (!device)
         return false;
     struct selector_device described = {device->type, platform_index, index, device->name,
                                         device->platform ? device->platform->name : NULL};
-    sifting->chosen += settings->device && selector_matches(settings->device, &described);
-    sifting->hidden += settings->hide && selector_matches(settings->hide, &described);
+    filter->chosen += settings->device && selector_matches(settings->device, &described);
+    filter->hidden += settings->hide && selector_matches(settings->hide, &described);
     bool kept =
-        !sifting->offers_none && selector_offers(settings->device, settings->hide, &described);
+        !filter->shows_none && selector_offers(settings->device, settings->hide, &described);
     if (!kept)
-        note_number(&sifting->note, "hidden", device->id);
-    sifting->left += kept;
+        note_number(&filter->note, "hidden", device->id);
+    filter->left += kept;
     return kept;
 }
 
-static void sift_devices(struct sifting *sifting, struct offered_platform *platform, cl_uint index)
+static void filter_devices(struct filter *filter, struct visible_platform *platform, cl_uint index)
 {
-    clGetDeviceIDs_call *list = DRIVER(sifting->loader, clGetDeviceIDs);
+    clGetDeviceIDs_call *list = DRIVER(filter->loader, clGetDeviceIDs);
     cl_uint count = 0;
     if (list(platform->handle, CL_DEVICE_TYPE_ALL, 0, NULL, &count) != CL_SUCCESS || !count)
         return;
@@ -56,115 +55,114 @@ static void sift_devices(struct sifting *sifting, struct offered_platform *platf
     if (!devices || list(platform->handle, CL_DEVICE_TYPE_ALL, count, devices, NULL) != CL_SUCCESS)
         return;
     for (cl_uint i = 0; i < count; i++)
-        if (keeps(sifting, devices[i], index, i))
+        if (keeps(filter, devices[i], index, i))
             devices[platform->count++] = devices[i];
     platform->hidden_count = count - platform->count;
 }
 
 /* Without OCLTRACE_DEVICE, the loader's own default stays for as long as it has a device. */
-static void choose_for_null(struct loader *loader, struct offer *offer)
+static void choose_for_null(struct loader *loader, struct visible_devices *visible)
 {
     cl_device_id device = NULL;
     if (!config.settings.device &&
         DRIVER(loader, clGetDeviceIDs)(NULL, CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS)
-        offer->for_null = choice_offer_platform(
-            offer, query_handle(ABOUT(loader, clGetDeviceInfo, device), CL_DEVICE_PLATFORM));
-    for (cl_uint i = 0; !(offer->for_null && offer->for_null->count) && i < offer->platform_count;
-         i++)
-        offer->for_null = &offer->platforms[i];
+        visible->for_null = visible_devices_platform(
+            visible, query_handle(ABOUT(loader, clGetDeviceInfo, device), CL_DEVICE_PLATFORM));
+    for (cl_uint i = 0;
+         !(visible->for_null && visible->for_null->count) && i < visible->platform_count; i++)
+        visible->for_null = &visible->platforms[i];
 }
 
-static struct offer *make_offer(struct sifting *sifting)
+static struct visible_devices *make_visible(struct filter *filter)
 {
-    clGetPlatformIDs_call *list = DRIVER(sifting->loader, clGetPlatformIDs);
+    clGetPlatformIDs_call *list = DRIVER(filter->loader, clGetPlatformIDs);
     cl_uint count = 0;
     if (list(0, NULL, &count) != CL_SUCCESS)
         count = 0;
-    struct offer *offer = calloc(1, sizeof *offer);
-    if (!offer || !count)
-        return offer;
-    offer->platforms = calloc(count, sizeof *offer->platforms);
-    offer->listed = calloc(count, sizeof(void *));
-    if (!offer->platforms || !offer->listed || list(count, offer->listed, NULL) != CL_SUCCESS)
-        return offer;
+    struct visible_devices *visible = calloc(1, sizeof *visible);
+    if (!visible || !count)
+        return visible;
+    visible->platforms = calloc(count, sizeof *visible->platforms);
+    visible->listed = calloc(count, sizeof(void *));
+    if (!visible->platforms || !visible->listed || list(count, visible->listed, NULL) != CL_SUCCESS)
+        return visible;
 
-    offer->platform_count = count;
+    visible->platform_count = count;
     for (cl_uint i = 0; i < count; i++) {
-        struct offered_platform *platform = &offer->platforms[i];
-        platform->handle = offer->listed[i];
-        sift_devices(sifting, platform, i);
+        struct visible_platform *platform = &visible->platforms[i];
+        platform->handle = visible->listed[i];
+        filter_devices(filter, platform, i);
         /* A platform that never had a device gives way only to one that was asked for. */
         if (platform->count ||
-            (!platform->hidden_count && !config.settings.device && !sifting->offers_none))
-            offer->listed[offer->listed_count++] = platform->handle;
+            (!platform->hidden_count && !config.settings.device && !filter->shows_none))
+            visible->listed[visible->listed_count++] = platform->handle;
     }
-    choose_for_null(sifting->loader, offer);
-    return offer;
+    choose_for_null(filter->loader, visible);
+    return visible;
 }
 
-static struct sifting start_sifting(struct loader *loader, bool offers_none)
+static struct filter start_filter(struct loader *loader, bool shows_none)
 {
-    struct sifting sifting = {
-        .loader = loader, .note = note_new("choice"), .offers_none = offers_none};
+    struct filter filter = {.loader = loader, .note = note_new("choice"), .shows_none = shows_none};
     platforms_note_loader(loader);
-    note_number(&sifting.note, "loader", loader->id);
-    note_text(&sifting.note, "only", config.settings.device);
-    note_text(&sifting.note, "hide", config.settings.hide);
+    note_number(&filter.note, "loader", loader->id);
+    note_text(&filter.note, "only", config.settings.device);
+    note_text(&filter.note, "hide", config.settings.hide);
     if (config.settings.device_as)
-        note_number(&sifting.note, "as", config.settings.device_as);
-    return sifting;
+        note_number(&filter.note, "as", config.settings.device_as);
+    return filter;
 }
 
-static void say_if_empty(const struct sifting *sifting)
+static void say_if_empty(const struct filter *filter)
 {
     const struct settings *settings = &config.settings;
-    bool blames_device = settings->device && !sifting->chosen;
-    if (sifting->left || (!blames_device && !settings->hide))
+    bool blames_device = settings->device && !filter->chosen;
+    if (filter->left || (!blames_device && !settings->hide))
         return;
     message_say(
         "%s=%s %s no device, so the program is offered none. `ocltrace devices` lists them.",
         settings_table[blames_device ? SETTING_device : SETTING_hide].variable,
         blames_device ? settings->device : settings->hide,
-        blames_device || !sifting->hidden ? "matches" : "leaves");
+        blames_device || !filter->hidden ? "matches" : "leaves");
 }
 
-const struct offer *choice_offer_of(struct loader *loader)
+const struct visible_devices *visible_devices_of(struct loader *loader)
 {
-    static struct table offers;
-    struct offer *rival = table_find(&offers, (uintptr_t)loader->base);
+    static struct table by_loader;
+    struct visible_devices *rival = table_find(&by_loader, (uintptr_t)loader->base);
     if (rival)
         return rival;
 
-    struct sifting sifting = start_sifting(loader, false);
-    struct offer *offer = make_offer(&sifting);
-    if (offer && config.settings.hide && !sifting.hidden) {
+    struct filter filter = start_filter(loader, false);
+    struct visible_devices *visible = make_visible(&filter);
+    if (visible && config.settings.hide && !filter.hidden) {
         /* A misspelt name must not let the program use the very device that was to be hidden. */
-        free_offer(offer);
-        note_free(&sifting.note);
-        sifting = start_sifting(loader, true);
-        offer = make_offer(&sifting);
+        free_visible(visible);
+        note_free(&filter.note);
+        filter = start_filter(loader, true);
+        visible = make_visible(&filter);
     }
 
     lock_take(LOCK_OBJECTS);
-    rival = table_find(&offers, (uintptr_t)loader->base);
-    bool is_first = offer && !rival && table_put(&offers, (uintptr_t)loader->base, offer);
+    rival = table_find(&by_loader, (uintptr_t)loader->base);
+    bool is_first = visible && !rival && table_put(&by_loader, (uintptr_t)loader->base, visible);
     lock_drop(LOCK_OBJECTS);
     if (is_first) {
-        facts_add_lasting(&sifting.note);
-        say_if_empty(&sifting);
-        return offer;
+        facts_add_lasting(&filter.note);
+        say_if_empty(&filter);
+        return visible;
     }
-    note_free(&sifting.note);
-    if (offer)
-        free_offer(offer);
+    note_free(&filter.note);
+    if (visible)
+        free_visible(visible);
     return rival;
 }
 
-const struct offered_platform *choice_offer_platform(const struct offer *offer,
-                                                     cl_platform_id handle)
+const struct visible_platform *visible_devices_platform(const struct visible_devices *visible,
+                                                        cl_platform_id handle)
 {
-    for (cl_uint i = 0; i < offer->platform_count; i++)
-        if (offer->platforms[i].handle == handle)
-            return &offer->platforms[i];
-    return handle ? NULL : offer->for_null;
+    for (cl_uint i = 0; i < visible->platform_count; i++)
+        if (visible->platforms[i].handle == handle)
+            return &visible->platforms[i];
+    return handle ? NULL : visible->for_null;
 }

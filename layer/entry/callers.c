@@ -38,14 +38,14 @@ static void describe(struct caller *caller, const void *address)
         return;
     }
     if (modules_is_ours(address)) {
-        caller->is_insider = true;
+        caller->is_runtime = true;
         return;
     }
     bool lists_platforms = symbols_defines(module, "clGetPlatformIDs");
     caller->is_driver = symbols_defines(module, "clIcdGetPlatformIDsKHR");
-    caller->is_insider = lists_platforms || caller->is_driver ||
+    caller->is_runtime = lists_platforms || caller->is_driver ||
                          symbols_defines(module, "clGetExtensionFunctionAddress");
-    if (caller->is_insider && (caller->own = calloc(CALL_CORE_COUNT, sizeof(void *))))
+    if (caller->is_runtime && (caller->own = calloc(CALL_CORE_COUNT, sizeof(void *))))
         symbols_find_preempted(module, caller->own);
     if (lists_platforms || !caller->is_driver)
         caller->loader = loader_of(module);
@@ -53,7 +53,7 @@ static void describe(struct caller *caller, const void *address)
 
 static const struct caller *meet(const void *address)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     struct caller *caller = calloc(1, sizeof *caller);
     if (caller) {
         describe(caller, address);
@@ -63,7 +63,7 @@ static const struct caller *meet(const void *address)
         callers = caller;
         lock_drop(LOCK_OBJECTS);
     }
-    detour_end(detour);
+    errno_guard_end(guard);
     return caller;
 }
 

@@ -11,7 +11,7 @@ struct caller {
     uint64_t generation;
     struct module module;
     struct loader *loader; /* that it would have been bound to, or NULL */
-    bool is_insider;       /* this library, a loader or a driver */
+    bool is_runtime;       /* this library, a loader or a driver */
     bool is_driver;        /* certainly; some drivers cannot be told from loaders */
     void **own;            /* see callers_own() */
 };

@@ -44,11 +44,11 @@ static struct loader *loader_of(void *handle, enum call_id id, const void *real)
 /* Looks again last, so that dlerror() says what it would have said. */
 static void *look_up_and_wrap(void *handle, const char *name)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     void *real = modules_find(handle, name);
     struct loader *loader = real ? loader_of(handle, api_find(name), real) : NULL;
     void *wrapped = loader ? pointers_wrap(loader, NULL, name, real) : NULL;
-    detour_end(detour);
+    errno_guard_end(guard);
     void *found = modules_real_dlsym()(handle, name);
     return wrapped ? wrapped : found;
 }
@@ -106,9 +106,9 @@ dlsym_choose(void *handle, const char *name, const void *caller)
 {
     if (name[0] != 'c' || name[1] != 'l' || name[2] < 'A' || name[2] > 'Z')
         return modules_real_dlsym();
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     dlsym_function *chosen = choose_for_opencl(handle, name, caller);
-    detour_end(detour);
+    errno_guard_end(guard);
     return chosen;
 }
 

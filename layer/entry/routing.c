@@ -21,7 +21,7 @@ static struct loader *_Atomic last_used;
  * another, so it gets no short cut. */
 static void look_for_global(void)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     struct module module;
     bool is_initial = modules_at(modules_find(RTLD_NEXT, "clGetPlatformIDs"), &module) &&
                       modules_is_initial(&module);
@@ -30,7 +30,7 @@ static void look_for_global(void)
         if (loader->core[id].real)
             routing_global[id] = &loader->core[id];
     looked_for_global = true;
-    detour_end(detour);
+    errno_guard_end(guard);
 }
 
 /* The first loaded module that is a driver with its own `id`, or else a loader. */
@@ -121,7 +121,7 @@ static void *meant_by_table(enum call_id id, const uint64_t *args)
 
 /* For a call that returns to us, a loader or a driver. It may still be the program's: the last
  * thing that a callback does is often a jump. */
-static void *meant_by_insider(enum call_id id, const struct caller *caller, const uint64_t *args)
+static void *meant_by_runtime(enum call_id id, const struct caller *caller, const uint64_t *args)
 {
     void *own = meant_by_table(id, args);
     return own || !(caller->is_driver || is_inside_call()) ? own : callers_own(caller, id);
@@ -147,8 +147,8 @@ struct route routing_by_caller(enum call_id id, const void *address, const uint6
         return (struct route){0};
 
     struct loader *loader = caller->loader;
-    if (UNLIKELY(caller->is_insider)) {
-        void *own = meant_by_insider(id, caller, args);
+    if (UNLIKELY(caller->is_runtime)) {
+        void *own = meant_by_runtime(id, caller, args);
         if (own)
             return (struct route){.unrecorded = own};
         if (!callers_own(caller, id))

@@ -87,7 +87,7 @@ static void after(struct call *call)
     struct loader *loader = call_loader(call);
     if (!is_new(loader))
         return;
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     struct survey *survey = calloc(1, sizeof *survey);
     if (survey && registry_read_loader(loader->path, &survey->habits)) {
         platforms_note_all(loader);
@@ -95,7 +95,7 @@ static void after(struct call *call)
         registry_list(&survey->habits, note_driver, survey);
     }
     free(survey);
-    detour_end(detour);
+    errno_guard_end(guard);
 }
 
 HOOK(HOOK_DRIVERS, .wants = wants, .after = after);

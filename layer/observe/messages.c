@@ -16,12 +16,12 @@ struct relay {
 
 static void note_message(struct thread *thread, const char *text)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     struct note note = note_new("message");
     note_bytes(&note, "text", text, strnlen(text, MOST_TEXT_BYTES));
     note_write(&note, &thread->stream);
     note_free(&note);
-    detour_end(detour);
+    errno_guard_end(guard);
 }
 
 /* The program's callback may exit, so the note goes first. */

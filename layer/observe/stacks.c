@@ -67,7 +67,7 @@ static uint64_t describe(struct note *note, const struct frames *frames,
 
 static uint32_t learn(const struct frames *frames, const struct loader *loader, uint32_t era)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     struct note note = note_new("stack");
     uint64_t content = describe(&note, frames, loader);
     lock_take(LOCK_OBJECTS);
@@ -83,7 +83,7 @@ static uint32_t learn(const struct frames *frames, const struct loader *loader, 
         known->era_and_id = (uint64_t)era << 32 | id;
     lock_drop(LOCK_OBJECTS);
     note_free(&note);
-    detour_end(detour);
+    errno_guard_end(guard);
     return id;
 }
 

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-struct errand {
+struct fd_task {
     struct descriptor_task task;
     int error;
 };
@@ -28,25 +28,25 @@ static int run_here(struct descriptor_task task)
 /* The thread trades the program's table for an empty one, which closes nothing of the program's. */
 static void *run_with_own_table(void *argument)
 {
-    struct errand *errand = argument;
+    struct fd_task *fd_task = argument;
     syscall(SYS_close_range, 0U, UINT_MAX, CLOSE_RANGE_UNSHARE);
-    errand->error = run_here(errand->task);
+    fd_task->error = run_here(fd_task->task);
     return NULL;
 }
 
 static int run_apart(struct descriptor_task task)
 {
-    struct errand errand = {.task = task};
+    struct fd_task fd_task = {.task = task};
     pthread_t thread;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&thread, NULL, run_with_own_table, &errand) == 0;
+    bool started = pthread_create(&thread, NULL, run_with_own_table, &fd_task) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!started)
         return run_here(task);
     pthread_join(thread, NULL);
-    return errand.error;
+    return fd_task.error;
 }
 
 int descriptors_run(struct descriptor_task task)

@@ -6,22 +6,22 @@
 #include <errno.h>
 #include <pthread.h>
 
-struct detour {
+struct errno_guard {
     int error;
     int cancel_state;
 };
 
-static inline struct detour detour_begin(void)
+static inline struct errno_guard errno_guard_begin(void)
 {
-    struct detour detour = {.error = errno};
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &detour.cancel_state);
-    return detour;
+    struct errno_guard guard = {.error = errno};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancel_state);
+    return guard;
 }
 
-static inline void detour_end(struct detour detour)
+static inline void errno_guard_end(struct errno_guard guard)
 {
-    pthread_setcancelstate(detour.cancel_state, NULL);
-    errno = detour.error;
+    pthread_setcancelstate(guard.cancel_state, NULL);
+    errno = guard.error;
 }
 
 #endif

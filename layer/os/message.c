@@ -56,7 +56,7 @@ static void replace_controls(char *line)
 
 void message_say(const char *format, ...)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     char line[2048] = "ocltrace: ";
     size_t length = strlen(line);
     va_list arguments;
@@ -68,5 +68,5 @@ void message_say(const char *format, ...)
     line[length++] = '\n';
     if (still_ours())
         write_without_signals(line, length);
-    detour_end(detour);
+    errno_guard_end(guard);
 }

@@ -24,12 +24,12 @@ static void enter_child(void)
 
 static void load(void)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     clock_mark_origin();
     message_bind();
     config_load();
     pthread_atfork(NULL, NULL, enter_child);
-    detour_end(detour);
+    errno_guard_end(guard);
 }
 
 /* Another library's constructor may make the first call before this has run. */

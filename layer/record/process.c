@@ -98,13 +98,13 @@ struct chunk_header *process_open_chunk(struct chunk_header model, size_t needed
 {
     if (!process_is_recording() || clock_ns(CLOCK_MONOTONIC_COARSE) < retry_ns)
         return NULL;
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     struct chunk_failure failure;
     model.process = identity;
     struct chunk_header *chunk = chunk_open(&model, needed, wanted, &failure);
     if (!chunk)
         note_failure(failure, model.kind == CHUNK_BLOB ||
                                   (config.settings.ring && sizeof model + needed > wanted));
-    detour_end(detour);
+    errno_guard_end(guard);
     return chunk;
 }

@@ -69,10 +69,10 @@ static size_t next_size(const struct stream *stream)
 
 static void name_thread(struct chunk_header *model)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     model->tid = (uint32_t)gettid();
     prctl(PR_GET_NAME, model->thread_name);
-    detour_end(detour);
+    errno_guard_end(guard);
 }
 
 bool stream_refill(struct stream *stream, size_t bytes)

@@ -30,7 +30,7 @@ static void create_key(void)
 
 struct thread *thread_start(void)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     lifetime_start();
     pthread_once(&key_once, create_key);
     struct thread *thread = calloc(1, sizeof *thread);
@@ -43,7 +43,7 @@ struct thread *thread_start(void)
             pthread_setspecific(key, thread);
     }
     thread_self = thread;
-    detour_end(detour);
+    errno_guard_end(guard);
     return thread;
 }
 

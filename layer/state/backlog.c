@@ -128,7 +128,7 @@ static bool is_locked(const struct backlog *backlog, const struct thread *thread
 }
 
 static bool read_stamps(const struct backlog *backlog, const struct thread *thread,
-                        const struct backlog_entry *entry, struct sighting seen,
+                        const struct backlog_entry *entry, struct completion seen,
                         struct stamps *stamps)
 {
     static const cl_int complete = CL_COMPLETE;
@@ -154,7 +154,7 @@ static size_t next_sweep(const struct backlog *backlog)
 /* Goes from the oldest command to the one that the program has seen, since only older ones can be
  * among its dependencies, or straight to that one if it has none. Without one, it goes on until
  * `patience` of them prove unfinished. */
-static void walk(struct backlog *backlog, struct thread *thread, struct sighting seen,
+static void walk(struct backlog *backlog, struct thread *thread, struct completion seen,
                  size_t patience)
 {
     pthread_mutex_lock(&backlog->lock);
@@ -182,7 +182,7 @@ static void walk(struct backlog *backlog, struct thread *thread, struct sighting
 }
 
 /* The backlog's loader may not be the one that this thread is inside. */
-static void sweep(struct backlog *backlog, struct thread *thread, struct sighting seen,
+static void sweep(struct backlog *backlog, struct thread *thread, struct completion seen,
                   size_t patience)
 {
     if (!count_of(backlog) || backlog->loader->retired)
@@ -197,10 +197,10 @@ static void sweep_others(const struct backlog *swept, struct thread *thread)
 {
     for (struct backlog *backlog = all; backlog; backlog = backlog->next)
         if (backlog != swept)
-            sweep(backlog, thread, (struct sighting){0}, PATIENCE);
+            sweep(backlog, thread, (struct completion){0}, PATIENCE);
 }
 
-void backlog_sweep(struct backlog *backlog, struct thread *thread, struct sighting seen)
+void backlog_sweep(struct backlog *backlog, struct thread *thread, struct completion seen)
 {
     sweep(backlog, thread, seen, PATIENCE);
     if (atomic_load_explicit(&backlog->waits_on_others, memory_order_relaxed))
@@ -244,7 +244,7 @@ void backlog_add(struct backlog *backlog, struct thread *thread, struct backlog_
         backlog->sweep_at = next_sweep(backlog);
     pthread_mutex_unlock(&backlog->lock);
     if (UNLIKELY(due))
-        sweep(backlog, thread, (struct sighting){0}, SIZE_MAX);
+        sweep(backlog, thread, (struct completion){0}, SIZE_MAX);
 }
 
 static void CL_CALLBACK on_over(cl_event event, cl_int status, void *argument)
@@ -255,7 +255,7 @@ static void CL_CALLBACK on_over(cl_event event, cl_int status, void *argument)
     callback_is_for(callback, event, &frame);
     if (callback.thread)
         sweep(backlog, callback.thread,
-              (struct sighting){.event = event, .status = status, .last_chance = true}, PATIENCE);
+              (struct completion){.event = event, .status = status, .last_chance = true}, PATIENCE);
     callback_yield(callback);
     callback_leave(callback);
 }

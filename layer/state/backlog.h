@@ -25,7 +25,7 @@ struct backlog {
 };
 
 /* What the program has just learnt. Zero is nothing. */
-struct sighting {
+struct completion {
     cl_event event;        /* is over... */
     cl_int status;         /* ...with this status */
     uint64_t last_command; /* these and all earlier ones in the queue were over... */
@@ -37,7 +37,7 @@ struct backlog_entry {
     cl_event event;
     uint64_t command;
     struct sample_group *group; /* may be NULL */
-    bool findable;              /* a sighting may name the event */
+    bool findable;              /* a completion may name the event */
     bool has_wait_list;
 };
 
@@ -49,7 +49,7 @@ void backlog_add(struct backlog *backlog, struct thread *thread, struct backlog_
 
 /* Records and releases the commands that are over, and any in other queues that they may have
  * waited for. */
-void backlog_sweep(struct backlog *backlog, struct thread *thread, struct sighting seen);
+void backlog_sweep(struct backlog *backlog, struct thread *thread, struct completion seen);
 
 void backlog_sweep_all(struct thread *thread);
 

@@ -72,7 +72,7 @@ TEST_EACH(only_a_real_change_is_called_slower, G_N_ELEMENTS(cases))
     struct device_row row = {.device = &device};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int slower = 0;
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int run = 0; run < TRIALS; run++) {
         struct profile *a = profile_of(&row, random, cases[_i].launches, cases[_i].a);
         struct profile *b = profile_of(&row, random, cases[_i].launches, cases[_i].b);
         g_autoptr(GArray) kernels = timings_compare(a, b).kernels;

@@ -39,24 +39,24 @@ struct profile *reading_profile(struct ocltrace *trace, bool by_size)
 
 json_t *reading_warnings_json(const struct ocltrace *trace)
 {
-    g_autoptr(GArray) caveats = caveats_of(trace);
+    g_autoptr(GArray) warnings = warnings_of(trace);
     json_t *list = json_array();
-    for (guint i = 0; i < caveats->len; i++) {
-        const struct caveat *caveat = &g_array_index(caveats, struct caveat, i);
-        json_array_append_new(list, json_pack("{ss so}", "id", caveat->id, "message",
-                                              output_json_text(caveat->message)));
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = &g_array_index(warnings, struct warning, i);
+        json_array_append_new(list, json_pack("{ss so}", "id", warning->id, "message",
+                                              output_json_text(warning->message)));
     }
     return list;
 }
 
 void reading_close_after_verdict(struct ocltrace *trace, bool named_forcing)
 {
-    bool was_said = named_forcing && caveats_only_choice_altered(trace);
-    g_autoptr(GArray) caveats = caveats_of(trace);
-    for (guint i = 0; i < caveats->len; i++) {
-        const struct caveat *caveat = &g_array_index(caveats, struct caveat, i);
-        if (!(was_said && g_str_equal(caveat->id, "altered")))
-            message_warning("%s", caveat->message);
+    bool was_said = named_forcing && warnings_only_choice_altered(trace);
+    g_autoptr(GArray) warnings = warnings_of(trace);
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = &g_array_index(warnings, struct warning, i);
+        if (!(was_said && g_str_equal(warning->id, "altered")))
+            message_warning("%s", warning->message);
     }
     ocltrace_close(trace);
 }

@@ -14,7 +14,7 @@ struct page {
     GArray *items;
 };
 
-struct object_shelf {
+struct compact_store {
     GTree *pages;       /* by base */
     GPtrArray *models;  /* of struct object: the first of each like */
     GHashTable *places; /* each model's index there, plus one */
@@ -48,21 +48,21 @@ static void free_page(void *page)
     g_free(page);
 }
 
-struct object_shelf *object_shelf_new(void)
+struct compact_store *compact_store_new(void)
 {
-    struct object_shelf *shelf = g_new(struct object_shelf, 1);
-    *shelf = (struct object_shelf){g_tree_new_full(order_bases, NULL, NULL, free_page),
-                                   g_ptr_array_new_with_free_func(g_free),
-                                   g_hash_table_new(hash_model, are_alike)};
-    return shelf;
+    struct compact_store *store = g_new(struct compact_store, 1);
+    *store = (struct compact_store){g_tree_new_full(order_bases, NULL, NULL, free_page),
+                                    g_ptr_array_new_with_free_func(g_free),
+                                    g_hash_table_new(hash_model, are_alike)};
+    return store;
 }
 
-void object_shelf_free(struct object_shelf *shelf)
+void compact_store_free(struct compact_store *store)
 {
-    g_hash_table_unref(shelf->places);
-    g_ptr_array_unref(shelf->models);
-    g_tree_unref(shelf->pages);
-    g_free(shelf);
+    g_hash_table_unref(store->places);
+    g_ptr_array_unref(store->models);
+    g_tree_unref(store->pages);
+    g_free(store);
 }
 
 static uint64_t base_of(uint64_t handle)
@@ -71,28 +71,28 @@ static uint64_t base_of(uint64_t handle)
 }
 
 /* Returns 0 if there is no room. */
-static guint place_of_model(struct object_shelf *shelf, const struct object *object)
+static guint place_of_model(struct compact_store *store, const struct object *object)
 {
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(shelf->places, object));
-    if (place || shelf->models->len == 1 << MODEL_BITS)
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(store->places, object));
+    if (place || store->models->len == 1 << MODEL_BITS)
         return place;
     struct object *model = g_memdup2(object, sizeof *object);
-    g_ptr_array_add(shelf->models, model);
-    g_hash_table_insert(shelf->places, model, GUINT_TO_POINTER(shelf->models->len));
-    return shelf->models->len;
+    g_ptr_array_add(store->models, model);
+    g_hash_table_insert(store->places, model, GUINT_TO_POINTER(store->models->len));
+    return store->models->len;
 }
 
-bool object_shelf_put(struct object_shelf *shelf, const struct object *object)
+bool compact_store_put(struct compact_store *store, const struct object *object)
 {
-    guint place = object->number >> NUMBER_BITS ? 0 : place_of_model(shelf, object);
+    guint place = object->number >> NUMBER_BITS ? 0 : place_of_model(store, object);
     if (!place)
         return false;
     uint64_t base = base_of(object->handle);
-    struct page *page = g_tree_lookup(shelf->pages, &base);
+    struct page *page = g_tree_lookup(store->pages, &base);
     if (!page) {
         page = g_new(struct page, 1);
         *page = (struct page){base, g_array_new(FALSE, FALSE, sizeof(struct item))};
-        g_tree_insert(shelf->pages, &page->base, page);
+        g_tree_insert(store->pages, &page->base, page);
     }
     struct item item = {(object->handle - base) & ((1 << OFFSET_BITS) - 1),
                         (place - 1) & ((1 << MODEL_BITS) - 1),
@@ -101,38 +101,38 @@ bool object_shelf_put(struct object_shelf *shelf, const struct object *object)
     return true;
 }
 
-static struct object unpack(const struct object_shelf *shelf, const struct page *page, guint index)
+static struct object unpack(const struct compact_store *store, const struct page *page, guint index)
 {
     struct item item = g_array_index(page->items, struct item, index);
-    struct object object = *(const struct object *)shelf->models->pdata[item.model];
+    struct object object = *(const struct object *)store->models->pdata[item.model];
     object.handle = page->base + item.offset;
     object.number = item.number;
     objects_set_name(&object);
     return object;
 }
 
-bool object_shelf_take(struct object_shelf *shelf, uint64_t handle, struct object *object)
+bool compact_store_take(struct compact_store *store, uint64_t handle, struct object *object)
 {
     uint64_t base = base_of(handle);
-    struct page *page = g_tree_lookup(shelf->pages, &base);
+    struct page *page = g_tree_lookup(store->pages, &base);
     for (guint i = page ? page->items->len : 0; i-- > 0;) {
         if (base + g_array_index(page->items, struct item, i).offset != handle)
             continue;
-        *object = unpack(shelf, page, i);
+        *object = unpack(store, page, i);
         if (!g_array_remove_index(page->items, i)->len)
-            g_tree_remove(shelf->pages, &base);
+            g_tree_remove(store->pages, &base);
         return true;
     }
     return false;
 }
 
-void object_shelf_each(const struct object_shelf *shelf,
-                       void (*visit)(struct object *object, void *context), void *context)
+void compact_store_each(const struct compact_store *store,
+                        void (*visit)(struct object *object, void *context), void *context)
 {
-    for (GTreeNode *node = g_tree_node_first(shelf->pages); node; node = g_tree_node_next(node)) {
+    for (GTreeNode *node = g_tree_node_first(store->pages); node; node = g_tree_node_next(node)) {
         const struct page *page = g_tree_node_value(node);
         for (guint i = 0; i < page->items->len; i++) {
-            struct object object = unpack(shelf, page, i);
+            struct object object = unpack(store, page, i);
             visit(&object, context);
         }
     }

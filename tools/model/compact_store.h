@@ -5,17 +5,17 @@
 
 #include "model/objects.h"
 
-struct object_shelf;
+struct compact_store;
 
-struct object_shelf *object_shelf_new(void);
-void object_shelf_free(struct object_shelf *shelf);
+struct compact_store *compact_store_new(void);
+void compact_store_free(struct compact_store *store);
 
 /* Returns false if the object is unlike the others, and there is no room for another kind. */
-bool object_shelf_put(struct object_shelf *shelf, const struct object *object);
+bool compact_store_put(struct compact_store *store, const struct object *object);
 
 /* An object comes back with the `created_ns` of the first of its like. */
-bool object_shelf_take(struct object_shelf *shelf, uint64_t handle, struct object *object);
-void object_shelf_each(const struct object_shelf *shelf,
-                       void (*visit)(struct object *object, void *context), void *context);
+bool compact_store_take(struct compact_store *store, uint64_t handle, struct object *object);
+void compact_store_each(const struct compact_store *store,
+                        void (*visit)(struct object *object, void *context), void *context);
 
 #endif

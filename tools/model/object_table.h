@@ -23,12 +23,12 @@ struct objects {
     const struct ocltrace_facts *facts;
     struct objects_observer observer;
     GHashTable *by_handle;
-    GTree *allocations;         /* the live ones and those just freed, by address */
-    GArray *freed;              /* the addresses that the latest call freed */
-    GHashTable *described;      /* the `platform` and `device` notes so far, by handle */
-    size_t notes_taken[2];      /* of each of those names */
-    GQueue live, released;      /* oldest first */
-    struct object_shelf *shelf; /* the live ones for which that queue has no room */
+    GTree *allocations;          /* the live ones and those just freed, by address */
+    GArray *freed;               /* the addresses that the latest call freed */
+    GHashTable *described;       /* the `platform` and `device` notes so far, by handle */
+    size_t notes_taken[2];       /* of each of those names */
+    GQueue live, released;       /* oldest first */
+    struct compact_store *store; /* the live ones for which that queue has no room */
     uint64_t counts[OBJECT_TYPE_COUNT];
     int64_t now_ns;
     struct object_plan *plans[OCLTRACE_MAX_FUNCTIONS];

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { REMEMBERED = 4096, MOST_UNSHELVED = 1 << 16 };
+enum { REMEMBERED = 4096, MOST_UNCOMPACTED = 1 << 16 };
 
 const char *const object_type_words[OBJECT_TYPE_COUNT] = {OBJECT_TYPES(API_WORD)};
 
@@ -23,7 +23,7 @@ struct objects *objects_new(const struct ocltrace_facts *facts,
         objects->observer = *observer;
     objects->by_handle = g_hash_table_new(number_hash, g_int64_equal);
     objects->allocations = g_tree_new(order_handles);
-    objects->shelf = object_shelf_new();
+    objects->store = compact_store_new();
     objects->freed = g_array_new(false, false, sizeof(uint64_t));
     objects->described = g_hash_table_new(number_hash, g_int64_equal);
     return objects;
@@ -74,7 +74,7 @@ void objects_free(struct objects *objects)
         g_free(objects->plans[kind]);
     g_hash_table_unref(objects->described);
     g_array_unref(objects->freed);
-    object_shelf_free(objects->shelf);
+    compact_store_free(objects->store);
     g_tree_unref(objects->allocations);
     g_hash_table_unref(objects->by_handle);
     g_free(objects);
@@ -90,9 +90,9 @@ enum object_type objects_type_of(const char *group)
 
 struct object *objects_find(struct objects *objects, uint64_t handle)
 {
-    struct object *object = g_hash_table_lookup(objects->by_handle, &handle), shelved;
-    if (!object && object_shelf_take(objects->shelf, handle, &shelved))
-        return &enter(objects, &shelved)->object;
+    struct object *object = g_hash_table_lookup(objects->by_handle, &handle), compacted;
+    if (!object && compact_store_take(objects->store, handle, &compacted))
+        return &enter(objects, &compacted)->object;
     return object;
 }
 
@@ -109,7 +109,7 @@ void objects_each_live(const struct objects *objects,
 {
     for (GList *link = objects->live.head; link; link = link->next)
         visit(link->data, context);
-    object_shelf_each(objects->shelf, visit, context);
+    compact_store_each(objects->store, visit, context);
 }
 
 /* A sub-device's handle can be reused, so a note replaces an earlier one only once it is due. */
@@ -200,18 +200,18 @@ struct object *objects_get(struct objects *objects, enum object_type type, uint6
 }
 
 /* Analyses hold on to the addresses of other objects. */
-static bool can_be_shelved(const struct object_entry *entry)
+static bool can_be_compacted(const struct object_entry *entry)
 {
     enum object_type type = entry->object.type;
     return !entry->is_provisional && (type == OBJECT_EVENT || objects_is_memory(type));
 }
 
 /* The newest goes, so one that was taken off the shelf for a call goes back after it. */
-static void shelve_excess(struct objects *objects)
+static void compact_excess(struct objects *objects)
 {
-    while (objects->live.length > MOST_UNSHELVED) {
+    while (objects->live.length > MOST_UNCOMPACTED) {
         struct object_entry *newest = objects->live.tail->data;
-        if (!can_be_shelved(newest) || !object_shelf_put(objects->shelf, &newest->object))
+        if (!can_be_compacted(newest) || !compact_store_put(objects->store, &newest->object))
             return;
         withdraw(objects, newest);
     }
@@ -219,7 +219,7 @@ static void shelve_excess(struct objects *objects)
 
 void object_table_tidy(struct objects *objects)
 {
-    shelve_excess(objects);
+    compact_excess(objects);
     if (objects->freed->len) {
         for (guint i = 0; i < objects->freed->len; i++)
             g_tree_remove(objects->allocations, &g_array_index(objects->freed, uint64_t, i));

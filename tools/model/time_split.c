@@ -129,9 +129,9 @@ static struct span recorded_span(const struct walk *walk, struct span covered)
         if (thread->in_call)
             last_ns = MAX(last_ns, thread->in_call_since_ns);
     }
-    if (process->exited && !caveats_ends_early(process))
+    if (process->exited && !warnings_ends_early(process))
         last_ns = MAX(last_ns, process->exit_ns);
-    return (struct span){caveats_starts_late(process) ? MIN(first_ns, last_ns) : process->start_ns,
+    return (struct span){warnings_starts_late(process) ? MIN(first_ns, last_ns) : process->start_ns,
                          last_ns};
 }
 

@@ -17,25 +17,25 @@ static const enum setting_id altering_settings[] = {
 static const enum setting_id choosing_settings[] = {SETTING_device, SETTING_hide, SETTING_device_as,
                                                     SETTING_COUNT};
 
-static void clear_caveat(void *caveat)
+static void clear_warning(void *warning)
 {
-    g_free(((struct caveat *)caveat)->message);
+    g_free(((struct warning *)warning)->message);
 }
 
-GArray *caveats_new(void)
+GArray *warnings_new(void)
 {
-    GArray *caveats = g_array_new(FALSE, FALSE, sizeof(struct caveat));
-    g_array_set_clear_func(caveats, clear_caveat);
-    return caveats;
+    GArray *warnings = g_array_new(FALSE, FALSE, sizeof(struct warning));
+    g_array_set_clear_func(warnings, clear_warning);
+    return warnings;
 }
 
-void caveats_add(GArray *caveats, const char *id, const char *format, ...)
+void warnings_add(GArray *warnings, const char *id, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    struct caveat caveat = {id, g_strdup_vprintf(format, values)};
+    struct warning warning = {id, g_strdup_vprintf(format, values)};
     va_end(values);
-    g_array_append_val(caveats, caveat);
+    g_array_append_val(warnings, warning);
 }
 
 /* The setting's value, or NULL if it had none or was turned off. */
@@ -69,17 +69,17 @@ static char *assignments(const struct ocltrace *trace, const enum setting_id *se
     return found->len > 1 ? g_strjoinv(", ", (char **)found->pdata) : NULL;
 }
 
-static void add_damage(GArray *caveats, const struct ocltrace *trace)
+static void add_damage(GArray *warnings, const struct ocltrace *trace)
 {
     size_t count = ocltrace_warning_count(trace);
     for (size_t i = 0; i < MIN(count, MOST_DAMAGE_SHOWN); i++)
-        caveats_add(caveats, "damaged", "%s", ocltrace_warning(trace, i));
+        warnings_add(warnings, "damaged", "%s", ocltrace_warning(trace, i));
     if (count > MOST_DAMAGE_SHOWN)
-        caveats_add(caveats, "damaged", "further warnings about the files: %zu",
-                    count - MOST_DAMAGE_SHOWN);
+        warnings_add(warnings, "damaged", "further warnings about the files: %zu",
+                     count - MOST_DAMAGE_SHOWN);
 }
 
-static void add_losses(GArray *caveats, const struct ocltrace *trace)
+static void add_losses(GArray *warnings, const struct ocltrace *trace)
 {
     uint64_t calls = 0, records = 0, overwritten = 0;
     const char *cause = "";
@@ -93,14 +93,14 @@ static void add_losses(GArray *caveats, const struct ocltrace *trace)
         cause = *cause ? cause : process->loss_cause;
     }
     if (calls || records)
-        caveats_add(caveats, "lost",
-                    "this covers part of the run: %" PRIu64 " calls and %" PRIu64
-                    " other records are missing%s%s",
-                    calls, records, *cause ? ", because " : "", cause);
+        warnings_add(warnings, "lost",
+                     "this covers part of the run: %" PRIu64 " calls and %" PRIu64
+                     " other records are missing%s%s",
+                     calls, records, *cause ? ", because " : "", cause);
     if (overwritten)
-        caveats_add(caveats, "ring",
-                    "this covers part of the run: the ring overwrote the oldest %" PRIu64 " calls",
-                    overwritten);
+        warnings_add(warnings, "ring",
+                     "this covers part of the run: the ring overwrote the oldest %" PRIu64 " calls",
+                     overwritten);
 }
 
 static bool skips_calls(const struct ocltrace *trace)
@@ -111,29 +111,29 @@ static bool skips_calls(const struct ocltrace *trace)
     return false;
 }
 
-GArray *caveats_of(const struct ocltrace *trace)
+GArray *warnings_of(const struct ocltrace *trace)
 {
-    GArray *caveats = caveats_new();
-    add_damage(caveats, trace);
-    add_losses(caveats, trace);
+    GArray *warnings = warnings_new();
+    add_damage(warnings, trace);
+    add_losses(warnings, trace);
 
     g_autofree char *window = assignments(trace, window_settings);
     g_autofree char *classes = assignments(trace, class_settings);
     g_autofree char *altering = assignments(trace, altering_settings);
     if (window && skips_calls(trace))
-        caveats_add(caveats, "window",
-                    "this covers part of the run: only a window was recorded (%s)", window);
+        warnings_add(warnings, "window",
+                     "this covers part of the run: only a window was recorded (%s)", window);
     if (classes && skips_calls(trace))
-        caveats_add(caveats, "classes",
-                    "this covers part of the run: only some classes of call were recorded (%s)",
-                    classes);
+        warnings_add(warnings, "classes",
+                     "this covers part of the run: only some classes of call were recorded (%s)",
+                     classes);
     if (altering)
-        caveats_add(caveats, "altered", "settings changed what the program saw or did (%s)",
-                    altering);
-    return caveats;
+        warnings_add(warnings, "altered", "settings changed what the program saw or did (%s)",
+                     altering);
+    return warnings;
 }
 
-bool caveats_only_choice_altered(const struct ocltrace *trace)
+bool warnings_only_choice_altered(const struct ocltrace *trace)
 {
     g_autofree char *altering = assignments(trace, altering_settings);
     g_autofree char *choosing = assignments(trace, choosing_settings);
@@ -146,17 +146,17 @@ static bool has_window(const struct ocltrace_process *process, enum setting_id t
            (value_of(process, time_setting) || value_of(process, SETTING_launches));
 }
 
-bool caveats_starts_late(const struct ocltrace_process *process)
+bool warnings_starts_late(const struct ocltrace_process *process)
 {
     return has_window(process, SETTING_delay);
 }
 
-bool caveats_ends_early(const struct ocltrace_process *process)
+bool warnings_ends_early(const struct ocltrace_process *process)
 {
     return process->lost_calls || process->damaged || has_window(process, SETTING_duration);
 }
 
-bool caveats_lacks_calls(const struct ocltrace_process *process)
+bool warnings_lacks_calls(const struct ocltrace_process *process)
 {
     return process->damaged || process->lost_calls || process->skipped_calls ||
            process->overwritten_calls;

@@ -6,27 +6,27 @@
 
 #include <glib.h>
 
-struct caveat {
+struct warning {
     const char *id; /* stable: scripts rely on it */
     char *message;
 };
 
 /* An empty array of struct caveat, which owns their messages. */
-GArray *caveats_new(void);
-G_GNUC_PRINTF(3, 4) void caveats_add(GArray *caveats, const char *id, const char *format, ...);
+GArray *warnings_new(void);
+G_GNUC_PRINTF(3, 4) void warnings_add(GArray *warnings, const char *id, const char *format, ...);
 
 /* Each once, however many processes it concerns, as one line with no full stop. The ids are
  * damaged, lost, ring, window, classes and altered. */
-GArray *caveats_of(const struct ocltrace *trace);
+GArray *warnings_of(const struct ocltrace *trace);
 
 /* Whether the caveat `altered` says no more than that the choice of device was forced. */
-bool caveats_only_choice_altered(const struct ocltrace *trace);
+bool warnings_only_choice_altered(const struct ocltrace *trace);
 
 /* Whether any of the process's calls were skipped, overwritten, lost or damaged. */
-bool caveats_lacks_calls(const struct ocltrace_process *process);
+bool warnings_lacks_calls(const struct ocltrace_process *process);
 
 /* Whether the process's records start or end away from its own start or exit. */
-bool caveats_starts_late(const struct ocltrace_process *process);
-bool caveats_ends_early(const struct ocltrace_process *process);
+bool warnings_starts_late(const struct ocltrace_process *process);
+bool warnings_ends_early(const struct ocltrace_process *process);
 
 #endif

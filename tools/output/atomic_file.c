@@ -38,29 +38,30 @@ static void remove_if_interrupted(const char *path)
             signal(numbers[i], SIG_IGN);
 }
 
-void draft_abandon(struct draft *draft, const char *reason)
+void atomic_file_abandon(struct atomic_file *output, const char *reason)
 {
     remove_unpublished();
     message_progress_end();
-    message_error("%s: %s", draft->name, reason);
+    message_error("%s: %s", output->name, reason);
     _exit(2);
 }
 
-static void require(struct draft *draft, bool holds)
+static void require(struct atomic_file *output, bool holds)
 {
     if (!holds)
-        draft_abandon(draft, g_strerror(errno));
+        atomic_file_abandon(output, g_strerror(errno));
 }
 
 /* Opening it for writing too keeps a read-only file from being replaced. */
-static void refuse_trace(struct draft *draft)
+static void refuse_trace(struct atomic_file *output)
 {
     char magic[sizeof FORMAT_MAGIC] = "";
-    int descriptor = open(draft->name, O_RDWR | O_CLOEXEC);
-    require(draft, descriptor >= 0 && read(descriptor, magic, sizeof magic - 1) >= 0);
+    int descriptor = open(output->name, O_RDWR | O_CLOEXEC);
+    require(output, descriptor >= 0 && read(descriptor, magic, sizeof magic - 1) >= 0);
     close(descriptor);
     if (g_str_equal(magic, FORMAT_MAGIC) || g_str_equal(magic, PACK_MAGIC))
-        draft_abandon(draft, "this is a trace, and is never overwritten; name another with -o");
+        atomic_file_abandon(output,
+                            "this is a trace, and is never overwritten; name another with -o");
 }
 
 static bool is_stdout(const struct stat *file)
@@ -71,29 +72,29 @@ static bool is_stdout(const struct stat *file)
 }
 
 /* Its mode is 0600, like that of the traces whose contents it gets. */
-static int create_beside_target(struct draft *draft)
+static int create_beside_target(struct atomic_file *output)
 {
-    if (g_str_has_suffix(draft->name, ".oclt"))
-        draft_abandon(draft, "*.oclt is the name of a trace; name another with -o");
-    char *resolved = realpath(draft->name, NULL);
-    draft->target = g_strdup(resolved ? resolved : draft->name);
+    if (g_str_has_suffix(output->name, ".oclt"))
+        atomic_file_abandon(output, "*.oclt is the name of a trace; name another with -o");
+    char *resolved = realpath(output->name, NULL);
+    output->target = g_strdup(resolved ? resolved : output->name);
     free(resolved);
-    g_autofree char *directory = g_path_get_dirname(draft->target);
-    draft->path = g_build_filename(directory, ".ocltrace-XXXXXX", NULL);
-    remove_if_interrupted(draft->path);
-    return mkostemp(draft->path, O_CLOEXEC);
+    g_autofree char *directory = g_path_get_dirname(output->target);
+    output->path = g_build_filename(directory, ".ocltrace-XXXXXX", NULL);
+    remove_if_interrupted(output->path);
+    return mkostemp(output->path, O_CLOEXEC);
 }
 
 static void write_out(void *full, void *context)
 {
     GString *buffer = full;
-    struct draft *draft = context;
+    struct atomic_file *output = context;
     for (size_t done = 0; done < buffer->len;) {
-        ssize_t written = write(draft->descriptor, buffer->str + done, buffer->len - done);
-        require(draft, written >= 0 || errno == EINTR);
+        ssize_t written = write(output->descriptor, buffer->str + done, buffer->len - done);
+        require(output, written >= 0 || errno == EINTR);
         done += (size_t)MAX(written, 0);
     }
-    g_async_queue_push(draft->emptied, g_string_truncate(buffer, 0));
+    g_async_queue_push(output->emptied, g_string_truncate(buffer, 0));
 }
 
 static void free_buffer(void *buffer)
@@ -101,52 +102,52 @@ static void free_buffer(void *buffer)
     g_string_free(buffer, TRUE);
 }
 
-struct draft *draft_open(const char *name)
+struct atomic_file *atomic_file_open(const char *name)
 {
-    struct draft *draft = g_new0(struct draft, 1);
-    draft->name = name;
-    draft->buffer = g_string_sized_new(DRAFT_BUFFER_SIZE);
+    struct atomic_file *output = g_new0(struct atomic_file, 1);
+    output->name = name;
+    output->buffer = g_string_sized_new(ATOMIC_FILE_BUFFER_SIZE);
     signal(SIGXFSZ, SIG_IGN);
 
     struct stat file;
     bool is_dash = g_str_equal(name, "-");
     bool exists = !is_dash && stat(name, &file) == 0;
     if (exists && S_ISREG(file.st_mode))
-        refuse_trace(draft);
+        refuse_trace(output);
     if (is_dash || (exists && is_stdout(&file)))
-        draft->descriptor = dup(STDOUT_FILENO);
+        output->descriptor = dup(STDOUT_FILENO);
     else if (exists && !S_ISREG(file.st_mode))
-        draft->descriptor = open(name, O_WRONLY | O_CLOEXEC);
+        output->descriptor = open(name, O_WRONLY | O_CLOEXEC);
     else
-        draft->descriptor = create_beside_target(draft);
-    require(draft, draft->descriptor >= 0);
+        output->descriptor = create_beside_target(output);
+    require(output, output->descriptor >= 0);
 
-    draft->emptied = g_async_queue_new_full(free_buffer);
+    output->emptied = g_async_queue_new_full(free_buffer);
     for (int i = 0; i < SPARE_BUFFERS; i++)
-        g_async_queue_push(draft->emptied, g_string_new(NULL));
-    draft->writer = g_thread_pool_new(write_out, draft, 1, TRUE, NULL);
-    return draft;
+        g_async_queue_push(output->emptied, g_string_new(NULL));
+    output->writer = g_thread_pool_new(write_out, output, 1, TRUE, NULL);
+    return output;
 }
 
 /* Contents trade places, so that callers can keep their pointer to the buffer. */
-void draft_flush(struct draft *draft)
+void atomic_file_flush(struct atomic_file *output)
 {
-    GString *spare = g_async_queue_pop(draft->emptied), full = *draft->buffer;
-    *draft->buffer = *spare;
+    GString *spare = g_async_queue_pop(output->emptied), full = *output->buffer;
+    *output->buffer = *spare;
     *spare = full;
-    g_thread_pool_push(draft->writer, spare, NULL);
+    g_thread_pool_push(output->writer, spare, NULL);
 }
 
-void draft_publish(struct draft *draft)
+void atomic_file_publish(struct atomic_file *output)
 {
-    draft_flush(draft);
-    g_thread_pool_free(draft->writer, FALSE, TRUE);
-    g_async_queue_unref(draft->emptied);
-    require(draft, close(draft->descriptor) == 0);
-    require(draft, !draft->path || rename(draft->path, draft->target) == 0);
+    atomic_file_flush(output);
+    g_thread_pool_free(output->writer, FALSE, TRUE);
+    g_async_queue_unref(output->emptied);
+    require(output, close(output->descriptor) == 0);
+    require(output, !output->path || rename(output->path, output->target) == 0);
     unpublished = NULL;
-    g_string_free(draft->buffer, TRUE);
-    g_free(draft->path);
-    g_free(draft->target);
-    g_free(draft);
+    g_string_free(output->buffer, TRUE);
+    g_free(output->path);
+    g_free(output->target);
+    g_free(output);
 }

@@ -7,7 +7,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-struct draft {
+struct atomic_file {
     const char *name; /* as the user gave it */
     char *target;
     char *path; /* where the draft is; NULL if it is written directly */
@@ -19,17 +19,17 @@ struct draft {
 };
 
 /* These exit with status 2, after saying why and removing the draft, if they cannot go on. */
-struct draft *draft_open(const char *name);
-void draft_flush(struct draft *draft);
-void draft_publish(struct draft *draft); /* frees it */
-G_GNUC_NORETURN void draft_abandon(struct draft *draft, const char *reason);
+struct atomic_file *atomic_file_open(const char *name);
+void atomic_file_flush(struct atomic_file *output);
+void atomic_file_publish(struct atomic_file *output); /* frees it */
+G_GNUC_NORETURN void atomic_file_abandon(struct atomic_file *output, const char *reason);
 
-enum { DRAFT_BUFFER_SIZE = 1 << 20 };
+enum { ATOMIC_FILE_BUFFER_SIZE = 1 << 20 };
 
-static inline void draft_drain(struct draft *draft)
+static inline void atomic_file_drain(struct atomic_file *output)
 {
-    if (draft->buffer->len >= DRAFT_BUFFER_SIZE)
-        draft_flush(draft);
+    if (output->buffer->len >= ATOMIC_FILE_BUFFER_SIZE)
+        atomic_file_flush(output);
 }
 
 #endif

@@ -23,7 +23,7 @@ struct ocltrace_events {
 
 static bool is_before(const struct thread *a, const struct thread *b)
 {
-    return a->order != b->order ? a->order < b->order : a->face.number < b->face.number;
+    return a->order != b->order ? a->order < b->order : a->public.number < b->public.number;
 }
 
 static void sift_down(GPtrArray *heap, guint parent)
@@ -60,8 +60,8 @@ static gboolean add_thread(gpointer number, gpointer stream, gpointer context)
         gint share = WINDOW_BUDGET / g_tree_nnodes(events->reading.facts->process->streams);
         size_t window_size = (size_t)CLAMP(share, WINDOW_SMALLEST, WINDOW_LARGEST);
         struct thread *thread = thread_new(stream, window_size, &events->reading);
-        if (thread->face.number > HIGHEST_KEPT_NUMBER)
-            thread->face.number = HIGHEST_KEPT_NUMBER + ++events->renumbered;
+        if (thread->public.number > HIGHEST_KEPT_NUMBER)
+            thread->public.number = HIGHEST_KEPT_NUMBER + ++events->renumbered;
         g_ptr_array_add(events->threads, thread);
         g_tree_insert(events->threads_by_number, number, thread);
     }
@@ -144,7 +144,7 @@ struct ocltrace_tally ocltrace_tally(const struct ocltrace_events *events, unsig
 {
     if (kind >= OCLTRACE_MAX_FUNCTIONS)
         return (struct ocltrace_tally){0};
-    const struct ocltrace_process *process = &events->reading.facts->process->face;
+    const struct ocltrace_process *process = &events->reading.facts->process->public;
     const struct tally *tally = &events->reading.tallies[kind];
     return (struct ocltrace_tally){tally->count, ocltrace_duration_ns(process, tally->total_ticks),
                                    ocltrace_duration_ns(process, tally->longest_ticks)};

@@ -118,7 +118,7 @@ void ocltrace_facts_close(struct ocltrace_facts *facts)
 
 const struct ocltrace_process *ocltrace_facts_process(const struct ocltrace_facts *facts)
 {
-    return &facts->process->face;
+    return &facts->process->public;
 }
 
 /* Facts are a cache of the trace, so reading ones that are `const` may bring them up to date. */

@@ -9,7 +9,7 @@ enum { WORD_NAME, WORD_WIRE, WORD_STYLE, WORD_GROUP, WORD_ROLE, WORD_DIRECTION, 
 enum { LONGEST_NAME = 128 };
 
 struct function {
-    struct ocltrace_function face;
+    struct ocltrace_function public;
     struct ocltrace_param params[OCLTRACE_MAX_ARGS];
     GStringChunk *words;
 };
@@ -50,19 +50,19 @@ static bool parse_param(struct function *function, const char *text, struct oclt
 
 static bool parse_params(struct function *function, const struct ocltrace_note *note)
 {
-    struct ocltrace_function *face = &function->face;
-    memset(face->role_index, -1, sizeof face->role_index);
+    struct ocltrace_function *public = &function->public;
+    memset(public->role_index, -1, sizeof public->role_index);
     const struct ocltrace_field *field = NULL;
     while ((field = ocltrace_field(note, "argument", field))) {
-        unsigned index = face->param_count++;
+        unsigned index = public->param_count++;
         if (index == OCLTRACE_MAX_ARGS ||
             !parse_param(function, field->text, &function->params[index]))
             return false;
         enum api_role role = function->params[index].role;
-        if (role != ROLE_NONE && face->role_index[role] < 0)
-            face->role_index[role] = (int)index;
+        if (role != ROLE_NONE && public->role_index[role] < 0)
+        public->role_index[role] = (int)index;
     }
-    return parse_param(function, ocltrace_text(note, "result"), &face->result);
+    return parse_param(function, ocltrace_text(note, "result"), &public->result);
 }
 
 struct ocltrace_function *function_from_note(const struct ocltrace_note *note)
@@ -74,7 +74,7 @@ struct ocltrace_function *function_from_note(const struct ocltrace_note *note)
 
     struct function *function = g_new0(struct function, 1);
     function->words = g_string_chunk_new(256);
-    function->face = (struct ocltrace_function){
+    function->public = (struct ocltrace_function){
         .name = name,
         .kind = (unsigned)kind,
         .api_class =
@@ -84,8 +84,8 @@ struct ocltrace_function *function_from_note(const struct ocltrace_note *note)
         .params = function->params,
     };
     if (parse_params(function, note))
-        return &function->face;
-    function_free(&function->face);
+        return &function->public;
+    function_free(&function->public);
     return NULL;
 }
 

@@ -27,19 +27,19 @@ static struct ocltrace_note *find_note_in(struct process *process, struct chunk 
 
 static void read_identity(struct process *process)
 {
-    struct ocltrace_process *face = &process->face;
-    for (guint i = 0; i < process->facts->len && !face->note; i++)
-        face->note = find_note_in(process, g_array_index(process->facts, struct chunk, i));
+    struct ocltrace_process *public = &process->public;
+    for (guint i = 0; i < process->facts->len && !public->note; i++)
+    public->note = find_note_in(process, g_array_index(process->facts, struct chunk, i));
 
-    const struct ocltrace_field *rank = ocltrace_field(face->note, "rank", NULL);
-    face->path = process->source->file->path;
-    face->program = ocltrace_text(face->note, "program");
-    face->host = ocltrace_text(face->note, "host");
-    face->pid = ocltrace_number(face->note, "pid");
-    face->parent_pid = ocltrace_number(face->note, "parent_pid");
-    process->started = ocltrace_number(face->note, "started");
-    face->rank = rank && !rank->is_text ? MAX((int64_t)rank->number, -1) : -1;
-    face->pointer_bytes = ocltrace_number(face->note, "pointer_bytes") == 4 ? 4 : 8;
+    const struct ocltrace_field *rank = ocltrace_field(public->note, "rank", NULL);
+    public->path = process->source->file->path;
+    public->program = ocltrace_text(public->note, "program");
+    public->host = ocltrace_text(public->note, "host");
+    public->pid = ocltrace_number(public->note, "pid");
+    public->parent_pid = ocltrace_number(public->note, "parent_pid");
+    process->started = ocltrace_number(public->note, "started");
+    public->rank = rank && !rank->is_text ? MAX((int64_t)rank->number, -1) : -1;
+    public->pointer_bytes = ocltrace_number(public->note, "pointer_bytes") == 4 ? 4 : 8;
 }
 
 static const char *describe_loss(struct process *process)
@@ -96,21 +96,21 @@ void process_update(struct process *process)
 {
     if (!read_state(process))
         return;
-    struct ocltrace_process *face = &process->face;
+    struct ocltrace_process *public = &process->public;
     const struct process_state *state = &process->state;
-    if (!face->note)
+    if (!public->note)
         read_identity(process);
-    face->origin_realtime_ns = state->origin_realtime_ns;
-    face->origin_raw_ns = state->origin_raw_ns;
-    face->start_ns = process_time_ns(process, state->load_ticks);
-    face->exited = state->exit_ticks != 0;
-    face->exit_ns = face->exited ? process_time_ns(process, state->exit_ticks) : 0;
-    face->damaged = process->source->is_cut || process->source->is_damaged;
-    face->lost_calls = state->lost_calls;
-    face->lost_records = state->lost_records;
-    face->loss_cause = describe_loss(process);
-    face->skipped_calls = state->skipped_calls;
-    face->overwritten_calls = process->source->header.ring_next ? count_overwritten(process) : 0;
+    public->origin_realtime_ns = state->origin_realtime_ns;
+    public->origin_raw_ns = state->origin_raw_ns;
+    public->start_ns = process_time_ns(process, state->load_ticks);
+    public->exited = state->exit_ticks != 0;
+    public->exit_ns = public->exited ? process_time_ns(process, state->exit_ticks) : 0;
+    public->damaged = process->source->is_cut || process->source->is_damaged;
+    public->lost_calls = state->lost_calls;
+    public->lost_records = state->lost_records;
+    public->loss_cause = describe_loss(process);
+    public->skipped_calls = state->skipped_calls;
+    public->overwritten_calls = process->source->header.ring_next ? count_overwritten(process) : 0;
 
     if (!process->is_listed)
         g_ptr_array_add(process->source->trace->processes, process);

@@ -15,7 +15,7 @@ struct blob {
 };
 
 struct process {
-    struct ocltrace_process face; /* first, so that either pointer converts to the other */
+    struct ocltrace_process public; /* first, so that either pointer converts to the other */
     uint64_t id;
     struct source *source;
     uint64_t state_offset; /* 0 until its chunk is found */
@@ -28,9 +28,9 @@ struct process {
     GTree *blobs;   /* of struct blob, by id */
 };
 
-static inline struct process *process_of(const struct ocltrace_process *face)
+static inline struct process *process_of(const struct ocltrace_process *public)
 {
-    return (struct process *)face;
+    return (struct process *)public;
 }
 
 /* Returns false for a chunk that is not ready, and should be offered again. */

@@ -37,7 +37,7 @@ void process_free(struct process *process)
     g_tree_unref(process->blobs);
     g_tree_unref(process->streams);
     g_array_unref(process->facts);
-    g_free((void *)process->face.note);
+    g_free((void *)process->public.note);
     g_free(process->loss_cause);
     g_free(process);
 }

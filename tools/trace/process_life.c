@@ -8,27 +8,27 @@
 static int order_by_start(const void *left, const void *right)
 {
     const struct process *a = *(struct process *const *)left, *b = *(struct process *const *)right;
-    if (a->face.rank != b->face.rank)
-        return ORDER(a->face.rank, b->face.rank);
-    if (a->face.origin_realtime_ns != b->face.origin_realtime_ns)
-        return ORDER(a->face.origin_realtime_ns, b->face.origin_realtime_ns);
+    if (a->public.rank != b->public.rank)
+        return ORDER(a->public.rank, b->public.rank);
+    if (a->public.origin_realtime_ns != b->public.origin_realtime_ns)
+        return ORDER(a->public.origin_realtime_ns, b->public.origin_realtime_ns);
     return ORDER(a->id, b->id);
 }
 
 /* A pid and the kernel's start time name a process on one host, and both survive an exec. */
 static int order_by_identity(const struct process *a, const struct process *b)
 {
-    if (a->face.pid != b->face.pid)
-        return ORDER(a->face.pid, b->face.pid);
+    if (a->public.pid != b->public.pid)
+        return ORDER(a->public.pid, b->public.pid);
     return a->started != b->started ? ORDER(a->started, b->started)
-                                    : strcmp(a->face.host, b->face.host);
+                                    : strcmp(a->public.host, b->public.host);
 }
 
 static gint order_by_image(gconstpointer left, gconstpointer right)
 {
     const struct process *a = *(struct process *const *)left, *b = *(struct process *const *)right;
     int order = order_by_identity(a, b);
-    return order ? order : ORDER(a->face.origin_raw_ns, b->face.origin_raw_ns);
+    return order ? order : ORDER(a->public.origin_raw_ns, b->public.origin_raw_ns);
 }
 
 static void link_successors(GPtrArray *processes)
@@ -38,10 +38,11 @@ static void link_successors(GPtrArray *processes)
     const struct process *later = NULL;
     for (guint i = images->len; i-- > 0;) {
         struct process *image = images->pdata[i];
-        struct ocltrace_process *face = &image->face;
-        bool replaced = later && face->note && !face->exited && !order_by_identity(image, later);
-        face->successor = replaced ? &later->face : NULL;
-        face->complete = replaced ? later->face.complete : face->exited;
+        struct ocltrace_process *public = &image->public;
+        bool replaced =
+            later && public->note && !public->exited && !order_by_identity(image, later);
+        public->successor = replaced ? &later->public : NULL;
+        public->complete = replaced ? later->public.complete : public->exited;
         later = image;
     }
 }
@@ -51,7 +52,7 @@ void process_arrange(GPtrArray *processes, guint first)
     if (first < processes->len)
         qsort(processes->pdata + first, processes->len - first, sizeof(gpointer), order_by_start);
     for (guint i = first; i < processes->len; i++)
-        ((struct process *)processes->pdata[i])->face.index = i;
+        ((struct process *)processes->pdata[i])->public.index = i;
     link_successors(processes);
 }
 

@@ -83,7 +83,7 @@ void source_measure(struct source *source)
 static void mark_processes(struct source *source)
 {
     for (guint i = 0; i < source->processes->len; i++)
-        ((struct process *)source->processes->pdata[i])->face.damaged = true;
+        ((struct process *)source->processes->pdata[i])->public.damaged = true;
 }
 
 void source_report_cut(struct source *source, uint64_t expected_size)

@@ -7,7 +7,7 @@
 struct thread *thread_new(const struct stream *stream, size_t window_size, struct reading *reading)
 {
     struct thread *thread = g_new0(struct thread, 1);
-    thread->face.number = (unsigned)stream->number;
+    thread->public.number = (unsigned)stream->number;
     thread->stream = stream;
     window_init(&thread->window, window_size, reading->spill);
     return thread;
@@ -54,7 +54,7 @@ static void skip_calls(struct thread *thread, struct reading *reading)
     window->at = at;
     window->ticks = ticks;
     thread->last_in_call = last_in_call;
-    thread->face.calls += count;
+    thread->public.calls += count;
     thread->calls_passed += count;
 }
 
@@ -89,25 +89,25 @@ static bool find_more(struct thread *thread)
             return false;
         enter_chunk(thread, g_tree_node_value(next));
     }
-    thread->face.tid = current->tid;
-    memcpy(thread->face.name, current->thread_name, sizeof current->thread_name);
+    thread->public.tid = current->tid;
+    memcpy(thread->public.name, current->thread_name, sizeof current->thread_name);
     return true;
 }
 
-static void come_to_rest(struct thread *thread, const struct reading *reading)
+static void finish_thread(struct thread *thread, const struct reading *reading)
 {
     const struct process *process = reading->facts->process;
     const struct chunk *chunk = &thread->window.chunk;
     uint64_t ticks = thread->window.ticks;
     window_release(&thread->window);
-    if (thread->face.calls)
-        thread->face.last_ns = MAX(thread->face.last_ns, process_time_ns(process, ticks));
+    if (thread->public.calls)
+        thread->public.last_ns = MAX(thread->public.last_ns, process_time_ns(process, ticks));
     if (chunk->closed || chunk->in_call == thread->last_in_call)
         return;
     /* The header has only the low bits of the start, which is near the last record's time. */
     int64_t since = (int64_t)(chunk->in_call - format_in_call(0, ticks)) >> RECORD_KIND_BITS;
-    thread->face.in_call = reading->facts->functions[chunk->in_call & RECORD_KIND_MASK];
-    thread->face.in_call_since_ns = process_time_ns(process, ticks + (uint64_t)since);
+    thread->public.in_call = reading->facts->functions[chunk->in_call & RECORD_KIND_MASK];
+    thread->public.in_call_since_ns = process_time_ns(process, ticks + (uint64_t)since);
 }
 
 static bool read_call(struct thread *thread, struct reading *reading, uint64_t *duration)
@@ -123,9 +123,9 @@ static bool read_call(struct thread *thread, struct reading *reading, uint64_t *
     }
     call->end_ns = process_time_ns(process, record->ticks);
     call->start_ns = MIN(process_time_ns(process, record->ticks - *duration), call->end_ns);
-    if (thread->face.calls++ == 0)
-        thread->face.first_ns = call->start_ns;
-    thread->face.last_ns = call->end_ns;
+    if (thread->public.calls++ == 0)
+        thread->public.first_ns = call->start_ns;
+    thread->public.last_ns = call->end_ns;
     thread->calls_passed++;
     thread->last_in_call = format_in_call(record->kind, record->ticks - *duration);
     return true;
@@ -163,15 +163,15 @@ static bool consider_record(struct thread *thread, struct reading *reading)
 
 bool thread_advance(struct thread *thread, struct reading *reading)
 {
-    thread->face.in_call = NULL;
+    thread->public.in_call = NULL;
     while (!thread->missing_calls) {
-        if (thread->face.calls && !thread->window.is_abandoned)
+        if (thread->public.calls && !thread->window.is_abandoned)
             skip_calls(thread, reading);
         if (window_peek(&thread->window, &thread->record)) {
             if (consider_record(thread, reading))
                 return true;
         } else if (!find_more(thread)) {
-            come_to_rest(thread, reading);
+            finish_thread(thread, reading);
             return false;
         }
     }
@@ -215,7 +215,7 @@ bool thread_deliver(struct thread *thread, struct reading *reading)
     bool is_gap = thread->missing_calls != 0;
     if (!is_gap && !window_take(&thread->window, record))
         return false;
-    event->thread = &thread->face;
+    event->thread = &thread->public;
     event->time_ns = process_time_ns(reading->facts->process, thread->window.ticks);
     if (is_gap) {
         event->kind = OCLTRACE_GAP;

@@ -23,7 +23,7 @@ struct reading {
 };
 
 struct thread {
-    struct ocltrace_thread face;
+    struct ocltrace_thread public;
     const struct stream *stream;
     struct window window;
     bool has_chunk;

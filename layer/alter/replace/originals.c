@@ -35,46 +35,47 @@ static struct original *new_original(void)
     return original;
 }
 
-static struct recipe copy_code(enum recipe_origin origin, const void *code, size_t size)
+static struct build_spec copy_code(enum build_spec_origin origin, const void *code, size_t size)
 {
-    struct recipe recipe = {.origin = origin, .code = calloc(1, size + 1), .size = size};
-    if (recipe.code)
-        recipe.key = hash_bytes(memcpy(recipe.code, code, size), size);
-    return recipe;
+    struct build_spec build_spec = {.origin = origin, .code = calloc(1, size + 1), .size = size};
+    if (build_spec.code)
+        build_spec.key = hash_bytes(memcpy(build_spec.code, code, size), size);
+    return build_spec;
 }
 
-static struct recipe read_creation(const struct call *call)
+static struct build_spec read_creation(const struct call *call)
 {
-    struct recipe recipe = {.origin = RECIPE_SOURCE};
+    struct build_spec build_spec = {.origin = BUILD_SPEC_SOURCE};
     switch (call->id) {
     case CALL_clCreateProgramWithSource:
-        recipe.code =
-            programs_join_source((cl_uint)ARG(call, clCreateProgramWithSource, count),
-                                 POINTER(call, clCreateProgramWithSource, strings),
-                                 POINTER(call, clCreateProgramWithSource, lengths), &recipe.size);
-        if (recipe.code)
-            recipe.key = hash_bytes(recipe.code, binaries_stable_length(recipe.code, recipe.size));
-        return recipe;
+        build_spec.code = programs_join_source((cl_uint)ARG(call, clCreateProgramWithSource, count),
+                                               POINTER(call, clCreateProgramWithSource, strings),
+                                               POINTER(call, clCreateProgramWithSource, lengths),
+                                               &build_spec.size);
+        if (build_spec.code)
+            build_spec.key = hash_bytes(build_spec.code,
+                                        binaries_stable_length(build_spec.code, build_spec.size));
+        return build_spec;
     case CALL_clCreateProgramWithBinary:
-        return copy_code(RECIPE_BINARY,
+        return copy_code(BUILD_SPEC_BINARY,
                          *(void **)POINTER(call, clCreateProgramWithBinary, binaries),
                          *(size_t *)POINTER(call, clCreateProgramWithBinary, lengths));
     case CALL_clCreateProgramWithBuiltInKernels:
-        return recipe;
+        return build_spec;
     default:
-        return copy_code(RECIPE_IL, POINTER(call, clCreateProgramWithIL, il),
+        return copy_code(BUILD_SPEC_IL, POINTER(call, clCreateProgramWithIL, il),
                          (size_t)ARG(call, clCreateProgramWithIL, length));
     }
 }
 
 struct original *replace_originals_of_creation(const struct call *call)
 {
-    struct recipe recipe = read_creation(call);
-    struct original *original = recipe.code ? new_original() : NULL;
+    struct build_spec build_spec = read_creation(call);
+    struct original *original = build_spec.code ? new_original() : NULL;
     if (original)
-        original->recipe = recipe;
+        original->build_spec = build_spec;
     else
-        free(recipe.code);
+        free(build_spec.code);
     return original;
 }
 
@@ -82,29 +83,29 @@ struct original *replace_originals_of_creation(const struct call *call)
 static void add_parts(struct original *whole, const cl_program *programs, const char *const *names,
                       uint64_t count)
 {
-    struct recipe *recipe = &whole->recipe;
+    struct build_spec *build_spec = &whole->build_spec;
     size_t bytes = (size_t)count * sizeof(void *);
     if (!count || count > UINT16_MAX || !readable_bytes(programs, bytes) ||
         (names && !readable_bytes(names, bytes)))
         return;
-    recipe->parts = calloc(1, bytes);
-    recipe->header_names = calloc(1, bytes);
-    for (size_t i = 0; recipe->parts && recipe->header_names && i < count; i++) {
+    build_spec->parts = calloc(1, bytes);
+    build_spec->header_names = calloc(1, bytes);
+    for (size_t i = 0; build_spec->parts && build_spec->header_names && i < count; i++) {
         struct original *part = replace_originals_find(programs[i]);
         if (!part)
             continue;
         if (names && readable_text(names[i]))
-            recipe->header_names[recipe->part_count] = strdup(names[i]);
-        recipe->parts[recipe->part_count++] = &part->recipe;
+            build_spec->header_names[build_spec->part_count] = strdup(names[i]);
+        build_spec->parts[build_spec->part_count++] = &part->build_spec;
         whole->is_altered |= part->is_altered;
         if (!names && count == 1)
-            whole->match = (struct replace_match){part->match.source, part->recipe.options};
+            whole->match = (struct replace_match){part->match.source, part->build_spec.options};
     }
 }
 
 struct original *replace_originals_of_build(const struct call *call)
 {
-    static const struct original link = {.recipe = {.origin = RECIPE_LINK}};
+    static const struct original link = {.build_spec = {.origin = BUILD_SPEC_LINK}};
     const struct original *before =
         call->id == CALL_clLinkProgram
             ? &link
@@ -115,10 +116,11 @@ struct original *replace_originals_of_build(const struct call *call)
     const char *options = POINTER(call, clBuildProgram, options);
     built->match = before->match;
     built->is_altered = before->match.source;
-    built->recipe = before->recipe;
-    built->recipe.part_count = 0;
-    built->recipe.options = strdup(readable_text(options) ? options : "");
-    built->recipe.step = call->id == CALL_clCompileProgram ? RECIPE_COMPILED : RECIPE_BUILT;
+    built->build_spec = before->build_spec;
+    built->build_spec.part_count = 0;
+    built->build_spec.options = strdup(readable_text(options) ? options : "");
+    built->build_spec.step =
+        call->id == CALL_clCompileProgram ? BUILD_SPEC_COMPILED : BUILD_SPEC_BUILT;
     if (call->id == CALL_clLinkProgram)
         add_parts(built, POINTER(call, clLinkProgram, inputs), NULL,
                   ARG(call, clLinkProgram, num_inputs));
@@ -149,7 +151,7 @@ static void build_binaries(struct binaries *all, const struct original *original
     for (size_t id = 0; id < CALL_CORE_COUNT; id++)
         functions[id] = loader->core[id].real;
     struct query query = ABOUT(loader, clGetProgramInfo, altered);
-    struct recipe_target target = {functions, query_handle(query, CL_PROGRAM_CONTEXT), NULL};
+    struct build_spec_target target = {functions, query_handle(query, CL_PROGRAM_CONTEXT), NULL};
     size_t size;
     cl_device_id *devices = query_copy(query, CL_PROGRAM_DEVICES, &size);
     all->sizes = calloc(1, size + 1);
@@ -158,7 +160,7 @@ static void build_binaries(struct binaries *all, const struct original *original
     for (size_t i = 0; i < all->count; i++) {
         cl_int status;
         target.device = devices[i];
-        cl_program program = recipe_build(&original->recipe, &target, &status);
+        cl_program program = build_spec_build(&original->build_spec, &target, &status);
         if (status == CL_SUCCESS)
             take_binary(all, i, binaries_fetch(loader, program));
         else
@@ -174,7 +176,7 @@ static void build_binaries(struct binaries *all, const struct original *original
 static void remember_binaries(const struct binaries *all, const struct original *original)
 {
     struct replace_match match = original->match;
-    match.options = match.options ? match.options : original->recipe.options;
+    match.options = match.options ? match.options : original->build_spec.options;
     for (size_t i = 0; match.source && i < all->count; i++)
         if (all->sizes[i])
             replace_sources_add(hash_bytes(all->bytes[i], all->sizes[i]), match);

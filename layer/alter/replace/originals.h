@@ -11,7 +11,7 @@
 /* One for each creation and each build. Later ones share its parts, so it is never freed. */
 struct original {
     struct original *next; /* all that there are */
-    struct recipe recipe;
+    struct build_spec build_spec;
     struct replace_match match; /* what we built instead; for a link, of its only input */
     bool is_altered;
     struct binaries *_Atomic binaries;

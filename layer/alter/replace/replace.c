@@ -74,7 +74,7 @@ static void create(struct call *call)
     struct original *original = replace_originals_of_creation(call);
     struct replace_match match = {0};
     if (original)
-        match = replace_sources_find(original->recipe.key);
+        match = replace_sources_find(original->build_spec.key);
     /* Options can reach a binary only through its source. */
     if (match.source &&
         (match.source->is_edited || (match.options && config.settings.build_options)) &&
@@ -111,13 +111,15 @@ static char *choose_options(const struct original *original)
 {
     static atomic_bool said;
     const char *added = config.settings.build_options;
-    bool is_binary = original->recipe.origin == RECIPE_BINARY && !original->match.source;
+    bool is_binary = original->build_spec.origin == BUILD_SPEC_BINARY && !original->match.source;
     if (added && is_binary && !atomic_exchange(&said, true))
         message_say("OCLTRACE_BUILD_OPTIONS cannot change a program that is loaded as a binary. "
                     "Clear the program's cache, or give its source with OCLTRACE_REPLACE.");
-    if (is_binary || original->recipe.origin == RECIPE_LINK || !(added || original->match.options))
+    if (is_binary || original->build_spec.origin == BUILD_SPEC_LINK ||
+        !(added || original->match.options))
         return NULL;
-    const char *own = original->match.options ? original->match.options : original->recipe.options;
+    const char *own =
+        original->match.options ? original->match.options : original->build_spec.options;
     own = own ? value_skip_blanks(own) : "";
     char *options;
     return asprintf(&options, "%s%s%s", own, *own && added ? " " : "", added ? added : "") < 0
@@ -164,7 +166,7 @@ static void answer(struct call *call)
     struct original *original = replace_originals_find(POINTER(call, clGetProgramInfo, program));
     uint64_t name = call_role(call, ROLE_QUERY);
     if ((name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES) && original &&
-        original->is_altered && original->recipe.step != RECIPE_AS_IT_IS) {
+        original->is_altered && original->build_spec.step != BUILD_SPEC_AS_IT_IS) {
         replace_originals_answer(call, original);
         call_add_extra(call, EXTRA_ALTERED, 1);
     } else {

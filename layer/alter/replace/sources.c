@@ -92,10 +92,10 @@ static void take_binaries(struct edit_file file, void *unused __attribute__((unu
 
 void replace_sources_load(const char *directory)
 {
-    struct detour detour = detour_begin();
+    struct errno_guard guard = errno_guard_begin();
     edits_list(directory, EDITS_SOURCE, take_source, NULL);
     edits_list(directory, EDITS_BINARIES, take_binaries, NULL);
-    detour_end(detour);
+    errno_guard_end(guard);
     const struct replace_source *source = sources;
     while (source && !source->is_edited)
         source = source->next;

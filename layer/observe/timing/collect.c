@@ -7,14 +7,15 @@
 
 #include <stdlib.h>
 
-static const struct sighting unseen;
+static const struct completion unseen;
 static atomic_bool destructors_in_use;
 
 static void sweep_event(struct loader *loader, struct thread *thread, cl_event event, cl_int status)
 {
     struct queue *queue = backlog_any() ? queues_of_event(loader, event) : NULL;
     if (queue)
-        backlog_sweep(&queue->backlog, thread, (struct sighting){.event = event, .status = status});
+        backlog_sweep(&queue->backlog, thread,
+                      (struct completion){.event = event, .status = status});
 }
 
 static void sweep_first(struct call *call)
@@ -134,7 +135,7 @@ static void finish(struct call *call)
 static void after_finish(struct call *call)
 {
     struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
-    struct sighting seen = {.last_command = call->earlier_command, .ticks = call->end};
+    struct completion seen = {.last_command = call->earlier_command, .ticks = call->end};
     if (queue)
         backlog_sweep(&queue->backlog, call->thread, call->status == CL_SUCCESS ? seen : unseen);
 }
@@ -151,7 +152,7 @@ static void after_wait(struct call *call)
         struct backlog *backlog = backlog_holding(events[i]);
         if (backlog)
             backlog_sweep(backlog, call->thread,
-                          (struct sighting){.event = events[i], .status = call->status});
+                          (struct completion){.event = events[i], .status = call->status});
         else
             covered = false;
     }

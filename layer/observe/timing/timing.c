@@ -98,9 +98,9 @@ static void after(struct call *call)
     if (blocks)
         backlog_sweep(
             &queue->backlog, call->thread,
-            (struct sighting){.event = call->timed_event,
-                              .last_command = queue->backlog.in_order ? call->earlier_command : 0,
-                              .ticks = call->end});
+            (struct completion){.event = call->timed_event,
+                                .last_command = queue->backlog.in_order ? call->earlier_command : 0,
+                                .ticks = call->end});
 }
 
 HOOK(HOOK_TIMING, .wants = wants, .around = around, .after = after);

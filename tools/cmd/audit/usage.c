@@ -102,7 +102,7 @@ struct usage *usage_read(const struct ocltrace_process *process)
     *usage = (struct usage){
         .process = process,
         .is_inventory = g_str_equal(ocltrace_text(process->note, "purpose"), PROBE_PURPOSE),
-        .lacks_calls = caveats_lacks_calls(process),
+        .lacks_calls = warnings_lacks_calls(process),
         .devices = g_ptr_array_new_with_free_func(free_use),
         .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
         .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)),

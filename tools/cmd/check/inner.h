@@ -10,8 +10,8 @@ struct rule_run {
     const struct rule *rule;
     struct check *check;
     GHashTable *index;
-    GPtrArray *sightings;     /* in order of first sight */
-    struct sighting overflow; /* stands in for all beyond the most that are kept */
+    GPtrArray *occurrences;     /* in order of first sight */
+    struct occurrence overflow; /* stands in for all beyond the most that are kept */
     GPtrArray *threads;
 };
 

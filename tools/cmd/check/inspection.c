@@ -6,7 +6,7 @@
 #include "trace/number_hash.h"
 #include "trace/string_hash.h"
 
-enum { MOST_SIGHTINGS = 2000, MOST_SHOWN_ELEMENTS = 16 };
+enum { MOST_OCCURRENCES = 2000, MOST_SHOWN_ELEMENTS = 16 };
 
 static GPtrArray *rules;
 
@@ -28,22 +28,22 @@ void rule_register(const struct rule *rule)
     g_ptr_array_sort(rules, by_id);
 }
 
-static guint hash_sighting(const void *memory)
+static guint hash_occurrence(const void *memory)
 {
-    const struct sighting *seen = memory;
+    const struct occurrence *seen = memory;
     return NUMBER_HASH((uintptr_t)seen->key.subject, (uintptr_t)seen->key.detail,
                        seen->key.numbers[0], seen->key.numbers[1], seen->place);
 }
 
-static gboolean same_sighting(const void *a, const void *b)
+static gboolean same_occurrence(const void *a, const void *b)
 {
-    const struct sighting *first = a, *second = b;
+    const struct occurrence *first = a, *second = b;
     return first->place == second->place && !memcmp(&first->key, &second->key, sizeof first->key);
 }
 
-static void free_sighting(void *memory)
+static void free_occurrence(void *memory)
 {
-    g_string_free(((struct sighting *)memory)->evidence, TRUE);
+    g_string_free(((struct occurrence *)memory)->evidence, TRUE);
     g_free(memory);
 }
 
@@ -55,8 +55,8 @@ struct check *check_new(void)
         *check->runs_end++ = (struct rule_run){
             .rule = rules->pdata[i],
             .check = check,
-            .index = g_hash_table_new(hash_sighting, same_sighting),
-            .sightings = g_ptr_array_new_with_free_func(free_sighting),
+            .index = g_hash_table_new(hash_occurrence, same_occurrence),
+            .occurrences = g_ptr_array_new_with_free_func(free_occurrence),
             .overflow.evidence = g_string_new(""),
             .threads = g_ptr_array_new_with_free_func(g_free),
         };
@@ -71,7 +71,7 @@ void check_free(struct check *check)
 {
     for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
         g_hash_table_unref(run->index);
-        g_ptr_array_unref(run->sightings);
+        g_ptr_array_unref(run->occurrences);
         g_ptr_array_unref(run->threads);
         g_string_free(run->overflow.evidence, TRUE);
     }
@@ -88,32 +88,32 @@ void check_keep_everything(struct check *check)
     check->keeps_everything = true;
 }
 
-static struct sighting *obtain(struct rule_run *run, const struct sighting *wanted)
+static struct occurrence *obtain(struct rule_run *run, const struct occurrence *wanted)
 {
-    struct sighting *seen = g_hash_table_lookup(run->index, wanted);
+    struct occurrence *seen = g_hash_table_lookup(run->index, wanted);
     if (seen)
         return seen;
-    if (run->sightings->len == MOST_SIGHTINGS) {
+    if (run->occurrences->len == MOST_OCCURRENCES) {
         g_string_truncate(run->overflow.evidence, 0);
         return &run->overflow;
     }
     seen = g_memdup2(wanted, sizeof *wanted);
     seen->evidence = g_string_new("");
     g_hash_table_add(run->index, seen);
-    g_ptr_array_add(run->sightings, seen);
+    g_ptr_array_add(run->occurrences, seen);
     return seen;
 }
 
-struct sighting *rule_sight(struct inspection *in, struct sighting_key key, uint64_t stack,
-                            int64_t time_ns)
+struct occurrence *rule_count(struct inspection *in, struct occurrence_key key, uint64_t stack,
+                              int64_t time_ns)
 {
     struct rule_run *run = (struct rule_run *)in;
     const struct ocltrace_process *process = in->walk->process;
-    struct sighting wanted = {key, stacks_find(run->check->stacks, in->walk->facts, stack),
-                              .first_process = process, .first_ns = time_ns};
+    struct occurrence wanted = {key, stacks_find(run->check->stacks, in->walk->facts, stack),
+                                .first_process = process, .first_ns = time_ns};
     wanted.place =
         stacks_hash_top(wanted.stack, run->rule->frames ? run->rule->frames : RULE_FRAMES);
-    struct sighting *seen = obtain(run, &wanted);
+    struct occurrence *seen = obtain(run, &wanted);
     if (seen->last_process != process) {
         seen->last_process = process;
         seen->in_last_process = 0;
@@ -147,7 +147,8 @@ uint64_t rule_build_stack(const struct inspection *in, const struct build *build
                                           build);
 }
 
-void rule_quote_call(struct inspection *in, struct sighting *seen, const struct ocltrace_call *call)
+void rule_quote_call(struct inspection *in, struct occurrence *seen,
+                     const struct ocltrace_call *call)
 {
     struct call_format *format = call_format_new(
         in->walk->process, in->walk->objects, (struct value_style){.limit = MOST_SHOWN_ELEMENTS});

@@ -29,7 +29,7 @@ const char *rule_times(uint64_t count)
     return count == 1 ? "once" : count == 2 ? "twice" : words_count(count, "time");
 }
 
-const char *rule_when(const struct sighting *seen)
+const char *rule_when(const struct occurrence *seen)
 {
     const char *first = words_intern("at %.6f s", (double)seen->first_ns / 1e9);
     return seen->count > 1 ? words_intern("%s, first %s", rule_times(seen->count), first) : first;
@@ -47,7 +47,7 @@ bool rule_shows_everything(const struct report *report)
     return report->check->keeps_everything;
 }
 
-static struct entry *add_entry(struct report *report, const struct sighting *seen,
+static struct entry *add_entry(struct report *report, const struct occurrence *seen,
                                enum finding_severity severity, char *message)
 {
     struct entry *entry = g_new(struct entry, 1);
@@ -69,14 +69,15 @@ static struct entry *add_entry(struct report *report, const struct sighting *see
     char *text = g_strdup_vprintf(format, values); \
     va_end(values)
 
-void rule_find(struct report *report, const struct sighting *seen, enum finding_severity severity,
+void rule_find(struct report *report, const struct occurrence *seen, enum finding_severity severity,
                const char *format, ...)
 {
     FORMATTED(message, format);
     add_entry(report, seen, severity, message);
 }
 
-void rule_find_harmless(struct report *report, const struct sighting *seen, const char *format, ...)
+void rule_find_harmless(struct report *report, const struct occurrence *seen, const char *format,
+                        ...)
 {
     if (!report->check->keeps_everything) {
         report->check->harmless++;
@@ -86,7 +87,7 @@ void rule_find_harmless(struct report *report, const struct sighting *seen, cons
     add_entry(report, seen, FINDING_NOTE, message);
 }
 
-void rule_find_waste(struct report *report, const struct sighting *seen, const char *advice,
+void rule_find_waste(struct report *report, const struct occurrence *seen, const char *advice,
                      const char *format, ...)
 {
     uint64_t run_ns = report->check->run_ns, cost_ns = MIN(seen->cost_ns, run_ns);
@@ -134,11 +135,11 @@ static void add_the_rest(struct report *report, uint64_t overflow)
     if (entries->len > MOST_OF_A_RULE + 1 && !report->check->keeps_everything) {
         guint more = entries->len - MOST_OF_A_RULE;
         g_ptr_array_set_size(entries, MOST_OF_A_RULE);
-        rule_find(report, &(struct sighting){.count = more}, FINDING_NOTE,
+        rule_find(report, &(struct occurrence){.count = more}, FINDING_NOTE,
                   "There are %s more of this kind, which --all lists.", units_count(more).text);
     }
     if (overflow)
-        rule_find(report, &(struct sighting){.count = overflow}, FINDING_WARNING,
+        rule_find(report, &(struct occurrence){.count = overflow}, FINDING_WARNING,
                   "There were too many different cases of this kind: %s were not examined.",
                   units_count(overflow).text);
 }
@@ -146,10 +147,10 @@ static void add_the_rest(struct report *report, uint64_t overflow)
 static void describe(struct rule_run *run, GPtrArray *all)
 {
     struct report report = {run->check, run->rule, g_ptr_array_new_with_free_func(free_entry)};
-    if (run->rule->describe_all && run->sightings->len)
-        run->rule->describe_all(&report, run->sightings);
-    for (guint i = 0; run->rule->describe && i < run->sightings->len; i++)
-        run->rule->describe(&report, run->sightings->pdata[i]);
+    if (run->rule->describe_all && run->occurrences->len)
+        run->rule->describe_all(&report, run->occurrences);
+    for (guint i = 0; run->rule->describe && i < run->occurrences->len; i++)
+        run->rule->describe(&report, run->occurrences->pdata[i]);
     add_the_rest(&report, run->overflow.count);
     g_ptr_array_extend_and_steal(all, report.entries);
 }

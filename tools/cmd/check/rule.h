@@ -23,14 +23,14 @@
 enum { RULE_FRAMES = 4 };
 
 /* What makes two sightings the same, together with the top of their stack. Text is interned. */
-struct sighting_key {
+struct occurrence_key {
     const char *subject, *detail;
     uint64_t numbers[2];
 };
 
 /* Every time that one thing was seen, over all processes. */
-struct sighting {
-    struct sighting_key key;
+struct occurrence {
+    struct occurrence_key key;
     struct stack *stack; /* the first one's */
     uint64_t place;      /* a hash of the frames that tell sightings apart */
     uint64_t count;
@@ -72,8 +72,8 @@ struct rule {
                      const struct ocltrace_call *call);
     void (*end)(struct inspection *in);
 
-    void (*describe)(struct report *report, const struct sighting *seen);
-    void (*describe_all)(struct report *report, const GPtrArray *sightings);
+    void (*describe)(struct report *report, const struct occurrence *seen);
+    void (*describe_all)(struct report *report, const GPtrArray *occurrences);
 };
 
 #define RULE(...)                                                \
@@ -88,8 +88,8 @@ void rule_register(const struct rule *rule);
 /* ---- While walking ---- */
 
 /* Counts one more. `stack` is a note's id, or 0. The first has a `count` of 1. */
-struct sighting *rule_sight(struct inspection *in, struct sighting_key key, uint64_t stack,
-                            int64_t time_ns);
+struct occurrence *rule_count(struct inspection *in, struct occurrence_key key, uint64_t stack,
+                              int64_t time_ns);
 
 /* The rule's `thread_size` bytes for a thread, which start as zeros. */
 void *rule_thread(struct inspection *in, unsigned number);
@@ -100,7 +100,7 @@ const char *rule_function_name(struct inspection *in, const struct ocltrace_func
 uint64_t rule_build_stack(const struct inspection *in, const struct build *build);
 
 /* Adds a line to the evidence: the call, as `dump` shows it. */
-void rule_quote_call(struct inspection *in, struct sighting *seen,
+void rule_quote_call(struct inspection *in, struct occurrence *seen,
                      const struct ocltrace_call *call);
 
 /* Whether no call is known to be missing so far, so that references can be counted. */
@@ -118,24 +118,24 @@ static inline uint64_t rule_call_ns(const struct ocltrace_call *call)
 
 /* The finding gets the sighting's evidence, stack and advice. */
 G_GNUC_PRINTF(4, 5)
-void rule_find(struct report *report, const struct sighting *seen, enum finding_severity severity,
+void rule_find(struct report *report, const struct occurrence *seen, enum finding_severity severity,
                const char *format, ...);
 
 /* The same for what is shown only on request. */
 G_GNUC_PRINTF(3, 4)
-void rule_find_harmless(struct report *report, const struct sighting *seen, const char *format,
+void rule_find_harmless(struct report *report, const struct occurrence *seen, const char *format,
                         ...);
 
 /* Wasted time, which `cost_ns` grades or dismisses. The message goes on with ", which cost...". */
 G_GNUC_PRINTF(4, 5)
-void rule_find_waste(struct report *report, const struct sighting *seen, const char *advice,
+void rule_find_waste(struct report *report, const struct occurrence *seen, const char *advice,
                      const char *format, ...);
 
 bool rule_shows_everything(const struct report *report);
 
 /* Interned pieces of sentences. */
-const char *rule_times(uint64_t count);             /* "once", "1,200 times" */
-const char *rule_when(const struct sighting *seen); /* "twice, first at 0.120345 s" */
-const char *rule_noun(enum object_type type);       /* "buffer", "allocation" */
+const char *rule_times(uint64_t count);               /* "once", "1,200 times" */
+const char *rule_when(const struct occurrence *seen); /* "twice, first at 0.120345 s" */
+const char *rule_noun(enum object_type type);         /* "buffer", "allocation" */
 
 #endif

@@ -5,12 +5,13 @@
 
 enum { MOST_LOG_BYTES = 16384 };
 
-static struct sighting *sight(struct inspection *in, const struct build *build)
+static struct occurrence *sight(struct inspection *in, const struct build *build)
 {
-    struct sighting_key key = {build->step,
-                               build->options,
-                               {(uint32_t)build->error, build->program ? build->program->blob : 0}};
-    struct sighting *seen = rule_sight(in, key, rule_build_stack(in, build), build->start_ns);
+    struct occurrence_key key = {
+        build->step,
+        build->options,
+        {(uint32_t)build->error, build->program ? build->program->blob : 0}};
+    struct occurrence *seen = rule_count(in, key, rule_build_stack(in, build), build->start_ns);
     if (seen->count == 1) {
         g_autofree char *log = build_logs_of(in->walk->catalog, build);
         g_string_append_len(seen->evidence, log, (gssize)MIN(strlen(log), MOST_LOG_BYTES));
@@ -40,7 +41,7 @@ static void end(struct inspection *in)
     }
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     const char *options = seen->key.detail;
     const char *what = words_intern(

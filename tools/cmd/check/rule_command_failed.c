@@ -6,12 +6,13 @@ static void finished(struct inspection *in, const struct work *work)
 {
     if (work->outcome != WORK_FAILED)
         return;
-    struct sighting_key key = {string_intern(work_name(work)), .numbers = {(uint32_t)work->status}};
-    rule_sight(in, key, work->stack, work->call_start_ns)->advice =
+    struct occurrence_key key = {string_intern(work_name(work)),
+                                 .numbers = {(uint32_t)work->status}};
+    rule_count(in, key, work->stack, work->call_start_ns)->advice =
         "It crashed on the device, or waited for an event that failed. Its results are not valid.";
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     /* Any negative status is a failure, and drivers use -1 without meaning the error of that name.
      */

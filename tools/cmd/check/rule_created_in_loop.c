@@ -6,7 +6,7 @@ enum { FEWEST = 50, LARGEST_FREE_COPY = 65536 };
 
 struct turnover {
     uint64_t spare[OBJECT_TYPE_COUNT];
-    struct sighting *latest[OBJECT_TYPE_COUNT]; /* which the next release is charged to */
+    struct occurrence *latest[OBJECT_TYPE_COUNT]; /* which the next release is charged to */
 };
 
 /* Events and sub-buffers are meant to be short-lived, and programs have a rule of their own. */
@@ -31,8 +31,8 @@ static void created(struct inspection *in, struct object *object, const struct o
     if (!turnover->spare[object->type] || !is_worth_keeping(object))
         return;
     turnover->spare[object->type]--;
-    struct sighting_key key = {rule_function_name(in, call->function), .numbers = {object->type}};
-    struct sighting *seen = rule_sight(in, key, call->stack, call->start_ns);
+    struct occurrence_key key = {rule_function_name(in, call->function), .numbers = {object->type}};
+    struct occurrence *seen = rule_count(in, key, call->stack, call->start_ns);
     seen->bytes += object->size;
     seen->cost_ns += avoidable_ns(object, call);
     turnover->latest[object->type] = seen;
@@ -48,7 +48,7 @@ static void released(struct inspection *in, struct object *object, const struct 
         turnover->latest[object->type]->cost_ns += rule_call_ns(call);
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     if (seen->most_in_process < FEWEST)
         return;

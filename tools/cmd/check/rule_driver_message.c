@@ -18,13 +18,13 @@ static void take_note(struct inspection *in, const struct ocltrace_event *event)
     if (!g_str_equal(event->note.name, "message"))
         return;
     const char *text = ocltrace_text(&event->note, "text");
-    struct sighting *seen =
-        rule_sight(in, (struct sighting_key){.numbers = {hash_of_words(text)}}, 0, event->time_ns);
+    struct occurrence *seen = rule_count(
+        in, (struct occurrence_key){.numbers = {hash_of_words(text)}}, 0, event->time_ns);
     if (seen->count == 1)
         g_string_append(seen->evidence, text);
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     rule_find(report, seen, FINDING_WARNING, "The driver reported this %s.", rule_when(seen));
 }

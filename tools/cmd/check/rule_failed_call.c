@@ -11,7 +11,7 @@ struct attempts {
     const char *fallback;
     uint64_t last_size;
     size_t count;
-    struct sighting *seen[MOST_ATTEMPTS];
+    struct occurrence *seen[MOST_ATTEMPTS];
 };
 
 /* Asking again for as much memory is no fallback: the failure was real, and happened to pass. */
@@ -25,7 +25,7 @@ static void follow_attempts(struct attempts *attempts, const struct ocltrace_cal
     attempts->count = 0;
 }
 
-static void add_attempt(struct attempts *attempts, struct sighting *seen,
+static void add_attempt(struct attempts *attempts, struct occurrence *seen,
                         const struct ocltrace_call *call, const char *fallback)
 {
     bool has_size = call->function->role_index[ROLE_BYTES] >= 0;
@@ -35,15 +35,15 @@ static void add_attempt(struct attempts *attempts, struct sighting *seen,
         attempts->seen[attempts->count++] = seen;
 }
 
-static struct sighting *sight(struct inspection *in, const struct ocltrace_call *call,
-                              bool is_question)
+static struct occurrence *sight(struct inspection *in, const struct ocltrace_call *call,
+                                bool is_question)
 {
     const struct object *kernel =
         objects_find(in->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
-    struct sighting_key key = {rule_function_name(in, call->function),
-                               kernel && *kernel->label ? string_intern(kernel->label) : NULL,
-                               {(uint32_t)call->status, is_question}};
-    struct sighting *seen = rule_sight(in, key, is_question ? 0 : call->stack, call->start_ns);
+    struct occurrence_key key = {rule_function_name(in, call->function),
+                                 kernel && *kernel->label ? string_intern(kernel->label) : NULL,
+                                 {(uint32_t)call->status, is_question}};
+    struct occurrence *seen = rule_count(in, key, is_question ? 0 : call->stack, call->start_ns);
     seen->excused += is_question;
     if (seen->count == 1) {
         rule_quote_call(in, seen, call);
@@ -68,12 +68,12 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
         follow_attempts(attempts, call);
     if (!call->failed || is_failed_build(in, call))
         return;
-    struct sighting *seen = sight(in, call, probing_is_question(call));
+    struct occurrence *seen = sight(in, call, probing_is_question(call));
     if (fallback)
         add_attempt(attempts, seen, call, fallback);
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     const char *function = seen->key.subject;
     int32_t status = (int32_t)seen->key.numbers[0];

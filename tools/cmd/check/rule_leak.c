@@ -3,7 +3,7 @@
 
 enum { MOST_NAMES = 3, MOST_PLACES = 8, MOST_FRAMES = 2, MANY = 50 };
 
-static void sight_object(struct object *object, void *context)
+static void count_object(struct object *object, void *context)
 {
     struct inspection *in = context;
     /* A failed link returns a program to release. Any other failure's handle is the driver's quirk.
@@ -11,8 +11,9 @@ static void sight_object(struct object *object, void *context)
     bool is_disowned = object->is_from_failure && object->type != OBJECT_PROGRAM;
     if (!object->creator || object->type == OBJECT_COMMAND || is_disowned)
         return;
-    struct sighting_key key = {rule_function_name(in, object->creator), .numbers = {object->type}};
-    struct sighting *seen = rule_sight(in, key, object->stack, object->created_ns);
+    struct occurrence_key key = {rule_function_name(in, object->creator),
+                                 .numbers = {object->type}};
+    struct occurrence *seen = rule_count(in, key, object->stack, object->created_ns);
     seen->bytes += object->size;
     if (seen->count <= MOST_NAMES)
         g_string_append_printf(seen->evidence, "%s%s", seen->count > 1 ? ", " : "",
@@ -50,18 +51,18 @@ static void end(struct inspection *in)
         rule_cannot_judge(in,
                           "Leaks are not judged in a process with calls that were not recorded.");
     else
-        objects_each_live(in->walk->objects, sight_object, in);
+        objects_each_live(in->walk->objects, count_object, in);
 }
 
 static int by_weight(const void *a, const void *b)
 {
-    const struct sighting *first = *(void *const *)a, *second = *(void *const *)b;
+    const struct occurrence *first = *(void *const *)a, *second = *(void *const *)b;
     if (first->count != second->count)
         return first->count > second->count ? -1 : 1;
     return (first->bytes < second->bytes) - (first->bytes > second->bytes);
 }
 
-static void add_place(GString *text, const struct sighting *seen)
+static void add_place(GString *text, const struct occurrence *seen)
 {
     enum object_type type = (enum object_type)seen->key.numbers[0];
     g_string_append(text, words_count(seen->count, rule_noun(type)));
@@ -71,15 +72,15 @@ static void add_place(GString *text, const struct sighting *seen)
     stacks_append(text, seen->stack, MOST_FRAMES);
 }
 
-static void describe_all(struct report *report, const GPtrArray *sightings)
+static void describe_all(struct report *report, const GPtrArray *occurrences)
 {
     g_autoptr(GPtrArray) places = g_ptr_array_new();
-    g_ptr_array_extend(places, (GPtrArray *)sightings, NULL, NULL);
+    g_ptr_array_extend(places, (GPtrArray *)occurrences, NULL, NULL);
     g_ptr_array_sort(places, by_weight);
     g_autoptr(GString) evidence = g_string_new("");
-    struct sighting all = {.evidence = evidence};
+    struct occurrence all = {.evidence = evidence};
     for (guint i = 0; i < places->len; i++) {
-        const struct sighting *seen = places->pdata[i];
+        const struct occurrence *seen = places->pdata[i];
         all.count += seen->count;
         all.bytes += seen->bytes;
         all.most_in_process = MAX(all.most_in_process, seen->most_in_process);

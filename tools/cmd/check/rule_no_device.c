@@ -30,12 +30,12 @@ static void end(struct inspection *in)
     if (search->has_found || !search->function || in->walk->process->skipped_calls ||
         !rule_sees_every_call(in))
         return;
-    struct sighting_key key = {search->function, .numbers = {(uint32_t)search->status}};
-    rule_sight(in, key, search->stack, search->time_ns)->advice =
+    struct occurrence_key key = {search->function, .numbers = {(uint32_t)search->status}};
+    rule_count(in, key, search->stack, search->time_ns)->advice =
         "`ocltrace audit` shows what it asked for, and what there was.";
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     rule_find(report, seen, FINDING_WARNING, "The program found no device: %s failed with %s.",
               seen->key.subject, words_status((int32_t)seen->key.numbers[0]));

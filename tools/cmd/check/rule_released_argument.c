@@ -98,8 +98,8 @@ static void launch(struct inspection *in, const struct object *kernel,
             !rule_sees_every_call(in))
             continue;
         arguments->clean_since = 0;
-        struct sighting_key key = {string_intern(kernel->label), .numbers = {i, argument->type}};
-        struct sighting *seen = rule_sight(in, key, call->stack, call->start_ns);
+        struct occurrence_key key = {string_intern(kernel->label), .numbers = {i, argument->type}};
+        struct occurrence *seen = rule_count(in, key, call->stack, call->start_ns);
         if (seen->count == 1)
             seen->advice = words_intern("Setting %s#%" G_GUINT64_FORMAT
                                         " as an argument does not keep it alive. Release it "
@@ -122,7 +122,7 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
         (sets ? set_argument : launch)(in, kernel, call);
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     rule_find(report, seen, FINDING_FAULT, "%s was launched with a released %s as argument %u %s.",
               seen->key.subject, object_type_words[seen->key.numbers[1]],

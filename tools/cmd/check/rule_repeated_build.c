@@ -50,8 +50,8 @@ static void end(struct inspection *in)
         g_autofree char *identity = identity_of(build);
         const struct build_cost *first = identity ? g_hash_table_lookup(firsts, identity) : NULL;
         if (first) {
-            struct sighting_key key = {first->kernel, build->options, {build->program->blob}};
-            rule_sight(in, key, rule_build_stack(in, build), build->start_ns)->cost_ns +=
+            struct occurrence_key key = {first->kernel, build->options, {build->program->blob}};
+            rule_count(in, key, rule_build_stack(in, build), build->start_ns)->cost_ns +=
                 build_cost_total(cost);
         } else if (identity) {
             g_hash_table_insert(firsts, g_steal_pointer(&identity), (void *)cost);
@@ -59,7 +59,7 @@ static void end(struct inspection *in)
     }
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     rule_find_waste(report, seen,
                     "Keep the program and its kernels. For another context, create the program "

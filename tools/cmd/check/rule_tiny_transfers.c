@@ -23,15 +23,15 @@ static void enqueued(struct inspection *in, const struct work *work)
     if (!is_tiny(work))
         return;
     if (burst->has_begun[work->direction]) {
-        struct sighting_key key = {.subject = rule_function_name(in, work->function)};
-        struct sighting *seen = rule_sight(in, key, work->stack, work->call_start_ns);
+        struct occurrence_key key = {.subject = rule_function_name(in, work->function)};
+        struct occurrence *seen = rule_count(in, key, work->stack, work->call_start_ns);
         seen->bytes += work->bytes;
         seen->cost_ns += (uint64_t)(work->call_end_ns - work->call_start_ns);
     }
     burst->has_begun[work->direction] = true;
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     if (seen->most_in_process >= FEWEST)
         rule_find_waste(

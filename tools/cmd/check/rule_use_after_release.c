@@ -46,9 +46,9 @@ static void examine(struct inspection *in, const struct ocltrace_call *call, uns
             objects_find(in->walk->objects, i ? value->numbers[i] : value->number);
         if (!is_stale(in, object, call, &call->function->params[index]))
             continue;
-        struct sighting_key key = {rule_function_name(in, call->function),
-                                   .numbers = {object->type}};
-        struct sighting *seen = rule_sight(in, key, call->stack, call->start_ns);
+        struct occurrence_key key = {rule_function_name(in, call->function),
+                                     .numbers = {object->type}};
+        struct occurrence *seen = rule_count(in, key, call->stack, call->start_ns);
         if (seen->count == 1) {
             rule_quote_call(in, seen, call);
             seen->advice = words_intern(
@@ -86,7 +86,7 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
         lend(in, ocltrace_arg(call, 0)->number);
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     rule_find(report, seen, FINDING_FAULT, "%s was given a released %s %s.", seen->key.subject,
               object_type_words[seen->key.numbers[0]], rule_when(seen));

@@ -46,8 +46,8 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
 
 static void count_round(struct inspection *in, const struct round *round)
 {
-    struct sighting *seen = rule_sight(in, (struct sighting_key){.subject = round->wait},
-                                       round->stack, round->waited_ns);
+    struct occurrence *seen = rule_count(in, (struct occurrence_key){.subject = round->wait},
+                                         round->stack, round->waited_ns);
     struct delays *delays = g_hash_table_lookup(*(GHashTable **)in->state, seen);
     if (!delays) {
         delays = g_new0(struct delays, 1);
@@ -88,7 +88,7 @@ static void end(struct inspection *in)
     void *seen, *value;
     for (g_hash_table_iter_init(&each, all); g_hash_table_iter_next(&each, &seen, &value);) {
         const struct delays *delays = value;
-        ((struct sighting *)seen)->cost_ns +=
+        ((struct occurrence *)seen)->cost_ns +=
             delays->rounds * histogram_percentile(&delays->histogram, 50);
         if (delays->rounds >= FEWEST_ROUNDS && !delays->histogram.weight)
             rule_cannot_judge(in, "The program waits after each launch, but without device times "
@@ -96,7 +96,7 @@ static void end(struct inspection *in)
     }
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     if (seen->most_in_process >= FEWEST_ROUNDS && seen->cost_ns)
         rule_find_waste(report, seen,

@@ -31,15 +31,15 @@ static void finished(struct inspection *in, const struct work *work)
     if (!use || use->preferred_multiple < 2 || items / FEWEST_BUNDLES < use->preferred_multiple ||
         !group || idle_share(group, use->preferred_multiple) * 100 < LEAST_IDLE_PERCENT)
         return;
-    struct sighting_key key = {work->kernel->name, .numbers = {group, use->preferred_multiple}};
-    struct sighting *seen = rule_sight(in, key, work->stack, work->call_start_ns);
+    struct occurrence_key key = {work->kernel->name, .numbers = {group, use->preferred_multiple}};
+    struct occurrence *seen = rule_count(in, key, work->stack, work->call_start_ns);
     if (work->outcome == WORK_TIMED) {
         double idle_ns = (double)work->duration_ns * idle_share(group, use->preferred_multiple);
         seen->cost_ns += (uint64_t)idle_ns * MAX(work->period, 1);
     }
 }
 
-static void describe(struct report *report, const struct sighting *seen)
+static void describe(struct report *report, const struct occurrence *seen)
 {
     uint64_t group = seen->key.numbers[0], multiple = seen->key.numbers[1];
     const char *advice = words_intern(

@@ -94,11 +94,11 @@ static void print_json(const struct doctor *doctor)
 }
 
 /* Returns false after saying that the examination itself failed. */
-static bool examine(struct doctor *doctor, const patient *program)
+static bool examine(struct doctor *doctor, const target *program)
 {
     g_autoptr(probe) usual_loader = probe_locate(PROBE_LOADER);
     if (program)
-        patient_lend_surroundings(program, doctor);
+        target_lend_surroundings(program, doctor);
     doctor_examine_loader(doctor, usual_loader);
     if (doctor->loader) {
         doctor_examine_drivers(doctor);
@@ -113,14 +113,14 @@ static bool examine(struct doctor *doctor, const patient *program)
         doctor_examine_platforms(doctor);
     }
     if (program)
-        patient_examine(program, doctor);
+        target_examine(program, doctor);
     return true;
 }
 
 static int run(const struct invocation *invocation)
 {
-    g_autoptr(patient) program =
-        invocation->argument_count ? patient_run(invocation->arguments) : NULL;
+    g_autoptr(target) program =
+        invocation->argument_count ? target_run(invocation->arguments) : NULL;
     if (invocation->argument_count && !program)
         return STATUS_TROUBLE;
     g_autoptr(GPtrArray) findings = findings_new();

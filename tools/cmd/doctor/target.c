@@ -15,7 +15,7 @@ static void restore_interrupt(void *previous)
 }
 
 /* Ctrl-C stops a program that hangs, and the diagnosis goes on. */
-static bool run_to_end(patient *self, char **argv, char **environment)
+static bool run_to_end(target *self, char **argv, char **environment)
 {
     struct sigaction previous;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_IGN}, &previous);
@@ -33,7 +33,7 @@ static bool run_to_end(patient *self, char **argv, char **environment)
     return !error;
 }
 
-static void read_trace(patient *self, const char *path)
+static void read_trace(target *self, const char *path)
 {
     struct ocltrace_error error;
     self->trace = ocltrace_open(&path, 1, &error);
@@ -41,7 +41,7 @@ static void read_trace(patient *self, const char *path)
         g_ptr_array_add(self->usages, usage_read(ocltrace_process(self->trace, i)));
 }
 
-static bool record(patient *self, char **argv)
+static bool record(target *self, char **argv)
 {
     g_autoptr(GError) error = NULL;
     self->directory = g_dir_make_tmp("ocltrace-XXXXXX", &error);
@@ -67,18 +67,18 @@ static bool record(patient *self, char **argv)
     return true;
 }
 
-patient *patient_run(char **argv)
+target *target_run(char **argv)
 {
-    patient *self = g_new0(patient, 1);
+    target *self = g_new0(target, 1);
     self->name = argv[0];
     self->usages = g_ptr_array_new_with_free_func((GDestroyNotify)usage_free);
     if (record(self, argv))
         return self;
-    patient_free(self);
+    target_free(self);
     return NULL;
 }
 
-void patient_free(patient *self)
+void target_free(target *self)
 {
     g_ptr_array_unref(self->usages);
     g_clear_pointer(&self->trace, ocltrace_close);
@@ -108,7 +108,7 @@ static void lend_variables(const struct ocltrace_note *note)
     }
 }
 
-void patient_lend_surroundings(const patient *self, struct doctor *doctor)
+void target_lend_surroundings(const target *self, struct doctor *doctor)
 {
     for (guint i = 0; i < self->usages->len && !doctor->loader; i++) {
         const struct usage *usage = self->usages->pdata[i];

@@ -31,7 +31,7 @@ static void examine_driver(struct doctor *doctor, const struct usage *usage,
                                   driver->error);
 }
 
-static void examine_process(const patient *self, struct doctor *doctor, const struct usage *usage,
+static void examine_process(const target *self, struct doctor *doctor, const struct usage *usage,
                             GHashTable *reported)
 {
     for (guint i = 0; i < usage->drivers->len; i++) {
@@ -77,8 +77,7 @@ static void read_linker_log(const struct doctor *doctor, const char *path, struc
     }
 }
 
-static void report_missing_loader(const patient *self, struct doctor *doctor,
-                                  const GPtrArray *asked)
+static void report_missing_loader(const target *self, struct doctor *doctor, const GPtrArray *asked)
 {
     struct finding *finding = findings_add(doctor->findings, FINDING_FAULT, "loader-not-opened",
                                            "%s looked for %s, and could not open %s.", self->name,
@@ -109,7 +108,7 @@ static bool is_of_other_width(const char *name)
     return is_elf && identity[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
 }
 
-static void report_width(const patient *self, struct doctor *doctor, const struct linking *linking)
+static void report_width(const target *self, struct doctor *doctor, const struct linking *linking)
 {
     int bits = sizeof(void *) == 8 ? 64 : 32, other = bits == 64 ? 32 : 64;
     const char *outcome =
@@ -127,7 +126,7 @@ static void report_width(const patient *self, struct doctor *doctor, const struc
                             linking->mapped_loader ? "" : "loader and ", bits);
 }
 
-static void examine_silence(const patient *self, struct doctor *doctor)
+static void examine_silence(const target *self, struct doctor *doctor)
 {
     g_autoptr(GPtrArray) asked = g_ptr_array_new();
     struct linking linking = {.loaders = asked};
@@ -148,7 +147,7 @@ static void examine_silence(const patient *self, struct doctor *doctor)
             g_strdup("See whether it was built with OpenCL, and has an option that turns it on.");
 }
 
-void patient_examine(const patient *self, struct doctor *doctor)
+void target_examine(const target *self, struct doctor *doctor)
 {
     g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
     for (guint i = 0; doctor->together && i < self->usages->len; i++)

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-void remarks_introduce(struct entries *entries)
+void annotations_introduce(struct entries *entries)
 {
     const struct ocltrace_process *process = entries->process;
     g_autoptr(GString) text = g_string_new(process->note ? process->program : "unknown program");
@@ -15,7 +15,7 @@ void remarks_introduce(struct entries *entries)
     if (process->note && !entries->options->style.steady)
         g_string_append_printf(text, ", pid %" PRIu64 " on %s", process->pid, process->host);
     entry_begin_general(entries, "process");
-    entry_end_remark(entries, "%s", text->str);
+    entry_end_annotation(entries, "%s", text->str);
 }
 
 /* Keys can repeat, so in JSON the fields are a list of pairs. */
@@ -46,7 +46,7 @@ static void write_text_note(struct entries *entries, const struct ocltrace_note 
     line_text(entries->out, " ---");
 }
 
-void remarks_note(struct entries *entries, const struct ocltrace_event *event)
+void annotations_note(struct entries *entries, const struct ocltrace_event *event)
 {
     entry_begin(entries, "note", event->thread->number, event->time_ns);
     if (entries->options->style.json)
@@ -60,11 +60,11 @@ static void end_with_missing(struct entries *entries, uint64_t calls, const char
 {
     if (entries->options->style.json)
         entry_number(entries, "calls", calls);
-    entry_end_remark(entries, "%s %s missing: %s", units_count(calls).text,
-                     text_plural(calls, "call is", "calls are"), why);
+    entry_end_annotation(entries, "%s %s missing: %s", units_count(calls).text,
+                         text_plural(calls, "call is", "calls are"), why);
 }
 
-void remarks_gap(struct entries *entries, const struct ocltrace_event *event)
+void annotations_gap(struct entries *entries, const struct ocltrace_event *event)
 {
     entry_begin(entries, "gap", event->thread->number, event->time_ns);
     end_with_missing(entries, event->missing_calls,
@@ -72,16 +72,16 @@ void remarks_gap(struct entries *entries, const struct ocltrace_event *event)
                                                : "the ring overwrote this part");
 }
 
-void remarks_unrecorded(struct entries *entries, const struct ocltrace_note *note)
+void annotations_unrecorded(struct entries *entries, const struct ocltrace_note *note)
 {
     entry_begin_general(entries, "unrecorded");
     if (entries->options->style.json)
         entry_text(entries, "function", ocltrace_text(note, "name"));
-    entry_end_remark(entries, "calls of %s are not recorded: %s", ocltrace_text(note, "name"),
-                     ocltrace_text(note, "reason"));
+    entry_end_annotation(entries, "calls of %s are not recorded: %s", ocltrace_text(note, "name"),
+                         ocltrace_text(note, "reason"));
 }
 
-void remarks_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread)
+void annotations_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread)
 {
     entry_begin(entries, "unfinished", thread->number, thread->in_call_since_ns);
     g_string_append_printf(
@@ -97,7 +97,7 @@ static const char *describe_end(const struct ocltrace_process *process)
     return ocltrace_is_running(process) ? "still running" : "did not exit normally";
 }
 
-void remarks_conclude(struct entries *entries, uint64_t vanished_calls)
+void annotations_conclude(struct entries *entries, uint64_t vanished_calls)
 {
     const struct ocltrace_process *process = entries->process;
     if (vanished_calls) {
@@ -114,6 +114,6 @@ void remarks_conclude(struct entries *entries, uint64_t vanished_calls)
     }
     if (!process->exited) {
         entry_begin_general(entries, "end");
-        entry_end_remark(entries, "%s", describe_end(process));
+        entry_end_annotation(entries, "%s", describe_end(process));
     }
 }

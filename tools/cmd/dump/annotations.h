@@ -4,13 +4,13 @@
 
 #include "cmd/dump/entry.h"
 
-void remarks_introduce(struct entries *entries);
-void remarks_note(struct entries *entries, const struct ocltrace_event *event);
-void remarks_gap(struct entries *entries, const struct ocltrace_event *event);
-void remarks_unrecorded(struct entries *entries, const struct ocltrace_note *note);
-void remarks_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread);
+void annotations_introduce(struct entries *entries);
+void annotations_note(struct entries *entries, const struct ocltrace_event *event);
+void annotations_gap(struct entries *entries, const struct ocltrace_event *event);
+void annotations_unrecorded(struct entries *entries, const struct ocltrace_note *note);
+void annotations_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread);
 
 /* What the trace lacks, and how the process ended if that was not by exit(). */
-void remarks_conclude(struct entries *entries, uint64_t vanished_calls);
+void annotations_conclude(struct entries *entries, uint64_t vanished_calls);
 
 #endif

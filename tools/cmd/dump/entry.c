@@ -90,7 +90,7 @@ void entry_end(struct entries *entries)
         entry_flush(entries);
 }
 
-void entry_end_remark(struct entries *entries, const char *format, ...)
+void entry_end_annotation(struct entries *entries, const char *format, ...)
 {
     SAFE_FORMAT(text, format);
     if (entries->options->style.json) {

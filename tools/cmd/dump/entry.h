@@ -28,7 +28,7 @@ void entry_number(struct entries *entries, const char *key, uint64_t number);
 void entry_text(struct entries *entries, const char *key, const char *text);
 
 /* Ends a line with a sentence, which in JSON is its `message`. It is made safe. */
-G_GNUC_PRINTF(2, 3) void entry_end_remark(struct entries *entries, const char *format, ...);
+G_GNUC_PRINTF(2, 3) void entry_end_annotation(struct entries *entries, const char *format, ...);
 
 void entry_flush(struct entries *entries);
 

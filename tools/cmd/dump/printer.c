@@ -33,14 +33,14 @@ struct printer *printer_new(const struct ocltrace_process *process, size_t numbe
     printer->options = options;
     printer->entries =
         (struct entries){options, process, number, file, g_string_new(NULL), among_others, false};
-    printer->is_partial = caveats_lacks_calls(process);
+    printer->is_partial = warnings_lacks_calls(process);
     printer->facts = ocltrace_facts_open(process);
     printer->events = ocltrace_events_open(printer->facts, wants, printer);
     printer->objects = objects_new(printer->facts, NULL);
     printer->format = call_format_new(process, printer->objects, options->style);
     printer->commands = commands_new(&printer->entries);
     if (among_others)
-        remarks_introduce(&printer->entries);
+        annotations_introduce(&printer->entries);
     return printer;
 }
 
@@ -123,10 +123,10 @@ static void take_event(struct printer *printer, const struct ocltrace_event *eve
         commands_show_end(printer->commands, event);
     else if (event->kind == OCLTRACE_GAP &&
              dump_takes_number(options->threads, event->thread->number))
-        remarks_gap(&printer->entries, event);
+        annotations_gap(&printer->entries, event);
     else if (event->kind == OCLTRACE_NOTE && !options->functions && !options->classes &&
              is_in_view(printer, event->thread, event->time_ns, event->time_ns))
-        remarks_note(&printer->entries, event);
+        annotations_note(&printer->entries, event);
 }
 
 static void show_unrecorded(struct printer *printer)
@@ -137,7 +137,7 @@ static void show_unrecorded(struct printer *printer)
         return;
     for (; (note = ocltrace_note(printer->facts, "unrecorded", printer->unrecorded_shown));
          printer->unrecorded_shown++)
-        remarks_unrecorded(&printer->entries, note);
+        annotations_unrecorded(&printer->entries, note);
 }
 
 bool printer_catch_up(struct printer *printer, bool among_others)
@@ -160,10 +160,10 @@ void printer_finish(struct printer *printer)
         const struct ocltrace_thread *thread = ocltrace_thread(printer->events, i);
         if (thread->in_call && printer->takes[thread->in_call->kind] &&
             is_in_view(printer, thread, thread->in_call_since_ns, INT64_MAX / 2))
-            remarks_unfinished_call(&printer->entries, thread);
+            annotations_unfinished_call(&printer->entries, thread);
     }
     commands_show_unfinished(printer->commands);
-    remarks_conclude(&printer->entries, ocltrace_vanished_calls(printer->events));
+    annotations_conclude(&printer->entries, ocltrace_vanished_calls(printer->events));
     entry_flush(&printer->entries);
 
     commands_free(printer->commands);

@@ -11,7 +11,7 @@
 enum { FIRST_QUEUE_RANK = 1 << 24 };
 
 struct chrome {
-    struct draft *draft;
+    struct atomic_file *output;
     bool has_events;
     unsigned placed_track; /* the track that `place` is for */
     GString *place;
@@ -19,7 +19,7 @@ struct chrome {
 
 static inline GString *open_event(struct chrome *chrome)
 {
-    GString *out = chrome->draft->buffer;
+    GString *out = chrome->output->buffer;
     if (chrome->has_events)
         line_char(out, ',');
     chrome->has_events = true;
@@ -72,7 +72,7 @@ static void take_track(void *chrome, struct track *track)
 
 static void put_place(struct chrome *chrome, const struct track *track, int64_t time_ns)
 {
-    GString *place = chrome->place, *out = chrome->draft->buffer;
+    GString *place = chrome->place, *out = chrome->output->buffer;
     if (chrome->placed_track != track->id) {
         chrome->placed_track = track->id;
         g_string_assign(place, "\",\"pid\":");
@@ -108,7 +108,7 @@ static void take_slice(void *context, const struct slice *slice)
     line_text(out, ",\"args\":");
     details_append(out, slice);
     line_char(out, '}');
-    draft_drain(chrome->draft);
+    atomic_file_drain(chrome->output);
 }
 
 static void take_memory(void *chrome, struct track *track, int64_t time_ns, uint64_t bytes)
@@ -123,11 +123,11 @@ static void take_memory(void *chrome, struct track *track, int64_t time_ns, uint
     line_text(out, "}}");
 }
 
-static struct timeline_sink open_chrome(struct draft *draft)
+static struct timeline_sink open_chrome(struct atomic_file *output)
 {
     struct chrome *chrome = g_new(struct chrome, 1);
-    *chrome = (struct chrome){.draft = draft, .place = g_string_new(NULL)};
-    line_text(draft->buffer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    *chrome = (struct chrome){.output = output, .place = g_string_new(NULL)};
+    line_text(output->buffer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     return (struct timeline_sink){.context = chrome,
                                   .wants_json = true,
                                   .process = take_process,
@@ -136,13 +136,13 @@ static struct timeline_sink open_chrome(struct draft *draft)
                                   .memory = take_memory};
 }
 
-static void close_chrome(void *context, const GArray *caveats)
+static void close_chrome(void *context, const GArray *warnings)
 {
     struct chrome *chrome = context;
-    GString *out = chrome->draft->buffer;
+    GString *out = chrome->output->buffer;
     line_text(out, "\n],\"otherData\":{\"warnings\":[");
-    for (guint i = 0; i < caveats->len; i++) {
-        const char *message = g_array_index(caveats, struct caveat, i).message;
+    for (guint i = 0; i < warnings->len; i++) {
+        const char *message = g_array_index(warnings, struct warning, i).message;
         line_text(out, i ? "," : "");
         line_json_string(out, message, strlen(message));
     }

@@ -71,18 +71,18 @@ static int run(const struct invocation *invocation)
     if (!trace)
         return STATUS_TROUBLE;
 
-    struct draft *draft = draft_open(output);
-    struct timeline_sink sink = format->open(draft);
+    struct atomic_file *file = atomic_file_open(output);
+    struct timeline_sink sink = format->open(file);
     struct timeline *timeline = timeline_new(trace, &sink, window);
     struct consumer consumer = timeline_consumer(timeline);
     reading_walk(trace, &consumer, 1);
     timeline_free(timeline);
-    g_autoptr(GArray) caveats = timeline_caveats(trace);
-    format->close(sink.context, caveats);
-    draft_publish(draft);
+    g_autoptr(GArray) warnings = timeline_warnings(trace);
+    format->close(sink.context, warnings);
+    atomic_file_publish(file);
 
-    if (timeline_clock_caveat(trace))
-        message_warning("%s", timeline_clock_caveat(trace));
+    if (timeline_clock_warning(trace))
+        message_warning("%s", timeline_clock_warning(trace));
     reading_close(trace);
     return STATUS_OK;
 }

@@ -9,7 +9,7 @@ static const char header[] = "kind,name,process,pid,rank,thread,queue,device,com
                              "duration_ns,outcome,status,bytes,details\r\n";
 
 struct csv {
-    struct draft *draft;
+    struct atomic_file *output;
     GString *text;
 };
 
@@ -46,7 +46,7 @@ static void put_number(GString *out, bool is_known, int64_t number)
 
 static void put_place(struct csv *csv, const struct slice *slice)
 {
-    GString *out = csv->draft->buffer;
+    GString *out = csv->output->buffer;
     const struct work *work = slice->work;
     const struct ocltrace_process *process = slice->track->process->walk->process;
     put_number(out, true, slice->track->process->number);
@@ -63,7 +63,7 @@ static void put_place(struct csv *csv, const struct slice *slice)
 static void take_slice(void *context, const struct slice *slice)
 {
     struct csv *csv = context;
-    GString *out = csv->draft->buffer;
+    GString *out = csv->output->buffer;
     const struct work *work = slice->work;
     put_cell(out, slice->category->text->str);
     put_cell(out, slice->name->text->str);
@@ -78,21 +78,21 @@ static void take_slice(void *context, const struct slice *slice)
     details_append(csv->text, slice);
     put_text(out, csv->text->str, csv->text->len);
     line_text(out, "\r\n");
-    draft_drain(csv->draft);
+    atomic_file_drain(csv->output);
 }
 
-static struct timeline_sink open_csv(struct draft *draft)
+static struct timeline_sink open_csv(struct atomic_file *output)
 {
     struct csv *csv = g_new(struct csv, 1);
-    *csv = (struct csv){draft, g_string_new(NULL)};
-    line_text(draft->buffer, header);
+    *csv = (struct csv){output, g_string_new(NULL)};
+    line_text(output->buffer, header);
     return (struct timeline_sink){.context = csv, .wants_untimed = true, .slice = take_slice};
 }
 
-static void close_csv(void *context, const GArray *caveats)
+static void close_csv(void *context, const GArray *warnings)
 {
     struct csv *csv = context;
-    (void)caveats;
+    (void)warnings;
     g_string_free(csv->text, TRUE);
     g_free(csv);
 }

@@ -8,7 +8,7 @@
 extern const char sqlite_schema[];
 
 struct database {
-    struct draft *draft;
+    struct atomic_file *output;
     sqlite3 *connection;
     sqlite3_stmt *inserts[TABLE_COUNT], *row;
     int column;
@@ -18,7 +18,7 @@ struct database {
 static void require(struct database *database, int status)
 {
     if (status != SQLITE_OK && status != SQLITE_DONE)
-        draft_abandon(database->draft, sqlite3_errmsg(database->connection));
+        atomic_file_abandon(database->output, sqlite3_errmsg(database->connection));
 }
 
 static void execute(struct database *database, const char *statements)
@@ -45,15 +45,15 @@ static sqlite3_stmt *prepare_insert(struct database *database, const char *table
     return prepare(database, g_string_append_c(text, ')')->str);
 }
 
-struct database *database_open(struct draft *draft)
+struct database *database_open(struct atomic_file *output)
 {
     static const char *const names[TABLE_COUNT] = {DATABASE_TABLES(API_WORD)};
-    if (!draft->path)
-        draft_abandon(draft, "a database needs a regular file");
+    if (!output->path)
+        atomic_file_abandon(output, "a database needs a regular file");
     struct database *database = g_new0(struct database, 1);
-    database->draft = draft;
+    database->output = output;
     database->text = g_string_new(NULL);
-    g_autofree char *path = g_canonicalize_filename(draft->path, NULL); /* never taken for a URI */
+    g_autofree char *path = g_canonicalize_filename(output->path, NULL); /* never taken for a URI */
     require(database, sqlite3_open_v2(path, &database->connection,
                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
     /* Nobody sees the draft unless all goes well, so it needs no journal. */

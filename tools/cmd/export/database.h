@@ -19,7 +19,7 @@ enum database_table { DATABASE_TABLES(DATABASE_ENUMERATOR) TABLE_COUNT };
 
 struct database;
 
-struct database *database_open(struct draft *draft);
+struct database *database_open(struct atomic_file *output);
 void database_close(struct database *database);
 
 void database_begin_row(struct database *database, enum database_table table);

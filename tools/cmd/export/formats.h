@@ -8,9 +8,9 @@
 struct export_format {
     const char *name;
     const char *suffixes[4]; /* of files that are in this format unless told; ends with NULL */
-    struct timeline_sink (*open)(struct draft *draft);
+    struct timeline_sink (*open)(struct atomic_file *output);
     /* Takes the sink's context, and an array of the struct caveat that the file should carry. */
-    void (*close)(void *context, const GArray *caveats);
+    void (*close)(void *context, const GArray *warnings);
 };
 
 extern const struct export_format chrome_format, perfetto_format, csv_format, sqlite_format;

@@ -99,9 +99,9 @@ static inline void close_packet(GString *out, struct packet packet)
 }
 
 /* A label can be used in any of the three roles. */
-static void take_label(void *draft, const struct label *label)
+static void take_label(void *output, const struct label *label)
 {
-    GString *out = ((struct draft *)draft)->buffer;
+    GString *out = ((struct atomic_file *)output)->buffer;
     size_t start = open_sequenced(out, SEQUENCE_NEEDS_STATE);
     struct packet packet = {start, protobuf_open(out, PACKET_INTERNED_DATA)};
     for (unsigned role = INTERNED_CATEGORIES; role <= INTERNED_ANNOTATION_NAMES; role++) {
@@ -113,9 +113,9 @@ static void take_label(void *draft, const struct label *label)
     close_packet(out, packet);
 }
 
-static void take_process(void *draft, const struct timeline_process *process)
+static void take_process(void *output, const struct timeline_process *process)
 {
-    GString *out = ((struct draft *)draft)->buffer;
+    GString *out = ((struct atomic_file *)output)->buffer;
     struct packet packet = open_descriptor(out, uuid_of_process(process->number));
     size_t description = protobuf_open(out, DESCRIPTOR_PROCESS);
     protobuf_number(out, PROCESS_PID, process->pid);
@@ -125,9 +125,9 @@ static void take_process(void *draft, const struct timeline_process *process)
 }
 
 /* Perfetto shows tracks of one name, here a queue's lanes, as one. */
-static void take_track(void *draft, struct track *track)
+static void take_track(void *output, struct track *track)
 {
-    GString *out = ((struct draft *)draft)->buffer;
+    GString *out = ((struct atomic_file *)output)->buffer;
     struct packet packet = open_descriptor(out, uuid_of_track(track));
     if (track->kind == TRACK_THREAD) {
         size_t description = protobuf_open(out, DESCRIPTOR_THREAD);
@@ -184,9 +184,9 @@ static void close_annotation(struct details_writer *writer)
     protobuf_close(out, annotator->annotation);
 }
 
-static void take_slice(void *draft, const struct slice *slice)
+static void take_slice(void *output, const struct slice *slice)
 {
-    GString *out = ((struct draft *)draft)->buffer;
+    GString *out = ((struct atomic_file *)output)->buffer;
     uint64_t uuid = uuid_of_track(slice->track);
     bool is_instant = slice_is_instant(slice);
     details_prepare(slice);
@@ -201,23 +201,23 @@ static void take_slice(void *draft, const struct slice *slice)
     close_packet(out, packet);
     if (!is_instant)
         close_packet(out, open_event(out, TYPE_END, uuid, slice->end_ns));
-    draft_drain(draft);
+    atomic_file_drain(output);
 }
 
-static void take_memory(void *draft, struct track *track, int64_t time_ns, uint64_t bytes)
+static void take_memory(void *output, struct track *track, int64_t time_ns, uint64_t bytes)
 {
-    GString *out = ((struct draft *)draft)->buffer;
+    GString *out = ((struct atomic_file *)output)->buffer;
     struct packet packet = open_event(out, TYPE_COUNTER, uuid_of_track(track), time_ns);
     protobuf_number(out, EVENT_COUNTER_VALUE, MIN(bytes, INT64_MAX));
     close_packet(out, packet);
 }
 
-static struct timeline_sink open_perfetto(struct draft *draft)
+static struct timeline_sink open_perfetto(struct atomic_file *output)
 {
-    if (isatty(draft->descriptor))
-        draft_abandon(draft, "this format is binary, and not for a terminal");
-    protobuf_close(draft->buffer, open_sequenced(draft->buffer, SEQUENCE_CLEARED));
-    return (struct timeline_sink){.context = draft,
+    if (isatty(output->descriptor))
+        atomic_file_abandon(output, "this format is binary, and not for a terminal");
+    protobuf_close(output->buffer, open_sequenced(output->buffer, SEQUENCE_CLEARED));
+    return (struct timeline_sink){.context = output,
                                   .label = take_label,
                                   .process = take_process,
                                   .track = take_track,
@@ -225,17 +225,17 @@ static struct timeline_sink open_perfetto(struct draft *draft)
                                   .memory = take_memory};
 }
 
-static void close_perfetto(void *draft, const GArray *caveats)
+static void close_perfetto(void *output, const GArray *warnings)
 {
-    GString *out = ((struct draft *)draft)->buffer;
-    if (!caveats->len)
+    GString *out = ((struct atomic_file *)output)->buffer;
+    if (!warnings->len)
         return;
     struct packet packet = open_descriptor(out, uuid_of_process(0));
     protobuf_text(out, DESCRIPTOR_NAME, "Warnings");
     close_packet(out, packet);
-    for (guint i = 0; i < caveats->len; i++) {
+    for (guint i = 0; i < warnings->len; i++) {
         g_autofree char *message =
-            safe_copy(g_array_index(caveats, struct caveat, i).message, SAFE_LINE);
+            safe_copy(g_array_index(warnings, struct warning, i).message, SAFE_LINE);
         packet = open_event(out, TYPE_INSTANT, uuid_of_process(0), 0);
         protobuf_text(out, EVENT_NAME, message);
         close_packet(out, packet);

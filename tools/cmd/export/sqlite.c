@@ -155,10 +155,10 @@ static void take_memory(void *context, struct track *track, int64_t time_ns, uin
     database_end_row(database);
 }
 
-static struct timeline_sink open_sqlite(struct draft *draft)
+static struct timeline_sink open_sqlite(struct atomic_file *output)
 {
     struct sqlite *sqlite = g_new(struct sqlite, 1);
-    *sqlite = (struct sqlite){database_open(draft), .text = g_string_new(NULL)};
+    *sqlite = (struct sqlite){database_open(output), .text = g_string_new(NULL)};
     return (struct timeline_sink){.context = sqlite,
                                   .wants_json = true,
                                   .wants_untimed = true,
@@ -168,14 +168,14 @@ static struct timeline_sink open_sqlite(struct draft *draft)
                                   .memory = take_memory};
 }
 
-static void close_sqlite(void *context, const GArray *caveats)
+static void close_sqlite(void *context, const GArray *warnings)
 {
     struct sqlite *sqlite = context;
-    for (guint i = 0; i < caveats->len; i++) {
-        const struct caveat *caveat = &g_array_index(caveats, struct caveat, i);
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = &g_array_index(warnings, struct warning, i);
         database_begin_row(sqlite->database, TABLE_WARNINGS);
-        database_text(sqlite->database, caveat->id);
-        database_text(sqlite->database, caveat->message);
+        database_text(sqlite->database, warning->id);
+        database_text(sqlite->database, warning->message);
         database_end_row(sqlite->database);
     }
     database_close(sqlite->database);

@@ -13,7 +13,7 @@ static unsigned read_sizes(const struct ocltrace_note *note, const char *key, si
     return count;
 }
 
-static void spoil(struct capture *capture, const char *problem)
+static void mark_invalid(struct capture *capture, const char *problem)
 {
     if (!capture->problem)
         capture->problem = problem;
@@ -38,11 +38,11 @@ static struct capture *begin(const struct ocltrace_facts *facts, const struct ca
     read_sizes(note, "offset", capture->offset);
     read_sizes(note, "local", capture->local);
     if (!outcome)
-        spoil(capture, "the program ended before the launch was over");
+        mark_invalid(capture, "the program ended before the launch was over");
     else if (*ocltrace_text(outcome, "problem"))
-        spoil(capture, ocltrace_text(outcome, "problem"));
+        mark_invalid(capture, ocltrace_text(outcome, "problem"));
     if (!capture->dimensions)
-        spoil(capture, "it has no work-items");
+        mark_invalid(capture, "it has no work-items");
     return capture;
 }
 
@@ -63,7 +63,7 @@ static void add_memory(struct capture *capture, const struct ocltrace_note *note
     read_sizes(note, "extent", memory.extent);
     if (!memory.size || !has_blob(capture, memory.before, memory.size) ||
         !has_blob(capture, memory.after, memory.size))
-        spoil(capture, incomplete);
+        mark_invalid(capture, incomplete);
     g_array_append_val(capture->memories, memory);
 }
 
@@ -77,7 +77,7 @@ static void place_in_memory(struct capture *capture, struct argument *argument)
                                 : NULL;
     if (!memory || argument->offset > memory->size ||
         argument->size > memory->size - argument->offset)
-        spoil(capture, incomplete);
+        mark_invalid(capture, incomplete);
     else if (argument->offset && g_str_equal(ocltrace_text(memory->note, "kind"), "shared"))
         memory->needs_address = true;
 }
@@ -95,7 +95,7 @@ static void add_argument(struct capture *capture, const struct ocltrace_note *no
     else if (g_str_equal(kind, "memory"))
         place_in_memory(capture, &argument);
     else if (!g_str_equal(kind, "empty"))
-        spoil(capture, "it has a kind of argument that this version does not know");
+        mark_invalid(capture, "it has a kind of argument that this version does not know");
     g_array_append_val(capture->arguments, argument);
 }
 
@@ -128,7 +128,7 @@ void capture_gather(const struct ocltrace_facts *facts, const struct catalog *ca
         if (capture->arguments->len != ocltrace_number(capture->note, "arguments") ||
             capture->memories->len != ocltrace_number(capture->note, "memories") ||
             !capture->device)
-            spoil(capture, incomplete);
+            mark_invalid(capture, incomplete);
     }
 }
 

@@ -42,7 +42,7 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static struct trial model;
+static struct replay_run model;
 static value_captures chosen;
 static bool tunes;
 
@@ -122,10 +122,10 @@ static json_t *describe(const struct capture *capture)
                      output_json_text(capture->device ? capture->device->name : NULL));
 }
 
-static void add_original(json_t *replay, struct trial trial)
+static void add_original(json_t *replay, struct replay_run run)
 {
-    trial.changes = (struct changes){0};
-    json_t *original = trial_run(&trial);
+    run.changes = (struct changes){0};
+    json_t *original = replay_run_perform(&run);
     double before = json_number_value(json_object_get(original, "median_ns"));
     double after = json_number_value(json_object_get(replay, "median_ns"));
     json_object_set_new(replay, "original", original);
@@ -141,16 +141,16 @@ static json_t *replay_one(const struct capture *capture)
         output_json_set_text(replay, "error", error);
         return replay;
     }
-    struct trial trial = model;
-    trial.capture = capture;
-    memcpy(trial.local, capture->local, sizeof trial.local);
+    struct replay_run run = model;
+    run.capture = capture;
+    memcpy(run.local, capture->local, sizeof run.local);
     gint64 began_us = g_get_monotonic_time();
-    json_object_update_new(replay, trial_run(&trial));
+    json_object_update_new(replay, replay_run_perform(&run));
     gint64 took_us = g_get_monotonic_time() - began_us;
-    if (!json_object_get(replay, "error") && trial_has_changes(&trial.changes))
-        add_original(replay, trial);
+    if (!json_object_get(replay, "error") && replay_run_has_changes(&run.changes))
+        add_original(replay, run);
     if (tunes && json_is_true(json_object_get(replay, "matches")))
-        json_object_set_new(replay, "tuning", tune_search(trial, replay, took_us));
+        json_object_set_new(replay, "tuning", tune_search(run, replay, took_us));
     return replay;
 }
 

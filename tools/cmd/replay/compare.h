@@ -5,6 +5,6 @@
 
 /* Compares all memory with what the recorded launch left. Adds "matches", "has_effect" and
  * "outputs" to the bench's result, and returns the first. */
-bool compare_outputs(struct bench *bench);
+bool compare_outputs(struct replay_context *replay);
 
 #endif

@@ -17,38 +17,39 @@ struct candidate {
     char name[NAME_BYTES], platform[NAME_BYTES], driver[NAME_BYTES];
 };
 
-void bench_reply(struct bench *bench)
+void replay_context_reply(struct replay_context *replay)
 {
     fflush(stdout);
-    _exit(json_dumpfd(bench->result, bench->reply, JSON_COMPACT) != 0);
+    _exit(json_dumpfd(replay->result, replay->reply, JSON_COMPACT) != 0);
 }
 
-void bench_fail(struct bench *bench, const char *format, ...)
+void replay_context_fail(struct replay_context *replay, const char *format, ...)
 {
     SAFE_FORMAT(text, format);
-    output_json_set_text(bench->result, "error", text);
-    bench_reply(bench);
+    output_json_set_text(replay->result, "error", text);
+    replay_context_reply(replay);
 }
 
-void bench_check(struct bench *bench, cl_int status, const char *what, ...)
+void replay_context_check(struct replay_context *replay, cl_int status, const char *what, ...)
 {
     if (status == CL_SUCCESS)
         return;
     SAFE_FORMAT(text, what);
-    bench_fail(bench, "cannot %s: %s (%d)", text, error_name(status) ? error_name(status) : "error",
-               status);
+    replay_context_fail(replay, "cannot %s: %s (%d)", text,
+                        error_name(status) ? error_name(status) : "error", status);
 }
 
-static void load(struct bench *bench)
+static void load(struct replay_context *replay)
 {
     void *loader = dlopen(PROBE_LOADER, RTLD_NOW);
     if (!loader)
-        bench_fail(bench, "a replay needs OpenCL: %s", dlerror());
+        replay_context_fail(replay, "a replay needs OpenCL: %s", dlerror());
     for (size_t id = 0; id < CALL_CORE_COUNT; id++)
-        bench->functions[id] = dlsym(loader, api_functions[id].name);
+        replay->functions[id] = dlsym(loader, api_functions[id].name);
 }
 
-static void add_devices(struct bench *bench, cl_platform_id platform, cl_uint index, GArray *all)
+static void add_devices(struct replay_context *replay, cl_platform_id platform, cl_uint index,
+                        GArray *all)
 {
     cl_device_id devices[MOST_LISTED];
     cl_uint count = 0;
@@ -68,14 +69,14 @@ static void add_devices(struct bench *bench, cl_platform_id platform, cl_uint in
     }
 }
 
-static GArray *list_devices(struct bench *bench)
+static GArray *list_devices(struct replay_context *replay)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     cl_platform_id platforms[MOST_LISTED];
     cl_uint count = 0;
     CL(clGetPlatformIDs)(MOST_LISTED, platforms, &count);
     for (cl_uint i = 0; i < MIN(count, MOST_LISTED); i++)
-        add_devices(bench, platforms[i], i, all);
+        add_devices(replay, platforms[i], i, all);
     return all;
 }
 
@@ -98,9 +99,9 @@ static enum likeness likeness_of(const struct candidate *candidate, const struct
 }
 
 /* Of the devices that the selector allows, the first that is most like the recorded one. */
-static const struct candidate *choose(struct bench *bench, GArray *all)
+static const struct candidate *choose(struct replay_context *replay, GArray *all)
 {
-    const struct device *recorded = bench->capture->device;
+    const struct device *recorded = replay->capture->device;
     const struct candidate *best = NULL;
     GString *names = g_string_new(NULL);
     for (guint i = 0; i < all->len; i++) {
@@ -110,37 +111,38 @@ static const struct candidate *choose(struct bench *bench, GArray *all)
         g_string_append_printf(names, "%s%u.%u %s", i ? ", " : "",
                                (unsigned)one->identity.platform_index,
                                (unsigned)one->identity.device_index, one->name);
-        if (selector_offers(bench->trial->device, NULL, &one->identity) &&
+        if (selector_offers(replay->run->device, NULL, &one->identity) &&
             (!best || likeness_of(one, recorded) > likeness_of(best, recorded)))
             best = one;
     }
     if (!all->len)
-        bench_fail(bench, "this machine offers no OpenCL device; `ocltrace doctor` may say why");
+        replay_context_fail(replay,
+                            "this machine offers no OpenCL device; `ocltrace doctor` may say why");
     if (!best)
-        bench_fail(bench, "no device matches '%s'; there are: %s", bench->trial->device,
-                   names->str);
+        replay_context_fail(replay, "no device matches '%s'; there are: %s", replay->run->device,
+                            names->str);
     return best;
 }
 
-void bench_open(struct bench *bench)
+void replay_context_open(struct replay_context *replay)
 {
-    load(bench);
-    const struct candidate *chosen = choose(bench, list_devices(bench));
+    load(replay);
+    const struct candidate *chosen = choose(replay, list_devices(replay));
     char *id = g_strdup_printf("%u.%u", (unsigned)chosen->identity.platform_index,
                                (unsigned)chosen->identity.device_index);
-    bench->device = chosen->handle;
-    bench->is_same_driver = likeness_of(chosen, bench->capture->device) == SAME_DRIVER;
-    json_object_set_new(bench->result, "device",
+    replay->device = chosen->handle;
+    replay->is_same_driver = likeness_of(chosen, replay->capture->device) == SAME_DRIVER;
+    json_object_set_new(replay->result, "device",
                         json_pack("{ss so so sb}", "id", id, "name", output_json_text(chosen->name),
                                   "platform", output_json_text(chosen->platform), "as_recorded",
-                                  bench->is_same_driver));
+                                  replay->is_same_driver));
     char version[NAME_BYTES] = "";
-    CL(clGetDeviceInfo)(bench->device, CL_DEVICE_VERSION, NAME_BYTES - 1, version, NULL);
-    bench->knows_arguments = strcmp(version, "OpenCL 1.2") >= 0;
+    CL(clGetDeviceInfo)(replay->device, CL_DEVICE_VERSION, NAME_BYTES - 1, version, NULL);
+    replay->knows_arguments = strcmp(version, "OpenCL 1.2") >= 0;
     cl_int status;
-    bench->context = CL(clCreateContext)(NULL, 1, &bench->device, NULL, NULL, &status);
-    bench_check(bench, status, "create a context");
-    bench->queue =
-        CL(clCreateCommandQueue)(bench->context, bench->device, CL_QUEUE_PROFILING_ENABLE, &status);
-    bench_check(bench, status, "create a queue");
+    replay->context = CL(clCreateContext)(NULL, 1, &replay->device, NULL, NULL, &status);
+    replay_context_check(replay, status, "create a context");
+    replay->queue = CL(clCreateCommandQueue)(replay->context, replay->device,
+                                             CL_QUEUE_PROFILING_ENABLE, &status);
+    replay_context_check(replay, status, "create a queue");
 }

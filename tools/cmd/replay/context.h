@@ -7,8 +7,8 @@
 #include "common/api/api.h"
 #include "common/api/opencl.h"
 
-struct bench {
-    const struct trial *trial;
+struct replay_context {
+    const struct replay_run *run;
     const struct capture *capture;
     json_t *result;
     int reply; /* the pipe that the result goes to */
@@ -24,15 +24,17 @@ struct bench {
     bool *is_output; /* for each too: whether the launch changes it; known after the comparison */
 };
 
-#define CL(name) ((name##_call *)bench->functions[CALL_##name])
+#define CL(name) ((name##_call *)replay->functions[CALL_##name])
 
 /* Loads the loader, chooses the device, and makes the context and the queue. */
-void bench_open(struct bench *bench);
+void replay_context_open(struct replay_context *replay);
 
-G_GNUC_NORETURN void bench_reply(struct bench *bench);
-G_GNUC_NORETURN G_GNUC_PRINTF(2, 3) void bench_fail(struct bench *bench, const char *format, ...);
+G_GNUC_NORETURN void replay_context_reply(struct replay_context *replay);
+G_GNUC_NORETURN G_GNUC_PRINTF(2, 3) void replay_context_fail(struct replay_context *replay,
+                                                             const char *format, ...);
 
 /* Fails with "cannot WHAT: STATUS". */
-G_GNUC_PRINTF(3, 4) void bench_check(struct bench *bench, cl_int status, const char *what, ...);
+G_GNUC_PRINTF(3, 4)
+void replay_context_check(struct replay_context *replay, cl_int status, const char *what, ...);
 
 #endif

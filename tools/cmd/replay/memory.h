@@ -5,19 +5,21 @@
 #include "cmd/replay/context.h"
 
 /* Creates the memory, still without contents, and sets the kernel's arguments. */
-void memory_set_up(struct bench *bench);
+void memory_set_up(struct replay_context *replay);
 
 /* Memory moves in pieces of this size, so that the device holds the only whole copy. An image is
  * one piece. */
 size_t memory_piece_size(const struct memory *memory, size_t offset);
 
-void memory_read_blob(struct bench *bench, uint64_t blob, size_t offset, void *bytes, size_t size);
-void memory_read_piece(struct bench *bench, size_t index, size_t offset, void *bytes);
+void memory_read_blob(struct replay_context *replay, uint64_t blob, size_t offset, void *bytes,
+                      size_t size);
+void memory_read_piece(struct replay_context *replay, size_t index, size_t offset, void *bytes);
 
 /* Puts back what the launch found: all of it, or only the outputs. */
-void memory_restore(struct bench *bench, bool all);
+void memory_restore(struct replay_context *replay, bool all);
 
 /* CL_KERNEL_ARG_NAME or CL_KERNEL_ARG_TYPE_NAME, from the driver or the trace, or "". */
-const char *memory_declaration(struct bench *bench, size_t argument, cl_kernel_arg_info name);
+const char *memory_declaration(struct replay_context *replay, size_t argument,
+                               cl_kernel_arg_info name);
 
 #endif

@@ -9,32 +9,32 @@
 
 enum { MOST_PROGRAMS = 4096, DEEPEST_LINK = 16 };
 
-struct cookbook {
-    struct bench *bench;
+struct builder {
+    struct replay_context *replay;
     GHashTable *builds;
-    GPtrArray *recipes; /* every one with code, headers too */
+    GPtrArray *build_specs; /* every one with code, headers too */
     unsigned count;
 };
 
-static struct recipe *make_recipe(struct cookbook *book, uint64_t program_id,
-                                  const struct build *build, unsigned depth);
+static struct build_spec *make_build_spec(struct builder *book, uint64_t program_id,
+                                          const struct build *build, unsigned depth);
 
-static void add_parts(struct cookbook *book, struct recipe *recipe,
+static void add_parts(struct builder *book, struct build_spec *build_spec,
                       const struct ocltrace_note *note, const struct build *build, unsigned depth)
 {
-    bool links = recipe->origin == RECIPE_LINK;
+    bool links = build_spec->origin == BUILD_SPEC_LINK;
     GPtrArray *parts = g_ptr_array_new(), *names = g_ptr_array_new();
     const struct ocltrace_field *part = NULL, *name = NULL;
     while ((part = ocltrace_field(note, links ? "input" : "header", part))) {
         const struct build *last =
             links ? code_last_build(book->builds, part->number, build->id) : NULL;
         name = ocltrace_field(note, "header_name", name);
-        g_ptr_array_add(parts, make_recipe(book, part->number, last, depth + 1));
+        g_ptr_array_add(parts, make_build_spec(book, part->number, last, depth + 1));
         g_ptr_array_add(names, g_strdup(name ? name->text : ""));
     }
-    recipe->part_count = parts->len;
-    recipe->parts = (struct recipe **)parts->pdata;
-    recipe->header_names = (char **)names->pdata;
+    build_spec->part_count = parts->len;
+    build_spec->parts = (struct build_spec **)parts->pdata;
+    build_spec->header_names = (char **)names->pdata;
 }
 
 /* A program may have one binary for each of its devices, in the order of the outcome's. */
@@ -50,183 +50,188 @@ static struct code code_for_device(const struct capture *capture, const struct p
     return code_of_program(capture->facts, program);
 }
 
-static void add_code(struct cookbook *book, struct recipe *recipe, const struct program *program,
-                     const struct build *build)
+static void add_code(struct builder *book, struct build_spec *build_spec,
+                     const struct program *program, const struct build *build)
 {
-    const struct capture *capture = book->bench->capture;
+    const struct capture *capture = book->replay->capture;
     struct code code = code_for_device(capture, program, build);
     if (g_str_equal(program->origin, "built-in"))
-        bench_fail(book->bench, "the kernel is built into its device, so the trace has no code");
-    recipe->origin = g_str_equal(program->origin, "source") ? RECIPE_SOURCE
-                     : g_str_equal(program->origin, "il")   ? RECIPE_IL
-                                                            : RECIPE_BINARY;
-    recipe->key = code.key;
-    if (!(recipe->code = code_read(capture->catalog->process, code, &recipe->size)))
-        bench_fail(book->bench, "the trace lacks the program's code");
-    g_ptr_array_add(book->recipes, recipe);
+        replay_context_fail(book->replay,
+                            "the kernel is built into its device, so the trace has no code");
+    build_spec->origin = g_str_equal(program->origin, "source") ? BUILD_SPEC_SOURCE
+                         : g_str_equal(program->origin, "il")   ? BUILD_SPEC_IL
+                                                                : BUILD_SPEC_BINARY;
+    build_spec->key = code.key;
+    if (!(build_spec->code = code_read(capture->catalog->process, code, &build_spec->size)))
+        replay_context_fail(book->replay, "the trace lacks the program's code");
+    g_ptr_array_add(book->build_specs, build_spec);
 }
 
 /* `build` is NULL for a program that is used as it was created. */
-static struct recipe *make_recipe(struct cookbook *book, uint64_t program_id,
-                                  const struct build *build, unsigned depth)
+static struct build_spec *make_build_spec(struct builder *book, uint64_t program_id,
+                                          const struct build *build, unsigned depth)
 {
-    const struct capture *capture = book->bench->capture;
+    const struct capture *capture = book->replay->capture;
     const struct program *program = catalog_program(capture->catalog, program_id);
     bool links = program && g_str_equal(program->origin, "link");
     if (!program || (links && !build) || depth > DEEPEST_LINK || ++book->count > MOST_PROGRAMS)
-        bench_fail(book->bench, "the trace lacks part of the kernel's program");
+        replay_context_fail(book->replay, "the trace lacks part of the kernel's program");
 
-    struct recipe *recipe = g_new0(struct recipe, 1);
+    struct build_spec *build_spec = g_new0(struct build_spec, 1);
     if (build) {
-        recipe->step = g_str_equal(build->step, "compile") ? RECIPE_COMPILED : RECIPE_BUILT;
-        recipe->options = g_strdup(build->options);
+        build_spec->step =
+            g_str_equal(build->step, "compile") ? BUILD_SPEC_COMPILED : BUILD_SPEC_BUILT;
+        build_spec->options = g_strdup(build->options);
     }
     if (links) {
-        recipe->origin = RECIPE_LINK;
-        add_parts(book, recipe, program->note, build, depth);
-        return recipe;
+        build_spec->origin = BUILD_SPEC_LINK;
+        add_parts(book, build_spec, program->note, build, depth);
+        return build_spec;
     }
-    add_code(book, recipe, program, build);
-    if (build && recipe->step == RECIPE_COMPILED)
-        add_parts(book, recipe, ocltrace_note_by_id(capture->facts, "build", build->id), build,
+    add_code(book, build_spec, program, build);
+    if (build && build_spec->step == BUILD_SPEC_COMPILED)
+        add_parts(book, build_spec, ocltrace_note_by_id(capture->facts, "build", build->id), build,
                   depth);
-    return recipe;
+    return build_spec;
 }
 
-static void put_source(struct cookbook *book, struct recipe *recipe, struct edit_file file)
+static void put_source(struct builder *book, struct build_spec *build_spec, struct edit_file file)
 {
     edits_clean(&file);
     if (!file.text)
-        bench_fail(book->bench, "%s: %s", file.path, file.problem);
-    if (recipe->origin != RECIPE_SOURCE && recipe->step == RECIPE_AS_IT_IS) {
-        recipe->step = RECIPE_COMPILED;
-        recipe->options = g_strdup("");
+        replay_context_fail(book->replay, "%s: %s", file.path, file.problem);
+    if (build_spec->origin != BUILD_SPEC_SOURCE && build_spec->step == BUILD_SPEC_AS_IT_IS) {
+        build_spec->step = BUILD_SPEC_COMPILED;
+        build_spec->options = g_strdup("");
     }
-    recipe->origin = RECIPE_SOURCE;
-    recipe->code = file.text;
-    recipe->size = file.size;
+    build_spec->origin = BUILD_SPEC_SOURCE;
+    build_spec->code = file.text;
+    build_spec->size = file.size;
 }
 
 /* A source stands for the binaries that were built from it, and they need its options. */
-static bool stands_for(const struct edit_file *file, struct recipe *recipe)
+static bool stands_for(const struct edit_file *file, struct build_spec *build_spec)
 {
-    if (!file->key || recipe->origin != RECIPE_BINARY || file->key == recipe->key)
-        return file->key == recipe->key;
+    if (!file->key || build_spec->origin != BUILD_SPEC_BINARY || file->key == build_spec->key)
+        return file->key == build_spec->key;
     char *path = g_strdup_printf("%.*s" EDITS_BINARIES,
                                  (int)(strrchr(file->path, '.') - file->path), file->path);
     struct edit_file list = edits_read(path);
     edits_clean(&list);
     for (const char *line; (line = strsep(&list.text, "\n"));)
-        if (edits_parse_key(line) == recipe->key)
-            return (recipe->options = g_strdup(line + EDITS_KEY_DIGITS));
+        if (edits_parse_key(line) == build_spec->key)
+            return (build_spec->options = g_strdup(line + EDITS_KEY_DIGITS));
     return false;
 }
 
 static void take_edit(struct edit_file file, void *context)
 {
-    struct cookbook *book = context;
-    for (guint i = 0; i < book->recipes->len; i++) {
-        if (stands_for(&file, book->recipes->pdata[i])) {
-            put_source(book, book->recipes->pdata[i], file);
+    struct builder *book = context;
+    for (guint i = 0; i < book->build_specs->len; i++) {
+        if (stands_for(&file, book->build_specs->pdata[i])) {
+            put_source(book, book->build_specs->pdata[i], file);
             book->count++;
         }
     }
 }
 
 /* For a file without a key: the one piece that is no header and has the kernel's name in it. */
-static struct recipe *find_home(struct cookbook *book)
+static struct build_spec *find_home(struct builder *book)
 {
-    const char *kernel = book->bench->capture->kernel;
-    struct recipe *home = book->recipes->len == 1 ? book->recipes->pdata[0] : NULL;
-    for (guint i = 0; book->recipes->len > 1 && i < book->recipes->len; i++) {
-        struct recipe *recipe = book->recipes->pdata[i];
-        if (recipe->step == RECIPE_AS_IT_IS ||
-            !memmem(recipe->code, recipe->size, kernel, strlen(kernel)))
+    const char *kernel = book->replay->capture->kernel;
+    struct build_spec *home = book->build_specs->len == 1 ? book->build_specs->pdata[0] : NULL;
+    for (guint i = 0; book->build_specs->len > 1 && i < book->build_specs->len; i++) {
+        struct build_spec *build_spec = book->build_specs->pdata[i];
+        if (build_spec->step == BUILD_SPEC_AS_IT_IS ||
+            !memmem(build_spec->code, build_spec->size, kernel, strlen(kernel)))
             continue;
         if (home)
             return NULL;
-        home = recipe;
+        home = build_spec;
     }
     return home;
 }
 
-static void apply_source(struct cookbook *book, const char *path)
+static void apply_source(struct builder *book, const char *path)
 {
     book->count = 0;
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
         edits_list(path, EDITS_SOURCE, take_edit, book);
         if (!book->count)
-            bench_fail(book->bench, "%s holds no source of this kernel's program", path);
+            replay_context_fail(book->replay, "%s holds no source of this kernel's program", path);
         return;
     }
     struct edit_file file = edits_read(path);
     take_edit(file, book);
-    struct recipe *home = book->count ? NULL : find_home(book);
+    struct build_spec *home = book->count ? NULL : find_home(book);
     if (home)
         put_source(book, home, file);
     else if (!book->count)
-        bench_fail(book->bench,
-                   "the program has several sources; keep the name that `ocltrace "
-                   "extract` gave the one that %s replaces",
-                   path);
+        replay_context_fail(book->replay,
+                            "the program has several sources; keep the name that `ocltrace "
+                            "extract` gave the one that %s replaces",
+                            path);
 }
 
-static void refuse_binary(struct bench *bench)
+static void refuse_binary(struct replay_context *replay)
 {
-    const struct device *device = bench->capture->device;
-    bench_fail(bench,
-               "the program was loaded as a binary for %s (%s %s), so it replays only on that "
-               "device and driver, with its own options. Give its source with --source, or clear "
-               "the program's cache and capture again.",
-               device->name, device->platform ? device->platform->name : "",
-               device->driver_version);
+    const struct device *device = replay->capture->device;
+    replay_context_fail(
+        replay,
+        "the program was loaded as a binary for %s (%s %s), so it replays only on that "
+        "device and driver, with its own options. Give its source with --source, or clear "
+        "the program's cache and capture again.",
+        device->name, device->platform ? device->platform->name : "", device->driver_version);
 }
 
 /* The types of the arguments tell which outputs are floating-point. */
-static void apply_options(struct bench *bench, struct recipe *recipe)
+static void apply_options(struct replay_context *replay, struct build_spec *build_spec)
 {
-    const struct changes *changes = &bench->trial->changes;
-    if (recipe->origin == RECIPE_BINARY &&
-        (!bench->is_same_driver || changes->options || changes->added_options))
-        refuse_binary(bench);
-    if (recipe->origin != RECIPE_BINARY && recipe->step != RECIPE_AS_IT_IS)
-        recipe->options = g_strjoin(" ", changes->options ? changes->options : recipe->options,
-                                    changes->added_options ? changes->added_options : "",
-                                    bench->knows_arguments ? "-cl-kernel-arg-info" : "", NULL);
+    const struct changes *changes = &replay->run->changes;
+    if (build_spec->origin == BUILD_SPEC_BINARY &&
+        (!replay->is_same_driver || changes->options || changes->added_options))
+        refuse_binary(replay);
+    if (build_spec->origin != BUILD_SPEC_BINARY && build_spec->step != BUILD_SPEC_AS_IT_IS)
+        build_spec->options =
+            g_strjoin(" ", changes->options ? changes->options : build_spec->options,
+                      changes->added_options ? changes->added_options : "",
+                      replay->knows_arguments ? "-cl-kernel-arg-info" : "", NULL);
 }
 
-static void keep_log(struct bench *bench, cl_program program)
+static void keep_log(struct replay_context *replay, cl_program program)
 {
     size_t size = 0;
-    CL(clGetProgramBuildInfo)(program, bench->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    CL(clGetProgramBuildInfo)(program, replay->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = g_malloc0(size + 1);
-    CL(clGetProgramBuildInfo)(program, bench->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    output_json_set_text(bench->result, "log", log);
+    CL(clGetProgramBuildInfo)(program, replay->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    output_json_set_text(replay->result, "log", log);
 }
 
-void program_build_kernel(struct bench *bench)
+void program_build_kernel(struct replay_context *replay)
 {
-    const struct capture *capture = bench->capture;
+    const struct capture *capture = replay->capture;
     const struct build *build =
         catalog_build(capture->catalog, ocltrace_number(capture->note, "build"));
-    struct cookbook book = {bench, code_index_builds(capture->catalog), g_ptr_array_new(), 0};
-    struct recipe *recipe =
-        make_recipe(&book, build && build->program ? build->program->id : 0, build, 0);
-    if (bench->trial->changes.source)
-        apply_source(&book, bench->trial->changes.source);
-    for (guint i = 0; i < book.recipes->len; i++)
-        apply_options(bench, book.recipes->pdata[i]);
-    json_object_set_new(bench->result, "from_binary",
-                        json_boolean(recipe->origin == RECIPE_BINARY));
+    struct builder book = {replay, code_index_builds(capture->catalog), g_ptr_array_new(), 0};
+    struct build_spec *build_spec =
+        make_build_spec(&book, build && build->program ? build->program->id : 0, build, 0);
+    if (replay->run->changes.source)
+        apply_source(&book, replay->run->changes.source);
+    for (guint i = 0; i < book.build_specs->len; i++)
+        apply_options(replay, book.build_specs->pdata[i]);
+    json_object_set_new(replay->result, "from_binary",
+                        json_boolean(build_spec->origin == BUILD_SPEC_BINARY));
 
     /* A relative #include or -I means the program's own directory, if this machine has it. */
     bool is_at_home = chdir(ocltrace_text(capture->catalog->process->note, "directory")) == 0;
     cl_int status;
-    cl_program program = recipe_build(
-        recipe, &(struct recipe_target){bench->functions, bench->context, bench->device}, &status);
+    cl_program program = build_spec_build(
+        build_spec, &(struct build_spec_target){replay->functions, replay->context, replay->device},
+        &status);
     if (status != CL_SUCCESS && program)
-        keep_log(bench, program);
-    bench_check(bench, status, "build the program%s", is_at_home ? "" : " away from its directory");
-    bench->kernel = CL(clCreateKernel)(program, capture->kernel, &status);
-    bench_check(bench, status, "create the kernel %s", capture->kernel);
+        keep_log(replay, program);
+    replay_context_check(replay, status, "build the program%s",
+                         is_at_home ? "" : " away from its directory");
+    replay->kernel = CL(clCreateKernel)(program, capture->kernel, &status);
+    replay_context_check(replay, status, "create the kernel %s", capture->kernel);
 }

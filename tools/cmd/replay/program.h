@@ -4,6 +4,6 @@
 #include "cmd/replay/context.h"
 
 /* Builds the capture's program, with the trial's changes, and makes the bench's kernel. */
-void program_build_kernel(struct bench *bench);
+void program_build_kernel(struct replay_context *replay);
 
 #endif

@@ -22,19 +22,20 @@ enum {
 };
 
 /* Returns the kernel's time. */
-static uint64_t launch(struct bench *bench)
+static uint64_t launch(struct replay_context *replay)
 {
-    const struct capture *capture = bench->capture;
-    const size_t *local = bench->trial->local[0] ? bench->trial->local : NULL;
+    const struct capture *capture = replay->capture;
+    const size_t *local = replay->run->local[0] ? replay->run->local : NULL;
     const size_t *offset = capture->offset;
     cl_event event;
     gint64 began_us = g_get_monotonic_time();
-    bench_check(bench,
-                CL(clEnqueueNDRangeKernel)(bench->queue, bench->kernel, capture->dimensions,
-                                           offset[0] || offset[1] || offset[2] ? offset : NULL,
-                                           capture->global, local, 0, NULL, &event),
-                "launch the kernel");
-    bench_check(bench, CL(clWaitForEvents)(1, &event), "finish the kernel");
+    replay_context_check(
+        replay,
+        CL(clEnqueueNDRangeKernel)(replay->queue, replay->kernel, capture->dimensions,
+                                   offset[0] || offset[1] || offset[2] ? offset : NULL,
+                                   capture->global, local, 0, NULL, &event),
+        "launch the kernel");
+    replay_context_check(replay, CL(clWaitForEvents)(1, &event), "finish the kernel");
     uint64_t host_ns = (uint64_t)(g_get_monotonic_time() - began_us) * 1000;
     cl_ulong start = 0, end = 0;
     CL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
@@ -49,66 +50,66 @@ static int compare_times(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static bool wants_another(const struct bench *bench, guint done, gint64 began_us)
+static bool wants_another(const struct replay_context *replay, guint done, gint64 began_us)
 {
-    if (bench->trial->runs)
-        return done < bench->trial->runs;
+    if (replay->run->runs)
+        return done < replay->run->runs;
     size_t bytes = 0;
-    for (size_t i = 0; i < bench->capture->memories->len; i++)
-        bytes += bench->is_output[i] ? capture_memory(bench->capture, i)->size : 0;
+    for (size_t i = 0; i < replay->capture->memories->len; i++)
+        bytes += replay->is_output[i] ? capture_memory(replay->capture, i)->size : 0;
     return bytes < LARGE_OUTPUT_BYTES && done < MOST_RUNS &&
            (done < LEAST_RUNS || g_get_monotonic_time() - began_us < BUDGET_US);
 }
 
-static void run_and_time(struct bench *bench)
+static void run_and_time(struct replay_context *replay)
 {
     GArray *times = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    memory_restore(bench, true);
-    uint64_t time = launch(bench);
+    memory_restore(replay, true);
+    uint64_t time = launch(replay);
     g_array_append_val(times, time);
-    bool repeats = compare_outputs(bench) || !bench->trial->times_only_if_right;
+    bool repeats = compare_outputs(replay) || !replay->run->times_only_if_right;
     gint64 began_us = g_get_monotonic_time();
-    while (repeats && wants_another(bench, times->len, began_us)) {
-        memory_restore(bench, false);
-        time = launch(bench);
+    while (repeats && wants_another(replay, times->len, began_us)) {
+        memory_restore(replay, false);
+        time = launch(replay);
         g_array_append_val(times, time);
     }
     g_array_sort(times, compare_times);
     json_object_update_new(
-        bench->result,
+        replay->result,
         json_pack("{si so so}", "runs", (int)times->len, "median_ns",
                   output_json_number(g_array_index(times, uint64_t, (times->len - 1) / 2)),
                   "least_ns", output_json_number(g_array_index(times, uint64_t, 0))));
 }
 
-static void add_limits(struct bench *bench)
+static void add_limits(struct replay_context *replay)
 {
     size_t group = 0, required[3] = {0}, items[16] = {0};
     CL(clGetKernelWorkGroupInfo)
-    (bench->kernel, bench->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof group, &group, NULL);
+    (replay->kernel, replay->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof group, &group, NULL);
     CL(clGetKernelWorkGroupInfo)
-    (bench->kernel, bench->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required,
+    (replay->kernel, replay->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required,
      NULL);
-    CL(clGetDeviceInfo)(bench->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items, NULL);
-    json_object_set_new(bench->result, "limits",
+    CL(clGetDeviceInfo)(replay->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items, NULL);
+    json_object_set_new(replay->result, "limits",
                         json_pack("{so s[ooo] sb}", "group", output_json_number(group), "items",
                                   output_json_number(items[0]), output_json_number(items[1]),
                                   output_json_number(items[2]), "fixed", required[0] != 0));
 }
 
-G_GNUC_NORETURN static void become_trial(const struct trial *trial, int reply)
+G_GNUC_NORETURN static void become_run(const struct replay_run *run, int reply)
 {
-    struct bench bench = {trial, trial->capture, json_object(), .reply = reply};
+    struct replay_context replay = {run, run->capture, json_object(), .reply = reply};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what the kernel prints is no part of the report */
-    alarm(trial->timeout_s);
-    bench_open(&bench);
-    program_build_kernel(&bench);
-    add_limits(&bench);
-    memory_set_up(&bench);
-    run_and_time(&bench);
-    bench_reply(&bench);
+    alarm(run->timeout_s);
+    replay_context_open(&replay);
+    program_build_kernel(&replay);
+    add_limits(&replay);
+    memory_set_up(&replay);
+    run_and_time(&replay);
+    replay_context_reply(&replay);
 }
 
 static json_t *describe_death(int status)
@@ -121,7 +122,7 @@ static json_t *describe_death(int status)
     return json_pack("{so sb}", "error", output_json_text(text), "crashed", true);
 }
 
-json_t *trial_run(const struct trial *trial)
+json_t *replay_run_perform(const struct replay_run *run)
 {
     int ends[2];
     fflush(NULL);
@@ -129,7 +130,7 @@ json_t *trial_run(const struct trial *trial)
     if (child < 0)
         return json_pack("{so}", "error", output_json_text(g_strerror(errno)));
     if (child == 0)
-        become_trial(trial, ends[1]);
+        become_run(run, ends[1]);
     close(ends[1]);
     json_t *result = json_loadfd(ends[0], JSON_DISABLE_EOF_CHECK, NULL);
     close(ends[0]);

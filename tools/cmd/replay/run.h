@@ -18,7 +18,7 @@ struct tolerance {
     const char *type; /* of all buffers' elements, or NULL to go by their declarations */
 };
 
-struct trial {
+struct replay_run {
     const struct capture *capture;
     const char *device; /* a selector, or NULL for the one of the capture */
     struct changes changes;
@@ -31,9 +31,9 @@ struct trial {
 
 /* An object with "error" (and perhaps "log" or "crashed"), or else with "matches", "outputs",
  * "runs", "median_ns", "least_ns" and "limits". It has "device" once one was found. */
-json_t *trial_run(const struct trial *trial);
+json_t *replay_run_perform(const struct replay_run *run);
 
-static inline bool trial_has_changes(const struct changes *changes)
+static inline bool replay_run_has_changes(const struct changes *changes)
 {
     return changes->source || changes->options || changes->added_options;
 }

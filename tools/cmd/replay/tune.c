@@ -83,9 +83,9 @@ static GArray *choose_candidates(const struct capture *capture, const json_t *li
     return g_array_set_size(all, count + 1); /* zeros: the driver's choice */
 }
 
-static json_t *make_row(const struct trial *trial, const json_t *result)
+static json_t *make_row(const struct replay_run *run, const json_t *result)
 {
-    g_autofree char *size = tune_size_text(trial->local, trial->capture->dimensions);
+    g_autofree char *size = tune_size_text(run->local, run->capture->dimensions);
     json_t *row = json_pack("{ss sb sO*}", "size", size, "matches",
                             json_is_true(json_object_get(result, "matches")), "error",
                             json_object_get(result, "error"));
@@ -105,10 +105,10 @@ static void insert_by_speed(json_t *rows, json_t *row)
 }
 
 /* 0 if the size fails this time. */
-static double time_again(struct trial trial, const size_t size[3])
+static double time_again(struct replay_run run, const size_t size[3])
 {
-    memcpy(trial.local, size, sizeof trial.local);
-    json_t *result = trial_run(&trial);
+    memcpy(run.local, size, sizeof run.local);
+    json_t *result = replay_run_perform(&run);
     json_int_t time =
         json_is_true(json_object_get(result, "matches")) ? integer(result, "median_ns") : 0;
     json_decref(result);
@@ -116,11 +116,12 @@ static double time_again(struct trial trial, const size_t size[3])
 }
 
 /* The best of many noisy times is likely to be a lucky one, so it has to win again. */
-static void recommend(json_t *tuning, const struct trial *trial, const size_t best[3], double gain)
+static void recommend(json_t *tuning, const struct replay_run *run, const size_t best[3],
+                      double gain)
 {
-    const struct capture *capture = trial->capture;
+    const struct capture *capture = run->capture;
     for (int i = 0; i < REMATCHES && gain >= clear_gain; i++) {
-        double recorded = time_again(*trial, capture->local), challenger = time_again(*trial, best);
+        double recorded = time_again(*run, capture->local), challenger = time_again(*run, best);
         gain = challenger > 0 ? MIN(gain, recorded / challenger) : 0;
     }
     g_autofree char *size = tune_size_text(best, capture->dimensions);
@@ -130,36 +131,36 @@ static void recommend(json_t *tuning, const struct trial *trial, const size_t be
             tuning, json_pack("{so sf}", "setting", output_json_text(setting), "speedup", gain));
 }
 
-json_t *tune_search(struct trial trial, const json_t *baseline, gint64 baseline_us)
+json_t *tune_search(struct replay_run run, const json_t *baseline, gint64 baseline_us)
 {
     const json_t *limits = json_object_get(baseline, "limits");
     bool is_fixed = json_is_true(json_object_get(limits, "fixed"));
     json_t *rows = json_array(), *tuning = json_pack("{sb so}", "fixed", is_fixed, "sizes", rows);
-    json_t *own = make_row(&trial, baseline);
+    json_t *own = make_row(&run, baseline);
     json_object_set_new(own, "recorded", json_true());
     insert_by_speed(rows, own);
     if (is_fixed)
         return tuning;
 
-    g_autoptr(GArray) candidates = choose_candidates(trial.capture, limits);
-    trial.times_only_if_right = true;
-    trial.timeout_s = (unsigned)MAX(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * baseline_us / G_USEC_PER_SEC);
+    g_autoptr(GArray) candidates = choose_candidates(run.capture, limits);
+    run.times_only_if_right = true;
+    run.timeout_s = (unsigned)MAX(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * baseline_us / G_USEC_PER_SEC);
     const size_t *best = NULL;
     for (guint i = 0; i < candidates->len; i++) {
         const size_t *size = g_array_index(candidates, struct candidate, i).size;
-        memcpy(trial.local, size, sizeof trial.local);
-        if (memcmp(trial.local, trial.capture->local, sizeof trial.local) == 0)
+        memcpy(run.local, size, sizeof run.local);
+        if (memcmp(run.local, run.capture->local, sizeof run.local) == 0)
             continue;
         message_progress((double)i / candidates->len);
-        json_t *result = trial_run(&trial);
-        json_t *row = make_row(&trial, result);
+        json_t *result = replay_run_perform(&run);
+        json_t *row = make_row(&run, result);
         insert_by_speed(rows, row);
         best = json_array_get(rows, 0) == row ? size : best;
         json_decref(result);
     }
     message_progress_end();
     if (best)
-        recommend(tuning, &trial, best,
+        recommend(tuning, &run, best,
                   (double)integer(own, "median_ns") /
                       (double)integer(json_array_get(rows, 0), "median_ns"));
     return tuning;

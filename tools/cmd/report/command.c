@@ -26,8 +26,8 @@ static void write_report(struct ocltrace *trace, GString *document)
 {
     struct profile *profile = profile_new(false);
     struct check *check = check_new();
-    struct sketch *sketch = sketch_new();
-    struct timeline_sink sink = sketch_sink(sketch);
+    struct lod_timeline *lod = lod_timeline_new();
+    struct timeline_sink sink = lod_timeline_sink(lod);
     struct timeline *timeline = timeline_new(trace, &sink, TIMELINE_WHOLE);
     const struct consumer consumers[] = {profile_consumer(profile), check_consumer(check),
                                          timeline_consumer(timeline)};
@@ -35,17 +35,17 @@ static void write_report(struct ocltrace *trace, GString *document)
     timeline_free(timeline);
     profile_finish(profile);
     check_finish(check);
-    sketch_finish(sketch);
+    lod_timeline_finish(lod);
 
     g_autoptr(audit) choice = audit_new(trace, false);
-    g_autoptr(GArray) caveats = timeline_caveats(trace);
+    g_autoptr(GArray) warnings = timeline_warnings(trace);
     page_write(document, (struct html_page){.profile = profile,
                                             .audit = choice,
                                             .check = check,
-                                            .sketch = sketch,
-                                            .caveats = caveats,
+                                            .lod = lod,
+                                            .warnings = warnings,
                                             .with_sources = with_sources});
-    sketch_free(sketch);
+    lod_timeline_free(lod);
     check_free(check);
     profile_free(profile);
 }
@@ -57,9 +57,9 @@ static int run(const struct invocation *invocation)
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
-    struct draft *draft = draft_open(output);
-    write_report(trace, draft->buffer);
-    draft_publish(draft);
+    struct atomic_file *file = atomic_file_open(output);
+    write_report(trace, file->buffer);
+    atomic_file_publish(file);
     reading_close(trace);
     return STATUS_OK;
 }

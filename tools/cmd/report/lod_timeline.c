@@ -14,12 +14,12 @@ enum {
 };
 
 /* The first four are about the process that is being read. */
-struct sketch_reading {
+struct lod_timeline_reading {
     bool is_hidden;
     unsigned row_counts[TRACK_MEMORY + 1];
-    struct sketch_row *others[TRACK_MEMORY + 1]; /* for the tracks beyond the most */
-    GHashTable *thread_rows;                     /* by number */
-    GPtrArray *names;                            /* by label id */
+    struct lod_timeline_row *others[TRACK_MEMORY + 1]; /* for the tracks beyond the most */
+    GHashTable *thread_rows;                           /* by number */
+    GPtrArray *names;                                  /* by label id */
     GString *text;
 };
 
@@ -30,7 +30,7 @@ static void clear_piece(struct piece *piece)
 
 static void free_row(void *memory)
 {
-    struct sketch_row *row = memory;
+    struct lod_timeline_row *row = memory;
     for (guint i = 0; i < row->pieces->len; i++)
         clear_piece(&g_array_index(row->pieces, struct piece, i));
     g_array_unref(row->pieces);
@@ -46,57 +46,57 @@ static const char *clip(GString *text, size_t most)
     return text->str;
 }
 
-static const char *intern_name(struct sketch *sketch, const char *name)
+static const char *intern_name(struct lod_timeline *lod, const char *name)
 {
-    return string_intern(clip(g_string_assign(sketch->current->text, name), LONGEST_NAME));
+    return string_intern(clip(g_string_assign(lod->current->text, name), LONGEST_NAME));
 }
 
 static void take_process(void *context, const struct timeline_process *process)
 {
-    struct sketch *sketch = context;
-    struct sketch_reading *current = sketch->current;
+    struct lod_timeline *lod = context;
+    struct lod_timeline_reading *current = lod->current;
     (void)process;
-    *current = (struct sketch_reading){.is_hidden = sketch->rows->len >= MOST_ROWS,
-                                       .thread_rows = current->thread_rows,
-                                       .names = current->names,
-                                       .text = current->text};
+    *current = (struct lod_timeline_reading){.is_hidden = lod->rows->len >= MOST_ROWS,
+                                             .thread_rows = current->thread_rows,
+                                             .names = current->names,
+                                             .text = current->text};
     g_hash_table_remove_all(current->thread_rows);
-    sketch->hidden_processes += current->is_hidden;
+    lod->hidden_processes += current->is_hidden;
 }
 
-static struct sketch_row *add_row(struct sketch *sketch, const struct track *track,
-                                  const char *name, uint64_t rank)
+static struct lod_timeline_row *add_row(struct lod_timeline *lod, const struct track *track,
+                                        const char *name, uint64_t rank)
 {
     const struct timeline_process *process = track->process;
     g_autofree char *title =
         g_strdup_printf("%s, pid %" G_GUINT64_FORMAT, process->name, process->walk->process->pid);
-    struct sketch_row *row = g_new(struct sketch_row, 1);
-    *row = (struct sketch_row){.kind = track->kind,
-                               .process = process->number,
-                               .rank = rank,
-                               .process_name = intern_name(sketch, title),
-                               .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece))};
-    row->name = intern_name(sketch, name);
-    g_ptr_array_add(sketch->rows, row);
+    struct lod_timeline_row *row = g_new(struct lod_timeline_row, 1);
+    *row = (struct lod_timeline_row){.kind = track->kind,
+                                     .process = process->number,
+                                     .rank = rank,
+                                     .process_name = intern_name(lod, title),
+                                     .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece))};
+    row->name = intern_name(lod, name);
+    g_ptr_array_add(lod->rows, row);
     return row;
 }
 
 static void take_track(void *context, struct track *track)
 {
-    struct sketch *sketch = context;
-    struct sketch_reading *current = sketch->current;
+    struct lod_timeline *lod = context;
+    struct lod_timeline_reading *current = lod->current;
     bool is_thread = track->kind == TRACK_THREAD;
     if (current->is_hidden)
         return;
     if (current->row_counts[track->kind]++ < (is_thread ? MOST_THREAD_ROWS : MOST_QUEUE_ROWS)) {
         g_autofree char *lane =
             g_strdup_printf("queue#%" G_GUINT64_FORMAT ", lane %u", track->number, track->lane + 1);
-        track->data = add_row(sketch, track, track->lane ? lane : track->name,
+        track->data = add_row(lod, track, track->lane ? lane : track->name,
                               track->number * LANES_MOST + track->lane);
     } else {
-        struct sketch_row **others = &current->others[track->kind];
+        struct lod_timeline_row **others = &current->others[track->kind];
         if (!*others)
-            *others = add_row(sketch, track, is_thread ? "other threads" : "other queues and lanes",
+            *others = add_row(lod, track, is_thread ? "other threads" : "other queues and lanes",
                               UINT64_MAX);
         track->data = *others;
     }
@@ -105,7 +105,7 @@ static void take_track(void *context, struct track *track)
 }
 
 /* Returns false if the two must stay apart. `piece` is the later. */
-static bool merge(const struct sketch_row *row, uint64_t grain_ns, struct piece *into,
+static bool merge(const struct lod_timeline_row *row, uint64_t grain_ns, struct piece *into,
                   struct piece *piece)
 {
     bool is_memory = row->kind == TRACK_MEMORY;
@@ -134,44 +134,45 @@ static int compare_pieces(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void compact(struct sketch *sketch)
+static void compact(struct lod_timeline *lod)
 {
-    sketch->piece_count = 0;
-    for (guint i = 0; i < sketch->rows->len; i++) {
-        struct sketch_row *row = sketch->rows->pdata[i];
+    lod->piece_count = 0;
+    for (guint i = 0; i < lod->rows->len; i++) {
+        struct lod_timeline_row *row = lod->rows->pdata[i];
         g_array_sort(row->pieces, compare_pieces);
         struct piece *pieces = (void *)row->pieces->data;
         guint kept = 0;
         for (guint j = 0; j < row->pieces->len; j++)
-            if (!kept || !merge(row, sketch->grain_ns, &pieces[kept - 1], &pieces[j]))
+            if (!kept || !merge(row, lod->grain_ns, &pieces[kept - 1], &pieces[j]))
                 pieces[kept++] = pieces[j];
         g_array_set_size(row->pieces, kept);
-        sketch->piece_count += kept;
+        lod->piece_count += kept;
     }
 }
 
 /* Leaving a quarter free keeps the work linear. */
-static void make_room(struct sketch *sketch)
+static void make_room(struct lod_timeline *lod)
 {
-    compact(sketch);
-    while (sketch->piece_count > SKETCH_MOST_PIECES / 4 * 3) {
-        sketch->grain_ns =
-            sketch->grain_ns > INT64_MAX ? UINT64_MAX : MAX(2 * sketch->grain_ns, FINEST_GRAIN_NS);
-        compact(sketch);
+    compact(lod);
+    while (lod->piece_count > LOD_TIMELINE_MOST_PIECES / 4 * 3) {
+        lod->grain_ns =
+            lod->grain_ns > INT64_MAX ? UINT64_MAX : MAX(2 * lod->grain_ns, FINEST_GRAIN_NS);
+        compact(lod);
     }
 }
 
 /* Returns the piece if it stands alone, and otherwise NULL. */
-static struct piece *add_piece(struct sketch *sketch, struct sketch_row *row, struct piece *piece)
+static struct piece *add_piece(struct lod_timeline *lod, struct lod_timeline_row *row,
+                               struct piece *piece)
 {
-    if (sketch->piece_count >= SKETCH_MOST_PIECES)
-        make_room(sketch);
+    if (lod->piece_count >= LOD_TIMELINE_MOST_PIECES)
+        make_room(lod);
     GArray *pieces = row->pieces;
-    sketch->end_ns = MAX(sketch->end_ns, piece->end_ns);
+    lod->end_ns = MAX(lod->end_ns, piece->end_ns);
     if (pieces->len &&
-        merge(row, sketch->grain_ns, &g_array_index(pieces, struct piece, pieces->len - 1), piece))
+        merge(row, lod->grain_ns, &g_array_index(pieces, struct piece, pieces->len - 1), piece))
         return NULL;
-    sketch->piece_count++;
+    lod->piece_count++;
     g_array_append_vals(pieces, piece, 1);
     return &g_array_index(pieces, struct piece, pieces->len - 1);
 }
@@ -192,19 +193,19 @@ static enum shade shade_of(const struct slice *slice)
     return waits ? SHADE_WAIT : SHADE_CALL;
 }
 
-static const char *name_of(struct sketch *sketch, const struct label *label)
+static const char *name_of(struct lod_timeline *lod, const struct label *label)
 {
-    struct sketch_reading *current = sketch->current;
+    struct lod_timeline_reading *current = lod->current;
     while (current->names->len <= label->id)
         g_ptr_array_add(current->names, NULL);
     if (!current->names->pdata[label->id])
-        current->names->pdata[label->id] = (void *)intern_name(sketch, label->text->str);
+        current->names->pdata[label->id] = (void *)intern_name(lod, label->text->str);
     return current->names->pdata[label->id];
 }
 
 static void take_slice(void *context, const struct slice *slice)
 {
-    struct sketch *sketch = context;
+    struct lod_timeline *lod = context;
     if (!slice->track->data || slice->kind == SLICE_MARK)
         return;
     uint64_t length = (uint64_t)(slice->end_ns - slice->start_ns);
@@ -214,47 +215,47 @@ static void take_slice(void *context, const struct slice *slice)
                           .failed = slice_has_failed(slice),
                           .total = length,
                           .longest = length,
-                          .name = name_of(sketch, slice->name),
+                          .name = name_of(lod, slice->name),
                           .shade = shade_of(slice)};
     if (slice->work && slice_has_duration(slice))
-        sketch->work = (struct span){MIN(sketch->work.start_ns, slice->start_ns),
-                                     MAX(sketch->work.end_ns, slice->end_ns)};
-    struct piece *piece = add_piece(sketch, slice->track->data, &model);
+        lod->work = (struct span){MIN(lod->work.start_ns, slice->start_ns),
+                                  MAX(lod->work.end_ns, slice->end_ns)};
+    struct piece *piece = add_piece(lod, slice->track->data, &model);
     if (!piece)
         return;
-    GString *text = g_string_truncate(sketch->current->text, 0);
+    GString *text = g_string_truncate(lod->current->text, 0);
     details_append(text, slice);
     piece->details = g_strdup(clip(text, LONGEST_DETAILS));
     if (slice->work) {
         piece->enqueued_ns = timeline_time(slice->track->process, slice->work->call_start_ns);
-        piece->enqueuer = g_hash_table_lookup(sketch->current->thread_rows,
-                                              GSIZE_TO_POINTER(slice->work->thread));
+        piece->enqueuer =
+            g_hash_table_lookup(lod->current->thread_rows, GSIZE_TO_POINTER(slice->work->thread));
     }
 }
 
-static void take_memory(void *sketch, struct track *track, int64_t time_ns, uint64_t bytes)
+static void take_memory(void *lod, struct track *track, int64_t time_ns, uint64_t bytes)
 {
     struct piece piece = {
         .start_ns = time_ns, .end_ns = time_ns, .count = 1, .total = bytes, .longest = bytes};
     if (track->data)
-        add_piece(sketch, track->data, &piece);
+        add_piece(lod, track->data, &piece);
 }
 
-struct sketch *sketch_new(void)
+struct lod_timeline *lod_timeline_new(void)
 {
-    struct sketch *sketch = g_new(struct sketch, 1);
-    *sketch = (struct sketch){.rows = g_ptr_array_new_with_free_func(free_row),
-                              .work = {INT64_MAX, 0},
-                              .current = g_new0(struct sketch_reading, 1)};
-    sketch->current->thread_rows = g_hash_table_new(NULL, NULL);
-    sketch->current->names = g_ptr_array_new();
-    sketch->current->text = g_string_new(NULL);
-    return sketch;
+    struct lod_timeline *lod = g_new(struct lod_timeline, 1);
+    *lod = (struct lod_timeline){.rows = g_ptr_array_new_with_free_func(free_row),
+                                 .work = {INT64_MAX, 0},
+                                 .current = g_new0(struct lod_timeline_reading, 1)};
+    lod->current->thread_rows = g_hash_table_new(NULL, NULL);
+    lod->current->names = g_ptr_array_new();
+    lod->current->text = g_string_new(NULL);
+    return lod;
 }
 
-struct timeline_sink sketch_sink(struct sketch *sketch)
+struct timeline_sink lod_timeline_sink(struct lod_timeline *lod)
 {
-    return (struct timeline_sink){.context = sketch,
+    return (struct timeline_sink){.context = lod,
                                   .process = take_process,
                                   .track = take_track,
                                   .slice = take_slice,
@@ -263,7 +264,7 @@ struct timeline_sink sketch_sink(struct sketch *sketch)
 
 static int compare_rows(const void *a, const void *b)
 {
-    const struct sketch_row *first = *(void *const *)a, *second = *(void *const *)b;
+    const struct lod_timeline_row *first = *(void *const *)a, *second = *(void *const *)b;
     if (first->process != second->process)
         return first->process < second->process ? -1 : 1;
     if (first->kind != second->kind)
@@ -271,23 +272,23 @@ static int compare_rows(const void *a, const void *b)
     return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
-void sketch_finish(struct sketch *sketch)
+void lod_timeline_finish(struct lod_timeline *lod)
 {
-    compact(sketch);
-    for (guint i = sketch->rows->len; i-- > 0;)
-        if (!((struct sketch_row *)sketch->rows->pdata[i])->pieces->len)
-            g_ptr_array_remove_index_fast(sketch->rows, i);
-    g_ptr_array_sort(sketch->rows, compare_rows);
-    for (guint i = 0; i < sketch->rows->len; i++)
-        ((struct sketch_row *)sketch->rows->pdata[i])->index = i;
+    compact(lod);
+    for (guint i = lod->rows->len; i-- > 0;)
+        if (!((struct lod_timeline_row *)lod->rows->pdata[i])->pieces->len)
+            g_ptr_array_remove_index_fast(lod->rows, i);
+    g_ptr_array_sort(lod->rows, compare_rows);
+    for (guint i = 0; i < lod->rows->len; i++)
+        ((struct lod_timeline_row *)lod->rows->pdata[i])->index = i;
 }
 
-void sketch_free(struct sketch *sketch)
+void lod_timeline_free(struct lod_timeline *lod)
 {
-    g_hash_table_unref(sketch->current->thread_rows);
-    g_ptr_array_unref(sketch->current->names);
-    g_string_free(sketch->current->text, TRUE);
-    g_free(sketch->current);
-    g_ptr_array_unref(sketch->rows);
-    g_free(sketch);
+    g_hash_table_unref(lod->current->thread_rows);
+    g_ptr_array_unref(lod->current->names);
+    g_string_free(lod->current->text, TRUE);
+    g_free(lod->current);
+    g_ptr_array_unref(lod->rows);
+    g_free(lod);
 }

@@ -7,7 +7,7 @@
 #include "model/profile.h"
 #include "output/timeline/timeline.h"
 
-enum { SKETCH_MOST_PIECES = 100000 };
+enum { LOD_TIMELINE_MOST_PIECES = 100000 };
 
 /* The page's --shade-N colours. The dearest kernels have one each. */
 enum shade {
@@ -30,10 +30,10 @@ struct piece {
     /* Only while it is one slice: */
     char *details;
     int64_t enqueued_ns;
-    const struct sketch_row *enqueuer; /* NULL for a call */
+    const struct lod_timeline_row *enqueuer; /* NULL for a call */
 };
 
-struct sketch_row {
+struct lod_timeline_row {
     enum track_kind kind;
     unsigned process;
     uint64_t rank;                   /* among its process's rows of that kind */
@@ -42,22 +42,24 @@ struct sketch_row {
     GArray *pieces;
 };
 
-struct sketch {
+struct lod_timeline {
     GPtrArray *rows;
     uint64_t grain_ns; /* 0 while nothing is merged */
     size_t piece_count, hidden_processes;
     int64_t end_ns;
     struct span work; /* from the first timed command to the last */
-    struct sketch_reading *current;
+    struct lod_timeline_reading *current;
 };
 
-struct sketch *sketch_new(void);
-struct timeline_sink sketch_sink(struct sketch *sketch);
-void sketch_finish(struct sketch *sketch); /* drops empty rows, and puts the rest in order */
-void sketch_free(struct sketch *sketch);
+struct lod_timeline *lod_timeline_new(void);
+struct timeline_sink lod_timeline_sink(struct lod_timeline *lod);
+void lod_timeline_finish(
+    struct lod_timeline *lod); /* drops empty rows, and puts the rest in order */
+void lod_timeline_free(struct lod_timeline *lod);
 
 /* sketch_json.c: the data of assets/view.js, which holds no '<'. */
-void sketch_append_json(GString *out, const struct sketch *sketch, const struct profile *profile);
-enum shade sketch_kernel_shade(const struct profile *profile, const char *name);
+void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
+                              const struct profile *profile);
+enum shade lod_timeline_kernel_shade(const struct profile *profile, const char *name);
 
 #endif

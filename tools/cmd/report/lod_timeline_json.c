@@ -35,10 +35,10 @@ static guint number_of(struct texts *texts, const char *text)
 }
 
 /* Names get room first, and then the details of commands. */
-static void reserve_texts(struct texts *texts, const struct sketch *sketch, bool names)
+static void reserve_texts(struct texts *texts, const struct lod_timeline *lod, bool names)
 {
-    for (guint i = 0; i < sketch->rows->len; i++) {
-        const struct sketch_row *row = sketch->rows->pdata[i];
+    for (guint i = 0; i < lod->rows->len; i++) {
+        const struct lod_timeline_row *row = lod->rows->pdata[i];
         for (guint j = 0; j < row->pieces->len && (names || row->kind == TRACK_QUEUE); j++) {
             const struct piece *piece = &g_array_index(row->pieces, struct piece, j);
             number_of(texts, names ? piece->name : piece->details);
@@ -46,7 +46,7 @@ static void reserve_texts(struct texts *texts, const struct sketch *sketch, bool
     }
 }
 
-enum shade sketch_kernel_shade(const struct profile *profile, const char *name)
+enum shade lod_timeline_kernel_shade(const struct profile *profile, const char *name)
 {
     for (guint i = 0; i < MIN(profile->kernels->len, SHADE_OTHER_KERNEL); i++)
         if (((const struct command_row *)profile->kernels->pdata[i])->name == name)
@@ -71,7 +71,7 @@ static void append_slices(GString *out, const struct piece *piece, struct texts 
                           const struct profile *profile)
 {
     enum shade shade = piece->shade == SHADE_OTHER_KERNEL
-                           ? sketch_kernel_shade(profile, piece->name)
+                           ? lod_timeline_kernel_shade(profile, piece->name)
                            : piece->shade;
     APPEND_NUMBERS(out, shade, number_of(texts, piece->name), piece->count);
     if (piece->count > 1) {
@@ -84,7 +84,7 @@ static void append_slices(GString *out, const struct piece *piece, struct texts 
                        piece->enqueuer->index);
 }
 
-static void append_row(GString *out, const struct sketch_row *row, struct texts *texts,
+static void append_row(GString *out, const struct lod_timeline_row *row, struct texts *texts,
                        const struct profile *profile)
 {
     static const char *const kinds[] = {
@@ -111,21 +111,22 @@ static void append_row(GString *out, const struct sketch_row *row, struct texts 
     line_text(out, "]}");
 }
 
-void sketch_append_json(GString *out, const struct sketch *sketch, const struct profile *profile)
+void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
+                              const struct profile *profile)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(string_hash, g_str_equal);
     g_autoptr(GString) json = g_string_new("\"\"");
     struct texts texts = {numbers, json};
-    reserve_texts(&texts, sketch, true);
-    reserve_texts(&texts, sketch, false);
+    reserve_texts(&texts, lod, true);
+    reserve_texts(&texts, lod, false);
 
-    struct span work = span_length(sketch->work) ? sketch->work : (struct span){0, sketch->end_ns};
+    struct span work = span_length(lod->work) ? lod->work : (struct span){0, lod->end_ns};
     g_string_append_printf(out,
                            "{\"end\":%" PRId64 ",\"work\":[%" PRId64 ",%" PRId64 "],\"rows\":[",
-                           sketch->end_ns, work.start_ns, work.end_ns);
-    for (guint i = 0; i < sketch->rows->len; i++) {
+                           lod->end_ns, work.start_ns, work.end_ns);
+    for (guint i = 0; i < lod->rows->len; i++) {
         line_text(out, i ? "," : "");
-        append_row(out, sketch->rows->pdata[i], &texts, profile);
+        append_row(out, lod->rows->pdata[i], &texts, profile);
     }
     line_text(out, "],\n\"texts\":[");
     line_bytes(out, json->str, json->len);

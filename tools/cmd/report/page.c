@@ -60,7 +60,7 @@ void page_write(GString *document, struct html_page page)
            "<footer class='faint'>Made by ocltrace $.</footer></main>\n"
            "<script type='application/json' id='timeline-data'>",
            OCLTRACE_VERSION);
-    sketch_append_json(document, page.sketch, page.profile);
+    lod_timeline_append_json(document, page.lod, page.profile);
     MARKUP(document, "</script>\n<script>");
     g_string_append(document, script);
     MARKUP(document, "</script></body></html>\n");

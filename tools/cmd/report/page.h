@@ -12,8 +12,8 @@ struct html_page {
     const struct profile *profile;
     const audit *audit;
     const struct check *check;
-    const struct sketch *sketch;
-    const GArray *caveats;
+    const struct lod_timeline *lod;
+    const GArray *warnings;
     bool with_sources;
     GString *out, *navigation; /* page_write() sets these */
 };

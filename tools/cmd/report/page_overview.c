@@ -48,12 +48,12 @@ static void write_note(GString *out, const char *tag, const char *text, const ch
 
 static void write_notes(const struct html_page *page)
 {
-    g_autoptr(GArray) remarks = summary_remarks(page->profile);
-    for (guint i = 0; i < page->caveats->len; i++)
-        write_note(page->out, "warning", g_array_index(page->caveats, struct caveat, i).message,
+    g_autoptr(GArray) remarks = summary_warnings(page->profile);
+    for (guint i = 0; i < page->warnings->len; i++)
+        write_note(page->out, "warning", g_array_index(page->warnings, struct warning, i).message,
                    ".");
     for (guint i = 0; i < MIN(remarks->len, MOST_NOTES); i++)
-        write_note(page->out, "note", g_array_index(remarks, struct caveat, i).message, "");
+        write_note(page->out, "note", g_array_index(remarks, struct warning, i).message, "");
     markup_rest(page->out, remarks->len, MOST_NOTES, "notes");
 }
 
@@ -79,8 +79,8 @@ void page_verdicts(const struct html_page *page)
 
 void page_timeline(const struct html_page *page)
 {
-    const struct sketch *sketch = page->sketch;
-    if (!sketch->rows->len)
+    const struct lod_timeline *lod = page->lod;
+    if (!lod->rows->len)
         return;
     markup_section(page->out, page->navigation, "timeline", "Timeline");
     MARKUP(page->out,
@@ -99,18 +99,18 @@ void page_timeline(const struct html_page *page)
            "zoom. Keys: <kbd>←</kbd> <kbd>→</kbd> <kbd>↑</kbd> <kbd>↓</kbd> select, "
            "<kbd>Enter</kbd> fit, <kbd>+</kbd> <kbd>−</kbd> zoom, <kbd>A</kbd> <kbd>D</kbd> move, "
            "<kbd>0</kbd> reset.</p>\n");
-    if (sketch->grain_ns)
+    if (lod->grain_ns)
         MARKUP(page->out,
                "<p class='faint'>Neighbours shorter than $ are drawn together, as high as they are "
                "busy. <code>ocltrace export --from T --to T</code> gives each of them.</p>\n",
-               units_time(sketch->grain_ns).text);
+               units_time(lod->grain_ns).text);
     const uint64_t *outcomes = page->profile->outcomes;
     uint64_t untimed = outcomes[WORK_UNWATCHED] + outcomes[WORK_UNTIMED];
     if (untimed)
         MARKUP(page->out,
                "<p class='faint'>The queues are busier than they look: $ $ no device times.</p>\n",
                units_count(untimed).text, text_plural(untimed, "command has", "commands have"));
-    markup_rest(page->out, sketch->hidden_processes, 0, "processes");
+    markup_rest(page->out, lod->hidden_processes, 0, "processes");
     MARKUP(page->out, "</section>\n");
 }
 

@@ -33,7 +33,7 @@ static void write_kernel(const struct html_page *page, const struct command_row 
     const struct tally *tally = &row->tally;
     uint64_t ns = tally_estimate_ns(tally);
     g_string_append_printf(out, "\n<tr><td class='key shade-%d'>",
-                           sketch_kernel_shade(page->profile, row->name));
+                           lod_timeline_kernel_shade(page->profile, row->name));
     MARKUP(out, "$", row->name);
     write_device(out, row->device);
     markup_count(out, profile_launches(row));
@@ -52,9 +52,9 @@ static void write_kernel_histograms(const struct html_page *page, const GPtrArra
     for (guint i = 0; i < MIN(rows->len, MOST_HISTOGRAMS); i++) {
         const struct command_row *row = rows->pdata[i];
         if (row->tally.outcomes[WORK_TIMED] >= FEWEST_FOR_HISTOGRAM)
-            page_histogram(page->out, row->name,
-                           page->profile->devices->len > 1 ? row->device->place : "",
-                           sketch_kernel_shade(page->profile, row->name), &row->tally.durations);
+            page_histogram(
+                page->out, row->name, page->profile->devices->len > 1 ? row->device->place : "",
+                lod_timeline_kernel_shade(page->profile, row->name), &row->tally.durations);
     }
     MARKUP(page->out, "</div>");
 }

@@ -127,7 +127,7 @@ static int trace_command(char **command, GStrv environment, const struct setting
         follow_log(path, stderr, is_still_running, &child);
     child_wait(&child);
     if (has_started)
-        aftermath_report(path, command[0], child.wait_status, settings->quiet);
+        post_run_report(path, command[0], child.wait_status, settings->quiet);
     return child_mirror_end(&child);
 }
 
@@ -142,7 +142,7 @@ static int run(const struct invocation *invocation)
     int absence = executable_check(invocation->arguments[0]);
     if (absence)
         return absence;
-    if (!around_run_check_choice(invocation->arguments[0], &settings))
+    if (!device_check_choice(invocation->arguments[0], &settings))
         return STATUS_TROUBLE;
     return trace_command(invocation->arguments, environment, &settings);
 }

@@ -48,7 +48,7 @@ static bool own_loader_satisfies(const char *command, const struct settings *set
     return false;
 }
 
-bool around_run_check_choice(const char *command, const struct settings *settings)
+bool device_check_choice(const char *command, const struct settings *settings)
 {
     if (!settings->device && !settings->hide)
         return true;
@@ -103,7 +103,7 @@ static void add_loaders(GPtrArray *paths, const struct ocltrace_process *process
     ocltrace_facts_close(facts);
 }
 
-void around_run_store_inventory(const char *trace_path)
+void device_check_store_inventory(const char *trace_path)
 {
     struct ocltrace *trace = open_trace(trace_path);
     if (!trace)
@@ -131,7 +131,7 @@ static void print_troubles(const audit *done, FILE *out)
     }
 }
 
-bool around_run_print_verdict(const char *trace_path, FILE *out)
+bool device_check_print_verdict(const char *trace_path, FILE *out)
 {
     struct ocltrace *trace = open_trace(trace_path);
     if (!trace)

@@ -9,14 +9,14 @@
 /* Returns false, after listing the devices on stderr, if --device or --hide matches none or they
  * leave none, both with the system's loader and with the command's own. It costs nothing when
  * neither is set. */
-bool around_run_check_choice(const char *command, const struct settings *settings);
+bool device_check_choice(const char *command, const struct settings *settings);
 
 /* Appends what this machine offers to a trace that the command has just made. It loads the loaders
  * that the trace names, so it is not for anybody else's trace. */
-void around_run_store_inventory(const char *trace_path);
+void device_check_store_inventory(const char *trace_path);
 
 /* The verdict, and the command that would change it. Returns whether it said that the choice of
  * device was forced. */
-bool around_run_print_verdict(const char *trace_path, FILE *out);
+bool device_check_print_verdict(const char *trace_path, FILE *out);
 
 #endif

@@ -42,7 +42,7 @@ static void print_summary(const char *trace_path, bool named_forcing)
     reading_close_after_verdict(trace, named_forcing);
 }
 
-void aftermath_report(const char *trace_path, const char *program, int wait_status, bool quiet)
+void post_run_report(const char *trace_path, const char *program, int wait_status, bool quiet)
 {
     if (WIFSIGNALED(wait_status) && !quiet)
         message_note("%s was killed by signal %d (%s)", program, WTERMSIG(wait_status),
@@ -52,7 +52,7 @@ void aftermath_report(const char *trace_path, const char *program, int wait_stat
         explain_absence(program, quiet);
         return;
     }
-    around_run_store_inventory(trace_path);
+    device_check_store_inventory(trace_path);
     if (quiet)
         return;
 
@@ -65,7 +65,7 @@ void aftermath_report(const char *trace_path, const char *program, int wait_stat
             return;
     }
     fputc('\n', stderr);
-    bool named_forcing = around_run_print_verdict(trace_path, stderr);
+    bool named_forcing = device_check_print_verdict(trace_path, stderr);
     print_summary(trace_path, named_forcing);
     fputc('\n', stderr);
     text_line(stderr, 0, "More: ocltrace summary %s", typed);

@@ -5,6 +5,6 @@
 #include <stdbool.h>
 
 /* Stores the inventory, then prints the verdicts, or why there is no trace. */
-void aftermath_report(const char *trace_path, const char *program, int wait_status, bool quiet);
+void post_run_report(const char *trace_path, const char *program, int wait_status, bool quiet);
 
 #endif

@@ -245,14 +245,14 @@ static json_t *rank_json(const void *memory)
 
 static json_t *remark_json(const void *memory)
 {
-    const struct caveat *remark = memory;
+    const struct warning *remark = memory;
     return json_pack("{ss so}", "id", remark->id, "message", output_json_text(remark->message));
 }
 
 static void set_overview(json_t *report, const struct profile *profile)
 {
     g_autofree char *verdict = summary_verdict(profile);
-    g_autoptr(GArray) remarks = summary_remarks(profile);
+    g_autoptr(GArray) remarks = summary_warnings(profile);
     json_t *commands = json_object();
     set_outcomes(commands, profile->outcomes);
     json_object_set_new(report, "verdict",

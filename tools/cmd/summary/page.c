@@ -59,9 +59,9 @@ static void print_verdict(FILE *out, const struct profile *profile)
 
 static void print_remarks(FILE *out, const struct profile *profile, const char *except_id)
 {
-    g_autoptr(GArray) remarks = summary_remarks(profile);
+    g_autoptr(GArray) remarks = summary_warnings(profile);
     for (guint i = 0; i < remarks->len; i++) {
-        const struct caveat *remark = &g_array_index(remarks, struct caveat, i);
+        const struct warning *remark = &g_array_index(remarks, struct warning, i);
         if (g_strcmp0(remark->id, except_id) != 0)
             text_item(out, TEXT_WARNING, 0, "Note: ", "%s", remark->message);
     }

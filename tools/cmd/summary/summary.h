@@ -16,7 +16,7 @@ char *summary_verdict(const struct profile *profile);
 const char *summary_phase_title(enum phase phase);
 
 /* Of struct caveat, in whole sentences: crashes, missing times, distortion, imbalance. */
-GArray *summary_remarks(const struct profile *profile);
+GArray *summary_warnings(const struct profile *profile);
 
 /* Builds of the same code with the same options and outcome. */
 struct build_group {

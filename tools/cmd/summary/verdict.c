@@ -33,7 +33,7 @@ static bool is_partial(const struct profile *profile)
     for (guint i = 0; i < profile->processes->len; i++) {
         const struct process_row *row = profile->processes->pdata[i];
         const struct ocltrace_process *process = row->process;
-        if (caveats_lacks_calls(process) || row->open_calls->len)
+        if (warnings_lacks_calls(process) || row->open_calls->len)
             return true;
     }
     return false;

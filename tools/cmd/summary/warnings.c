@@ -36,7 +36,7 @@ static void add_ending(GArray *remarks, const struct process_row *row)
     append_open_calls(text, row, is_running ? "is" : "was");
     if (!row->open_calls->len && !is_running && !process->damaged && !process->lost_calls)
         g_string_append(text, " No thread was in an OpenCL call.");
-    caveats_add(remarks, is_running ? "running" : "incomplete", "%s", text->str);
+    warnings_add(remarks, is_running ? "running" : "incomplete", "%s", text->str);
 }
 
 static void add_endings(GArray *remarks, const struct profile *profile)
@@ -50,15 +50,15 @@ static void add_endings(GArray *remarks, const struct profile *profile)
             add_ending(remarks, row);
     }
     if (count > MOST_NAMED)
-        caveats_add(remarks, "incomplete", "Further processes that did not end normally: %zu.",
-                    count - MOST_NAMED);
+        warnings_add(remarks, "incomplete", "Further processes that did not end normally: %zu.",
+                     count - MOST_NAMED);
 }
 
 static void add_count(GArray *remarks, const char *id, uint64_t count, const char *predicate)
 {
     if (count)
-        caveats_add(remarks, id, "%s %s %s", units_count(count).text,
-                    text_plural(count, "command", "commands"), predicate);
+        warnings_add(remarks, id, "%s %s %s", units_count(count).text,
+                     text_plural(count, "command", "commands"), predicate);
 }
 
 static void add_missing_times(GArray *remarks, const struct profile *profile)
@@ -81,13 +81,13 @@ static void add_missing_times(GArray *remarks, const struct profile *profile)
     add_count(remarks, "timing-off", unwatched - profile->estimated_count,
               "ran with device timing off.");
     if (profile->estimated_count)
-        caveats_add(
+        warnings_add(
             remarks, "sampled",
             "Timing was sampled. Times marked ~ include an estimate for the %s commands that were "
             "passed over; their errors are at 95%% confidence.",
             units_count(profile->estimated_count).text);
     if (replayed)
-        caveats_add(
+        warnings_add(
             remarks, "command-buffers",
             "Drivers time a command buffer only as a whole, so the launches inside them (%s) have "
             "no times of their own.",
@@ -98,7 +98,7 @@ static void add_distortion(GArray *remarks, const struct profile *profile)
 {
     uint64_t cost_ns = bound_distortion_ns(profile);
     if (cost_ns)
-        caveats_add(
+        warnings_add(
             remarks, "timing-overhead",
             "Timing each of %s short commands probably slowed this run, by roughly %s. Record it "
             "with 'ocltrace run --timing sampled' to see it nearer its own speed.",
@@ -112,9 +112,9 @@ static void add_failed_builds(GArray *remarks, const struct profile *profile)
     for (guint i = 0; i < profile->builds->len; i++)
         count += g_array_index(profile->builds, struct build_cost, i).build->status == BUILD_ERROR;
     if (count)
-        caveats_add(remarks, "build-failed", "%s %s failed; 'ocltrace audit' shows the %s.",
-                    units_count(count).text, text_plural(count, "build", "builds"),
-                    text_plural(count, "log", "logs"));
+        warnings_add(remarks, "build-failed", "%s %s failed; 'ocltrace audit' shows the %s.",
+                     units_count(count).text, text_plural(count, "build", "builds"),
+                     text_plural(count, "log", "logs"));
 }
 
 static void add_unrecorded(GArray *remarks, const struct profile *profile)
@@ -133,9 +133,9 @@ static void add_unrecorded(GArray *remarks, const struct profile *profile)
     if (g_hash_table_size(seen) > MOST_NAMED)
         g_string_append_printf(names, " and %u more", g_hash_table_size(seen) - MOST_NAMED);
     if (names->len)
-        caveats_add(remarks, "unrecorded",
-                    "The program looked up functions whose calls are not recorded: %s.",
-                    names->str);
+        warnings_add(remarks, "unrecorded",
+                     "The program looked up functions whose calls are not recorded: %s.",
+                     names->str);
 }
 
 static void add_imbalance(GArray *remarks, const struct profile *profile)
@@ -144,7 +144,7 @@ static void add_imbalance(GArray *remarks, const struct profile *profile)
     if (ranks_imbalance(&ranks) >= NOTABLE_IMBALANCE) {
         const struct rank_row *most = &g_array_index(ranks.rows, struct rank_row, 0);
         const struct rank_row *least = most + ranks.rows->len - 1;
-        caveats_add(
+        warnings_add(
             remarks, "imbalance",
             "The ranks are out of balance: rank %" PRId64 " kept its device busy for %s, %.0f%% "
             "above the mean of %s, and rank %" PRId64 " for only %s.",
@@ -154,9 +154,9 @@ static void add_imbalance(GArray *remarks, const struct profile *profile)
     g_array_unref(ranks.rows);
 }
 
-GArray *summary_remarks(const struct profile *profile)
+GArray *summary_warnings(const struct profile *profile)
 {
-    GArray *remarks = caveats_new();
+    GArray *remarks = warnings_new();
     add_endings(remarks, profile);
     add_failed_builds(remarks, profile);
     add_missing_times(remarks, profile);

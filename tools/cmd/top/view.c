@@ -71,10 +71,10 @@ static void print_alerts(const struct activity *activity, FILE *out, int indent)
     if (activity->stuck->len > MOST_STUCK)
         text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%u more calls have not returned.",
                   activity->stuck->len - MOST_STUCK);
-    g_autoptr(GArray) caveats = caveats_of(activity->trace);
-    for (guint i = 0; i < caveats->len; i++)
+    g_autoptr(GArray) warnings = warnings_of(activity->trace);
+    for (guint i = 0; i < warnings->len; i++)
         text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%s.",
-                  g_array_index(caveats, struct caveat, i).message);
+                  g_array_index(warnings, struct warning, i).message);
 }
 
 static void print_table(table *rows, bool has_rows, FILE *out, int indent)

@@ -46,7 +46,7 @@ static uint64_t earliest_start(const struct ocltrace *trace)
     return earliest;
 }
 
-const char *timeline_clock_caveat(const struct ocltrace *trace)
+const char *timeline_clock_warning(const struct ocltrace *trace)
 {
     for (size_t i = 1; i < ocltrace_process_count(trace); i++)
         if (!g_str_equal(ocltrace_process(trace, i)->host, ocltrace_process(trace, 0)->host))
@@ -55,13 +55,13 @@ const char *timeline_clock_caveat(const struct ocltrace *trace)
     return NULL;
 }
 
-GArray *timeline_caveats(const struct ocltrace *trace)
+GArray *timeline_warnings(const struct ocltrace *trace)
 {
-    GArray *caveats = caveats_of(trace);
-    const char *clocks = timeline_clock_caveat(trace);
+    GArray *warnings = warnings_of(trace);
+    const char *clocks = timeline_clock_warning(trace);
     if (clocks)
-        caveats_add(caveats, "clocks", "%s", clocks);
-    return caveats;
+        warnings_add(warnings, "clocks", "%s", clocks);
+    return warnings;
 }
 
 static char *name_process(const struct timeline *timeline, const struct ocltrace_process *process)
@@ -238,7 +238,7 @@ struct timeline *timeline_new(const struct ocltrace *trace, const struct timelin
     timeline->sink = *sink;
     timeline->window = window;
     timeline->zero_realtime_ns = earliest_start(trace);
-    timeline->names_hosts = timeline_clock_caveat(trace) != NULL;
+    timeline->names_hosts = timeline_clock_warning(trace) != NULL;
     timeline->pids = g_hash_table_new(NULL, NULL);
     labels_init(&timeline->labels, sink->label, sink->context);
     for (size_t kind = 0; kind < SLICE_KIND_COUNT; kind++)

@@ -66,9 +66,9 @@ static inline int64_t timeline_time(const struct timeline_process *process, int6
 }
 
 /* How well the processes line up if they ran on several hosts, or else NULL. */
-const char *timeline_clock_caveat(const struct ocltrace *trace);
+const char *timeline_clock_warning(const struct ocltrace *trace);
 
 /* caveats_of(), and that one. */
-GArray *timeline_caveats(const struct ocltrace *trace);
+GArray *timeline_warnings(const struct ocltrace *trace);
 
 #endif
