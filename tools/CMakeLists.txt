@@ -31,7 +31,6 @@ endfunction()
 
 tool_requires(glib-2.0)
 tool_requires(jansson)
-tool_requires(smartcols)
 
 add_subdirectory(trace)
 target_link_libraries(ocltrace_tool PUBLIC ocltrace_reader)

@@ -17,7 +17,7 @@ static int finish_output(int status)
 
 int main(int argc, char **argv)
 {
-    /* Only for the widths of characters: numbers look the same everywhere. */
+    /* Only for the characters that `top` draws: numbers look the same everywhere. */
     setlocale(LC_CTYPE, "C.UTF-8");
     return finish_output(command_dispatch(argc, argv));
 }

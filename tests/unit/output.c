@@ -5,8 +5,6 @@
 #include "output/units.h"
 #include "support/harness.h"
 
-#include <locale.h>
-
 #define assert_unit(value, expected) ck_assert_str_eq(test_format("%s", (value).text), expected)
 
 TEST(units_round_into_the_next_one)
@@ -45,7 +43,6 @@ TEST(prose_wraps_between_words)
 
 TEST(a_table_fits_and_loses_only_what_it_may_clip)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
     const char *name = test_keep(g_strnfill(150, 'z')), *options = test_keep(g_strnfill(150, 'o'));
     g_autoptr(table) rows = TABLE("Name", ">Count", "Unused", "~Options");
     TABLE_ROW(rows, name, "1", "", options);
@@ -60,13 +57,13 @@ TEST(a_table_fits_and_loses_only_what_it_may_clip)
     assert_matches(text, "\\\\n +1,234,567  -w$");
 }
 
-TEST(a_table_is_printed_even_with_no_utf8_locale)
+TEST(wide_and_combining_characters_line_up)
 {
-    setlocale(LC_CTYPE, "C");
     g_autoptr(table) rows = TABLE("Name", ">Count");
-    TABLE_ROW(rows, "\xe6\x97\xa5\xe6\x9c\xac x \xc3\xa9", "12");
+    TABLE_ROW(rows, "\xe6\x97\xa5\xe6\x9c\xac x e\xcc\x81", "12");
     FILE *out = fopen("out", "w");
     table_print(rows, out, 0);
     fclose(out);
-    assert_matches(scratch_read("out", NULL), " 12$");
+    ck_assert_str_eq(scratch_read("out", NULL),
+                     "Name      Count\n\xe6\x97\xa5\xe6\x9c\xac x e\xcc\x81     12\n");
 }

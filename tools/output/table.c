@@ -3,20 +3,16 @@
 #include "output/safe.h"
 #include "output/text.h"
 
-#include <libsmartcols.h>
-#include <stdlib.h>
-
 enum { COLUMN_GAP = 2, NARROWEST_TEXT = 12 };
 
 struct column {
-    char *title;
-    int width;
+    int width, narrowest;
     bool numeric, clipped, used;
 };
 
 struct table {
     GArray *columns;
-    GPtrArray *cells; /* row after row */
+    GPtrArray *cells; /* row after row, the titles first */
 };
 
 static struct column *column_at(const table *self, guint index)
@@ -39,8 +35,10 @@ table *table_new(const char *const *titles)
     self->cells = g_ptr_array_new_with_free_func(g_free);
     for (; *titles; titles++) {
         struct column added = {.numeric = **titles == '>', .clipped = **titles == '~'};
-        added.title = safe_copy(*titles + (added.numeric || added.clipped), SAFE_LINE);
-        added.width = width_of(added.title);
+        char *title = safe_copy(*titles + (added.numeric || added.clipped), SAFE_LINE);
+        added.width = width_of(title);
+        added.narrowest = MAX(NARROWEST_TEXT, added.width);
+        g_ptr_array_add(self->cells, title);
         g_array_append_val(self->columns, added);
     }
     return self;
@@ -60,7 +58,7 @@ void table_add_row(table *self, const char *const *cells)
 /* A clipped column gives up more of its room than one that must show everything. */
 static int spare_room(const struct column *column)
 {
-    int spare = column->numeric ? 0 : column->width - MAX(NARROWEST_TEXT, width_of(column->title));
+    int spare = column->numeric ? 0 : column->width - column->narrowest;
     return column->clipped ? 8 * spare : spare;
 }
 
@@ -94,66 +92,48 @@ static void clip(char *cell, int width)
     memcpy(end, ellipsis, sizeof ellipsis);
 }
 
-/* A row takes as many lines as its longest cell needs. */
-static void lay_out_row(const table *self, struct libscols_table *layout, guint first_cell)
+static void append_cell(GString *line, const struct column *column, const char *text)
 {
-    g_autofree const char **rests =
-        g_memdup2(self->cells->pdata + first_cell, self->columns->len * sizeof *rests);
+    int blanks = MAX(column->width - width_of(text), 0), before = column->numeric ? blanks : 0;
+    g_string_append_printf(line, "%*s%s%*s", before, "", text, blanks - before + COLUMN_GAP, "");
+}
+
+/* A row takes as many lines as its longest cell needs. */
+static void print_row(const table *self, guint first_cell, FILE *out, int indent)
+{
+    char **cells = (char **)self->cells->pdata + first_cell;
+    g_autofree const char **rests = g_memdup2(cells, self->columns->len * sizeof *rests);
     for (guint i = 0; i < self->columns->len; i++)
         if (column_at(self, i)->clipped)
-            clip(self->cells->pdata[first_cell + i], column_at(self, i)->width);
+            clip(cells[i], column_at(self, i)->width);
     for (bool more = true; more;) {
-        struct libscols_line *line = scols_table_new_line(layout, NULL);
+        g_autoptr(GString) line = g_string_new("");
         more = false;
         for (guint i = 0; i < self->columns->len; i++) {
+            if (!column_at(self, i)->used)
+                continue;
             const char *end = text_line_end(rests[i], column_at(self, i)->width, true);
-            g_autofree char *part = g_strndup(rests[i], (gsize)(end - rests[i]));
-            scols_line_set_data(line, i, part);
+            g_autofree char *piece = g_strndup(rests[i], (gsize)(end - rests[i]));
+            append_cell(line, column_at(self, i), piece);
             rests[i] = end + strspn(end, " ");
             more |= *rests[i] != '\0';
         }
+        fprintf(out, "%*s%s%s%s\n", indent, "", first_cell ? "" : text_colour(out, TEXT_FAINT),
+                g_strchomp(line->str), first_cell ? "" : text_colour(out, TEXT_PLAIN));
     }
-}
-
-static char *lay_out(const table *self)
-{
-    struct libscols_table *layout = scols_new_table();
-    scols_table_set_column_separator(layout, "  ");
-    scols_table_set_termforce(layout, SCOLS_TERMFORCE_NEVER);
-    /* The library never returns from text that the locale cannot decode, unless it may escape it.
-     */
-    scols_table_enable_noencoding(layout, MB_CUR_MAX > 1);
-    for (guint i = 0; i < self->columns->len; i++) {
-        const struct column *column = column_at(self, i);
-        int flags = (column->numeric ? SCOLS_FL_RIGHT : 0) | (column->used ? 0 : SCOLS_FL_HIDDEN);
-        scols_table_new_column(layout, column->title, 0, flags);
-    }
-    for (guint i = 0; i < self->cells->len; i += self->columns->len)
-        lay_out_row(self, layout, i);
-    char *text = NULL;
-    scols_print_table_to_string(layout, &text);
-    scols_unref_table(layout);
-    return text ? text : g_strdup("");
 }
 
 void table_print(table *self, FILE *out, int indent)
 {
-    if (!self->cells->len)
+    if (self->cells->len == self->columns->len)
         return;
     narrow_columns(self, text_width(out) - indent);
-    g_autofree char *text = lay_out(self);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line && **line; line++) {
-        bool is_title = line == lines;
-        fprintf(out, "%*s%s%s%s\n", indent, "", is_title ? text_colour(out, TEXT_FAINT) : "",
-                g_strchomp(*line), is_title ? text_colour(out, TEXT_PLAIN) : "");
-    }
+    for (guint i = 0; i < self->cells->len; i += self->columns->len)
+        print_row(self, i, out, indent);
 }
 
 void table_free(table *self)
 {
-    for (guint i = 0; i < self->columns->len; i++)
-        g_free(column_at(self, i)->title);
     g_ptr_array_unref(self->cells);
     g_array_unref(self->columns);
     g_free(self);
