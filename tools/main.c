@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/dispatch.h"
 #include "output/message.h"
 
 #include <errno.h>
@@ -19,5 +20,5 @@ int main(int argc, char **argv)
 {
     /* Only for the characters that `top` draws: numbers look the same everywhere. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    return finish_output(command_dispatch(argc, argv));
+    return finish_output(dispatch_command(argc, argv));
 }

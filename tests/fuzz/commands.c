@@ -1,5 +1,6 @@
 /* A libFuzzer target: gives each input, as a trace, to one of the commands that read traces. */
 #include "cli/command.h"
+#include "cli/dispatch.h"
 #include "cmd/dump/printer.h"
 #include "common/format/format.h"
 
@@ -77,7 +78,7 @@ static void run_command(const char *line, const char *path)
     guint count = g_strv_length(words);
     g_autofree char **argv = g_memdup2(words, (count + 1) * sizeof *words);
     if (is_command(words[1]))
-        command_dispatch((int)count, argv);
+        dispatch_command((int)count, argv);
     unlink(out);
 }
 

@@ -1,11 +1,8 @@
 #include "cli/command.h"
 
-#include "cli/options.h"
-#include "common/settings/nearest.h"
 #include "common/settings/values.h"
 #include "output/message.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 static GPtrArray *commands;
@@ -25,6 +22,11 @@ void command_register(const struct command *command)
 const GPtrArray *command_list(void)
 {
     return commands;
+}
+
+void command_set_running(const struct command *command)
+{
+    running = command;
 }
 
 void command_refuse(const char *format, ...)
@@ -67,79 +69,4 @@ guint64 command_duration(const char *option, const char *value)
     if (!value_parse_duration(value, &ns, &problem))
         command_refuse("%s %s: %s", option, value, problem.text);
     return ns;
-}
-
-static void print_overview(FILE *out)
-{
-    fputs("Usage: ocltrace COMMAND [OPTION...] [ARGUMENT...]\n"
-          "Records what an OpenCL program does, and explains the recording.\n\n",
-          out);
-    for (guint i = 0; i < commands->len; i++) {
-        const struct command *command = commands->pdata[i];
-        if (command->order)
-            fprintf(out, "  %-10s%s\n", command->name, command->purpose);
-    }
-    fputs("\nStart with 'ocltrace run -- PROGRAM'. "
-          "'ocltrace COMMAND --help' lists a command's options.\n",
-          out);
-}
-
-static const struct command *find_command(const char *name)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < commands->len; i++) {
-        const struct command *command = commands->pdata[i];
-        if (g_str_equal(command->name, name))
-            return command;
-        if (command->order)
-            g_ptr_array_add(names, (void *)command->name);
-    }
-    if (g_str_has_suffix(name, ".oclt"))
-        command_refuse("a command must come before the trace, as in 'ocltrace summary %s'", name);
-    if (strchr(name, '/') || g_str_equal(name, "--"))
-        command_refuse("'%s' is not a command; to trace a program, use 'ocltrace run -- PROGRAM'",
-                       name);
-    size_t nearest = nearest_word(name, (const char *const *)names->pdata, names->len);
-    command_refuse("'%s' is not a command; the nearest is '%s'", name,
-                   (const char *)names->pdata[nearest]);
-}
-
-static int run_command(int argc, char **argv)
-{
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-    struct invocation invocation = {0};
-    if (!options_parse(running, argc, argv, arguments, &invocation.json))
-        return STATUS_OK;
-    if (arguments->len && !running->usage)
-        command_refuse("%s takes no arguments, but got '%s'", running->name,
-                       (const char *)arguments->pdata[0]);
-    invocation.argument_count = arguments->len;
-    g_ptr_array_add(arguments, NULL);
-    invocation.arguments = (char **)arguments->pdata;
-
-    /* A closed pipe ends the command at once and quietly, even if its parent ignores that. */
-    if (!running->takes_program)
-        signal(SIGPIPE, SIG_DFL);
-    return running->run(&invocation);
-}
-
-int command_dispatch(int argc, char **argv)
-{
-    if (argc < 2) {
-        print_overview(stderr);
-        return STATUS_TROUBLE;
-    }
-    if (g_strv_contains((const char *const[]){"--version", "-V", NULL}, argv[1])) {
-        options_print_version();
-        return STATUS_OK;
-    }
-    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1])) {
-        if (argc > 2)
-            options_print_help(find_command(argv[2]));
-        else
-            print_overview(stdout);
-        return STATUS_OK;
-    }
-    running = find_command(argv[1]);
-    return run_command(argc - 1, argv + 1);
 }

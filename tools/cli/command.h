@@ -1,4 +1,4 @@
-/* Subcommands. Each is one file in cmd/, which registers itself:
+/* Subcommands. Each is a folder in cmd/, whose command.c registers it:
  *
  *     static const struct argp_option options[] = {{"top", 'n', "N", 0, "Show N rows", 0}, {0}};
  *     static void take_option(int key, const char *value) { ... }
@@ -54,7 +54,8 @@ void command_register(const struct command *command);
 /* Every `const struct command *`, in the order of --help. */
 const GPtrArray *command_list(void);
 
-int command_dispatch(int argc, char **argv);
+/* The command whose --help a refusal points to. */
+void command_set_running(const struct command *command);
 
 /* Says what is wrong with the command line, and exits with STATUS_TROUBLE. */
 G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) void command_refuse(const char *format, ...);

@@ -11,12 +11,14 @@
 #define CLI_READING_H
 
 #include "cli/command.h"
-#include "cli/inputs.h"
 #include "model/profile.h"
 
 #include <jansson.h>
 
-/* These return NULL after saying what is wrong. */
+#define INPUTS_USAGE "[TRACE|DIRECTORY...]"
+#define INPUTS_DETAILS "With no TRACE, reads the newest *.oclt in the working directory."
+
+/* With no paths, these open the newest trace here. They return NULL after saying what is wrong. */
 struct ocltrace *reading_open(const struct invocation *invocation);
 struct ocltrace *reading_open_paths(char *const *arguments, size_t count);
 

@@ -107,7 +107,7 @@ static struct object unpack(const struct compact_store *store, const struct page
     struct object object = *(const struct object *)store->models->pdata[item.model];
     object.handle = page->base + item.offset;
     object.number = item.number;
-    objects_set_name(&object);
+    object_set_name(&object);
     return object;
 }
 

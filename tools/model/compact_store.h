@@ -3,7 +3,7 @@
 #ifndef MODEL_COMPACT_STORE_H
 #define MODEL_COMPACT_STORE_H
 
-#include "model/objects.h"
+#include "model/object.h"
 
 struct compact_store;
 

@@ -1,12 +1,38 @@
-/* Keeps the objects and their names. object_calls.c applies calls to them. */
-#include "model/object_table.h"
-#include "trace/number_hash.h"
+#include "model/objects.h"
 
-#include <string.h>
+#include "common/format/format.h"
+#include "model/compact_store.h"
+#include "trace/number_hash.h"
 
 enum { REMEMBERED = 4096, MOST_UNCOMPACTED = 1 << 16 };
 
-const char *const object_type_words[OBJECT_TYPE_COUNT] = {OBJECT_TYPES(API_WORD)};
+struct object_entry {
+    struct object object; /* first, so that either pointer converts to the other */
+    GList link;           /* in the live or the released queue */
+    bool is_provisional;  /* seen in use, but not in the making */
+};
+
+/* What a function's calls do to objects, worked out at its first call. */
+struct object_plan {
+    enum object_type result_type;
+    enum object_type types[OCLTRACE_MAX_ARGS];
+    uint32_t outputs; /* a bit for each parameter that returns objects */
+};
+
+struct objects {
+    const struct ocltrace_facts *facts;
+    struct objects_observer observer;
+    GHashTable *by_handle;
+    GTree *allocations;          /* the live ones and those just freed, by address */
+    GArray *freed;               /* the addresses that the latest call freed */
+    GHashTable *described;       /* the `platform` and `device` notes so far, by handle */
+    size_t notes_taken[2];       /* of each of those names */
+    GQueue live, released;       /* oldest first */
+    struct compact_store *store; /* the live ones for which that queue has no room */
+    uint64_t counts[OBJECT_TYPE_COUNT];
+    int64_t now_ns;
+    struct object_plan *plans[OCLTRACE_MAX_FUNCTIONS];
+};
 
 static gint order_handles(gconstpointer left, gconstpointer right)
 {
@@ -80,14 +106,6 @@ void objects_free(struct objects *objects)
     g_free(objects);
 }
 
-enum object_type objects_type_of(const char *group)
-{
-    for (enum object_type type = 0; type < OBJECT_TYPE_COUNT; type++)
-        if (strcmp(group, object_type_words[type]) == 0)
-            return type;
-    return OBJECT_OTHER;
-}
-
 struct object *objects_find(struct objects *objects, uint64_t handle)
 {
     struct object *object = g_hash_table_lookup(objects->by_handle, &handle), compacted;
@@ -131,19 +149,9 @@ static const struct ocltrace_note *find_description(struct objects *objects,
     return g_hash_table_lookup(objects->described, &object->handle);
 }
 
-void objects_set_name(struct object *object)
-{
-    char digits[24], *first = digits + sizeof digits;
-    *--first = '\0';
-    for (uint64_t rest = object->number; rest; rest /= 10)
-        *--first = (char)('0' + rest % 10);
-    char *end = g_stpcpy(object->name, object_type_words[object->type]);
-    *end = '#';
-    g_stpcpy(end + 1, first);
-}
-
-void object_table_retire(struct objects *objects, struct object_entry *entry,
-                         const struct ocltrace_call *call)
+/* Takes a live object's last reference. */
+static void retire(struct objects *objects, struct object_entry *entry,
+                   const struct ocltrace_call *call)
 {
     g_queue_unlink(&objects->live, &entry->link);
     g_queue_push_tail_link(&objects->released, &entry->link);
@@ -153,12 +161,12 @@ void object_table_retire(struct objects *objects, struct object_entry *entry,
         objects->observer.released(&entry->object, call, objects->observer.context);
 }
 
-struct object_entry *object_table_add(struct objects *objects, enum object_type type,
-                                      uint64_t handle)
+/* Whatever had the handle before is gone. */
+static struct object_entry *add(struct objects *objects, enum object_type type, uint64_t handle)
 {
     struct object_entry *entry = (struct object_entry *)objects_find(objects, handle);
     if (entry && entry->object.references)
-        object_table_retire(objects, entry, NULL);
+        retire(objects, entry, NULL);
     if (entry)
         forget(objects, entry);
 
@@ -178,7 +186,7 @@ struct object_entry *object_table_add(struct objects *objects, enum object_type 
         size_t described = ocltrace_note_count(objects->facts, object_type_words[type]);
         object->number = object->id ? object->id : described + object->number;
     }
-    objects_set_name(object);
+    object_set_name(object);
     return entry;
 }
 
@@ -196,7 +204,7 @@ struct object *objects_get(struct objects *objects, enum object_type type, uint6
     struct object *object = objects_find(objects, handle);
     if (object && (object->references || can_be(object, type)))
         return object;
-    return &object_table_add(objects, type, handle)->object;
+    return &add(objects, type, handle)->object;
 }
 
 /* Analyses hold on to the addresses of other objects. */
@@ -206,7 +214,7 @@ static bool can_be_compacted(const struct object_entry *entry)
     return !entry->is_provisional && (type == OBJECT_EVENT || objects_is_memory(type));
 }
 
-/* The newest goes, so one that was taken off the shelf for a call goes back after it. */
+/* The newest goes, so one that was taken out of the store for a call goes back after it. */
 static void compact_excess(struct objects *objects)
 {
     while (objects->live.length > MOST_UNCOMPACTED) {
@@ -217,7 +225,8 @@ static void compact_excess(struct objects *objects)
     }
 }
 
-void object_table_tidy(struct objects *objects)
+/* Drops what was kept only for the sake of the previous call. */
+static void tidy(struct objects *objects)
 {
     compact_excess(objects);
     if (objects->freed->len) {
@@ -227,4 +236,173 @@ void object_table_tidy(struct objects *objects)
     }
     while (objects->released.length > REMEMBERED)
         forget(objects, objects->released.head->data);
+}
+
+static void set_kernel(struct objects *objects, struct object *object, uint64_t id)
+{
+    object->id = id;
+    object->label = ocltrace_text(ocltrace_note_by_id(objects->facts, "kernel", id), "name");
+}
+
+static void create(struct objects *objects, const struct ocltrace_event *event,
+                   enum object_type type, uint64_t handle, uint64_t kernel)
+{
+    const struct ocltrace_call *call = &event->call;
+    /* A callback can use an object before the call that creates it returns. */
+    struct object_entry *entry = g_hash_table_lookup(objects->by_handle, &handle);
+    if (!entry || !entry->is_provisional || !entry->object.references ||
+        entry->object.type != type || entry->object.created_ns <= call->start_ns)
+        entry = add(objects, type, handle);
+    entry->is_provisional = false;
+
+    struct object *object = &entry->object;
+    object->creator = call->function;
+    object->created_ns = call->end_ns;
+    object->is_from_failure = call->failed;
+    object->stack = call->stack;
+    if (type != OBJECT_EVENT)
+        object->size = ocltrace_arg_by_role(call, ROLE_BYTES)->number;
+    if (type == OBJECT_KERNEL)
+        set_kernel(objects, object, kernel);
+    if (type == OBJECT_PROGRAM)
+        object->id = call->program;
+    if (type == OBJECT_QUEUE) {
+        uint64_t device = ocltrace_arg_by_name(call, "device")->number;
+        object->id = device ? objects_get(objects, OBJECT_DEVICE, device)->id : 0;
+    }
+    if (objects->observer.created)
+        objects->observer.created(object, call, objects->observer.context);
+}
+
+static uint64_t next_kernel(const struct ocltrace_call *call, size_t *extra)
+{
+    while (*extra < call->extra_count)
+        if (call->extras[(*extra)++].tag == EXTRA_KERNEL)
+            return call->extras[*extra - 1].value;
+    return 0;
+}
+
+static void take_outputs(struct objects *objects, const struct ocltrace_event *event,
+                         const struct ocltrace_value *value, enum object_type type)
+{
+    size_t extra = 0;
+    for (size_t i = 0; i < value->count; i++) {
+        if (event->call.function->action == ACTION_LIST)
+            objects_get(objects, type, value->numbers[i]);
+        else if (value->numbers[i])
+            create(objects, event, type, value->numbers[i], next_kernel(&event->call, &extra));
+    }
+}
+
+/* Retaining and releasing a platform or a root device does nothing. */
+static bool is_counted(const struct objects *objects, const struct object *object)
+{
+    if (object->type != OBJECT_DEVICE || object->creator)
+        return object->type != OBJECT_PLATFORM;
+    return ocltrace_number(ocltrace_note_by_id(objects->facts, "device", object->id), "parent") !=
+           0;
+}
+
+/* The driver may keep a released object for another's sake, and a query can hand it back. */
+static void retain(struct objects *objects, struct object *object)
+{
+    struct object_entry *entry = (struct object_entry *)object;
+    if (object && is_counted(objects, object) && object->references++ == 0) {
+        g_queue_unlink(&objects->released, &entry->link);
+        g_queue_push_tail_link(&objects->live, &entry->link);
+    }
+}
+
+static void release(struct objects *objects, struct object *object,
+                    const struct ocltrace_call *call)
+{
+    if (!object || !object->references || !is_counted(objects, object))
+        return;
+    if (--object->references == 0)
+        retire(objects, (struct object_entry *)object, call);
+}
+
+static void free_address(struct objects *objects, uint64_t address,
+                         const struct ocltrace_call *call)
+{
+    struct object *object = g_tree_lookup(objects->allocations, &address);
+    if (object) {
+        release(objects, object, call);
+        g_array_append_val(objects->freed, address);
+    }
+}
+
+static void free_addresses(struct objects *objects, const struct ocltrace_call *call)
+{
+    for (unsigned i = 0; i < call->function->param_count; i++) {
+        if (call->function->params[i].style != STYLE_ADDRESS)
+            continue;
+        free_address(objects, call->args[i].number, call);
+        for (size_t element = 1; element < call->args[i].count; element++)
+            free_address(objects, call->args[i].numbers[element], call);
+    }
+}
+
+static bool returns_objects(const struct ocltrace_param *param)
+{
+    return param->out && param->style == STYLE_OBJECT && param->wire == WIRE_HANDLES;
+}
+
+bool objects_wants(const struct ocltrace_function *function)
+{
+    for (unsigned i = 0; i < function->param_count; i++)
+        if (returns_objects(&function->params[i]))
+            return true;
+    return function->action == ACTION_CREATE || function->action == ACTION_RETAIN ||
+           function->action == ACTION_RELEASE || function->action == ACTION_FREE ||
+           function->result.style == STYLE_OBJECT;
+}
+
+static const struct object_plan *plan_for(struct objects *objects,
+                                          const struct ocltrace_function *function)
+{
+    struct object_plan **plan = &objects->plans[function->kind];
+    if (*plan)
+        return *plan;
+    *plan = g_new0(struct object_plan, 1);
+    (*plan)->result_type = objects_type_of(function->result.group);
+    for (unsigned i = 0; i < function->param_count; i++) {
+        (*plan)->types[i] = objects_type_of(function->params[i].group);
+        (*plan)->outputs |= (uint32_t)returns_objects(&function->params[i]) << i;
+    }
+    return *plan;
+}
+
+void objects_update(struct objects *objects, const struct ocltrace_event *event)
+{
+    if (event->kind != OCLTRACE_CALL)
+        return;
+    const struct ocltrace_call *call = &event->call;
+    const struct ocltrace_function *function = call->function;
+    const struct object_plan *plan = plan_for(objects, function);
+    objects->now_ns = call->end_ns;
+    tidy(objects);
+
+    /* A link that fails still returns a program, which holds the log. */
+    if (call->result.number && plan->result_type != OBJECT_OTHER)
+        create(objects, event, plan->result_type, call->result.number, call->kernel);
+    if (call->failed)
+        return;
+    for (uint32_t outputs = plan->outputs; outputs; outputs &= outputs - 1) {
+        int i = __builtin_ctz(outputs);
+        take_outputs(objects, event, &call->args[i], plan->types[i]);
+    }
+    uint64_t first = ocltrace_arg(call, 0)->number;
+    if (function->action == ACTION_RETAIN)
+        retain(objects, objects_get(objects, plan->types[0], first));
+    else if (function->action == ACTION_RELEASE)
+        release(objects, objects_get(objects, plan->types[0], first), call);
+    else if (function->action == ACTION_FREE)
+        free_addresses(objects, call);
+    else if (function->action == ACTION_LAUNCH && call->kernel) {
+        struct object *kernel =
+            objects_get(objects, OBJECT_KERNEL, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
+        if (kernel && kernel->type == OBJECT_KERNEL && kernel->id != call->kernel)
+            set_kernel(objects, kernel, call->kernel);
+    }
 }

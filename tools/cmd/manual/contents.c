@@ -1,5 +1,7 @@
 #include "cmd/manual/manual.h"
 
+#include "cli/options.h"
+
 GPtrArray *manual_commands(void)
 {
     const GPtrArray *all = command_list();
@@ -12,14 +14,11 @@ GPtrArray *manual_commands(void)
 
 GArray *manual_options(const struct command *command)
 {
-    static const struct argp_option json = {.name = "json", .doc = "Write JSON, for scripts"};
-    static const struct argp_option help = {.name = "help", .doc = "List the options"};
-    GArray *options = g_array_new(FALSE, FALSE, sizeof(struct argp_option));
-    for (const struct argp_option *option = command->options;
-         option && (option->name || option->key || option->doc); option++)
-        if (option->name && !(option->flags & OPTION_HIDDEN))
-            g_array_append_vals(options, option, 1);
-    if (command->json)
-        g_array_append_vals(options, &json, 1);
-    return g_array_append_vals(options, &help, 1);
+    GArray *options = options_list(command);
+    for (guint i = options->len; i-- > 0;) {
+        const struct argp_option *option = &g_array_index(options, struct argp_option, i);
+        if (!option->name || option->flags & OPTION_HIDDEN)
+            g_array_remove_index(options, i);
+    }
+    return options;
 }
