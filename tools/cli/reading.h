@@ -28,7 +28,7 @@ void reading_walk(struct ocltrace *trace, const struct consumer *consumers, size
 /* The same, for the profile alone. It is finished, and must be freed before the trace. */
 struct profile *reading_profile(struct ocltrace *trace, bool by_size);
 
-/* The trace's caveats, as [{"id", "message"}]. Reading can find more of them, so ask afterwards. */
+/* The trace's warnings, as [{"id", "message"}]. Reading can find more, so ask afterwards. */
 json_t *reading_warnings_json(const struct ocltrace *trace);
 
 /* Prints the same on stderr, and closes the trace. */

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Blanks and colons part the dynamic linker's lists, and it expands what follows a dollar. */
+/* Blanks and colons split the dynamic linker's lists, and it expands what follows a dollar. */
 static bool fits_in_lists(const char *path)
 {
     return g_path_is_absolute(path) && !strpbrk(path, " :$");

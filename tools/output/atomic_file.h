@@ -1,6 +1,6 @@
 /* An output file that appears whole or not at all, and never in the place of a trace. It is
  * written under another name and then renamed. A pipe, a device, or "-" for stdout, is written
- * directly. A process has one draft at a time. */
+ * directly. A process has one open at a time. */
 #ifndef OUTPUT_ATOMIC_FILE_H
 #define OUTPUT_ATOMIC_FILE_H
 
@@ -10,15 +10,15 @@
 struct atomic_file {
     const char *name; /* as the user gave it */
     char *target;
-    char *path; /* where the draft is; NULL if it is written directly */
+    char *path; /* its temporary name; NULL if it is written directly */
     int descriptor;
-    GString *buffer; /* append here, and call draft_drain() often */
+    GString *buffer; /* append here, and call atomic_file_drain() often */
     /* The kernel's share of a large export is as long as ours, so it gets a thread of its own. */
     GThreadPool *writer;
     GAsyncQueue *emptied; /* buffers that the writer is done with */
 };
 
-/* These exit with status 2, after saying why and removing the draft, if they cannot go on. */
+/* If they cannot go on, these say why, remove the temporary file and exit with status 2. */
 struct atomic_file *atomic_file_open(const char *name);
 void atomic_file_flush(struct atomic_file *output);
 void atomic_file_publish(struct atomic_file *output); /* frees it */

@@ -68,7 +68,7 @@ guint findings_count(const GPtrArray *findings, enum finding_severity severity)
     return chosen->len;
 }
 
-static GPtrArray *gravest_first(const GPtrArray *findings)
+static GPtrArray *by_severity(const GPtrArray *findings)
 {
     GPtrArray *sorted = g_ptr_array_new();
     for (enum finding_severity severity = 0; severity < G_N_ELEMENTS(severities); severity++)
@@ -92,7 +92,7 @@ static void print_finding(const struct finding *finding, FILE *out)
 
 void findings_print(const GPtrArray *findings, FILE *out)
 {
-    g_autoptr(GPtrArray) sorted = gravest_first(findings);
+    g_autoptr(GPtrArray) sorted = by_severity(findings);
     if (sorted->len)
         text_heading(out, "Findings");
     for (guint i = 0; i < sorted->len; i++)
@@ -101,7 +101,7 @@ void findings_print(const GPtrArray *findings, FILE *out)
 
 json_t *findings_json(const GPtrArray *findings)
 {
-    g_autoptr(GPtrArray) sorted = gravest_first(findings);
+    g_autoptr(GPtrArray) sorted = by_severity(findings);
     json_t *list = json_array();
     for (guint i = 0; i < sorted->len; i++) {
         const struct finding *finding = sorted->pdata[i];

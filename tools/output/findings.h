@@ -1,4 +1,4 @@
-/* What `audit` and `doctor` have found, each thing with its evidence and its fix. */
+/* What `audit`, `check` and `doctor` have found, each thing with its evidence and its fix. */
 #ifndef OUTPUT_FINDINGS_H
 #define OUTPUT_FINDINGS_H
 
@@ -28,7 +28,7 @@ struct finding *findings_add(GPtrArray *findings, enum finding_severity severity
 const struct finding *findings_find(const GPtrArray *findings, const char *id);
 guint findings_count(const GPtrArray *findings, enum finding_severity severity);
 
-/* Both give the gravest first. */
+/* Both give the most severe first. */
 void findings_print(const GPtrArray *findings, FILE *out);
 json_t *findings_json(const GPtrArray *findings);
 

@@ -23,7 +23,7 @@ void check_keep_everything(struct check *check);
 struct consumer check_consumer(struct check *check);
 void check_finish(struct check *check);
 
-/* The gravest first. Within a severity, wasted time comes last, the dearest first. */
+/* The most severe first. Within a severity, waste comes last, the most expensive first. */
 const GPtrArray *check_findings(const struct check *check);
 
 /* The same, with each one's count, cost_ns and stack. */
@@ -31,6 +31,6 @@ json_t *check_json(const struct check *check);
 
 /* New strings: one sentence, and a list of sentences on what could not be judged. */
 char *check_verdict(const struct check *check);
-GPtrArray *check_limits(const struct check *check);
+GPtrArray *check_warnings(const struct check *check);
 
 #endif

@@ -23,11 +23,11 @@ static void print_text(const struct check *check)
     g_autofree char *verdict = check_verdict(check);
     text_styled(stdout, TEXT_STRONG, 0, "%s", verdict);
     findings_print(check_findings(check), stdout);
-    g_autoptr(GPtrArray) limits = check_limits(check);
-    if (limits->len)
+    g_autoptr(GPtrArray) warnings = check_warnings(check);
+    if (warnings->len)
         putchar('\n');
-    for (guint i = 0; i < limits->len; i++)
-        text_styled(stdout, TEXT_FAINT, 0, "%s", (const char *)limits->pdata[i]);
+    for (guint i = 0; i < warnings->len; i++)
+        text_styled(stdout, TEXT_FAINT, 0, "%s", (const char *)warnings->pdata[i]);
 }
 
 static void print_json(const struct check *check, const struct ocltrace *trace)
@@ -36,9 +36,9 @@ static void print_json(const struct check *check, const struct ocltrace *trace)
     g_autofree char *verdict = check_verdict(check);
     output_json_set_text(report, "verdict", verdict);
     json_object_set_new(report, "findings", check_json(check));
-    g_autoptr(GPtrArray) limits = check_limits(check);
-    for (guint i = 0; i < limits->len; i++)
-        json_array_append_new(remarks, output_json_text(limits->pdata[i]));
+    g_autoptr(GPtrArray) warnings = check_warnings(check);
+    for (guint i = 0; i < warnings->len; i++)
+        json_array_append_new(remarks, output_json_text(warnings->pdata[i]));
     json_object_set_new(report, "remarks", remarks);
     json_object_set_new(report, "warnings", reading_warnings_json(trace));
     output_json_print(stdout, report);

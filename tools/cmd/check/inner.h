@@ -10,7 +10,7 @@ struct rule_run {
     const struct rule *rule;
     struct check *check;
     GHashTable *index;
-    GPtrArray *occurrences;     /* in order of first sight */
+    GPtrArray *occurrences;     /* in the order first seen */
     struct occurrence overflow; /* stands in for all beyond the most that are kept */
     GPtrArray *threads;
 };
@@ -23,7 +23,7 @@ struct check {
     /* From the first call, and from the first enqueue, to the last call: over all processes. */
     uint64_t run_ns, working_ns;
     uint64_t call_count;
-    GPtrArray *limits; /* interned sentences */
+    GPtrArray *warnings; /* interned sentences */
 
     /* The process that is being read. */
     bool has_gap;

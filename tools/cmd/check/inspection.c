@@ -1,4 +1,4 @@
-/* Runs every rule over a walk, and keeps their sightings. */
+/* Runs every rule over a walk, and keeps their occurrences. */
 #include "cmd/check/inner.h"
 #include "common/settings/settings.h"
 #include "model/coverage.h"
@@ -61,7 +61,7 @@ struct check *check_new(void)
             .threads = g_ptr_array_new_with_free_func(g_free),
         };
     check->stacks = stacks_new();
-    check->limits = g_ptr_array_new();
+    check->warnings = g_ptr_array_new();
     check->findings = findings_new();
     check->measures = g_array_new(FALSE, FALSE, sizeof(struct measure));
     return check;
@@ -77,7 +77,7 @@ void check_free(struct check *check)
     }
     g_free(check->runs);
     stacks_free(check->stacks);
-    g_ptr_array_unref(check->limits);
+    g_ptr_array_unref(check->warnings);
     g_ptr_array_unref(check->findings);
     g_array_unref(check->measures);
     g_free(check);
@@ -164,7 +164,7 @@ bool rule_sees_every_call(const struct inspection *in)
 
 void rule_cannot_judge(struct inspection *in, const char *sentence)
 {
-    words_add(((struct rule_run *)in)->check->limits, sentence);
+    words_add(((struct rule_run *)in)->check->warnings, sentence);
 }
 
 /* A window leaves no gap between its own calls, and a choice of classes does. */

@@ -1,6 +1,7 @@
-/* Turns the rules' sightings into ranked findings. */
+/* Turns the rules' occurrences into ranked findings. */
 #include "cmd/check/inner.h"
 #include "output/json.h"
+#include "trace/string_hash.h"
 
 #include <inttypes.h>
 
@@ -11,8 +12,10 @@ enum {
     WASTE_SHARE_TO_WARN = 20,
 };
 
+/* A finding before it is ranked. Its text is interned. */
 struct entry {
-    struct finding finding;
+    const char *id, *message, *evidence, *advice;
+    enum finding_severity severity;
     struct measure measure;
     const struct ocltrace_process *process; /* the first */
     size_t processes;
@@ -48,13 +51,15 @@ bool rule_shows_everything(const struct report *report)
 }
 
 static struct entry *add_entry(struct report *report, const struct occurrence *seen,
-                               enum finding_severity severity, char *message)
+                               enum finding_severity severity, const char *message)
 {
     struct entry *entry = g_new(struct entry, 1);
     *entry = (struct entry){
-        .finding = {report->rule->id, severity, message,
-                    .evidence = g_strdup(seen->evidence ? seen->evidence->str : ""),
-                    .fix = g_strdup(seen->advice)},
+        .id = report->rule->id,
+        .message = string_intern(message),
+        .evidence = string_intern(seen->evidence ? seen->evidence->str : ""),
+        .advice = seen->advice,
+        .severity = severity,
         .measure = {seen->count, 0, seen->stack},
         .processes = seen->processes,
         .process = seen->first_process,
@@ -63,10 +68,10 @@ static struct entry *add_entry(struct report *report, const struct occurrence *s
     return entry;
 }
 
-#define FORMATTED(text, format)                    \
-    va_list values;                                \
-    va_start(values, format);                      \
-    char *text = g_strdup_vprintf(format, values); \
+#define FORMATTED(text, format)                               \
+    va_list values;                                           \
+    va_start(values, format);                                 \
+    g_autofree char *text = g_strdup_vprintf(format, values); \
     va_end(values)
 
 void rule_find(struct report *report, const struct occurrence *seen, enum finding_severity severity,
@@ -99,33 +104,22 @@ void rule_find_waste(struct report *report, const struct occurrence *seen, const
         return;
     }
     FORMATTED(what, format);
-    char *message = g_strdup_printf("%s, which cost about %s, or %s of the run.", what,
-                                    units_time(cost_ns).text, units_share(cost_ns, run_ns).text);
-    g_free(what);
+    const char *message = words_intern("%s, which cost about %s, or %s of the run.", what,
+                                       units_time(cost_ns).text, units_share(cost_ns, run_ns).text);
     bool is_large = matters && cost_ns >= run_ns / WASTE_SHARE_TO_WARN;
     struct entry *entry =
         add_entry(report, seen, is_large ? FINDING_WARNING : FINDING_NOTE, message);
     entry->measure.cost_ns = MAX(cost_ns, 1);
-    g_free(entry->finding.fix);
-    entry->finding.fix = g_strdup(advice);
+    entry->advice = advice;
 }
 
 static int by_rank(const void *a, const void *b)
 {
     const struct entry *first = *(struct entry *const *)a, *second = *(struct entry *const *)b;
     uint64_t first_cost = first->measure.cost_ns - 1, second_cost = second->measure.cost_ns - 1;
-    if (first->finding.severity != second->finding.severity)
-        return first->finding.severity < second->finding.severity ? -1 : 1;
+    if (first->severity != second->severity)
+        return first->severity < second->severity ? -1 : 1;
     return (first_cost < second_cost) - (first_cost > second_cost); /* no cost wraps to the top */
-}
-
-static void free_entry(void *memory)
-{
-    struct entry *entry = memory;
-    g_free(entry->finding.message);
-    g_free(entry->finding.evidence);
-    g_free(entry->finding.fix);
-    g_free(entry);
 }
 
 static void add_the_rest(struct report *report, uint64_t overflow)
@@ -146,7 +140,7 @@ static void add_the_rest(struct report *report, uint64_t overflow)
 
 static void describe(struct rule_run *run, GPtrArray *all)
 {
-    struct report report = {run->check, run->rule, g_ptr_array_new_with_free_func(free_entry)};
+    struct report report = {run->check, run->rule, g_ptr_array_new_with_free_func(g_free)};
     if (run->rule->describe_all && run->occurrences->len)
         run->rule->describe_all(&report, run->occurrences);
     for (guint i = 0; run->rule->describe && i < run->occurrences->len; i++)
@@ -167,20 +161,19 @@ static const char *whereabouts(const struct check *check, const struct entry *en
 
 static void publish(struct check *check, const struct entry *entry)
 {
-    struct finding *finding =
-        findings_add(check->findings, entry->finding.severity, entry->finding.id, "%s%s",
-                     entry->finding.message, whereabouts(check, entry));
+    struct finding *finding = findings_add(check->findings, entry->severity, entry->id, "%s%s",
+                                           entry->message, whereabouts(check, entry));
     GString *evidence = g_string_new("");
     stacks_append(evidence, entry->measure.stack, RULE_FRAMES);
-    g_string_append(evidence, entry->finding.evidence);
+    g_string_append(evidence, entry->evidence);
     finding->evidence = g_string_free(evidence, evidence->len == 0);
-    finding->fix = g_strdup(entry->finding.fix);
+    finding->fix = g_strdup(entry->advice);
     g_array_append_val(check->measures, entry->measure);
 }
 
 void check_finish(struct check *check)
 {
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(free_entry);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
     for (struct rule_run *run = check->runs; run < check->runs_end; run++)
         describe(run, entries);
     g_ptr_array_sort(entries, by_rank);
@@ -219,21 +212,21 @@ char *check_verdict(const struct check *check)
                            words_count(check->call_count, "call"));
 }
 
-GPtrArray *check_limits(const struct check *check)
+GPtrArray *check_warnings(const struct check *check)
 {
-    GPtrArray *limits = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < check->limits->len; i++)
-        g_ptr_array_add(limits, g_strdup(check->limits->pdata[i]));
+    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < check->warnings->len; i++)
+        g_ptr_array_add(warnings, g_strdup(check->warnings->pdata[i]));
     g_autoptr(GPtrArray) problems = stacks_problems(check->stacks);
     for (guint i = 0; check->findings->len && i < problems->len; i++)
-        g_ptr_array_add(limits, g_strconcat(problems->pdata[i], ".", NULL));
+        g_ptr_array_add(warnings, g_strconcat(problems->pdata[i], ".", NULL));
     if (check->harmless)
         g_ptr_array_add(
-            limits, g_strdup_printf(
-                        "Left out as harmless: %s of probing or slight waste, which --all shows.",
-                        words_count(check->harmless, "case")));
+            warnings, g_strdup_printf(
+                          "Left out as harmless: %s of probing or slight waste, which --all shows.",
+                          words_count(check->harmless, "case")));
     if (check->findings->len && !check->has_stacks)
-        g_ptr_array_add(limits, g_strdup("To see where in the program these come from, record "
-                                         "with `ocltrace run --stacks`."));
-    return limits;
+        g_ptr_array_add(warnings, g_strdup("To see where in the program these come from, record "
+                                           "with `ocltrace run --stacks`."));
+    return warnings;
 }

@@ -1,12 +1,12 @@
-/* A rule is one file that registers itself. It counts sightings while the trace is walked, and
+/* A rule is one file that registers itself. It counts occurrences while the trace is walked, and
  * turns them into findings afterwards:
  *
  *     static void call(struct inspection *in, const struct ocltrace_event *event)
  *     {
  *         if (event->call.function->action == ACTION_MIGRATE)
- *             rule_sight(in, (struct sighting_key){0}, event->call.stack, event->call.end_ns);
+ *             rule_count(in, (struct occurrence_key){0}, event->call.stack, event->call.end_ns);
  *     }
- *     static void describe(struct report *report, const struct sighting *seen)
+ *     static void describe(struct report *report, const struct occurrence *seen)
  *     {
  *         rule_find(report, seen, FINDING_NOTE, "Memory moved %s.", rule_times(seen->count));
  *     }
@@ -22,7 +22,7 @@
 
 enum { RULE_FRAMES = 4 };
 
-/* What makes two sightings the same, together with the top of their stack. Text is interned. */
+/* What makes two occurrences the same, together with the top of their stack. Text is interned. */
 struct occurrence_key {
     const char *subject, *detail;
     uint64_t numbers[2];
@@ -32,7 +32,7 @@ struct occurrence_key {
 struct occurrence {
     struct occurrence_key key;
     struct stack *stack; /* the first one's */
-    uint64_t place;      /* a hash of the frames that tell sightings apart */
+    uint64_t place;      /* a hash of the frames that tell occurrences apart */
     uint64_t count;
     uint64_t most_in_process; /* of `count` */
     size_t processes;
@@ -60,7 +60,7 @@ struct report;
 struct rule {
     const char *id;
     size_t state_size, thread_size;
-    size_t frames; /* that tell its sightings apart, if not RULE_FRAMES */
+    size_t frames; /* that tell its occurrences apart, if not RULE_FRAMES */
     void (*begin)(struct inspection *in);
     void (*call)(struct inspection *in, const struct ocltrace_event *event);
     void (*note)(struct inspection *in, const struct ocltrace_event *event);
@@ -116,7 +116,7 @@ static inline uint64_t rule_call_ns(const struct ocltrace_call *call)
 
 /* ---- Afterwards ---- */
 
-/* The finding gets the sighting's evidence, stack and advice. */
+/* The finding gets the occurrence's evidence, stack and advice. */
 G_GNUC_PRINTF(4, 5)
 void rule_find(struct report *report, const struct occurrence *seen, enum finding_severity severity,
                const char *format, ...);

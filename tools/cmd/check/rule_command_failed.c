@@ -14,8 +14,7 @@ static void finished(struct inspection *in, const struct work *work)
 
 static void describe(struct report *report, const struct occurrence *seen)
 {
-    /* Any negative status is a failure, and drivers use -1 without meaning the error of that name.
-     */
+    /* Any negative status is a failure, and drivers use -1 without meaning the error -1. */
     int32_t status = (int32_t)seen->key.numbers[0];
     rule_find(report, seen, FINDING_FAULT, "%s was enqueued and then ended with %s %s.",
               seen->key.subject, status == -1 ? "an error" : words_status(status), rule_when(seen));

@@ -35,8 +35,8 @@ static void add_attempt(struct attempts *attempts, struct occurrence *seen,
         attempts->seen[attempts->count++] = seen;
 }
 
-static struct occurrence *sight(struct inspection *in, const struct ocltrace_call *call,
-                                bool is_question)
+static struct occurrence *count_failure(struct inspection *in, const struct ocltrace_call *call,
+                                        bool is_question)
 {
     const struct object *kernel =
         objects_find(in->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
@@ -68,7 +68,7 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
         follow_attempts(attempts, call);
     if (!call->failed || is_failed_build(in, call))
         return;
-    struct occurrence *seen = sight(in, call, probing_is_question(call));
+    struct occurrence *seen = count_failure(in, call, probing_is_question(call));
     if (fallback)
         add_attempt(attempts, seen, call, fallback);
 }

@@ -6,8 +6,7 @@ enum { MOST_NAMES = 3, MOST_PLACES = 8, MOST_FRAMES = 2, MANY = 50 };
 static void count_object(struct object *object, void *context)
 {
     struct inspection *in = context;
-    /* A failed link returns a program to release. Any other failure's handle is the driver's quirk.
-     */
+    /* A failed link returns a program to release. Other failures' handles are drivers' quirks. */
     bool is_disowned = object->is_from_failure && object->type != OBJECT_PROGRAM;
     if (!object->creator || object->type == OBJECT_COMMAND || is_disowned)
         return;

@@ -1,4 +1,4 @@
-/* The child that probe/probe.c starts. It answers on stdout, and leaves stderr to the drivers. */
+/* The child that host/probe.c starts. It answers on stdout, and leaves stderr to the drivers. */
 #include "host/probe.h"
 
 #include "cli/command.h"

@@ -215,7 +215,7 @@ static int run(const struct invocation *invocation)
     if (tunes && progress.status == STATUS_DOES_NOT_HOLD)
         message_note("only a launch whose output matches is tuned; see --tolerance");
     json_decref(report);
-    /* The trace's caveats are about its calls, and a capture reports its own. */
+    /* The trace's warnings are about its calls, and a capture reports its own. */
     ocltrace_close(trace);
     return count ? progress.status : STATUS_TROUBLE;
 }

@@ -17,33 +17,33 @@ struct candidate {
     char name[NAME_BYTES], platform[NAME_BYTES], driver[NAME_BYTES];
 };
 
-void replay_context_reply(struct replay_context *replay)
+void replay_reply(struct replay_context *replay)
 {
     fflush(stdout);
     _exit(json_dumpfd(replay->result, replay->reply, JSON_COMPACT) != 0);
 }
 
-void replay_context_fail(struct replay_context *replay, const char *format, ...)
+void replay_fail(struct replay_context *replay, const char *format, ...)
 {
     SAFE_FORMAT(text, format);
     output_json_set_text(replay->result, "error", text);
-    replay_context_reply(replay);
+    replay_reply(replay);
 }
 
-void replay_context_check(struct replay_context *replay, cl_int status, const char *what, ...)
+void replay_check(struct replay_context *replay, cl_int status, const char *what, ...)
 {
     if (status == CL_SUCCESS)
         return;
     SAFE_FORMAT(text, what);
-    replay_context_fail(replay, "cannot %s: %s (%d)", text,
-                        error_name(status) ? error_name(status) : "error", status);
+    replay_fail(replay, "cannot %s: %s (%d)", text,
+                error_name(status) ? error_name(status) : "error", status);
 }
 
 static void load(struct replay_context *replay)
 {
     void *loader = dlopen(PROBE_LOADER, RTLD_NOW);
     if (!loader)
-        replay_context_fail(replay, "a replay needs OpenCL: %s", dlerror());
+        replay_fail(replay, "a replay needs OpenCL: %s", dlerror());
     for (size_t id = 0; id < CALL_CORE_COUNT; id++)
         replay->functions[id] = dlsym(loader, api_functions[id].name);
 }
@@ -116,11 +116,10 @@ static const struct candidate *choose(struct replay_context *replay, GArray *all
             best = one;
     }
     if (!all->len)
-        replay_context_fail(replay,
-                            "this machine offers no OpenCL device; `ocltrace doctor` may say why");
+        replay_fail(replay, "this machine offers no OpenCL device; `ocltrace doctor` may say why");
     if (!best)
-        replay_context_fail(replay, "no device matches '%s'; there are: %s", replay->run->device,
-                            names->str);
+        replay_fail(replay, "no device matches '%s'; there are: %s", replay->run->device,
+                    names->str);
     return best;
 }
 
@@ -141,8 +140,8 @@ void replay_context_open(struct replay_context *replay)
     replay->knows_arguments = strcmp(version, "OpenCL 1.2") >= 0;
     cl_int status;
     replay->context = CL(clCreateContext)(NULL, 1, &replay->device, NULL, NULL, &status);
-    replay_context_check(replay, status, "create a context");
+    replay_check(replay, status, "create a context");
     replay->queue = CL(clCreateCommandQueue)(replay->context, replay->device,
                                              CL_QUEUE_PROFILING_ENABLE, &status);
-    replay_context_check(replay, status, "create a queue");
+    replay_check(replay, status, "create a queue");
 }

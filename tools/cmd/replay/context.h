@@ -1,4 +1,4 @@
-/* The OpenCL side of a trial, inside the trial's own process. Nothing here is released, and any
+/* The OpenCL side of a run, inside the run's own process. Nothing here is released, and any
  * failure ends the process after reporting it. */
 #ifndef CMD_REPLAY_CONTEXT_H
 #define CMD_REPLAY_CONTEXT_H
@@ -54,12 +54,12 @@ struct replay_context {
 /* Loads the loader, chooses the device, and makes the context and the queue. */
 void replay_context_open(struct replay_context *replay);
 
-G_GNUC_NORETURN void replay_context_reply(struct replay_context *replay);
-G_GNUC_NORETURN G_GNUC_PRINTF(2, 3) void replay_context_fail(struct replay_context *replay,
-                                                             const char *format, ...);
+G_GNUC_NORETURN void replay_reply(struct replay_context *replay);
+G_GNUC_NORETURN G_GNUC_PRINTF(2, 3) void replay_fail(struct replay_context *replay,
+                                                     const char *format, ...);
 
 /* Fails with "cannot WHAT: STATUS". */
 G_GNUC_PRINTF(3, 4)
-void replay_context_check(struct replay_context *replay, cl_int status, const char *what, ...);
+void replay_check(struct replay_context *replay, cl_int status, const char *what, ...);
 
 #endif

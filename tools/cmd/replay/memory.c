@@ -15,7 +15,7 @@ static cl_mem create_buffer(struct replay_context *replay, size_t size)
 {
     cl_int status;
     cl_mem buffer = CL(clCreateBuffer)(replay->context, CL_MEM_READ_WRITE, size, NULL, &status);
-    replay_context_check(replay, status, "create a buffer of %zu bytes", size);
+    replay_check(replay, status, "create a buffer of %zu bytes", size);
     return buffer;
 }
 
@@ -28,7 +28,7 @@ static void check_image_size(struct replay_context *replay, cl_mem image,
     for (size_t i = 0; i < G_N_ELEMENTS(memory->extent); i++)
         is_sound &= g_size_checked_mul(&size, size, memory->extent[i]);
     if (!is_sound || size != memory->size)
-        replay_context_fail(replay, "an image's stored size does not fit its shape on this device");
+        replay_fail(replay, "an image's stored size does not fit its shape on this device");
 }
 
 static cl_mem create_image(struct replay_context *replay, const struct memory *memory)
@@ -47,7 +47,7 @@ static cl_mem create_image(struct replay_context *replay, const struct memory *m
     cl_mem_flags flags = memory->after == memory->before ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
     cl_int status;
     cl_mem image = CL(clCreateImage)(replay->context, flags, &format, &shape, NULL, &status);
-    replay_context_check(replay, status, "create an image like the recorded one");
+    replay_check(replay, status, "create an image like the recorded one");
     check_image_size(replay, image, memory);
     return image;
 }
@@ -60,10 +60,10 @@ static void *create_shared(struct replay_context *replay, size_t size)
                         ? CL(clSVMAlloc)(replay->context, CL_MEM_READ_WRITE, size, 0)
                         : NULL;
     if (!address)
-        replay_context_fail(replay,
-                            "an argument points into the middle of shared memory, and the device "
-                            "does not offer %zu bytes of SVM",
-                            size);
+        replay_fail(replay,
+                    "an argument points into the middle of shared memory, and the device "
+                    "does not offer %zu bytes of SVM",
+                    size);
     return address;
 }
 
@@ -81,8 +81,8 @@ static cl_int set_memory(struct replay_context *replay, cl_uint index,
         part =
             CL(clCreateSubBuffer)(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
                                   &(cl_buffer_region){argument->offset, argument->size}, &status);
-        replay_context_check(replay, status, "create argument %u as a sub-buffer at offset %zu",
-                             index, argument->offset);
+        replay_check(replay, status, "create argument %u as a sub-buffer at offset %zu", index,
+                     argument->offset);
     }
     return CL(clSetKernelArg)(replay->kernel, index, sizeof part, &part);
 }
@@ -115,8 +115,8 @@ static cl_int set_value(struct replay_context *replay, cl_uint index,
     if (space != CL_KERNEL_ARG_ADDRESS_GLOBAL && space != CL_KERNEL_ARG_ADDRESS_CONSTANT)
         return CL(clSetKernelArg)(replay->kernel, index, argument->size, argument->bytes);
     if (argument->size > sizeof zeros || memcmp(argument->bytes, zeros, argument->size) != 0)
-        replay_context_fail(
-            replay, "the kernel takes memory as argument %u, where the capture has a value", index);
+        replay_fail(replay, "the kernel takes memory as argument %u, where the capture has a value",
+                    index);
     return CL(clSetKernelArg)(replay->kernel, index, sizeof(cl_mem), NULL);
 }
 
@@ -141,8 +141,8 @@ void memory_set_up(struct replay_context *replay)
     cl_uint count = 0;
     CL(clGetKernelInfo)(replay->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     if (count != capture->arguments->len)
-        replay_context_fail(replay, "the kernel takes %u arguments, and the capture has %u", count,
-                            capture->arguments->len);
+        replay_fail(replay, "the kernel takes %u arguments, and the capture has %u", count,
+                    capture->arguments->len);
     replay->is_output = g_new0(bool, capture->memories->len);
     replay->memories = g_new0(void *, capture->memories->len);
     for (size_t i = 0; i < capture->memories->len; i++) {
@@ -152,14 +152,14 @@ void memory_set_up(struct replay_context *replay)
                                                       : create_buffer(replay, memory->size);
     }
     for (cl_uint i = 0; i < count; i++)
-        replay_context_check(replay, set_argument(replay, i), "set argument %u", i);
+        replay_check(replay, set_argument(replay, i), "set argument %u", i);
 }
 
 void memory_read_blob(struct replay_context *replay, uint64_t blob, size_t offset, void *bytes,
                       size_t size)
 {
     if (ocltrace_blob_read(replay->capture->catalog->process, blob, offset, bytes, size) != size)
-        replay_context_fail(replay, "the trace is damaged where it holds the launch's memory");
+        replay_fail(replay, "the trace is damaged where it holds the launch's memory");
 }
 
 void memory_read_piece(struct replay_context *replay, size_t index, size_t offset, void *bytes)
@@ -177,7 +177,7 @@ void memory_read_piece(struct replay_context *replay, size_t index, size_t offse
     else
         status = CL(clEnqueueReadBuffer)(replay->queue, source, CL_TRUE, offset, size, bytes, 0,
                                          NULL, NULL);
-    replay_context_check(replay, status, "read the results");
+    replay_check(replay, status, "read the results");
 }
 
 static cl_int write_piece(struct replay_context *replay, size_t index, size_t offset,
@@ -205,7 +205,7 @@ void memory_restore(struct replay_context *replay, bool all)
         g_autofree void *bytes = g_malloc(memory_piece_size(memory, 0));
         for (size_t at = 0; at < memory->size; at += memory_piece_size(memory, at)) {
             memory_read_blob(replay, memory->before, at, bytes, memory_piece_size(memory, at));
-            replay_context_check(replay, write_piece(replay, i, at, bytes), "write the inputs");
+            replay_check(replay, write_piece(replay, i, at, bytes), "write the inputs");
         }
     }
 }

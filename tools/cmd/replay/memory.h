@@ -1,4 +1,4 @@
-/* The bench's copy of a capture's memory and arguments. */
+/* A run's copy of a capture's memory and arguments. */
 #ifndef CMD_REPLAY_MEMORY_H
 #define CMD_REPLAY_MEMORY_H
 

@@ -12,29 +12,29 @@ enum { MOST_PROGRAMS = 4096, DEEPEST_LINK = 16 };
 struct builder {
     struct replay_context *replay;
     GHashTable *builds;
-    GPtrArray *build_specs; /* every one with code, headers too */
+    GPtrArray *specs; /* every one with code, headers too */
     unsigned count;
 };
 
-static struct build_spec *make_build_spec(struct builder *book, uint64_t program_id,
-                                          const struct build *build, unsigned depth);
+static struct build_spec *make_spec(struct builder *builder, uint64_t program_id,
+                                    const struct build *build, unsigned depth);
 
-static void add_parts(struct builder *book, struct build_spec *build_spec,
+static void add_parts(struct builder *builder, struct build_spec *spec,
                       const struct ocltrace_note *note, const struct build *build, unsigned depth)
 {
-    bool links = build_spec->origin == BUILD_SPEC_LINK;
+    bool links = spec->origin == BUILD_SPEC_LINK;
     GPtrArray *parts = g_ptr_array_new(), *names = g_ptr_array_new();
     const struct ocltrace_field *part = NULL, *name = NULL;
     while ((part = ocltrace_field(note, links ? "input" : "header", part))) {
         const struct build *last =
-            links ? code_last_build(book->builds, part->number, build->id) : NULL;
+            links ? code_last_build(builder->builds, part->number, build->id) : NULL;
         name = ocltrace_field(note, "header_name", name);
-        g_ptr_array_add(parts, make_build_spec(book, part->number, last, depth + 1));
+        g_ptr_array_add(parts, make_spec(builder, part->number, last, depth + 1));
         g_ptr_array_add(names, g_strdup(name ? name->text : ""));
     }
-    build_spec->part_count = parts->len;
-    build_spec->parts = (struct build_spec **)parts->pdata;
-    build_spec->header_names = (char **)names->pdata;
+    spec->part_count = parts->len;
+    spec->parts = (struct build_spec **)parts->pdata;
+    spec->header_names = (char **)names->pdata;
 }
 
 /* A program may have one binary for each of its devices, in the order of the outcome's. */
@@ -50,152 +50,150 @@ static struct code code_for_device(const struct capture *capture, const struct p
     return code_of_program(capture->facts, program);
 }
 
-static void add_code(struct builder *book, struct build_spec *build_spec,
+static void add_code(struct builder *builder, struct build_spec *spec,
                      const struct program *program, const struct build *build)
 {
-    const struct capture *capture = book->replay->capture;
+    const struct capture *capture = builder->replay->capture;
     struct code code = code_for_device(capture, program, build);
     if (g_str_equal(program->origin, "built-in"))
-        replay_context_fail(book->replay,
-                            "the kernel is built into its device, so the trace has no code");
-    build_spec->origin = g_str_equal(program->origin, "source") ? BUILD_SPEC_SOURCE
-                         : g_str_equal(program->origin, "il")   ? BUILD_SPEC_IL
-                                                                : BUILD_SPEC_BINARY;
-    build_spec->key = code.key;
-    if (!(build_spec->code = code_read(capture->catalog->process, code, &build_spec->size)))
-        replay_context_fail(book->replay, "the trace lacks the program's code");
-    g_ptr_array_add(book->build_specs, build_spec);
+        replay_fail(builder->replay,
+                    "the kernel is built into its device, so the trace has no code");
+    spec->origin = g_str_equal(program->origin, "source") ? BUILD_SPEC_SOURCE
+                   : g_str_equal(program->origin, "il")   ? BUILD_SPEC_IL
+                                                          : BUILD_SPEC_BINARY;
+    spec->key = code.key;
+    if (!(spec->code = code_read(capture->catalog->process, code, &spec->size)))
+        replay_fail(builder->replay, "the trace lacks the program's code");
+    g_ptr_array_add(builder->specs, spec);
 }
 
 /* `build` is NULL for a program that is used as it was created. */
-static struct build_spec *make_build_spec(struct builder *book, uint64_t program_id,
-                                          const struct build *build, unsigned depth)
+static struct build_spec *make_spec(struct builder *builder, uint64_t program_id,
+                                    const struct build *build, unsigned depth)
 {
-    const struct capture *capture = book->replay->capture;
+    const struct capture *capture = builder->replay->capture;
     const struct program *program = catalog_program(capture->catalog, program_id);
     bool links = program && g_str_equal(program->origin, "link");
-    if (!program || (links && !build) || depth > DEEPEST_LINK || ++book->count > MOST_PROGRAMS)
-        replay_context_fail(book->replay, "the trace lacks part of the kernel's program");
+    if (!program || (links && !build) || depth > DEEPEST_LINK || ++builder->count > MOST_PROGRAMS)
+        replay_fail(builder->replay, "the trace lacks part of the kernel's program");
 
-    struct build_spec *build_spec = g_new0(struct build_spec, 1);
+    struct build_spec *spec = g_new0(struct build_spec, 1);
     if (build) {
-        build_spec->step =
-            g_str_equal(build->step, "compile") ? BUILD_SPEC_COMPILED : BUILD_SPEC_BUILT;
-        build_spec->options = g_strdup(build->options);
+        spec->step = g_str_equal(build->step, "compile") ? BUILD_SPEC_COMPILED : BUILD_SPEC_BUILT;
+        spec->options = g_strdup(build->options);
     }
     if (links) {
-        build_spec->origin = BUILD_SPEC_LINK;
-        add_parts(book, build_spec, program->note, build, depth);
-        return build_spec;
+        spec->origin = BUILD_SPEC_LINK;
+        add_parts(builder, spec, program->note, build, depth);
+        return spec;
     }
-    add_code(book, build_spec, program, build);
-    if (build && build_spec->step == BUILD_SPEC_COMPILED)
-        add_parts(book, build_spec, ocltrace_note_by_id(capture->facts, "build", build->id), build,
+    add_code(builder, spec, program, build);
+    if (build && spec->step == BUILD_SPEC_COMPILED)
+        add_parts(builder, spec, ocltrace_note_by_id(capture->facts, "build", build->id), build,
                   depth);
-    return build_spec;
+    return spec;
 }
 
-static void put_source(struct builder *book, struct build_spec *build_spec, struct edit_file file)
+static void put_source(struct builder *builder, struct build_spec *spec, struct edit_file file)
 {
     edits_clean(&file);
     if (!file.text)
-        replay_context_fail(book->replay, "%s: %s", file.path, file.problem);
-    if (build_spec->origin != BUILD_SPEC_SOURCE && build_spec->step == BUILD_SPEC_AS_IT_IS) {
-        build_spec->step = BUILD_SPEC_COMPILED;
-        build_spec->options = g_strdup("");
+        replay_fail(builder->replay, "%s: %s", file.path, file.problem);
+    if (spec->origin != BUILD_SPEC_SOURCE && spec->step == BUILD_SPEC_AS_IT_IS) {
+        spec->step = BUILD_SPEC_COMPILED;
+        spec->options = g_strdup("");
     }
-    build_spec->origin = BUILD_SPEC_SOURCE;
-    build_spec->code = file.text;
-    build_spec->size = file.size;
+    spec->origin = BUILD_SPEC_SOURCE;
+    spec->code = file.text;
+    spec->size = file.size;
 }
 
 /* A source stands for the binaries that were built from it, and they need its options. */
-static bool stands_for(const struct edit_file *file, struct build_spec *build_spec)
+static bool stands_for(const struct edit_file *file, struct build_spec *spec)
 {
-    if (!file->key || build_spec->origin != BUILD_SPEC_BINARY || file->key == build_spec->key)
-        return file->key == build_spec->key;
+    if (!file->key || spec->origin != BUILD_SPEC_BINARY || file->key == spec->key)
+        return file->key == spec->key;
     char *path = g_strdup_printf("%.*s" EDITS_BINARIES,
                                  (int)(strrchr(file->path, '.') - file->path), file->path);
     struct edit_file list = edits_read(path);
     edits_clean(&list);
     for (const char *line; (line = strsep(&list.text, "\n"));)
-        if (edits_parse_key(line) == build_spec->key)
-            return (build_spec->options = g_strdup(line + EDITS_KEY_DIGITS));
+        if (edits_parse_key(line) == spec->key)
+            return (spec->options = g_strdup(line + EDITS_KEY_DIGITS));
     return false;
 }
 
 static void take_edit(struct edit_file file, void *context)
 {
-    struct builder *book = context;
-    for (guint i = 0; i < book->build_specs->len; i++) {
-        if (stands_for(&file, book->build_specs->pdata[i])) {
-            put_source(book, book->build_specs->pdata[i], file);
-            book->count++;
+    struct builder *builder = context;
+    for (guint i = 0; i < builder->specs->len; i++) {
+        if (stands_for(&file, builder->specs->pdata[i])) {
+            put_source(builder, builder->specs->pdata[i], file);
+            builder->count++;
         }
     }
 }
 
 /* For a file without a key: the one piece that is no header and has the kernel's name in it. */
-static struct build_spec *find_home(struct builder *book)
+static struct build_spec *find_home(struct builder *builder)
 {
-    const char *kernel = book->replay->capture->kernel;
-    struct build_spec *home = book->build_specs->len == 1 ? book->build_specs->pdata[0] : NULL;
-    for (guint i = 0; book->build_specs->len > 1 && i < book->build_specs->len; i++) {
-        struct build_spec *build_spec = book->build_specs->pdata[i];
-        if (build_spec->step == BUILD_SPEC_AS_IT_IS ||
-            !memmem(build_spec->code, build_spec->size, kernel, strlen(kernel)))
+    const char *kernel = builder->replay->capture->kernel;
+    struct build_spec *home = builder->specs->len == 1 ? builder->specs->pdata[0] : NULL;
+    for (guint i = 0; builder->specs->len > 1 && i < builder->specs->len; i++) {
+        struct build_spec *spec = builder->specs->pdata[i];
+        if (spec->step == BUILD_SPEC_AS_IT_IS ||
+            !memmem(spec->code, spec->size, kernel, strlen(kernel)))
             continue;
         if (home)
             return NULL;
-        home = build_spec;
+        home = spec;
     }
     return home;
 }
 
-static void apply_source(struct builder *book, const char *path)
+static void apply_source(struct builder *builder, const char *path)
 {
-    book->count = 0;
+    builder->count = 0;
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        edits_list(path, EDITS_SOURCE, take_edit, book);
-        if (!book->count)
-            replay_context_fail(book->replay, "%s holds no source of this kernel's program", path);
+        edits_list(path, EDITS_SOURCE, take_edit, builder);
+        if (!builder->count)
+            replay_fail(builder->replay, "%s holds no source of this kernel's program", path);
         return;
     }
     struct edit_file file = edits_read(path);
-    take_edit(file, book);
-    struct build_spec *home = book->count ? NULL : find_home(book);
+    take_edit(file, builder);
+    struct build_spec *home = builder->count ? NULL : find_home(builder);
     if (home)
-        put_source(book, home, file);
-    else if (!book->count)
-        replay_context_fail(book->replay,
-                            "the program has several sources; keep the name that `ocltrace "
-                            "extract` gave the one that %s replaces",
-                            path);
+        put_source(builder, home, file);
+    else if (!builder->count)
+        replay_fail(builder->replay,
+                    "the program has several sources; keep the name that `ocltrace "
+                    "extract` gave the one that %s replaces",
+                    path);
 }
 
 static void refuse_binary(struct replay_context *replay)
 {
     const struct device *device = replay->capture->device;
-    replay_context_fail(
-        replay,
-        "the program was loaded as a binary for %s (%s %s), so it replays only on that "
-        "device and driver, with its own options. Give its source with --source, or clear "
-        "the program's cache and capture again.",
-        device->name, device->platform ? device->platform->name : "", device->driver_version);
+    replay_fail(replay,
+                "the program was loaded as a binary for %s (%s %s), so it replays only on that "
+                "device and driver, with its own options. Give its source with --source, or clear "
+                "the program's cache and capture again.",
+                device->name, device->platform ? device->platform->name : "",
+                device->driver_version);
 }
 
 /* The types of the arguments tell which outputs are floating-point. */
-static void apply_options(struct replay_context *replay, struct build_spec *build_spec)
+static void apply_options(struct replay_context *replay, struct build_spec *spec)
 {
     const struct changes *changes = &replay->run->changes;
-    if (build_spec->origin == BUILD_SPEC_BINARY &&
+    if (spec->origin == BUILD_SPEC_BINARY &&
         (!replay->is_same_driver || changes->options || changes->added_options))
         refuse_binary(replay);
-    if (build_spec->origin != BUILD_SPEC_BINARY && build_spec->step != BUILD_SPEC_AS_IT_IS)
-        build_spec->options =
-            g_strjoin(" ", changes->options ? changes->options : build_spec->options,
-                      changes->added_options ? changes->added_options : "",
-                      replay->knows_arguments ? "-cl-kernel-arg-info" : "", NULL);
+    if (spec->origin != BUILD_SPEC_BINARY && spec->step != BUILD_SPEC_AS_IT_IS)
+        spec->options = g_strjoin(" ", changes->options ? changes->options : spec->options,
+                                  changes->added_options ? changes->added_options : "",
+                                  replay->knows_arguments ? "-cl-kernel-arg-info" : "", NULL);
 }
 
 static void keep_log(struct replay_context *replay, cl_program program)
@@ -212,26 +210,26 @@ void program_build_kernel(struct replay_context *replay)
     const struct capture *capture = replay->capture;
     const struct build *build =
         catalog_build(capture->catalog, ocltrace_number(capture->note, "build"));
-    struct builder book = {replay, code_index_builds(capture->catalog), g_ptr_array_new(), 0};
-    struct build_spec *build_spec =
-        make_build_spec(&book, build && build->program ? build->program->id : 0, build, 0);
+    struct builder builder = {replay, code_index_builds(capture->catalog), g_ptr_array_new(), 0};
+    struct build_spec *spec =
+        make_spec(&builder, build && build->program ? build->program->id : 0, build, 0);
     if (replay->run->changes.source)
-        apply_source(&book, replay->run->changes.source);
-    for (guint i = 0; i < book.build_specs->len; i++)
-        apply_options(replay, book.build_specs->pdata[i]);
+        apply_source(&builder, replay->run->changes.source);
+    for (guint i = 0; i < builder.specs->len; i++)
+        apply_options(replay, builder.specs->pdata[i]);
     json_object_set_new(replay->result, "from_binary",
-                        json_boolean(build_spec->origin == BUILD_SPEC_BINARY));
+                        json_boolean(spec->origin == BUILD_SPEC_BINARY));
 
     /* A relative #include or -I means the program's own directory, if this machine has it. */
     bool is_at_home = chdir(ocltrace_text(capture->catalog->process->note, "directory")) == 0;
     cl_int status;
     cl_program program = build_spec_build(
-        build_spec, &(struct build_spec_target){replay->functions, replay->context, replay->device},
+        spec, &(struct build_spec_target){replay->functions, replay->context, replay->device},
         &status);
     if (status != CL_SUCCESS && program)
         keep_log(replay, program);
-    replay_context_check(replay, status, "build the program%s",
-                         is_at_home ? "" : " away from its directory");
+    replay_check(replay, status, "build the program%s",
+                 is_at_home ? "" : " away from its directory");
     replay->kernel = CL(clCreateKernel)(program, capture->kernel, &status);
-    replay_context_check(replay, status, "create the kernel %s", capture->kernel);
+    replay_check(replay, status, "create the kernel %s", capture->kernel);
 }

@@ -3,7 +3,7 @@
 
 #include "cmd/replay/context.h"
 
-/* Builds the capture's program, with the trial's changes, and makes the bench's kernel. */
+/* Builds the capture's program, with the run's changes, and creates its kernel. */
 void program_build_kernel(struct replay_context *replay);
 
 #endif

@@ -29,13 +29,12 @@ static uint64_t launch(struct replay_context *replay)
     const size_t *offset = capture->offset;
     cl_event event;
     gint64 began_us = g_get_monotonic_time();
-    replay_context_check(
-        replay,
-        CL(clEnqueueNDRangeKernel)(replay->queue, replay->kernel, capture->dimensions,
-                                   offset[0] || offset[1] || offset[2] ? offset : NULL,
-                                   capture->global, local, 0, NULL, &event),
-        "launch the kernel");
-    replay_context_check(replay, CL(clWaitForEvents)(1, &event), "finish the kernel");
+    replay_check(replay,
+                 CL(clEnqueueNDRangeKernel)(replay->queue, replay->kernel, capture->dimensions,
+                                            offset[0] || offset[1] || offset[2] ? offset : NULL,
+                                            capture->global, local, 0, NULL, &event),
+                 "launch the kernel");
+    replay_check(replay, CL(clWaitForEvents)(1, &event), "finish the kernel");
     uint64_t host_ns = (uint64_t)(g_get_monotonic_time() - began_us) * 1000;
     cl_ulong start = 0, end = 0;
     CL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
@@ -97,7 +96,7 @@ static void add_limits(struct replay_context *replay)
                                   output_json_number(items[2]), "fixed", required[0] != 0));
 }
 
-G_GNUC_NORETURN static void become_run(const struct replay_run *run, int reply)
+G_GNUC_NORETURN static void run_in_child(const struct replay_run *run, int reply)
 {
     struct replay_context replay = {run, run->capture, json_object(), .reply = reply};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -109,7 +108,7 @@ G_GNUC_NORETURN static void become_run(const struct replay_run *run, int reply)
     add_limits(&replay);
     memory_set_up(&replay);
     run_and_time(&replay);
-    replay_context_reply(&replay);
+    replay_reply(&replay);
 }
 
 static json_t *describe_death(int status)
@@ -130,7 +129,7 @@ json_t *replay_run_perform(const struct replay_run *run)
     if (child < 0)
         return json_pack("{so}", "error", output_json_text(g_strerror(errno)));
     if (child == 0)
-        become_run(run, ends[1]);
+        run_in_child(run, ends[1]);
     close(ends[1]);
     json_t *result = json_loadfd(ends[0], JSON_DISABLE_EOF_CHECK, NULL);
     close(ends[0]);

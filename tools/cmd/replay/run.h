@@ -1,5 +1,5 @@
-/* One trial of a captured launch: build, run, compare and time. Each is a process of its own, so
- * that an edit or a work-group size which crashes, hangs or scribbles spoils nothing else. */
+/* One run of a captured launch: build, launch, compare and time. Each is a process of its own, so
+ * that an edit or a work-group size which crashes, hangs or corrupts memory harms nothing else. */
 #ifndef CMD_REPLAY_RUN_H
 #define CMD_REPLAY_RUN_H
 

@@ -4,7 +4,7 @@
 
 #include "cmd/replay/run.h"
 
-/* `baseline` is the trial's own result, which took `baseline_us`. Returns an object with "sizes",
+/* `baseline` is the run's own result, which took `baseline_us`. Returns an object with "sizes",
  * the right ones first and by speed, and with "setting" if one clearly beats the baseline. */
 json_t *tune_search(struct replay_run run, const json_t *baseline, gint64 baseline_us);
 

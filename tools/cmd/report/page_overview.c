@@ -145,7 +145,7 @@ void page_findings(const struct html_page *page)
             g_ptr_array_add(all, finding);
     }
     g_ptr_array_extend(all, (GPtrArray *)checked, NULL, NULL);
-    g_autoptr(GPtrArray) limits = check_limits(page->check);
+    g_autoptr(GPtrArray) limits = check_warnings(page->check);
     const GArray *advice = page->audit->advice;
     if (!all->len && !limits->len && !advice->len)
         return;

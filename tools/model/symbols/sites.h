@@ -13,7 +13,7 @@ struct site {
 };
 
 struct sites {
-    GPtrArray *list; /* of struct site; sites_finish() puts the dearest first */
+    GPtrArray *list; /* of struct site; sites_finish() puts the most expensive first */
     struct stacks *stacks;
     GHashTable *index;
     const char *function_names[OCLTRACE_MAX_FUNCTIONS];
