@@ -20,7 +20,7 @@ static const struct {
 
 static struct profile *profile_of(size_t index)
 {
-    struct profile *profile = profile_new(false);
+    struct profile *profile = profile_new(NULL, false);
     struct device_row *device = g_new0(struct device_row, 1);
     enum work_outcome outcome = runs[index].is_timed ? WORK_TIMED : WORK_UNWATCHED;
     g_ptr_array_add(profile->devices, device);

@@ -16,7 +16,7 @@ struct weather {
 static struct profile *profile_of(const struct device_row *device, GRand *random, int launches,
                                   struct weather weather)
 {
-    struct profile *profile = profile_new(false);
+    struct profile *profile = profile_new(NULL, false);
     struct command_row *row = g_new0(struct command_row, 1);
     *row = (struct command_row){.name = "k", .device = device};
     for (int i = 0; i < launches; i++) {

@@ -58,7 +58,7 @@ void reading_walk(struct ocltrace *trace, const struct consumer *consumers, size
 
 struct profile *reading_profile(struct ocltrace *trace, bool by_size)
 {
-    struct profile *profile = profile_new(by_size);
+    struct profile *profile = profile_new(trace, by_size);
     struct consumer consumer = profile_consumer(profile);
     reading_walk(trace, &consumer, 1);
     profile_finish(profile);

@@ -71,6 +71,7 @@ static void read_platform(struct catalog *catalog, const struct ocltrace_note *n
     struct platform platform = {
         .id = ocltrace_number(note, "id"),
         .handle = ocltrace_number(note, "handle"),
+        .catalog = catalog,
         .index = ocltrace_number(note, "index"),
         .loader = find(catalog, LOADER, ocltrace_number(note, "loader")),
         .name = trimmed(note, "name"),
@@ -100,6 +101,7 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
     struct device device = {
         .id = ocltrace_number(note, "id"),
         .handle = ocltrace_number(note, "handle"),
+        .catalog = catalog,
         .index = ocltrace_number(note, "index"),
         .platform = find(catalog, PLATFORM, ocltrace_number(note, "platform")),
         .parent = find(catalog, DEVICE, ocltrace_number(note, "parent")),
@@ -213,13 +215,18 @@ static const struct {
     [UNRECORDED] = {"unrecorded", read_unrecorded},
 };
 
-void catalog_update(struct catalog *catalog, const struct ocltrace_facts *facts)
+static void read_notes(struct catalog *catalog, const struct ocltrace_facts *facts, size_t kinds)
 {
-    for (size_t kind = 0; kind < NOTE_KINDS; kind++) {
+    for (size_t kind = 0; kind < kinds; kind++) {
         size_t count = ocltrace_note_count(facts, readers[kind].name);
         for (size_t *next = &catalog->index->notes_read[kind]; *next < count; ++*next)
             readers[kind].read(catalog, ocltrace_note(facts, readers[kind].name, *next));
     }
+}
+
+void catalog_update(struct catalog *catalog, const struct ocltrace_facts *facts)
+{
+    read_notes(catalog, facts, NOTE_KINDS);
 }
 
 static void free_build(void *build)
@@ -234,7 +241,7 @@ static void free_kernel(void *kernel)
     g_free(kernel);
 }
 
-struct catalog *catalog_new(const struct ocltrace_facts *facts)
+static struct catalog *read_catalog(const struct ocltrace_facts *facts, size_t kinds)
 {
     struct catalog *catalog = g_rc_box_new(struct catalog);
     *catalog = (struct catalog){
@@ -250,7 +257,20 @@ struct catalog *catalog_new(const struct ocltrace_facts *facts)
     };
     for (size_t kind = 0; kind < NOTE_KINDS; kind++)
         catalog->index->by_id[kind] = g_hash_table_new(number_hash, g_int64_equal);
-    catalog_update(catalog, facts);
+    read_notes(catalog, facts, kinds);
+    return catalog;
+}
+
+struct catalog *catalog_new(const struct ocltrace_facts *facts)
+{
+    return read_catalog(facts, NOTE_KINDS);
+}
+
+struct catalog *catalog_of_devices(const struct ocltrace_process *process)
+{
+    struct ocltrace_facts *facts = ocltrace_facts_open(process);
+    struct catalog *catalog = read_catalog(facts, DEVICE + 1);
+    ocltrace_facts_close(facts);
     return catalog;
 }
 

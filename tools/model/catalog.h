@@ -16,6 +16,7 @@ struct loader {
 
 struct platform {
     uint64_t id, handle;
+    struct catalog *catalog;
     uint64_t index; /* in its loader's list */
     const struct loader *loader;
     const char *name, *vendor, *version, *profile, *extensions, *library;
@@ -23,6 +24,7 @@ struct platform {
 
 struct device {
     uint64_t id, handle;
+    struct catalog *catalog;
     uint64_t index; /* among its platform's devices; a sub-device has its root's */
     const struct platform *platform;
     const struct device *parent; /* of a sub-device */
@@ -92,6 +94,7 @@ struct catalog {
 
 /* Shared by count: catalog_unref() undoes catalog_new() and each catalog_ref(). */
 struct catalog *catalog_new(const struct ocltrace_facts *facts);
+struct catalog *catalog_of_devices(const struct ocltrace_process *process); /* with no code */
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);
 

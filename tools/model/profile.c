@@ -1,5 +1,5 @@
 /* The profile's rows: finding, sorting and freeing them. profile_walk.c fills them in. */
-#include "model/profile_rows.h"
+#include "model/profile.h"
 #include "trace/number_hash.h"
 
 enum {
@@ -8,14 +8,13 @@ enum {
 };
 
 struct row_key {
-    const void *list, *parts[3];
+    const void *list, *parts[2];
 };
 
 static guint hash_row_key(const void *memory)
 {
     const struct row_key *key = memory;
-    return (g_direct_hash(key->parts[0]) * 31 + g_direct_hash(key->parts[1])) * 31 +
-           g_direct_hash(key->parts[2]);
+    return g_direct_hash(key->parts[0]) * 31 + g_direct_hash(key->parts[1]);
 }
 
 static gboolean same_row_key(const void *a, const void *b)
@@ -25,34 +24,41 @@ static gboolean same_row_key(const void *a, const void *b)
 
 /* A new row is all zeros. */
 static void *find_row(struct profile *profile, GPtrArray *list, size_t size, const void *first,
-                      const void *second, const void *third)
+                      const void *second)
 {
-    struct row_key key = {list, {first, second, third}};
-    void *row = g_hash_table_lookup(profile->index->rows, &key);
+    struct row_key key = {list, {first, second}};
+    void *row = g_hash_table_lookup(profile->rows, &key);
     if (!row) {
         row = g_malloc0(size);
         g_ptr_array_add(list, row);
-        g_hash_table_insert(profile->index->rows, g_memdup2(&key, sizeof key), row);
+        g_hash_table_insert(profile->rows, g_memdup2(&key, sizeof key), row);
     }
     return row;
 }
 
 struct device_row *profile_device_row(struct profile *profile, const struct device *device)
 {
+    const struct machine_device *known = machines_device(profile->machines, device);
     const struct device *root = device ? device->root : NULL;
-    const char *name = root ? root->name : "(unknown device)", *place = root ? root->place : "?";
-    const char *platform = root && root->platform ? root->platform->name : "";
-    struct device_row *row =
-        find_row(profile, profile->devices, sizeof *row, name, platform, place);
-    if (!row->name)
-        *row = (struct device_row){root, name, platform, .place = place};
+    const char *name = root ? root->name : "(unknown device)";
+    struct device_row *row = find_row(profile, profile->devices, sizeof *row, known, name);
+    if (!row->name && known)
+        *row = (struct device_row){known,
+                                   root,
+                                   name,
+                                   known->platform->facts->name,
+                                   known->id,
+                                   known->machine->host,
+                                   .label = known->label};
+    else if (!row->name)
+        *row = (struct device_row){NULL, root, name, "", "?", .label = "?"};
     return row;
 }
 
 struct command_row *profile_command_row(struct profile *profile, GPtrArray *list, const char *name,
                                         const struct device_row *device)
 {
-    struct command_row *row = find_row(profile, list, sizeof *row, name, device, NULL);
+    struct command_row *row = find_row(profile, list, sizeof *row, name, device);
     row->name = name;
     row->device = device;
     return row;
@@ -61,8 +67,8 @@ struct command_row *profile_command_row(struct profile *profile, GPtrArray *list
 struct transfer_row *profile_transfer_row(struct profile *profile, enum work_direction direction,
                                           const struct device_row *device)
 {
-    struct transfer_row *row = find_row(profile, profile->transfers, sizeof *row,
-                                        work_direction_word(direction), device, NULL);
+    struct transfer_row *row =
+        find_row(profile, profile->transfers, sizeof *row, work_direction_word(direction), device);
     row->direction = direction;
     row->device = device;
     return row;
@@ -70,7 +76,7 @@ struct transfer_row *profile_transfer_row(struct profile *profile, enum work_dir
 
 struct call_row *profile_call_row(struct profile *profile, const char *name)
 {
-    struct call_row *row = find_row(profile, profile->calls, sizeof *row, name, NULL, NULL);
+    struct call_row *row = find_row(profile, profile->calls, sizeof *row, name, NULL);
     row->name = name;
     return row;
 }
@@ -148,7 +154,7 @@ static void free_transfer_row(void *row)
     g_free(row);
 }
 
-struct profile *profile_new(bool by_size)
+struct profile *profile_new(const struct ocltrace *trace, bool by_size)
 {
     struct profile *profile = g_new(struct profile, 1);
     *profile = (struct profile){
@@ -160,10 +166,10 @@ struct profile *profile_new(bool by_size)
         .command_buffers = g_ptr_array_new_with_free_func(free_command_row),
         .other_commands = g_ptr_array_new_with_free_func(free_command_row),
         .builds = g_array_new(FALSE, FALSE, sizeof(struct build_cost)),
-        .index = g_new0(struct profile_index, 1),
+        .machines = machines_new(trace),
+        .by_size = by_size,
+        .rows = g_hash_table_new_full(hash_row_key, same_row_key, g_free, NULL),
     };
-    profile->index->by_size = by_size;
-    profile->index->rows = g_hash_table_new_full(hash_row_key, same_row_key, g_free, NULL);
     return profile;
 }
 
@@ -175,8 +181,8 @@ void profile_free(struct profile *profile)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_array_unref(profile->builds);
-    g_hash_table_unref(profile->index->rows);
-    g_free(profile->index);
+    g_hash_table_unref(profile->rows);
+    machines_free(profile->machines);
     g_free(profile);
 }
 

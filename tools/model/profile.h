@@ -1,7 +1,7 @@
-/* Where the time went, over all the processes of a trace. Devices that have the same place, name
- * and platform are one row, and so are kernels of one name on one such device.
+/* Where the time went, over all the processes of a trace. Each of the machines' devices is one row,
+ * and so are the kernels of one name on one device.
  *
- *     struct profile *profile = profile_new(false);
+ *     struct profile *profile = profile_new(trace, false);
  *     struct consumer consumer = profile_consumer(profile);
  *     walk_trace(trace, &consumer, 1, NULL);
  *     profile_finish(profile);
@@ -10,6 +10,7 @@
 #define MODEL_PROFILE_H
 
 #include "model/build_costs.h"
+#include "model/machine.h"
 #include "model/tally.h"
 #include "model/time_split.h"
 
@@ -20,9 +21,11 @@ struct idle_gap {
 
 /* A root device, with the work of its sub-devices. */
 struct device_row {
-    const struct device *device; /* as the first process to use it saw it; NULL if not described */
-    const char *name, *platform, *place;
-    struct tally kernels, transfers; /* a command buffer is one of `kernels` */
+    const struct machine_device *identity;   /* NULL if the trace does not describe it */
+    const struct device *device;             /* as the first process to use it saw it, or NULL */
+    const char *name, *platform, *id, *host; /* the host is NULL without an identity */
+    const char *label;                       /* the id, with the host if there are several */
+    struct tally kernels, transfers;         /* a command buffer is one of `kernels` */
     uint64_t launches;
     uint64_t busy_ns;   /* with at least one command running; includes sampling's estimate */
     uint64_t active_ns; /* from its first command to its last */
@@ -84,6 +87,8 @@ struct process_row {
 };
 
 struct profile {
+    struct machines *machines;
+
     /* Of pointers to the rows above. profile_finish() sorts all but the processes by cost. */
     GPtrArray *processes, *devices, *transfers, *calls;
     GPtrArray *kernels, *command_buffers, *other_commands; /* of struct command_row */
@@ -99,13 +104,25 @@ struct profile {
     uint64_t estimated_count;              /* of the unwatched ones */
     uint64_t added_events[2];              /* for timing alone: [0] on CPUs, [1] on other devices */
 
-    struct profile_index *index;
+    /* While it is being filled in. */
+    bool by_size;
+    GHashTable *rows;
+    struct process_reading *reading; /* the process that is being walked */
 };
 
-struct profile *profile_new(bool by_size);
+struct profile *profile_new(const struct ocltrace *trace, bool by_size);
 struct consumer profile_consumer(struct profile *profile);
 void profile_finish(struct profile *profile);
 void profile_free(struct profile *profile);
+
+/* Each of these finds a row, or adds it. Names are interned. */
+struct device_row *profile_device_row(struct profile *profile, const struct device *device);
+struct command_row *profile_command_row(struct profile *profile, GPtrArray *list, const char *name,
+                                        const struct device_row *device);
+struct transfer_row *profile_transfer_row(struct profile *profile, enum work_direction direction,
+                                          const struct device_row *device);
+struct call_row *profile_call_row(struct profile *profile, const char *name);
+struct size_row *profile_size_row(struct command_row *kernel, const struct work_size *size);
 
 /* Whether the row's maps or unmaps were too quick to have moved their bytes. */
 bool profile_copied_nothing(const struct transfer_row *row);

@@ -1,6 +1,6 @@
 /* Fills in the profile's rows from a walk. */
 #include "common/api/opencl.h"
-#include "model/profile_rows.h"
+#include "model/profile.h"
 #include "trace/string_hash.h"
 
 enum { MOST_LANES = 256 }; /* further devices are counted, but get no busy time */
@@ -36,7 +36,7 @@ static void begin_process(void *context, const struct walk *walk)
     reading->lanes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     reading->lanes_by_device = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(profile->processes, reading->row);
-    profile->index->reading = reading;
+    profile->reading = reading;
 }
 
 static void add_calls(struct call_row *row, const struct call_row *added)
@@ -49,7 +49,7 @@ static void add_calls(struct call_row *row, const struct call_row *added)
 
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
-    struct process_reading *reading = ((struct profile *)context)->index->reading;
+    struct process_reading *reading = ((struct profile *)context)->reading;
     splitter_add_event(reading->splitter, event);
     if (event->kind != OCLTRACE_CALL)
         return;
@@ -64,7 +64,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
 
 static struct lane *lane_of(struct profile *profile, const struct device *device)
 {
-    struct process_reading *reading = profile->index->reading;
+    struct process_reading *reading = profile->reading;
     struct lane *lane = g_hash_table_lookup(reading->lanes_by_device, device);
     if (lane)
         return lane;
@@ -97,7 +97,7 @@ static struct command_row *kernel_row(struct profile *profile, const struct kern
 static void add_launches(struct profile *profile, const struct work *work,
                          struct device_row *device)
 {
-    struct process_reading *reading = profile->index->reading;
+    struct process_reading *reading = profile->reading;
     tally_add(&device->kernels, work, reading->sampling);
     for (size_t i = 0; i < work_launch_count(work); i++) {
         struct work_launch launch = work_launch(work, i);
@@ -109,7 +109,7 @@ static void add_launches(struct profile *profile, const struct work *work,
             continue;
         }
         tally_add(&row->tally, work, reading->sampling);
-        if (profile->index->by_size)
+        if (profile->by_size)
             tally_add(&profile_size_row(row, &work->size)->tally, work, reading->sampling);
     }
 }
@@ -118,8 +118,8 @@ static void add_transfer(struct profile *profile, const struct work *work,
                          struct device_row *device)
 {
     struct transfer_row *row = profile_transfer_row(profile, work->direction, device);
-    tally_add(&device->transfers, work, profile->index->reading->sampling);
-    tally_add(&row->tally, work, profile->index->reading->sampling);
+    tally_add(&device->transfers, work, profile->reading->sampling);
+    tally_add(&row->tally, work, profile->reading->sampling);
     row->bytes += work->bytes;
     if (work->outcome == WORK_TIMED || (work->outcome == WORK_UNWATCHED && work->group))
         row->accounted_bytes += work->bytes;
@@ -138,14 +138,14 @@ static void add_named(struct profile *profile, GPtrArray *list, const char *name
                       const struct work *work, const struct device_row *device)
 {
     tally_add(&profile_command_row(profile, list, name, device)->tally, work,
-              profile->index->reading->sampling);
+              profile->reading->sampling);
 }
 
 static void take_work(void *context, const struct walk *walk, const struct work *work)
 {
     (void)walk;
     struct profile *profile = context;
-    struct process_reading *reading = profile->index->reading;
+    struct process_reading *reading = profile->reading;
     struct lane *lane = lane_of(profile, work->device);
     reading->row->commands++;
     profile->outcomes[work->outcome]++;
@@ -170,7 +170,7 @@ static void take_work(void *context, const struct walk *walk, const struct work 
 
 static void finish_calls(struct profile *profile, const struct walk *walk)
 {
-    struct process_reading *reading = profile->index->reading;
+    struct process_reading *reading = profile->reading;
     for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++) {
         const struct ocltrace_function *function = ocltrace_function(walk->facts, kind);
         if (!function)
@@ -241,7 +241,7 @@ static void finish_lane(struct process_row *process, struct lane *lane)
 static void end_process(void *context, const struct walk *walk)
 {
     struct profile *profile = context;
-    struct process_reading *reading = profile->index->reading;
+    struct process_reading *reading = profile->reading;
     finish_calls(profile, walk);
     finish_threads(reading->row, walk);
     sampling_finish(reading->sampling);
@@ -255,7 +255,7 @@ static void end_process(void *context, const struct walk *walk)
             finish_lane(reading->row, lane);
     g_hash_table_unref(reading->lanes);
     g_hash_table_unref(reading->lanes_by_device);
-    g_clear_pointer(&profile->index->reading, g_free);
+    g_clear_pointer(&profile->reading, g_free);
 }
 
 struct consumer profile_consumer(struct profile *profile)

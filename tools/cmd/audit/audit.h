@@ -12,10 +12,9 @@ struct audit_advice {
 };
 
 typedef struct audit {
-    GPtrArray *usages;   /* of every process, the inventories too */
-    GPtrArray *programs; /* of the others, in the trace's order */
-    GPtrArray *machines;
-    GHashTable *by_host;
+    struct survey *survey;
+    GPtrArray *programs; /* of struct usage, in the trace's order */
+    const GPtrArray *machines;
     inventory *fresh; /* taken for this audit, or NULL */
 
     const char *subject; /* "montecarlo", "4 ranks of solver" */
@@ -26,12 +25,10 @@ typedef struct audit {
     GArray *advice; /* of struct audit_advice */
 } audit;
 
-/* With `may_probe`, a trace of this host that holds no inventory gets one taken now. */
-audit *audit_new(const struct ocltrace *trace, bool may_probe);
+/* Walk the trace with survey_consumer() of its survey, and then call verdict_reach(). */
+audit *audit_new(struct machines *machines);
 void audit_free(audit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(audit, audit_free)
-
-struct machine *audit_machine_of(const audit *self, const struct usage *usage);
 
 /* " on HOST" if the trace has several hosts, or else "". */
 const char *audit_on_host(const audit *self, const struct machine *machine);

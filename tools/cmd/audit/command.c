@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 #include "cmd/audit/report.h"
+#include "cmd/audit/verdict.h"
 #include "common/settings/values.h"
 #include "output/json.h"
 #include "output/message.h"
@@ -33,7 +34,11 @@ static int run(const struct invocation *invocation)
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
-    audit *done = audit_new(trace, may_probe);
+    struct machines *machines = machines_new(trace);
+    audit *done = audit_new(machines);
+    struct consumer consumer = survey_consumer(done->survey);
+    reading_walk(trace, &consumer, 1);
+    verdict_reach(done, trace, may_probe);
     const char *unmet = expected ? audit_unmet_expectation(done, expected) : NULL;
     if (unmet)
         findings_add(done->findings, FINDING_FAULT, "unexpected-device", "Expected \"%s\", but %s.",
@@ -49,6 +54,7 @@ static int run(const struct invocation *invocation)
         message_error("expected \"%s\", but %s", expected, unmet);
     bool named_forcing = findings_find(done->findings, "forced-choice");
     audit_free(done);
+    machines_free(machines);
     reading_close_after_verdict(trace, named_forcing);
     return unmet ? STATUS_DOES_NOT_HOLD : STATUS_OK;
 }

@@ -4,50 +4,31 @@
 #include "output/text.h"
 #include "output/words.h"
 
-bool hardware_has_uuid(const struct device *device)
+const char *hardware_noun(uint64_t type)
 {
-    return device->uuid[strspn(device->uuid, "0")] != '\0';
+    const char *word = selector_type_word(type);
+    return g_str_equal(word, "cpu")      ? "CPU"
+           : g_str_equal(word, "gpu")    ? "GPU"
+           : g_str_equal(word, "custom") ? "custom device"
+                                         : word;
 }
 
-/* Some drivers give all cards of a model one UUID, and the partitions of a card share its address,
- * so each kind of evidence is trusted only where the other does not speak against it. */
-static const char *evidence_of_sameness(const struct machine_device *first,
-                                        const struct machine_device *second)
+const char *hardware_phrase(const struct machine_device *device)
 {
-    const struct device *a = first->facts, *b = second->facts;
-    if (machine_device_is_cpu(first) && machine_device_is_cpu(second))
-        return "each is of type cpu, which is the host's own processor";
-    if (first->platform == second->platform || machine_device_is_cpu(first) ||
-        machine_device_is_cpu(second))
-        return NULL;
-    if (*a->pci && *b->pci)
-        return a->pci == b->pci ? words_intern("they have one PCI address, %s", a->pci) : NULL;
-    return hardware_has_uuid(a) && a->uuid == b->uuid
-               ? words_intern("they have one UUID, %s", a->uuid)
-               : NULL;
+    return words_intern("the %s \"%s\" (%s)", hardware_noun(device->facts->type),
+                        device->facts->name, device->id);
 }
 
-void hardware_group(struct machine *machine)
+bool hardware_is_idle(const struct machine_device *device)
 {
-    for (guint i = 0; i < machine->devices->len; i++) {
-        struct machine_device *device = machine->devices->pdata[i];
-        device->hardware = device;
-        for (guint j = 0; j < i && device->hardware == device; j++) {
-            const struct machine_device *earlier = machine->devices->pdata[j];
-            if (evidence_of_sameness(earlier, device))
-                device->hardware = earlier->hardware;
-        }
+    const GPtrArray *devices = device->machine->devices;
+    for (guint i = 0; i < devices->len; i++) {
+        const struct machine_device *other = devices->pdata[i];
+        if (other->hardware == device && other->ran)
+            return false;
     }
-}
-
-bool hardware_ran(const struct machine *machine, const struct machine_device *device)
-{
-    for (guint i = 0; i < machine->devices->len; i++) {
-        const struct machine_device *other = machine->devices->pdata[i];
-        if (other->hardware == device->hardware && other->ran)
-            return true;
-    }
-    return false;
+    return (device->facts->type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) &&
+           device->facts->available && device->hardware == device;
 }
 
 const char *hardware_address(const struct machine_device *device)
@@ -57,25 +38,30 @@ const char *hardware_address(const struct machine_device *device)
         return "";
     if (*facts->pci)
         return words_intern("PCI %s", facts->pci);
-    return hardware_has_uuid(facts) ? words_intern("UUID %s", facts->uuid) : "";
+    return machine_device_has_uuid(facts) ? words_intern("UUID %s", facts->uuid) : "";
 }
 
 static void find_for(const struct machine *machine, const struct machine_device *first,
                      GPtrArray *findings)
 {
     g_autoptr(GPtrArray) members = g_ptr_array_new();
-    const char *evidence = NULL;
+    enum machine_evidence evidence = EVIDENCE_NONE;
     for (guint i = 0; i < machine->devices->len; i++) {
         const struct machine_device *device = machine->devices->pdata[i];
         if (device->hardware != first)
             continue;
         words_add(members, words_intern("%s (%s)", device->id, device->platform->facts->name));
         if (!evidence && device != first)
-            evidence = evidence_of_sameness(first, device);
+            evidence = machine_same_hardware(first, device);
     }
     if (evidence)
         findings_add(findings, FINDING_NOTE, "same-hardware", "Devices %s are one %s: %s.",
-                     words_join(members), machine_type_noun(first->facts->type), evidence);
+                     words_join(members), hardware_noun(first->facts->type),
+                     evidence == EVIDENCE_CPU
+                         ? "each is of type cpu, which is the host's own processor"
+                     : evidence == EVIDENCE_PCI
+                         ? words_intern("they have one PCI address, %s", first->facts->pci)
+                         : words_intern("they have one UUID, %s", first->facts->uuid));
 }
 
 void hardware_find(const struct machine *machine, GPtrArray *findings)
@@ -92,7 +78,7 @@ static bool may_be_same(const struct machine_device *first, const struct machine
 {
     const struct device *a = first->facts, *b = second->facts;
     return first->hardware != second->hardware && first->platform != second->platform &&
-           machine_type_noun(a->type) == machine_type_noun(b->type) &&
+           hardware_noun(a->type) == hardware_noun(b->type) &&
            (a->vendor_id == b->vendor_id || a->name == b->name) && !(*a->pci && *b->pci);
 }
 
@@ -110,25 +96,25 @@ static const char *doubt(const struct machine *machine)
     return "";
 }
 
-char *hardware_count_sentence(const struct machine *machine)
+const char *hardware_count_sentence(const struct machine *machine)
 {
     static const uint64_t types[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
                                      CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_CUSTOM};
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
     guint total = 0, devices = machine->devices->len;
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        const char *noun = machine_type_noun(types[i]);
+        const char *noun = hardware_noun(types[i]);
         guint count = 0;
         for (guint j = 0; j < devices; j++) {
             const struct machine_device *device = machine->devices->pdata[j];
-            count += device->hardware == device && machine_type_noun(device->facts->type) == noun;
+            count += device->hardware == device && hardware_noun(device->facts->type) == noun;
         }
         if (count)
             words_add(kinds, words_count(count, noun));
         total += count;
     }
     const char *unsure = doubt(machine);
-    return g_strdup_printf("%s %s %s%s: %s.%s", words_count(devices, "device"),
-                           text_plural(devices, "comes to", "come to"), *unsure ? "at most " : "",
-                           words_count(total, "physical processor"), words_join(kinds), unsure);
+    return words_intern("%s %s %s%s: %s.%s", words_count(devices, "device"),
+                        text_plural(devices, "comes to", "come to"), *unsure ? "at most " : "",
+                        words_count(total, "physical processor"), words_join(kinds), unsure);
 }

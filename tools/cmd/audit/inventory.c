@@ -2,43 +2,39 @@
 
 #include "output/words.h"
 
-static void read_trace(inventory *self)
+inventory *inventory_read(char *directory, const char *path)
 {
-    struct ocltrace_error error;
-    self->trace = ocltrace_open((const char *const *)&self->path, 1, &error);
-    if (!self->trace || !ocltrace_process_count(self->trace))
-        return;
-    self->usage = usage_read(ocltrace_process(self->trace, 0));
-    g_ptr_array_add(self->machine->inventories, self->usage);
-    machine_assemble(self->machine);
+    inventory *self = g_new0(inventory, 1);
+    self->directory = directory;
+    self->trace = path ? ocltrace_open(&path, 1, &(struct ocltrace_error){""}) : NULL;
+    self->survey = survey_new(machines_new(self->trace));
+    survey_own_processes(self->survey, self->trace);
+    self->usage = self->survey->usages->len ? self->survey->usages->pdata[0] : NULL;
+    self->machine = self->usage ? self->usage->machine
+                                : machines_host(self->survey->machines, g_get_host_name());
+    return self;
 }
 
 inventory *inventory_take(const char *loader, const char *const *changes)
 {
-    inventory *self = g_new0(inventory, 1);
     g_autoptr(GError) error = NULL;
-    self->machine = machine_new(g_get_host_name());
-    self->directory = g_dir_make_tmp("ocltrace-XXXXXX", &error);
-    if (!self->directory) {
-        self->probe = probe_not_started(error->message);
-        return self;
-    }
-    self->path = g_build_filename(self->directory, "inventory.oclt", NULL);
-    self->probe = probe_inventory(loader, self->path, changes);
-    read_trace(self);
+    char *directory = g_dir_make_tmp("ocltrace-XXXXXX", &error);
+    const char *path = directory ? words_intern("%s/inventory.oclt", directory) : NULL;
+    probe *done = path ? probe_inventory(loader, path, changes) : probe_not_started(error->message);
+    inventory *self = inventory_read(directory, path);
+    self->probe = done;
     return self;
 }
 
 void inventory_free(inventory *self)
 {
-    machine_free(self->machine);
-    g_clear_pointer(&self->usage, usage_free);
+    machines_free(self->survey->machines);
+    survey_free(self->survey);
     g_clear_pointer(&self->trace, ocltrace_close);
     if (self->directory)
         probe_remove_directory(self->directory);
-    probe_free(self->probe);
+    g_clear_pointer(&self->probe, probe_free);
     g_free(self->directory);
-    g_free(self->path);
     g_free(self);
 }
 

@@ -20,9 +20,6 @@ const char *judge_ranks(audit *self, const struct machine *machine);
 
 /* The shortest lasting selector for that device, quoted for a shell: its type, its name or its id.
  */
-const char *judge_selector(const struct machine *machine, const struct machine_device *device);
-
-/* Whether the device is a GPU or an accelerator that could have had work, and got none. */
-bool judge_is_idle(const struct machine *machine, const struct machine_device *device);
+const char *judge_selector(const struct machine_device *device);
 
 #endif

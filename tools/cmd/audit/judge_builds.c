@@ -1,4 +1,5 @@
 /* Builds that failed. One that fails alike in many processes is reported once. */
+#include "cmd/audit/hardware.h"
 #include "cmd/audit/judge.h"
 #include "common/api/opencl.h"
 #include "model/build_logs.h"
@@ -7,14 +8,14 @@
 
 enum { MOST_REPORTED = 20, MOST_EXAMINED = 1000 };
 
-static const char *failed_devices(const struct machine *machine, const struct build *build)
+static const char *failed_devices(const struct usage *usage, const struct build *build)
 {
     g_autoptr(GPtrArray) devices = g_ptr_array_new();
     for (guint i = 0; i < build->targets->len; i++) {
         const struct build_target *target = &g_array_index(build->targets, struct build_target, i);
-        const struct machine_device *device = machine_device_of(machine, target->device);
-        if (device && target->status != CL_BUILD_SUCCESS)
-            words_add(devices, machine_device_phrase(device));
+        const struct usage_device *use = usage_of_device(usage, target->device);
+        if (use && use->identity && target->status != CL_BUILD_SUCCESS)
+            words_add(devices, hardware_phrase(use->identity));
     }
     return devices->len ? words_intern(" on %s", words_join(devices)) : "";
 }
@@ -24,12 +25,11 @@ static bool report(audit *self, const struct usage *usage, const struct build *b
                    GHashTable *seen)
 {
     g_autofree char *log = build_logs_of(usage->catalog, build);
-    const char *message =
-        words_intern("A %s of %s failed with %s%s, %s.", *build->step ? build->step : "build",
-                     usage->process->program, words_status(build->error),
-                     failed_devices(audit_machine_of(self, usage), build),
-                     *build->options ? words_intern("with the options \"%s\"", build->options)
-                                     : "with no options");
+    const char *message = words_intern(
+        "A %s of %s failed with %s%s, %s.", *build->step ? build->step : "build",
+        usage->process->program, words_status(build->error), failed_devices(usage, build),
+        *build->options ? words_intern("with the options \"%s\"", build->options)
+                        : "with no options");
     g_autofree char *key = g_strconcat(message, log, NULL);
     if (g_hash_table_contains(seen, key))
         return true;

@@ -9,7 +9,8 @@ enum { SLOW_LOADING_NS = 200 * 1000 * 1000 };
 static void report_driver(audit *self, const struct machine *machine, const struct usage *usage,
                           const struct usage_driver *driver)
 {
-    const struct usage *apart = machine->inventories->len ? machine->inventories->pdata[0] : NULL;
+    const GPtrArray *inventories = survey_inventories(self->survey, machine);
+    const struct usage *apart = inventories->len ? inventories->pdata[0] : NULL;
     const struct usage_driver *again = usage_driver_named(apart, driver->library);
     const char *error = *driver->error || !again ? driver->error : again->error;
     const char *name = audit_process_name(self, usage), *outcome;
@@ -37,8 +38,9 @@ static void report_driver(audit *self, const struct machine *machine, const stru
 static void judge_registered(audit *self, const struct machine *machine)
 {
     g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < machine->programs->len; i++) {
-        const struct usage *usage = machine->programs->pdata[i];
+    const GPtrArray *programs = survey_programs(self->survey, machine);
+    for (guint i = 0; i < programs->len; i++) {
+        const struct usage *usage = programs->pdata[i];
         for (guint j = 0; j < usage->drivers->len; j++) {
             const struct usage_driver *driver =
                 &g_array_index(usage->drivers, struct usage_driver, j);
@@ -50,8 +52,9 @@ static void judge_registered(audit *self, const struct machine *machine)
 
 static void judge_no_platform(audit *self, const struct machine *machine)
 {
-    for (guint i = 0; i < machine->programs->len; i++) {
-        const struct usage *usage = machine->programs->pdata[i];
+    const GPtrArray *programs = survey_programs(self->survey, machine);
+    for (guint i = 0; i < programs->len; i++) {
+        const struct usage *usage = programs->pdata[i];
         const GPtrArray *loaders = usage->catalog->loaders;
         if (!usage->found_no_platform || usage->catalog->platforms->len)
             continue;
@@ -80,8 +83,9 @@ static void judge_empty_platforms(audit *self, const struct machine *machine)
 static void judge_loading_time(audit *self, const struct machine *machine)
 {
     const struct usage *slowest = NULL;
-    for (guint i = 0; i < machine->programs->len; i++) {
-        const struct usage *usage = machine->programs->pdata[i];
+    const GPtrArray *programs = survey_programs(self->survey, machine);
+    for (guint i = 0; i < programs->len; i++) {
+        const struct usage *usage = programs->pdata[i];
         if (usage->loading_ns >= (slowest ? slowest->loading_ns : SLOW_LOADING_NS))
             slowest = usage;
     }
@@ -101,8 +105,9 @@ static void judge_inventories(audit *self, const struct machine *machine)
     const char *problem = machine->inventory_is_fresh && self->fresh->probe->end != PROBE_NOT_LOADED
                               ? inventory_problem(self->fresh)
                               : NULL;
-    for (guint i = 0; !problem && i < machine->inventories->len; i++) {
-        const struct usage *usage = machine->inventories->pdata[i];
+    const GPtrArray *inventories = survey_inventories(self->survey, machine);
+    for (guint i = 0; !problem && i < inventories->len; i++) {
+        const struct usage *usage = inventories->pdata[i];
         if (usage->process->lost_records)
             problem = "The inventory did not fit in the trace.";
         else if (usage->stuck_in)

@@ -1,4 +1,5 @@
 /* The verdict on a trace in which no kernel ran: how far the program got, and what stopped it. */
+#include "cmd/audit/hardware.h"
 #include "cmd/audit/judge.h"
 #include "cmd/audit/reasons.h"
 #include "common/api/opencl.h"
@@ -34,7 +35,7 @@ static const struct machine_device *find_device(const struct machine *machine, u
 
 static void advise_substitute(audit *self, const struct usage *usage, uint64_t wanted)
 {
-    const struct machine *machine = audit_machine_of(self, usage);
+    const struct machine *machine = usage->machine;
     const struct machine_device *device = find_device(machine, wanted);
     const char *disguise = "";
     if (!device) {
@@ -43,9 +44,8 @@ static void advise_substitute(audit *self, const struct usage *usage, uint64_t w
             disguise = words_intern(" --device-as %s", selector_type_word(wanted));
     }
     if (device)
-        audit_advise(self, words_intern("To offer it %s", machine_device_phrase(device)),
-                     words_intern("run --device %s%s", judge_selector(machine, device), disguise),
-                     usage);
+        audit_advise(self, words_intern("To offer it %s", hardware_phrase(device)),
+                     words_intern("run --device %s%s", judge_selector(device), disguise), usage);
 }
 
 static bool read_device_type(const struct usage *usage)
@@ -81,14 +81,13 @@ static const char *explain_no_context(audit *self, const struct usage *usage)
     if (!usage->given_count)
         return usage->refusals->len ? "It asked for devices, and got none."
                                     : "It only counted the devices.";
-    const struct machine *machine = audit_machine_of(self, usage);
+    const struct machine *machine = usage->machine;
     const struct machine_device *any = find_device(machine, CL_DEVICE_TYPE_ALL);
     if (any && (refusal || read_device_type(usage)) && !usage->reported_type &&
         !find_device(machine, CL_DEVICE_TYPE_GPU))
         audit_advise(
-            self,
-            words_intern("If it takes only a GPU, offer it %s as one", machine_device_phrase(any)),
-            words_intern("run --device %s --device-as gpu", judge_selector(machine, any)), usage);
+            self, words_intern("If it takes only a GPU, offer it %s as one", hardware_phrase(any)),
+            words_intern("run --device %s --device-as gpu", judge_selector(any)), usage);
     return words_intern("It was given %s%s, and made no context.%s",
                         words_count(usage->given_count, "device"),
                         read_device_type(usage) ? ", read CL_DEVICE_TYPE" : "",

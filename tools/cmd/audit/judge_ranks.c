@@ -1,17 +1,18 @@
 /* Ranks that share one GPU while another of their host is idle. */
+#include "cmd/audit/hardware.h"
 #include "cmd/audit/judge.h"
 #include "output/text.h"
 #include "output/words.h"
 
-static GPtrArray *ranks_on(const struct machine *machine, const struct machine_device *hardware,
+static GPtrArray *ranks_on(const GPtrArray *programs, const struct machine_device *hardware,
                            const struct usage **example)
 {
     GPtrArray *ranks = g_ptr_array_new();
-    for (guint i = 0; i < machine->programs->len; i++) {
-        const struct usage *usage = machine->programs->pdata[i];
+    for (guint i = 0; i < programs->len; i++) {
+        const struct usage *usage = programs->pdata[i];
         for (guint j = 0; usage->process->rank >= 0 && j < usage->devices->len; j++) {
             const struct usage_device *use = usage->devices->pdata[j];
-            const struct machine_device *device = machine_device_of(machine, use->device);
+            const struct machine_device *device = use->identity;
             if (!use->ran || !device || device->hardware != hardware)
                 continue;
             words_add(ranks, words_intern("%" G_GINT64_FORMAT, usage->process->rank));
@@ -53,16 +54,16 @@ static const char *judge_device(audit *self, const struct machine *machine,
                                 const struct machine_device *device)
 {
     const struct usage *example = NULL;
-    g_autoptr(GPtrArray) ranks = ranks_on(machine, device, &example);
+    g_autoptr(GPtrArray) ranks = ranks_on(survey_programs(self->survey, machine), device, &example);
     g_autoptr(GPtrArray) idle = g_ptr_array_new();
     for (guint i = 0; ranks->len > 1 && i < machine->devices->len; i++)
-        if (judge_is_idle(machine, machine->devices->pdata[i]))
-            words_add(idle, machine_device_phrase(machine->devices->pdata[i]));
+        if (hardware_is_idle(machine->devices->pdata[i]))
+            words_add(idle, hardware_phrase(machine->devices->pdata[i]));
     if (!idle->len)
         return NULL;
-    const char *sentence = words_intern(
-        "On %s, ranks %s shared %s while %s %s idle.", machine->host, words_join(ranks),
-        machine_device_phrase(device), words_join(idle), text_plural(idle->len, "was", "were"));
+    const char *sentence = words_intern("On %s, ranks %s shared %s while %s %s idle.",
+                                        machine->host, words_join(ranks), hardware_phrase(device),
+                                        words_join(idle), text_plural(idle->len, "was", "were"));
     advise_spreading(findings_add(self->findings, FINDING_WARNING, "crowded-gpu", "%s", sentence),
                      device->platform, example);
     return sentence;

@@ -9,15 +9,9 @@
 
 enum { MOST_NAMED = 3, MOST_ADVISED = 16, LONGEST_SELECTOR = 128 };
 
-bool judge_is_idle(const struct machine *machine, const struct machine_device *device)
+static bool selects_only_its_like(const char *selector, const struct machine_device *device)
 {
-    return (device->facts->type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) &&
-           device->facts->available && device->hardware == device && !hardware_ran(machine, device);
-}
-
-static bool selects_only_its_like(const struct machine *machine, const char *selector,
-                                  const struct machine_device *device)
-{
+    const struct machine *machine = device->machine;
     if (strlen(selector) > LONGEST_SELECTOR)
         return false;
     struct selector_device wanted = machine_device_for_selector(device);
@@ -32,24 +26,24 @@ static bool selects_only_its_like(const struct machine *machine, const char *sel
 }
 
 /* An id comes last, because it changes with the loader and with each driver installed. */
-const char *judge_selector(const struct machine *machine, const struct machine_device *device)
+const char *judge_selector(const struct machine_device *device)
 {
     const char *selectors[] = {selector_type_word(device->facts->type), device->facts->name,
                                device->platform->facts->name, device->id};
     size_t i = 0;
-    while (i + 1 < G_N_ELEMENTS(selectors) && !selects_only_its_like(machine, selectors[i], device))
+    while (i + 1 < G_N_ELEMENTS(selectors) && !selects_only_its_like(selectors[i], device))
         i++;
     return words_shell(selectors[i]);
 }
 
 /* The first program that ran kernels on the CPU, or with `on_cpu` false, on anything else. */
-static const struct usage *find_user(const struct machine *machine, bool on_cpu)
+static const struct usage *find_user(const GPtrArray *programs, bool on_cpu)
 {
-    for (guint i = 0; i < machine->programs->len; i++) {
-        const struct usage *usage = machine->programs->pdata[i];
+    for (guint i = 0; i < programs->len; i++) {
+        const struct usage *usage = programs->pdata[i];
         for (guint j = 0; j < usage->devices->len; j++) {
             const struct usage_device *use = usage->devices->pdata[j];
-            const struct machine_device *device = machine_device_of(machine, use->device);
+            const struct machine_device *device = use->identity;
             if (use->ran && device && machine_device_is_cpu(device) == on_cpu)
                 return usage;
         }
@@ -57,12 +51,11 @@ static const struct usage *find_user(const struct machine *machine, bool on_cpu)
     return NULL;
 }
 
-static bool has_failed(const struct machine *machine, const struct usage *usage,
-                       const struct machine_device *device)
+static bool has_failed(const struct usage *usage, const struct machine_device *device)
 {
     for (guint i = 0; i < usage->devices->len; i++) {
         const struct usage_device *use = usage->devices->pdata[i];
-        if (use->error.function && machine_device_of(machine, use->device) == device)
+        if (use->error.function && use->identity == device)
             return true;
     }
     return false;
@@ -70,16 +63,15 @@ static bool has_failed(const struct machine *machine, const struct usage *usage,
 
 /* Forcing a device does not help if the program's loader lacks it, or if it was tried and failed.
  */
-static void advise_move(audit *self, const struct machine *machine, const struct usage *usage,
-                        const struct machine_device *device)
+static void advise_move(audit *self, const struct usage *usage, const struct machine_device *device)
 {
-    const char *noun = machine_type_noun(device->facts->type);
-    const char *selector = judge_selector(machine, device);
+    const char *noun = hardware_noun(device->facts->type);
+    const char *selector = judge_selector(device);
     bool by_type = g_str_equal(selector, selector_type_word(device->facts->type));
     if (device->platform->source != SOURCE_PROGRAM)
         audit_advise(self, words_intern("To see why it was not offered the %s", noun), "doctor",
                      usage);
-    else if (!has_failed(machine, usage, device))
+    else if (!has_failed(usage, device))
         audit_advise(self,
                      by_type ? words_intern("To run it on the %s", noun)
                              : words_intern("To run it on \"%s\"", device->facts->name),
@@ -100,19 +92,20 @@ static bool has_working_twin(const struct machine *machine, const struct machine
  * note only if it is another model, as when the program took the integrated one. */
 static const char *judge_idle(audit *self, const struct machine *machine)
 {
-    const struct usage *on_cpu = find_user(machine, true);
-    const struct usage *usage = on_cpu ? on_cpu : find_user(machine, false);
+    const GPtrArray *programs = survey_programs(self->survey, machine);
+    const struct usage *on_cpu = find_user(programs, true);
+    const struct usage *usage = on_cpu ? on_cpu : find_user(programs, false);
     g_autoptr(GPtrArray) idle = g_ptr_array_new();
     bool found_now = false;
     for (guint i = 0; usage && i < machine->devices->len; i++) {
         const struct machine_device *device = machine->devices->pdata[i];
-        if (!judge_is_idle(machine, device) || (!on_cpu && has_working_twin(machine, device)) ||
+        if (!hardware_is_idle(device) || (!on_cpu && has_working_twin(machine, device)) ||
             (!on_cpu && device->hidden))
             continue;
-        words_add(idle, machine_device_phrase(device));
+        words_add(idle, hardware_phrase(device));
         found_now |= device->source == SOURCE_NOW;
         if (idle->len <= MOST_ADVISED)
-            advise_move(self, machine, usage, device);
+            advise_move(self, usage, device);
     }
     if (!idle->len)
         return NULL;
@@ -139,9 +132,9 @@ static const char *say_where(const audit *self)
             const struct machine_device *device = machine->devices->pdata[j];
             if (!device->ran)
                 continue;
-            g_ptr_array_add(places, (void *)words_intern("%s%s", machine_device_phrase(device),
+            g_ptr_array_add(places, (void *)words_intern("%s%s", hardware_phrase(device),
                                                          audit_on_host(self, machine)));
-            words_add(models, words_intern("the %s \"%s\"", machine_type_noun(device->facts->type),
+            words_add(models, words_intern("the %s \"%s\"", hardware_noun(device->facts->type),
                                            device->facts->name));
         }
     }

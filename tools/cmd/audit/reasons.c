@@ -1,5 +1,6 @@
 #include "cmd/audit/reasons.h"
 
+#include "cmd/audit/hardware.h"
 #include "common/api/opencl.h"
 #include "output/decode/constants.h"
 #include "output/words.h"
@@ -80,8 +81,8 @@ const char *reasons_refusal(const struct usage *usage, int64_t before_ns, uint64
                         request_phrase(first->type), words_status(first->status));
 }
 
-static void add_failures(GPtrArray *reasons, const struct machine *machine,
-                         const struct usage *usage, const struct usage_device *use)
+static void add_failures(GPtrArray *reasons, const struct usage *usage,
+                         const struct usage_device *use)
 {
     uint64_t type;
     const char *refusal = reasons_refusal(usage, use->chosen_ns, &type);
@@ -89,16 +90,15 @@ static void add_failures(GPtrArray *reasons, const struct machine *machine,
         words_add(reasons, words_intern("It first %s.", refusal));
     for (guint i = 0, told = 0; i < usage->devices->len && told < MOST_FAILURES; i++) {
         const struct usage_device *other = usage->devices->pdata[i];
-        const struct machine_device *device = machine_device_of(machine, other->device);
+        const struct machine_device *device = other->identity;
         if (other == use || !device || !other->error.function ||
             (other->error.time_ns > use->chosen_ns && other->ran))
             continue;
-        words_add(reasons,
-                  words_intern("%s failed with %s on %s%s.", other->error.function,
-                               words_status(other->error.status), machine_device_phrase(device),
-                               other->error.time_ns < use->chosen_ns
-                                   ? ", before it turned to this device"
-                                   : ""));
+        words_add(reasons, words_intern("%s failed with %s on %s%s.", other->error.function,
+                                        words_status(other->error.status), hardware_phrase(device),
+                                        other->error.time_ns < use->chosen_ns
+                                            ? ", before it turned to this device"
+                                            : ""));
         told++;
     }
 }
@@ -206,8 +206,7 @@ static void add_properties(GPtrArray *reasons, const struct usage *usage,
                                         words_count(devices, "device")));
 }
 
-GPtrArray *reasons_for(const struct machine *machine, const struct usage *usage,
-                       const struct usage_device *use)
+GPtrArray *reasons_for(const struct usage *usage, const struct usage_device *use)
 {
     GPtrArray *reasons = g_ptr_array_new();
     if (usage_is_forced(usage))
@@ -219,7 +218,7 @@ GPtrArray *reasons_for(const struct machine *machine, const struct usage *usage,
         words_add(reasons, "The trace lacks some calls, so it cannot tell how the program chose.");
         return reasons;
     }
-    add_failures(reasons, machine, usage, use);
+    add_failures(reasons, usage, use);
     if (!usage_is_forced(usage))
         add_platform(reasons, usage, use);
     add_request(reasons, usage, use);

@@ -2,11 +2,10 @@
 #ifndef CMD_AUDIT_REASONS_H
 #define CMD_AUDIT_REASONS_H
 
-#include "cmd/audit/machine.h"
+#include "cmd/audit/usage.h"
 
 /* A new list of interned sentences. */
-GPtrArray *reasons_for(const struct machine *machine, const struct usage *usage,
-                       const struct usage_device *use);
+GPtrArray *reasons_for(const struct usage *usage, const struct usage_device *use);
 
 /* The settings that forced a choice, as options: "--device gpu and --hide 0.1". */
 const char *reasons_settings(const struct usage *usage);

@@ -36,10 +36,11 @@ void report_verdict(const audit *self, FILE *out)
 
 static void print_loaders(const struct page *page, const struct machine *machine)
 {
+    const GPtrArray *programs = survey_programs(page->audit->survey, machine);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     uint64_t loading_ns = 0;
-    for (guint i = 0; i < machine->programs->len; i++) {
-        const struct usage *usage = machine->programs->pdata[i];
+    for (guint i = 0; i < programs->len; i++) {
+        const struct usage *usage = programs->pdata[i];
         for (guint j = 0; j < usage->catalog->loaders->len; j++)
             words_add(paths, ((const struct loader *)usage->catalog->loaders->pdata[j])->path);
         loading_ns = MAX(loading_ns, usage->loading_ns);
@@ -48,7 +49,7 @@ static void print_loaders(const struct page *page, const struct machine *machine
         text_paragraph(page->out, TEXT_INDENT, "%s: %s%s.",
                        text_plural(paths->len, "Loader", "Loaders"), words_join(paths),
                        loading_ns ? words_intern("; opening the drivers took %s%s",
-                                                 machine->programs->len > 1 ? "up to " : "",
+                                                 programs->len > 1 ? "up to " : "",
                                                  units_time(loading_ns).text)
                                   : "");
 }
@@ -69,7 +70,7 @@ static void print_machine(const struct page *page, const struct machine *machine
     if (found_now)
         text_paragraph(page->out, TEXT_INDENT,
                        "\"found now\": on this machine now, and not in the trace.");
-    if (!machine->inventories->len)
+    if (!survey_inventories(page->audit->survey, machine)->len)
         text_paragraph(
             page->out, TEXT_INDENT,
             "There is no inventory, so devices that the program never reached are missing.");
@@ -79,7 +80,6 @@ static void print_machine(const struct page *page, const struct machine *machine
 static void add_process_rows(const struct page *page, table *rows, const struct usage *usage)
 {
     const struct ocltrace_process *process = usage->process;
-    const struct machine *machine = audit_machine_of(page->audit, usage);
     const char *rank = process->rank >= 0 ? words_intern("%" G_GINT64_FORMAT, process->rank) : "";
     const char *host =
         page->audit->has_ranks || page->audit->machines->len > 1 ? process->host : "";
@@ -87,7 +87,7 @@ static void add_process_rows(const struct page *page, table *rows, const struct 
         words_intern("%s (pid %" G_GUINT64_FORMAT ")", process->program, process->pid);
     for (guint i = 0; i < usage->devices->len; i++) {
         const struct usage_device *use = usage->devices->pdata[i];
-        const struct machine_device *device = machine_device_of(machine, use->device);
+        const struct machine_device *device = use->identity;
         if (use->ran && device)
             TABLE_ROW(rows, rank, host, name,
                       words_intern("%s %s", device->id, device->facts->name),
@@ -115,11 +115,10 @@ static void print_processes(const struct page *page)
 static void print_reasons_of(const struct page *page, const struct usage *usage,
                              const struct usage_device *use, GHashTable *told)
 {
-    const struct machine *machine = audit_machine_of(page->audit, usage);
-    const struct machine_device *device = machine_device_of(machine, use->device);
+    const struct machine_device *device = use->identity;
     if (!use->ran || !device)
         return;
-    g_autoptr(GPtrArray) reasons = reasons_for(machine, usage, use);
+    g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
     GString *key = g_string_new(device->facts->name);
     for (guint i = 0; i < reasons->len; i++)
         g_string_append(key, reasons->pdata[i]);
@@ -149,16 +148,10 @@ struct build_row {
     uint64_t count, total_ns;
 };
 
-static void add_build(GPtrArray *rows, GHashTable *by_key, const struct machine *machine,
+static void add_build(GPtrArray *rows, GHashTable *by_key, const struct usage *usage,
                       const struct build *build)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < build->targets->len; i++) {
-        const struct machine_device *device = machine_device_of(
-            machine, g_array_index(build->targets, struct build_target, i).device);
-        if (device)
-            words_add(ids, device->id);
-    }
+    g_autoptr(GPtrArray) ids = usage_build_devices(usage, build);
     const char *key = words_intern("%s %d %s %p", build->step, (int)build->status, words_join(ids),
                                    (const void *)build->options);
     struct build_row *row = g_hash_table_lookup(by_key, key);
@@ -179,8 +172,7 @@ static void print_builds(const struct page *page)
     for (guint i = 0; i < page->audit->programs->len; i++) {
         const struct usage *usage = page->audit->programs->pdata[i];
         for (guint j = 0; j < usage->catalog->builds->len; j++)
-            add_build(rows, by_key, audit_machine_of(page->audit, usage),
-                      usage->catalog->builds->pdata[j]);
+            add_build(rows, by_key, usage, usage->catalog->builds->pdata[j]);
     }
     if (rows->len)
         text_heading(page->out, "Builds");

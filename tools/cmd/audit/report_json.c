@@ -89,11 +89,11 @@ void report_machine_json(const struct machine *machine, json_t *report)
         describe_device(add_object(devices), machine, machine->devices->pdata[i]);
 }
 
-static void describe_uses(json_t *list, const struct machine *machine, const struct usage *usage)
+static void describe_uses(json_t *list, const struct usage *usage)
 {
     for (guint i = 0; i < usage->devices->len; i++) {
         const struct usage_device *use = usage->devices->pdata[i];
-        const struct machine_device *device = machine_device_of(machine, use->device);
+        const struct machine_device *device = use->identity;
         if (!use->ran || !device)
             continue;
         json_t *item = add_object(list);
@@ -101,13 +101,13 @@ static void describe_uses(json_t *list, const struct machine *machine, const str
         output_json_set_number(item, "launches", use->launches);
         set_flag(item, "sub_devices", use->through_sub_device);
         json_t *why = list_in(item, "why");
-        g_autoptr(GPtrArray) reasons = reasons_for(machine, usage, use);
+        g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
         for (guint j = 0; j < reasons->len; j++)
             json_array_append_new(why, output_json_text(reasons->pdata[j]));
     }
 }
 
-static void describe_process(json_t *item, const struct machine *machine, const struct usage *usage)
+static void describe_process(json_t *item, const struct usage *usage)
 {
     const struct ocltrace_process *process = usage->process;
     output_json_set_number(item, "pid", process->pid);
@@ -124,10 +124,10 @@ static void describe_process(json_t *item, const struct machine *machine, const 
         json_array_append_new(
             loaders,
             output_json_text(((const struct loader *)usage->catalog->loaders->pdata[i])->path));
-    describe_uses(list_in(item, "devices"), machine, usage);
+    describe_uses(list_in(item, "devices"), usage);
 }
 
-static void describe_builds(json_t *list, const struct machine *machine, const struct usage *usage)
+static void describe_builds(json_t *list, const struct usage *usage)
 {
     for (guint i = 0; i < usage->catalog->builds->len; i++) {
         const struct build *build = usage->catalog->builds->pdata[i];
@@ -138,12 +138,9 @@ static void describe_builds(json_t *list, const struct machine *machine, const s
         output_json_set_text(item, "status", catalog_status_word(build->status));
         output_json_set_number(item, "total_ns", build->duration_ns);
         json_t *devices = list_in(item, "devices");
-        for (guint j = 0; j < build->targets->len; j++) {
-            const struct machine_device *device = machine_device_of(
-                machine, g_array_index(build->targets, struct build_target, j).device);
-            if (device)
-                json_array_append_new(devices, json_string(device->id));
-        }
+        g_autoptr(GPtrArray) ids = usage_build_devices(usage, build);
+        for (guint j = 0; j < ids->len; j++)
+            json_array_append_new(devices, json_string(ids->pdata[j]));
     }
 }
 
@@ -159,8 +156,8 @@ json_t *report_audit_json(const audit *self)
     json_t *processes = list_in(report, "processes"), *builds = list_in(report, "builds");
     for (guint i = 0; i < self->programs->len; i++) {
         const struct usage *usage = self->programs->pdata[i];
-        describe_process(add_object(processes), audit_machine_of(self, usage), usage);
-        describe_builds(builds, audit_machine_of(self, usage), usage);
+        describe_process(add_object(processes), usage);
+        describe_builds(builds, usage);
     }
     json_object_set_new(report, "findings", findings_json(self->findings));
 

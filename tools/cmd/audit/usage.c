@@ -1,93 +1,65 @@
 #include "cmd/audit/usage.h"
 
-#include "cmd/audit/usage_scan.h"
-#include "common/api/opencl.h"
-#include "host/probe.h"
 #include "model/warnings.h"
-#include "trace/number_hash.h"
+#include "output/words.h"
 #include "trace/string_hash.h"
 
-static void note_run(struct usage_scan *scan, const struct device *device, uint64_t launches)
+enum { MOST_DRIVERS = 256 };
+
+static const char *text_of(const struct ocltrace_note *note, const char *key)
 {
-    struct usage_device *use = usage_scan_device(scan, device);
-    scan->usage->ran = true;
-    if (!use) {
-        scan->usage->unplaced_launches += launches;
-        return;
+    return string_intern(ocltrace_text(note, key));
+}
+
+/* A platform may come from a library that its driver opened. If there is such a platform, any
+ * driver that is still loaded may have given it. */
+static void match_platforms(struct usage *usage)
+{
+    struct usage_driver *drivers = (void *)usage->drivers->data;
+    bool all_matched = true;
+    for (guint i = 0; i < usage->catalog->platforms->len; i++) {
+        const struct platform *platform = usage->catalog->platforms->pdata[i];
+        bool matched = false;
+        for (guint j = 0; j < usage->drivers->len; j++)
+            if (drivers[j].loaded && drivers[j].path == platform->library)
+                matched = drivers[j].gave_platform = true;
+        all_matched &= matched;
     }
-    use->ran = true;
-    use->launches += launches;
-    use->through_sub_device |= device != device->root;
+    for (guint j = 0; !all_matched && j < usage->drivers->len; j++)
+        drivers[j].gave_platform = drivers[j].loaded;
 }
 
-static void count_launches(void *scan, const struct walk *walk, const struct work *work)
+static void read_drivers(struct usage *usage, const struct ocltrace_facts *facts)
 {
-    (void)walk;
-    for (size_t i = 0; i < work_launch_count(work); i++)
-        note_run(scan, work->device, work_launch(work, i).count);
-}
-
-static void begin(void *context, const struct walk *walk)
-{
-    struct usage_scan *scan = context;
-    scan->walk = walk;
-    scan->usage->catalog = catalog_ref(walk->catalog);
-    for (guint i = 0; i < walk->catalog->devices->len; i++) {
-        const struct device *device = walk->catalog->devices->pdata[i];
-        if (device->parent)
-            continue;
-        struct usage_device use = {.device = device, .chosen_ns = INT64_MAX};
-        use.queries = g_array_new(FALSE, FALSE, sizeof(struct usage_query));
-        void *kept = g_memdup2(&use, sizeof use);
-        g_ptr_array_add(scan->usage->devices, kept);
-        g_hash_table_insert(scan->uses, (void *)device, kept);
+    for (size_t i = 0; i < MIN(ocltrace_note_count(facts, "driver"), MOST_DRIVERS); i++) {
+        const struct ocltrace_note *note = ocltrace_note(facts, "driver", i);
+        struct usage_driver driver = {
+            .source = text_of(note, "source"),
+            .library = text_of(note, "library"),
+            .path = text_of(note, "path"),
+            .error = text_of(note, "error"),
+            .loaded = ocltrace_number(note, "loaded"),
+        };
+        g_array_append_val(usage->drivers, driver);
     }
-    usage_read_notes(scan->usage, walk->facts);
+    match_platforms(usage);
 }
 
-/* A build names its devices even when its call does not, and may fail after the call returned. */
-static void read_failed_builds(struct usage_scan *scan)
+static void read_choice(struct usage *usage, const struct ocltrace_facts *facts)
 {
-    const GPtrArray *builds = scan->walk->catalog->builds;
-    for (guint i = 0; i < builds->len; i++) {
-        const struct build *build = builds->pdata[i];
-        for (guint j = 0; build->status == BUILD_ERROR && j < build->targets->len; j++) {
-            const struct build_target *target =
-                &g_array_index(build->targets, struct build_target, j);
-            struct usage_device *use = usage_scan_device(scan, target->device);
-            if (use && target->status == CL_BUILD_ERROR)
-                usage_scan_error(&use->error,
-                                 (struct usage_error){"A build", build->error, build->start_ns});
+    const struct ocltrace_note *note = NULL;
+    for (size_t i = 0; i < ocltrace_note_count(facts, "choice"); i++) {
+        note = ocltrace_note(facts, "choice", i);
+        for (const struct ocltrace_field *id = NULL; (id = ocltrace_field(note, "hidden", id));) {
+            struct usage_device *use =
+                g_hash_table_lookup(usage->uses, catalog_device(usage->catalog, id->number));
+            if (use)
+                use->hidden = true;
         }
     }
-}
-
-/* The note of a kernel's first launch on a device is kept even if the launch's call is not. */
-static void read_unseen_launches(struct usage_scan *scan)
-{
-    const GPtrArray *kernels = scan->walk->catalog->kernels;
-    for (guint i = 0; i < kernels->len; i++) {
-        const GArray *uses = ((const struct kernel *)kernels->pdata[i])->uses;
-        for (guint j = 0; j < uses->len; j++)
-            if (g_array_index(uses, struct kernel_use, j).device)
-                note_run(scan, g_array_index(uses, struct kernel_use, j).device, 0);
-    }
-}
-
-static void end(void *context, const struct walk *walk)
-{
-    struct usage_scan *scan = context;
-    read_failed_builds(scan);
-    if (scan->usage->lacks_calls)
-        read_unseen_launches(scan);
-    for (size_t i = 0; !walk->process->complete && i < ocltrace_thread_count(walk->events); i++)
-        if (ocltrace_thread(walk->events, i)->in_call)
-            scan->usage->stuck_in = string_intern(ocltrace_thread(walk->events, i)->in_call->name);
-}
-
-static bool wants(const struct ocltrace_function *function)
-{
-    return function->api_class == CLASS_DEVICE;
+    usage->only = text_of(note, "only");
+    usage->hide = text_of(note, "hide");
+    usage->reported_type = ocltrace_number(note, "as");
 }
 
 static void free_use(void *use)
@@ -96,38 +68,83 @@ static void free_use(void *use)
     g_free(use);
 }
 
-struct usage *usage_read(const struct ocltrace_process *process)
+struct usage *usage_new(const struct walk *walk, struct machines *machines)
 {
     struct usage *usage = g_new(struct usage, 1);
     *usage = (struct usage){
-        .process = process,
-        .is_inventory = g_str_equal(ocltrace_text(process->note, "purpose"), PROBE_PURPOSE),
-        .lacks_calls = warnings_lacks_calls(process),
+        .process = walk->process,
+        .catalog = catalog_ref(walk->catalog),
+        .machine = machines_host(machines, walk->process->host),
+        .lacks_calls = warnings_lacks_calls(walk->process),
         .devices = g_ptr_array_new_with_free_func(free_use),
+        .uses = g_hash_table_new(NULL, NULL),
         .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
         .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)),
     };
-    g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) contexts =
-        g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL);
-    struct usage_scan scan = {.usage = usage, .uses = uses, .contexts = contexts};
-    struct consumer consumer = {.context = &scan,
-                                .begin = begin,
-                                .wants = wants,
-                                .event = usage_scan_event,
-                                .enqueued = count_launches,
-                                .end = end};
-    struct walk *walk = walk_open(process, &consumer, 1);
-    walk_advance(walk, SIZE_MAX);
-    walk_close(walk);
+    for (guint i = 0; i < walk->catalog->devices->len; i++) {
+        const struct device *device = walk->catalog->devices->pdata[i];
+        if (device->parent)
+            continue;
+        struct usage_device *use = g_new(struct usage_device, 1);
+        *use =
+            (struct usage_device){device, machines_device(machines, device), .chosen_ns = INT64_MAX,
+                                  .queries = g_array_new(FALSE, FALSE, sizeof(struct usage_query))};
+        g_ptr_array_add(usage->devices, use);
+        g_hash_table_insert(usage->uses, (void *)device, use);
+    }
+    read_drivers(usage, walk->facts);
+    read_choice(usage, walk->facts);
     return usage;
 }
 
 void usage_free(struct usage *usage)
 {
     g_ptr_array_unref(usage->devices);
+    g_hash_table_unref(usage->uses);
     g_array_unref(usage->drivers);
     g_array_unref(usage->refusals);
     catalog_unref(usage->catalog);
     g_free(usage);
+}
+
+struct usage_device *usage_of_device(const struct usage *usage, const struct device *device)
+{
+    return device ? g_hash_table_lookup(usage->uses, device->root) : NULL;
+}
+
+GPtrArray *usage_build_devices(const struct usage *usage, const struct build *build)
+{
+    GPtrArray *ids = g_ptr_array_new();
+    for (guint i = 0; i < build->targets->len; i++) {
+        const struct usage_device *use =
+            usage_of_device(usage, g_array_index(build->targets, struct build_target, i).device);
+        if (use && use->identity)
+            words_add(ids, use->identity->id);
+    }
+    return ids;
+}
+
+bool usage_is_forced(const struct usage *usage)
+{
+    return *usage->only || *usage->hide || usage->reported_type;
+}
+
+const struct usage_driver *usage_driver_named(const struct usage *usage, const char *library)
+{
+    for (guint i = 0; usage && i < usage->drivers->len; i++) {
+        const struct usage_driver *driver = &g_array_index(usage->drivers, struct usage_driver, i);
+        if (g_str_equal(driver->library, library))
+            return driver;
+    }
+    return NULL;
+}
+
+void usage_append_command(GString *command, const struct usage *usage)
+{
+    const struct ocltrace_note *note = usage->process->note;
+    const struct ocltrace_field *word = ocltrace_field(note, "argument", NULL);
+    if (!word)
+        words_append_shell(command, usage->process->program);
+    for (; word; word = ocltrace_field(note, "argument", word))
+        words_append_shell(command, word->text);
 }

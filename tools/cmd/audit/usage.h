@@ -2,7 +2,8 @@
 #ifndef CMD_AUDIT_USAGE_H
 #define CMD_AUDIT_USAGE_H
 
-#include "model/catalog.h"
+#include "model/machine.h"
+#include "model/walk.h"
 
 /* A request for devices: clGetDeviceIDs, or clCreateContextFromType. */
 struct usage_request {
@@ -28,6 +29,7 @@ struct usage_query {
 /* A root device. What was done with its sub-devices counts for it. */
 struct usage_device {
     const struct device *device;
+    struct machine_device *identity; /* NULL if its platform is not described */
     unsigned given; /* from 1, in the order in which the program was given devices; 0 if never */
     bool hidden;    /* by a setting */
     bool in_context, ran, through_sub_device;
@@ -47,10 +49,11 @@ struct usage_driver {
 struct usage {
     const struct ocltrace_process *process;
     struct catalog *catalog;
-    bool is_inventory;
+    const struct machine *machine;
     bool lacks_calls; /* some were skipped, overwritten or lost */
 
     GPtrArray *devices;         /* of struct usage_device *, in the catalog's order */
+    GHashTable *uses;           /* the same, by device */
     GArray *drivers;            /* of struct usage_driver */
     GArray *refusals;           /* of struct usage_request: each different one that failed */
     unsigned given_count;       /* of devices */
@@ -67,14 +70,20 @@ struct usage {
     uint64_t reported_type;
 };
 
-/* Reads the process's calls. The result lasts no longer than its trace. */
-struct usage *usage_read(const struct ocltrace_process *process);
+/* Fills in what the notes say. The result lasts no longer than its trace. */
+struct usage *usage_new(const struct walk *walk, struct machines *machines);
 void usage_free(struct usage *usage);
+
+/* The use of a device's root, or NULL. */
+struct usage_device *usage_of_device(const struct usage *usage, const struct device *device);
 
 bool usage_is_forced(const struct usage *usage);
 
 /* The registered driver that is this library, as its .icd file names it, or NULL. */
 const struct usage_driver *usage_driver_named(const struct usage *usage, const char *library);
+
+/* The ids of the devices that a build was for, each once, in a new list. */
+GPtrArray *usage_build_devices(const struct usage *usage, const struct build *build);
 
 /* Appends the process's command line. */
 void usage_append_command(GString *command, const struct usage *usage);

@@ -1,7 +1,7 @@
-/* The part of a process's usage that its calls give: what it asked for, and what failed. */
 #include "cmd/audit/usage_scan.h"
 
 #include "common/api/opencl.h"
+#include "trace/number_hash.h"
 #include "trace/string_hash.h"
 
 enum { MOST_QUERIES = 256, MOST_REFUSALS = 256 };
@@ -14,12 +14,8 @@ struct context {
     int64_t created_ns;
 };
 
-struct usage_device *usage_scan_device(const struct usage_scan *scan, const struct device *device)
-{
-    return device ? g_hash_table_lookup(scan->uses, device->root) : NULL;
-}
-
-void usage_scan_error(struct usage_error *first, struct usage_error error)
+/* Keeps the earlier of the two. */
+static void note_error(struct usage_error *first, struct usage_error error)
 {
     if (!first->function || error.time_ns < first->time_ns)
         *first = error;
@@ -34,7 +30,7 @@ static uint64_t note_of(const struct usage_scan *scan, uint64_t handle)
 
 static struct usage_device *use_of_handle(const struct usage_scan *scan, uint64_t handle)
 {
-    return usage_scan_device(scan, catalog_device(scan->walk->catalog, note_of(scan, handle)));
+    return usage_of_device(scan->usage, catalog_device(scan->walk->catalog, note_of(scan, handle)));
 }
 
 static uint64_t argument(const struct ocltrace_call *call, const char *name)
@@ -152,8 +148,8 @@ static void read_failure(struct usage_scan *scan, const struct ocltrace_call *ca
     if (!use && context)
         use = context->only_device;
     if (use)
-        usage_scan_error(&use->error, error);
-    usage_scan_error(&scan->usage->error, error);
+        note_error(&use->error, error);
+    note_error(&scan->usage->error, error);
 }
 
 /* A layer enters only after the loader has opened its drivers. */
@@ -178,13 +174,8 @@ static void read_platform_list(struct usage *usage, const struct ocltrace_call *
         call->status == CL_PLATFORM_NOT_FOUND_KHR || (count->count && !count->number);
 }
 
-void usage_scan_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
+void usage_scan_call(struct usage_scan *scan, const struct ocltrace_call *call)
 {
-    (void)walk;
-    struct usage_scan *scan = context;
-    if (event->kind != OCLTRACE_CALL)
-        return;
-    const struct ocltrace_call *call = &event->call;
     enum api_class class = call->function->api_class;
     enum api_action action = call->function->action;
     if (!scan->past_first_call)
@@ -204,4 +195,70 @@ void usage_scan_event(void *context, const struct walk *walk, const struct ocltr
     if (call->failed && action != ACTION_QUERY && action != ACTION_LIST &&
         call->status != CL_DEVICE_NOT_FOUND)
         read_failure(scan, call);
+}
+
+static void note_run(struct usage_scan *scan, const struct device *device, uint64_t launches)
+{
+    struct usage_device *use = usage_of_device(scan->usage, device);
+    scan->usage->ran = true;
+    if (!use) {
+        scan->usage->unplaced_launches += launches;
+        return;
+    }
+    use->ran = true;
+    use->launches += launches;
+    use->through_sub_device |= device != device->root;
+}
+
+void usage_scan_work(struct usage_scan *scan, const struct work *work)
+{
+    for (size_t i = 0; i < work_launch_count(work); i++)
+        note_run(scan, work->device, work_launch(work, i).count);
+}
+
+/* A build names its devices even when its call does not, and may fail after the call returned. */
+static void read_failed_builds(struct usage_scan *scan)
+{
+    const GPtrArray *builds = scan->walk->catalog->builds;
+    for (guint i = 0; i < builds->len; i++) {
+        const struct build *build = builds->pdata[i];
+        for (guint j = 0; build->status == BUILD_ERROR && j < build->targets->len; j++) {
+            const struct build_target *target =
+                &g_array_index(build->targets, struct build_target, j);
+            struct usage_device *use = usage_of_device(scan->usage, target->device);
+            if (use && target->status == CL_BUILD_ERROR)
+                note_error(&use->error,
+                           (struct usage_error){"A build", build->error, build->start_ns});
+        }
+    }
+}
+
+/* The note of a kernel's first launch on a device is kept even if the launch's call is not. */
+static void read_unseen_launches(struct usage_scan *scan)
+{
+    const GPtrArray *kernels = scan->walk->catalog->kernels;
+    for (guint i = 0; i < kernels->len; i++) {
+        const GArray *uses = ((const struct kernel *)kernels->pdata[i])->uses;
+        for (guint j = 0; j < uses->len; j++)
+            if (g_array_index(uses, struct kernel_use, j).device)
+                note_run(scan, g_array_index(uses, struct kernel_use, j).device, 0);
+    }
+}
+
+void usage_scan_begin(struct usage_scan *scan, struct usage *usage, const struct walk *walk)
+{
+    *scan = (struct usage_scan){
+        usage, walk, g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL), false};
+}
+
+void usage_scan_end(struct usage_scan *scan)
+{
+    const struct walk *walk = scan->walk;
+    read_failed_builds(scan);
+    if (scan->usage->lacks_calls)
+        read_unseen_launches(scan);
+    for (size_t i = 0; !walk->process->complete && i < ocltrace_thread_count(walk->events); i++)
+        if (ocltrace_thread(walk->events, i)->in_call)
+            scan->usage->stuck_in = string_intern(ocltrace_thread(walk->events, i)->in_call->name);
+    g_hash_table_unref(scan->contexts);
 }

@@ -37,8 +37,7 @@ static GPtrArray *findings_of(const inventory *now)
 static void print_text(const inventory *now, const GPtrArray *findings)
 {
     if (now->machine->devices->len) {
-        g_autofree char *count = hardware_count_sentence(now->machine);
-        text_styled(stdout, TEXT_STRONG, 0, "%s", count);
+        text_styled(stdout, TEXT_STRONG, 0, "%s", hardware_count_sentence(now->machine));
     } else {
         text_styled(stdout, TEXT_STRONG, 0, "%s `ocltrace doctor` looks for the cause.",
                     inventory_problem(now) ? "The devices could not be listed."

@@ -124,8 +124,7 @@ static void add_devices(struct traits *traits, const struct profile *profile)
         if (!row->device)
             continue;
         add(traits, TOPIC_DEVICE, "",
-            words_intern("%s (%s %s)", row->name, selector_type_word(row->device->type),
-                         row->place));
+            words_intern("%s (%s %s)", row->name, selector_type_word(row->device->type), row->id));
         add(traits, TOPIC_DRIVER, "",
             words_intern("%s %s", row->platform, row->device->driver_version));
     }

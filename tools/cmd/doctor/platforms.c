@@ -73,7 +73,7 @@ static void explain_rusticl(struct finding *finding)
 static void report_empty(struct doctor *doctor, const struct machine_platform *platform)
 {
     const char *name = platform->facts->name;
-    int32_t status = platform->refusal->status;
+    int32_t status = platform->refusal;
     struct finding *finding = findings_add(
         doctor->findings, doctor->together->machine->devices->len ? FINDING_WARNING : FINDING_FAULT,
         "empty-platform", "The platform \"%s\" has no device: clGetDeviceIDs gives %s.%s", name,

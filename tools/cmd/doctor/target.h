@@ -6,10 +6,8 @@
 
 typedef struct target {
     const char *name;
-    char *directory; /* temporary: its trace, and the dynamic linker's logs */
     int wait_status;
-    struct ocltrace *trace; /* NULL if it made no OpenCL call */
-    GPtrArray *usages;
+    inventory *recorded; /* its directory also holds the dynamic linker's logs */
 } target;
 
 /* Runs the command to its end, with its output on stderr. Returns NULL after saying why it cannot.

@@ -130,9 +130,9 @@ static void examine_silence(const target *self, struct doctor *doctor)
 {
     g_autoptr(GPtrArray) asked = g_ptr_array_new();
     struct linking linking = {.loaders = asked};
-    g_autoptr(GDir) files = g_dir_open(self->directory, 0, NULL);
+    g_autoptr(GDir) files = g_dir_open(self->recorded->directory, 0, NULL);
     for (const char *name; files && (name = g_dir_read_name(files));)
-        read_linker_log(doctor, words_intern("%s/%s", self->directory, name), &linking);
+        read_linker_log(doctor, words_intern("%s/%s", self->recorded->directory, name), &linking);
 
     if (is_of_other_width(self->name))
         report_width(self, doctor, &linking);
@@ -150,8 +150,8 @@ static void examine_silence(const target *self, struct doctor *doctor)
 void target_examine(const target *self, struct doctor *doctor)
 {
     g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; doctor->together && i < self->usages->len; i++)
-        examine_process(self, doctor, self->usages->pdata[i], reported);
-    if (!self->usages->len)
+    for (guint i = 0; doctor->together && i < self->recorded->survey->usages->len; i++)
+        examine_process(self, doctor, self->recorded->survey->usages->pdata[i], reported);
+    if (!self->recorded->survey->usages->len)
         examine_silence(self, doctor);
 }

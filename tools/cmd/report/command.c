@@ -1,4 +1,5 @@
 #include "cli/reading.h"
+#include "cmd/audit/verdict.h"
 #include "cmd/report/page.h"
 #include "output/atomic_file.h"
 
@@ -24,12 +25,14 @@ static void take_option(int key, const char *value)
 
 static void write_report(struct ocltrace *trace, GString *document)
 {
-    struct profile *profile = profile_new(false);
+    struct profile *profile = profile_new(trace, false);
+    audit *choice = audit_new(profile->machines);
     struct check *check = check_new();
     struct lod_timeline *lod = lod_timeline_new();
     struct timeline_sink sink = lod_timeline_sink(lod);
     struct timeline *timeline = timeline_new(trace, &sink, TIMELINE_WHOLE);
     const struct consumer consumers[] = {profile_consumer(profile), check_consumer(check),
+                                         survey_consumer(choice->survey),
                                          timeline_consumer(timeline)};
     reading_walk(trace, consumers, G_N_ELEMENTS(consumers));
     timeline_free(timeline);
@@ -37,7 +40,7 @@ static void write_report(struct ocltrace *trace, GString *document)
     check_finish(check);
     lod_timeline_finish(lod);
 
-    g_autoptr(audit) choice = audit_new(trace, false);
+    verdict_reach(choice, trace, false);
     g_autoptr(GArray) warnings = timeline_warnings(trace);
     page_write(document, (struct html_page){.profile = profile,
                                             .audit = choice,
@@ -47,6 +50,7 @@ static void write_report(struct ocltrace *trace, GString *document)
                                             .with_sources = with_sources});
     lod_timeline_free(lod);
     check_free(check);
+    audit_free(choice);
     profile_free(profile);
 }
 

@@ -14,18 +14,18 @@ static void write_property(GString *out, const char *name, const char *value)
         MARKUP(out, "<dt>$<dd>$", name, value);
 }
 
-static void write_reasons(GString *out, const struct machine *machine,
+static void write_reasons(GString *out, const GPtrArray *programs,
                           const struct machine_device *device)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     unsigned explained = 0;
-    for (guint i = 0; i < machine->programs->len && explained < MOST_EXPLAINED; i++) {
-        const struct usage *usage = machine->programs->pdata[i];
+    for (guint i = 0; i < programs->len && explained < MOST_EXPLAINED; i++) {
+        const struct usage *usage = programs->pdata[i];
         for (guint j = 0; j < usage->devices->len; j++) {
             const struct usage_device *use = usage->devices->pdata[j];
-            if (!use->ran || machine_device_of(machine, use->device) != device)
+            if (!use->ran || use->identity != device)
                 continue;
-            g_autoptr(GPtrArray) reasons = reasons_for(machine, usage, use);
+            g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
             for (guint k = 0; k < reasons->len; k++)
                 words_add(all, reasons->pdata[k]);
             explained++;
@@ -38,22 +38,19 @@ static void write_reasons(GString *out, const struct machine *machine,
     }
 }
 
-/* The profile adds up the like devices of all hosts, so it speaks for one only if there is one. */
 static const char *describe_busy_time(const struct html_page *page,
                                       const struct machine_device *device)
 {
-    for (guint i = 0; page->audit->machines->len == 1 && i < page->profile->devices->len; i++) {
+    for (guint i = 0; i < page->profile->devices->len; i++) {
         const struct device_row *row = page->profile->devices->pdata[i];
-        if (row->busy_ns &&
-            machine_device_of(page->audit->machines->pdata[0], row->device) == device)
+        if (row->busy_ns && row->identity == device)
             return words_intern("%s, %s of the run", units_time(row->busy_ns).text,
                                 units_share(row->busy_ns, row->wall_ns).text);
     }
     return "";
 }
 
-static void write_device(const struct html_page *page, const struct machine *machine,
-                         const struct machine_device *device)
+static void write_device(const struct html_page *page, const struct machine_device *device)
 {
     GString *out = page->out;
     const struct device *facts = device->facts;
@@ -62,7 +59,7 @@ static void write_device(const struct html_page *page, const struct machine *mac
            "<span class='$'>$</span></summary><dl>",
            device->ran ? "open" : "", device->id, facts->name, selector_type_word(facts->type),
            device->ran ? "tag good" : "faint", report_device_use(device));
-    write_reasons(out, machine, device);
+    write_reasons(out, survey_programs(page->audit->survey, device->machine), device);
     write_property(out, "Busy", describe_busy_time(page, device));
     write_property(out, "Vendor", facts->vendor);
     write_property(out, "Version", facts->version);
@@ -84,7 +81,7 @@ static void write_platform(const struct html_page *page, const struct machine *m
            units_count(platform->index).text, platform->facts->name,
            audit_on_host(page->audit, machine), platform->facts->version, platform->facts->library);
     for (guint i = 0; i < MIN(platform->devices->len, MOST_DEVICES); i++)
-        write_device(page, machine, platform->devices->pdata[i]);
+        write_device(page, platform->devices->pdata[i]);
     markup_rest(page->out, platform->devices->len, MOST_DEVICES, "devices");
     if (!platform->devices->len)
         MARKUP(page->out, "<p>$</p>",

@@ -23,7 +23,7 @@ static void write_percentile(GString *out, const struct histogram *histogram, do
 
 static void write_device(GString *out, const struct device_row *device)
 {
-    MARKUP(out, "<td title='$'>$", device->name, device->place);
+    MARKUP(out, "<td title='$'>$", device->name, device->label);
 }
 
 static void write_kernel(const struct html_page *page, const struct command_row *row,
@@ -53,7 +53,7 @@ static void write_kernel_histograms(const struct html_page *page, const GPtrArra
         const struct command_row *row = rows->pdata[i];
         if (row->tally.outcomes[WORK_TIMED] >= FEWEST_FOR_HISTOGRAM)
             page_histogram(
-                page->out, row->name, page->profile->devices->len > 1 ? row->device->place : "",
+                page->out, row->name, page->profile->devices->len > 1 ? row->device->label : "",
                 lod_timeline_kernel_shade(page->profile, row->name), &row->tally.durations);
     }
     MARKUP(page->out, "</div>");
@@ -103,7 +103,7 @@ void page_transfers(const struct html_page *page)
         markup_time(out, row->blocked_ns, row->blocking);
         if (i < MOST_HISTOGRAMS && row->tally.outcomes[WORK_TIMED] >= FEWEST_FOR_HISTOGRAM)
             page_histogram(figures, direction,
-                           page->profile->devices->len > 1 ? row->device->place : "",
+                           page->profile->devices->len > 1 ? row->device->label : "",
                            SHADE_TRANSFER, &row->tally.durations);
     }
     markup_close_table(out, rows->len);

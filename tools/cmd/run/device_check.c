@@ -3,7 +3,7 @@
 #include "cmd/audit/report.h"
 #include "cmd/run/own_loaders.h"
 #include "output/message.h"
-#include "output/text.h"
+
 #include "output/words.h"
 #include "trace/string_hash.h"
 
@@ -70,12 +70,6 @@ bool device_check_choice(const char *command, const struct settings *settings)
     return false;
 }
 
-static struct ocltrace *open_trace(const char *path)
-{
-    struct ocltrace_error error;
-    return ocltrace_open(&path, 1, &error);
-}
-
 /* The inventory must not take a trace past its cap. */
 static bool leaves_room(const struct ocltrace_process *process)
 {
@@ -105,7 +99,7 @@ static void add_loaders(GPtrArray *paths, const struct ocltrace_process *process
 
 void device_check_store_inventory(const char *trace_path)
 {
-    struct ocltrace *trace = open_trace(trace_path);
+    struct ocltrace *trace = ocltrace_open(&trace_path, 1, &(struct ocltrace_error){""});
     if (!trace)
         return;
     g_autoptr(GPtrArray) loaders = g_ptr_array_new();
@@ -117,31 +111,4 @@ void device_check_store_inventory(const char *trace_path)
         if (done->end != PROBE_FINISHED && done->end != PROBE_NOT_LOADED)
             message_warning("the process that lists the devices %s", done->answer);
     }
-}
-
-/* The verdict covers the other findings. */
-static void print_troubles(const audit *done, FILE *out)
-{
-    static const char *const ids[] = {"no-platform", "build-failed", "driver-not-loaded"};
-    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
-        const struct finding *finding = findings_find(done->findings, ids[i]);
-        if (finding)
-            text_paragraph(out, 0, "%s%s", finding->message,
-                           finding->evidence ? " `ocltrace audit` has the details." : "");
-    }
-}
-
-bool device_check_print_verdict(const char *trace_path, FILE *out)
-{
-    struct ocltrace *trace = open_trace(trace_path);
-    if (!trace)
-        return false;
-    audit *done = audit_new(trace, false);
-    report_verdict(done, out);
-    print_troubles(done, out);
-    report_advice(done, out);
-    bool names_forcing = findings_find(done->findings, "forced-choice");
-    audit_free(done);
-    ocltrace_close(trace);
-    return names_forcing;
 }

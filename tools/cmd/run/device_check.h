@@ -4,8 +4,6 @@
 
 #include "common/settings/settings.h"
 
-#include <stdio.h>
-
 /* Returns false, after listing the devices on stderr, if --device or --hide matches none or they
  * leave none, both with the system's loader and with the command's own. It costs nothing when
  * neither is set. */
@@ -14,9 +12,5 @@ bool device_check_choice(const char *command, const struct settings *settings);
 /* Appends what this machine offers to a trace that the command has just made. It loads the loaders
  * that the trace names, so it is not for anybody else's trace. */
 void device_check_store_inventory(const char *trace_path);
-
-/* The verdict, and the command that would change it. Returns whether it said that the choice of
- * device was forced. */
-bool device_check_print_verdict(const char *trace_path, FILE *out);
 
 #endif

@@ -1,6 +1,8 @@
 #include "cmd/run/post_run.h"
 
 #include "cli/reading.h"
+#include "cmd/audit/report.h"
+#include "cmd/audit/verdict.h"
 #include "cmd/run/device_check.h"
 #include "cmd/summary/summary.h"
 #include "common/settings/trace_path.h"
@@ -31,13 +33,36 @@ static const char *typed_path(const char *path)
     return words_shell(path);
 }
 
-static void print_summary(const char *trace_path, bool named_forcing)
+/* The verdict covers the other findings. */
+static void print_troubles(const audit *done, FILE *out)
+{
+    static const char *const ids[] = {"no-platform", "build-failed", "driver-not-loaded"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+        const struct finding *finding = findings_find(done->findings, ids[i]);
+        if (finding)
+            text_paragraph(out, 0, "%s%s", finding->message,
+                           finding->evidence ? " `ocltrace audit` has the details." : "");
+    }
+}
+
+static void print_verdicts(const char *trace_path)
 {
     struct ocltrace *trace = reading_open_paths((char *[]){(char *)trace_path}, 1);
     if (!trace)
         return;
-    struct profile *profile = reading_profile(trace, false);
+    struct profile *profile = profile_new(trace, false);
+    audit *done = audit_new(profile->machines);
+    const struct consumer consumers[] = {profile_consumer(profile), survey_consumer(done->survey)};
+    reading_walk(trace, consumers, G_N_ELEMENTS(consumers));
+    profile_finish(profile);
+    verdict_reach(done, trace, false);
+
+    report_verdict(done, stderr);
+    print_troubles(done, stderr);
+    report_advice(done, stderr);
     summary_print_brief(stderr, profile);
+    bool named_forcing = findings_find(done->findings, "forced-choice");
+    audit_free(done);
     profile_free(profile);
     reading_close_after_verdict(trace, named_forcing);
 }
@@ -65,8 +90,7 @@ void post_run_report(const char *trace_path, const char *program, int wait_statu
             return;
     }
     fputc('\n', stderr);
-    bool named_forcing = device_check_print_verdict(trace_path, stderr);
-    print_summary(trace_path, named_forcing);
+    print_verdicts(trace_path);
     fputc('\n', stderr);
     text_line(stderr, 0, "More: ocltrace summary %s", typed);
 }

@@ -56,7 +56,7 @@ static int run(const struct invocation *invocation)
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
-    struct profile *profile = profile_new(by_size);
+    struct profile *profile = profile_new(trace, by_size);
     struct sites *sites = sites_new();
     struct consumer consumers[] = {profile_consumer(profile), sites_consumer(sites)};
     reading_walk(trace, consumers, shows_stacks || folds ? 2 : 1);

@@ -42,7 +42,7 @@ static struct unit_text percentile_cell(const struct histogram *histogram, doubl
 
 static const char *device_cell(const struct page *page, const struct device_row *device)
 {
-    return page->profile->devices->len > 1 ? device->place : "";
+    return page->profile->devices->len > 1 ? device->label : "";
 }
 
 static void print_heading(const struct page *page, const char *title)
@@ -214,7 +214,7 @@ void section_devices(const struct page *page)
     text_heading(page->out, "Devices");
     for (guint i = 0; i < MIN(profile->devices->len, page->most_rows); i++) {
         const struct device_row *row = profile->devices->pdata[i];
-        text_paragraph(page->out, TEXT_INDENT, "%s %s (%s, %s)", row->place, row->name,
+        text_paragraph(page->out, TEXT_INDENT, "%s %s (%s, %s)", row->label, row->name,
                        selector_type_word(row->device ? row->device->type : 0), row->platform);
         if (row->busy_ns)
             print_busy_time(page, row);

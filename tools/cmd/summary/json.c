@@ -112,8 +112,9 @@ static void set_tally(json_t *object, const struct tally *tally)
 
 static json_t *row_on_device(const char *key, const char *name, const struct device_row *device)
 {
-    return json_pack("{so so so}", key, output_json_text(name), "device",
-                     output_json_text(device->name), "device_id", output_json_text(device->place));
+    return json_pack("{so so so so}", key, output_json_text(name), "device",
+                     output_json_text(device->name), "device_id", output_json_text(device->id),
+                     "host", output_json_text(device->host));
 }
 
 static json_t *sizes_json(const uint64_t *sizes, unsigned dimensions)
@@ -220,7 +221,8 @@ static json_t *device_json(const void *memory)
 {
     const struct device_row *row = memory;
     json_t *object = json_object();
-    output_json_set_text(object, "id", row->place);
+    output_json_set_text(object, "id", row->id);
+    output_json_set_text(object, "host", row->host);
     output_json_set_text(object, "platform", row->platform);
     output_json_set_text(object, "name", row->name);
     output_json_set_text(object, "type", selector_type_word(row->device ? row->device->type : 0));

@@ -1,0 +1,63 @@
+#include "cmd/audit/verdict.h"
+
+#include "cmd/audit/hardware.h"
+#include "cmd/audit/judge.h"
+#include "output/words.h"
+#include "trace/number_hash.h"
+#include "trace/string_hash.h"
+
+/* This uses the machine's usual loader: a path in a trace may be anybody's, and is never loaded. */
+static void add_fresh_inventory(audit *self)
+{
+    struct machine *machine =
+        g_hash_table_lookup(self->survey->machines->by_host, g_get_host_name());
+    if (!machine || survey_inventories(self->survey, machine)->len)
+        return;
+    self->fresh = inventory_take(PROBE_LOADER, NULL);
+    machine->inventory_is_fresh = true;
+    survey_own_processes(self->survey, self->fresh->trace);
+}
+
+static const char *name_subject(const audit *self)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) ranks = g_hash_table_new(number_hash, g_int64_equal);
+    for (guint i = 0; i < self->programs->len; i++) {
+        const struct usage *usage = self->programs->pdata[i];
+        if (self->ran && !usage->ran)
+            continue;
+        words_add(names, string_intern(usage->process->program));
+        if (usage->process->rank >= 0)
+            g_hash_table_add(ranks, (void *)&usage->process->rank);
+    }
+    if (g_hash_table_size(ranks) > 1)
+        return words_intern("%s of %s", words_count(g_hash_table_size(ranks), "rank"),
+                            words_join(names));
+    return *words_join(names) ? words_join(names) : "The program";
+}
+
+void verdict_reach(audit *self, const struct ocltrace *trace, bool may_probe)
+{
+    for (guint i = 0; i < self->survey->usages->len; i++) {
+        struct usage *usage = self->survey->usages->pdata[i];
+        g_ptr_array_add(self->programs, usage);
+        self->ran |= usage->ran;
+        self->lacks_calls |= usage->lacks_calls;
+        self->has_ranks |= usage->process->rank >= 0;
+    }
+    survey_own_processes(self->survey, trace);
+    if (may_probe)
+        add_fresh_inventory(self);
+    self->subject = name_subject(self);
+
+    if (self->ran)
+        judge_work(self);
+    else
+        judge_no_work(self);
+    self->verdict = words_paragraph(self->sentences);
+    judge_builds(self);
+    for (guint i = 0; i < self->machines->len; i++) {
+        judge_drivers(self, self->machines->pdata[i]);
+        hardware_find(self->machines->pdata[i], self->findings);
+    }
+}
