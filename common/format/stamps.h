@@ -1,0 +1,16 @@
+/* A command's device stamps, and whether they can be true on their face. */
+#ifndef COMMON_FORMAT_STAMPS_H
+#define COMMON_FORMAT_STAMPS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { STAMP_QUEUED, STAMP_SUBMIT, STAMP_START, STAMP_END, STAMP_COUNT };
+
+/* A driver with no clock numbers the four stamps from 0 to 3. */
+static inline bool stamps_are_plausible(uint64_t start, uint64_t end)
+{
+    return start && end > STAMP_END && end >= start;
+}
+
+#endif
