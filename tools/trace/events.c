@@ -1,6 +1,5 @@
 /* Merges a process's threads into one sequence of events. */
 #include "trace/thread.h"
-#include "trace/trace.h"
 
 /* All the threads' windows together, until they reach their smallest size. */
 enum { WINDOW_BUDGET = 16 << 20 };
@@ -125,7 +124,7 @@ static void advance_top(struct ocltrace_events *events)
 
 const struct ocltrace_event *ocltrace_next(struct ocltrace_events *events)
 {
-    if (events->generation != events->reading.facts->process->source->trace->generation) {
+    if (events->generation != events->reading.facts->process->source->set->generation) {
         if (events->top_was_delivered) {
             ((struct thread *)events->heap->pdata[0])->has_event = false;
             g_ptr_array_remove_index_fast(events->heap, 0);

@@ -2,7 +2,7 @@
 
 #include "trace/function.h"
 #include "trace/note.h"
-#include "trace/trace.h"
+#include "trace/string_hash.h"
 
 #include <string.h>
 
@@ -12,12 +12,6 @@ struct note_list {
     GPtrArray *notes;
     GTree *by_id;
 };
-
-static gint order_names(gconstpointer a, gconstpointer b, gpointer unused)
-{
-    (void)unused;
-    return strcmp(a, b);
-}
 
 static void free_list(gpointer pointer)
 {
@@ -38,12 +32,12 @@ static void add_function(struct ocltrace_facts *facts, const struct ocltrace_not
 
 static void add_note(struct ocltrace_facts *facts, struct ocltrace_note *note)
 {
-    struct note_list *list = g_tree_lookup(facts->notes, note->name);
+    struct note_list *list = g_hash_table_lookup(facts->notes, note->name);
     if (!list) {
         list = g_new(struct note_list, 1);
         *list =
             (struct note_list){g_ptr_array_new_with_free_func(g_free), g_tree_new(order_numbers)};
-        g_tree_insert(facts->notes, (gpointer)note->name, list);
+        g_hash_table_insert(facts->notes, (gpointer)note->name, list);
     }
     g_ptr_array_add(list->notes, note);
 
@@ -62,7 +56,8 @@ static void read_notes(struct ocltrace_facts *facts, struct window *window)
     while (window_peek(window, &record) && window_take(window, &record)) {
         if (record.kind != RECORD_NOTE)
             continue;
-        struct ocltrace_note *note = note_keep(facts->process, window, &record, &facts->note_bytes);
+        struct ocltrace_note *note = note_keep(
+            window, &record, process_time_ns(facts->process, record.ticks), &facts->note_bytes);
         if (note)
             add_note(facts, note);
     }
@@ -78,9 +73,9 @@ static int order_windows(const void *a, const void *b)
 void facts_catch_up(struct ocltrace_facts *facts)
 {
     const struct process *process = facts->process;
-    if (facts->generation == process->source->trace->generation)
+    if (facts->generation == process->source->set->generation)
         return;
-    facts->generation = process->source->trace->generation;
+    facts->generation = process->source->set->generation;
     for (guint i = facts->windows->len; i < process->facts->len; i++) {
         struct window window;
         window_init(&window, WINDOW_LARGEST, facts->spill);
@@ -98,7 +93,7 @@ struct ocltrace_facts *ocltrace_facts_open(const struct ocltrace_process *proces
     facts->process = process_of(process);
     facts->windows = g_array_new(false, false, sizeof(struct window));
     facts->spill = g_byte_array_new();
-    facts->notes = g_tree_new_full(order_names, NULL, NULL, free_list);
+    facts->notes = g_hash_table_new_full(string_hash, g_str_equal, NULL, free_list);
     facts_catch_up(facts);
     return facts;
 }
@@ -107,10 +102,10 @@ void ocltrace_facts_close(struct ocltrace_facts *facts)
 {
     if (!facts)
         return;
-    facts->process->source->trace->note_bytes -= facts->note_bytes;
+    facts->process->source->set->note_bytes -= facts->note_bytes;
     for (size_t kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++)
         function_free(facts->functions[kind]);
-    g_tree_unref(facts->notes);
+    g_hash_table_unref(facts->notes);
     g_byte_array_unref(facts->spill);
     g_array_unref(facts->windows);
     g_free(facts);
@@ -130,21 +125,21 @@ static const struct ocltrace_facts *current(const struct ocltrace_facts *facts)
 
 size_t ocltrace_note_count(const struct ocltrace_facts *facts, const char *name)
 {
-    const struct note_list *list = g_tree_lookup(current(facts)->notes, name);
+    const struct note_list *list = g_hash_table_lookup(current(facts)->notes, name);
     return list ? list->notes->len : 0;
 }
 
 const struct ocltrace_note *ocltrace_note(const struct ocltrace_facts *facts, const char *name,
                                           size_t index)
 {
-    const struct note_list *list = g_tree_lookup(current(facts)->notes, name);
+    const struct note_list *list = g_hash_table_lookup(current(facts)->notes, name);
     return list && index < list->notes->len ? list->notes->pdata[index] : NULL;
 }
 
 const struct ocltrace_note *ocltrace_note_by_id(const struct ocltrace_facts *facts,
                                                 const char *name, uint64_t id)
 {
-    const struct note_list *list = g_tree_lookup(current(facts)->notes, name);
+    const struct note_list *list = g_hash_table_lookup(current(facts)->notes, name);
     return list ? g_tree_lookup(list->by_id, &id) : NULL;
 }
 

@@ -8,7 +8,7 @@ struct ocltrace_facts {
     uint64_t generation; /* of the trace, when it was last read */
     GArray *windows;     /* of struct window: the place reached in each of the process's chunks */
     GByteArray *spill;
-    GTree *notes; /* of struct note_list, by name */
+    GHashTable *notes; /* of struct note_list, by name */
     size_t note_bytes;
     struct ocltrace_function *functions[OCLTRACE_MAX_FUNCTIONS];
 };

@@ -1,7 +1,5 @@
 #include "trace/note.h"
 
-#include "trace/trace.h"
-
 #include <string.h>
 
 enum {
@@ -58,8 +56,8 @@ bool note_is_named(struct cursor body, const char *name)
     return cursor_left(&found) == strlen(name) && memcmp(found.at, name, strlen(name)) == 0;
 }
 
-struct ocltrace_note *note_decode(const struct process *process, struct window *window,
-                                  const struct record *record)
+struct ocltrace_note *note_decode(struct window *window, const struct record *record,
+                                  int64_t time_ns)
 {
     struct cursor body = record->body;
     struct cursor name = cursor_bytes(&body), rest = body;
@@ -76,8 +74,7 @@ struct ocltrace_note *note_decode(const struct process *process, struct window *
     struct ocltrace_note *note = g_malloc(allocation_size(record, count));
     struct ocltrace_field *fields = (struct ocltrace_field *)(note + 1);
     char *space = (char *)(fields + count);
-    *note = (struct ocltrace_note){copy_text(&space, name), process_time_ns(process, record->ticks),
-                                   count, fields};
+    *note = (struct ocltrace_note){copy_text(&space, name), time_ns, count, fields};
     for (size_t i = 0; i < count && next_field(&body, &raw); i++) {
         fields[i] = (struct ocltrace_field){.number = raw.number,
                                             .length = cursor_left(&raw.text),
@@ -89,17 +86,17 @@ struct ocltrace_note *note_decode(const struct process *process, struct window *
     return note;
 }
 
-struct ocltrace_note *note_keep(const struct process *process, struct window *window,
-                                const struct record *record, size_t *held)
+struct ocltrace_note *note_keep(struct window *window, const struct record *record, int64_t time_ns,
+                                size_t *held)
 {
-    struct ocltrace *trace = process->source->trace;
-    if (trace->note_bytes > MAX_NOTE_BYTES) {
+    struct source_set *set = window->chunk.source->set;
+    if (set->note_bytes > MAX_NOTE_BYTES) {
         window_reject(window, record, "its notes take over 1 GiB");
         return NULL;
     }
-    struct ocltrace_note *note = note_decode(process, window, record);
+    struct ocltrace_note *note = note_decode(window, record, time_ns);
     size_t size = note ? allocation_size(record, note->field_count) : 0;
-    trace->note_bytes += size;
+    set->note_bytes += size;
     if (held)
         *held += size;
     return note;

@@ -1,18 +1,17 @@
 #ifndef OCLTRACE_TRACE_NOTE_H
 #define OCLTRACE_TRACE_NOTE_H
 
-#include "trace/process.h"
 #include "trace/window.h"
 
 bool note_is_named(struct cursor body, const char *name);
 
 /* Returns the note as one allocation, or rejects the record and returns NULL. */
-struct ocltrace_note *note_decode(const struct process *process, struct window *window,
-                                  const struct record *record);
+struct ocltrace_note *note_decode(struct window *window, const struct record *record,
+                                  int64_t time_ns);
 
 /* The same for a note that stays in memory, of which a trace may have only so much. Adds its size
  * to `held`, unless that is NULL. */
-struct ocltrace_note *note_keep(const struct process *process, struct window *window,
-                                const struct record *record, size_t *held);
+struct ocltrace_note *note_keep(struct window *window, const struct record *record, int64_t time_ns,
+                                size_t *held);
 
 #endif

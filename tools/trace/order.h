@@ -1,4 +1,4 @@
-/* The reader indexes with trees, not hash tables: a hostile trace chooses the keys. */
+/* Comparisons, for sorting and for trees. */
 #ifndef OCLTRACE_TRACE_ORDER_H
 #define OCLTRACE_TRACE_ORDER_H
 

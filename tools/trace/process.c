@@ -2,7 +2,6 @@
 #include "trace/process.h"
 
 #include "trace/note.h"
-#include "trace/trace.h"
 #include "trace/window.h"
 
 #include <string.h>
@@ -20,7 +19,7 @@ static struct ocltrace_note *find_note_in(struct process *process, struct chunk 
     struct record record;
     while (!note && window_peek(&window, &record) && window_take(&window, &record))
         if (record.kind == RECORD_NOTE && note_is_named(record.body, "process"))
-            note = note_keep(process, &window, &record, NULL);
+            note = note_keep(&window, &record, process_time_ns(process, record.ticks), NULL);
     window_release(&window);
     return note;
 }
@@ -42,9 +41,9 @@ static void read_identity(struct process *process)
     public->pointer_bytes = ocltrace_number(public->note, "pointer_bytes") == 4 ? 4 : 8;
 }
 
-static const char *describe_loss(struct process *process)
+static const char *describe_loss(const struct process_state *state)
 {
-    switch (process->state.loss) {
+    switch (state->loss) {
     case LOSS_NONE:
         return "";
     case LOSS_DISK_FULL:
@@ -54,11 +53,11 @@ static const char *describe_loss(struct process *process)
     case LOSS_MAX_SIZE:
         return "the trace reached its maximum size";
     default:
-        if (!process->loss_cause)
-            process->loss_cause = g_strconcat(
-                "the trace could not be written: ", strerror((int)process->state.loss_errno), NULL);
-        return process->loss_cause;
+        break;
     }
+    g_autofree char *cause =
+        g_strconcat("the trace could not be written: ", strerror((int)state->loss_errno), NULL);
+    return g_intern_string(cause);
 }
 
 /* The chunks that remain show what came before them. Only the count of calls in closed chunks shows
@@ -87,15 +86,15 @@ static bool read_state(struct process *process)
         process->state = state;
         return true;
     }
-    if (!source->is_cut && source->trace->generation == 0)
+    if (!source->is_cut && source->set->generation == 0)
         source_report_damage(source, process->state_offset, "a process has lost its first chunk");
     return false;
 }
 
-void process_update(struct process *process)
+bool process_update(struct process *process)
 {
     if (!read_state(process))
-        return;
+        return false;
     struct ocltrace_process *public = &process->public;
     const struct process_state *state = &process->state;
     if (!public->note)
@@ -108,13 +107,10 @@ void process_update(struct process *process)
     public->damaged = process->source->is_cut || process->source->is_damaged;
     public->lost_calls = state->lost_calls;
     public->lost_records = state->lost_records;
-    public->loss_cause = describe_loss(process);
+    public->loss_cause = describe_loss(state);
     public->skipped_calls = state->skipped_calls;
     public->overwritten_calls = process->source->header.ring_next ? count_overwritten(process) : 0;
-
-    if (!process->is_listed)
-        g_ptr_array_add(process->source->trace->processes, process);
-    process->is_listed = true;
+    return true;
 }
 
 const char *ocltrace_variable(const struct ocltrace_process *process, const char *name)

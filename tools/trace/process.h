@@ -1,4 +1,4 @@
-/* A process: its public face, and where its chunks are. */
+/* A process: what the reader API shows of it, and where its chunks are. */
 #ifndef OCLTRACE_TRACE_PROCESS_H
 #define OCLTRACE_TRACE_PROCESS_H
 
@@ -22,10 +22,9 @@ struct process {
     struct process_state state;
     uint64_t started; /* from its note */
     bool is_listed;
-    char *loss_cause;
-    GArray *facts;  /* of struct chunk, in the order found */
-    GTree *streams; /* of struct stream, by number */
-    GTree *blobs;   /* of struct blob, by id */
+    GArray *facts;     /* of struct chunk, in the order found */
+    GTree *streams;    /* of struct stream, by number */
+    GHashTable *blobs; /* a set of struct blob, which opens with its key */
 };
 
 static inline struct process *process_of(const struct ocltrace_process *public)
@@ -33,13 +32,8 @@ static inline struct process *process_of(const struct ocltrace_process *public)
     return (struct process *)public;
 }
 
-/* Returns false for a chunk that is not ready, and should be offered again. */
-bool process_add_chunk(struct source *source, uint64_t offset, const struct chunk_header *header);
-void process_drop_chunk(const struct chunk *chunk);
-
-/* Brings the public face up to date, and lists the process in its trace once it has a state. */
-void process_update(struct process *process);
-void process_free(struct process *process);
+/* Brings `public` up to date. Returns false while the process has no state. */
+bool process_update(struct process *process);
 
 /* Sorts the processes from `first` on, and links each image to the one that replaced it. */
 void process_arrange(GPtrArray *processes, guint first);

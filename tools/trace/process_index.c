@@ -1,22 +1,18 @@
-/* Files each chunk under its process. */
-#include "trace/process.h"
-#include "trace/trace.h"
+#include "trace/process_index.h"
 
-static gint order_keys(gconstpointer a, gconstpointer b, gpointer unused)
-{
-    (void)unused;
-    return order_numbers(a, b);
-}
+#include "trace/number_hash.h"
 
-static void free_stream(gpointer stream)
+static gboolean free_stream(gpointer number G_GNUC_UNUSED, gpointer stream,
+                            gpointer unused G_GNUC_UNUSED)
 {
     g_tree_unref(((struct stream *)stream)->chunks);
     g_free(stream);
+    return false;
 }
 
-static struct process *find_or_add(struct source *source, uint64_t id)
+static struct process *find_or_add(GHashTable *processes, struct source *source, uint64_t id)
 {
-    struct process *process = g_tree_lookup(source->trace->processes_by_id, &id);
+    struct process *process = g_hash_table_lookup(processes, &id);
     if (process)
         return process;
     process = g_new(struct process, 1);
@@ -24,22 +20,28 @@ static struct process *find_or_add(struct source *source, uint64_t id)
         .id = id,
         .source = source,
         .facts = g_array_new(false, false, sizeof(struct chunk)),
-        .streams = g_tree_new_full(order_keys, NULL, NULL, free_stream),
-        .blobs = g_tree_new_full(order_keys, NULL, NULL, g_free),
+        .streams = g_tree_new(order_numbers),
+        .blobs = g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL),
     };
-    g_tree_insert(source->trace->processes_by_id, &process->id, process);
+    g_hash_table_insert(processes, &process->id, process);
     g_ptr_array_add(source->processes, process);
     return process;
 }
 
-void process_free(struct process *process)
+static void free_process(gpointer memory)
 {
-    g_tree_unref(process->blobs);
+    struct process *process = memory;
+    g_hash_table_unref(process->blobs);
+    g_tree_foreach(process->streams, free_stream, NULL);
     g_tree_unref(process->streams);
     g_array_unref(process->facts);
     g_free((void *)process->public.note);
-    g_free(process->loss_cause);
     g_free(process);
+}
+
+GHashTable *process_index_new(void)
+{
+    return g_hash_table_new_full(number_hash, g_int64_equal, NULL, free_process);
 }
 
 static void add_calls(struct process *process, struct chunk found)
@@ -60,9 +62,9 @@ static void add_calls(struct process *process, struct chunk found)
     g_ptr_array_add(process->source->chunks, chunk);
 }
 
-void process_drop_chunk(const struct chunk *chunk)
+void process_index_drop(GHashTable *processes, const struct chunk *chunk)
 {
-    struct process *process = find_or_add(chunk->source, chunk->process);
+    struct process *process = g_hash_table_lookup(processes, &chunk->process);
     struct stream *stream = g_tree_lookup(process->streams, &(uint64_t){chunk->stream});
     g_tree_remove(stream->chunks, &chunk->sequence);
 }
@@ -70,30 +72,23 @@ void process_drop_chunk(const struct chunk *chunk)
 static void add_blob(struct process *process, uint64_t offset, const struct chunk_header *header)
 {
     struct blob blob = {header->blob.id, offset + sizeof *header, header->blob.length};
-    if (blob.length > header->size - sizeof *header) {
+    if (blob.length > header->size - sizeof *header)
         source_report_damage(process->source, offset, "a blob is longer than its chunk");
-    } else if (blob.offset + blob.length <= process->source->size &&
-               !g_tree_lookup(process->blobs, &blob.id)) {
-        struct blob *kept = g_memdup2(&blob, sizeof blob);
-        g_tree_insert(process->blobs, &kept->id, kept);
-    }
+    else if (blob.offset + blob.length <= process->source->size &&
+             !g_hash_table_contains(process->blobs, &blob.id))
+        g_hash_table_add(process->blobs, g_memdup2(&blob, sizeof blob));
 }
 
-static void report_repeat(struct source *source, const struct source *first)
-{
-    if (!source->is_repeated)
-        trace_warn(source->trace, "%s: holds the same run as %s; reading it once", source->name,
-                   first->name);
-    source->is_repeated = true;
-}
-
-bool process_add_chunk(struct source *source, uint64_t offset, const struct chunk_header *header)
+bool process_index_add(GHashTable *processes, struct source *source, uint64_t offset,
+                       const struct chunk_header *header)
 {
     if (header->kind < CHUNK_PROCESS || header->kind > CHUNK_BLOB)
         return true;
-    struct process *process = find_or_add(source, header->process);
+    struct process *process = find_or_add(processes, source, header->process);
     if (process->source != source) {
-        report_repeat(source, process->source);
+        if (!source->is_repeated)
+            source_warn(source, "holds the same run as %s; reading it once", process->source->name);
+        source->is_repeated = true;
     } else if (header->kind == CHUNK_CALLS) {
         add_calls(process, chunk_from_header(source, offset, header));
     } else if (header->kind == CHUNK_FACTS) {
@@ -111,7 +106,7 @@ bool process_add_chunk(struct source *source, uint64_t offset, const struct chun
 
 bool ocltrace_blob_size(const struct ocltrace_process *process, uint64_t id, uint64_t *size)
 {
-    const struct blob *blob = g_tree_lookup(process_of(process)->blobs, &id);
+    const struct blob *blob = g_hash_table_lookup(process_of(process)->blobs, &id);
     *size = blob ? blob->length : 0;
     return blob != NULL;
 }
@@ -119,7 +114,7 @@ bool ocltrace_blob_size(const struct ocltrace_process *process, uint64_t id, uin
 size_t ocltrace_blob_read(const struct ocltrace_process *process, uint64_t id, uint64_t offset,
                           void *buffer, size_t size)
 {
-    const struct blob *blob = g_tree_lookup(process_of(process)->blobs, &id);
+    const struct blob *blob = g_hash_table_lookup(process_of(process)->blobs, &id);
     if (!blob || offset >= blob->length)
         return 0;
     return source_read(process_of(process)->source, blob->offset + offset, buffer,

@@ -1,7 +1,6 @@
 #include "trace/scan.h"
 
-#include "trace/process.h"
-#include "trace/trace.h"
+#include "trace/process_index.h"
 
 #include <string.h>
 
@@ -10,6 +9,7 @@ enum { FIRST_READ = 256, LONGEST_READ = 64 << 10 };
 /* Reads little at a chunk, and more and more while it walks through zeros or damage. */
 struct scanner {
     struct source *source;
+    GHashTable *processes;
     bool takes_calls;
     uint64_t settled; /* the end of the last chunk or damage; only zeros have followed */
     uint64_t suspect; /* where something that is not a chunk was last found */
@@ -98,7 +98,7 @@ static uint64_t scan_at(struct scanner *scanner, uint64_t offset)
             source_report_cut(source, offset + header.size);
         /* With no magic or no process yet, a writer is making it, or was killed doing so. */
         if (!is_chunk || !header.process || (header.kind == CHUNK_CALLS && !scanner->takes_calls) ||
-            !process_add_chunk(source, offset, &header))
+            !process_index_add(scanner->processes, source, offset, &header))
             add_hole(source, offset, offset + header.size);
         return scanner->settled = offset + header.size;
     } else {
@@ -115,10 +115,9 @@ static uint64_t scan_range(struct scanner *scanner, uint64_t offset, uint64_t en
     return offset;
 }
 
-static void find_chunks(struct source *source, bool takes_calls)
+static void find_chunks(struct scanner *scanner, bool takes_calls)
 {
-    struct scanner *scanner = g_new(struct scanner, 1);
-    scanner->source = source;
+    struct source *source = scanner->source;
     scanner->takes_calls = takes_calls;
     scanner->suspect = scanner->start = scanner->length = 0;
     source_measure(source);
@@ -131,7 +130,6 @@ static void find_chunks(struct source *source, bool takes_calls)
         reached = scan_range(scanner, MAX(hole.start, reached), MIN(hole.end, source->size));
     }
     source->scanned = scan_range(scanner, MAX(source->scanned, reached), source->size);
-    g_free(scanner);
 }
 
 static gint order_holes(gconstpointer a, gconstpointer b)
@@ -140,8 +138,9 @@ static gint order_holes(gconstpointer a, gconstpointer b)
 }
 
 /* Rereads the headers that can change, and makes a hole of each chunk that a ring has taken. */
-static void poll_chunks(struct source *source, bool takes_growth)
+static void poll_chunks(const struct scanner *scanner, bool takes_growth)
 {
+    struct source *source = scanner->source;
     for (guint i = 0; i < source->chunks->len;) {
         struct chunk *chunk = source->chunks->pdata[i], copy = *chunk;
         bool may_grow = takes_growth && !chunk->closed;
@@ -150,7 +149,7 @@ static void poll_chunks(struct source *source, bool takes_growth)
             continue;
         }
         add_hole(source, chunk->offset, chunk->offset + chunk->size);
-        process_drop_chunk(chunk);
+        process_index_drop(scanner->processes, chunk);
         g_ptr_array_remove_index_fast(source->chunks, i);
     }
     g_array_sort(source->holes, order_holes);
@@ -158,14 +157,17 @@ static void poll_chunks(struct source *source, bool takes_growth)
 
 /* The order makes a consistent picture of a live trace. Chunks are measured after their successors
  * were found, so no tail is missed; and facts are sought last, so no call lacks them. */
-void scan_source(struct source *source)
+void scan_source(struct source *source, GHashTable *processes)
 {
+    g_autofree struct scanner *scanner = g_new(struct scanner, 1);
+    scanner->source = source;
+    scanner->processes = processes;
     source_measure(source);
-    poll_chunks(source, false);
-    find_chunks(source, true);
+    poll_chunks(scanner, false);
+    find_chunks(scanner, true);
     if (source->pack)
         return;
-    poll_chunks(source, true);
-    poll_chunks(source, false);
-    find_chunks(source, false);
+    poll_chunks(scanner, true);
+    poll_chunks(scanner, false);
+    find_chunks(scanner, false);
 }

@@ -4,11 +4,7 @@
 
 #include "trace/source.h"
 
-struct hole {
-    uint64_t start, end;
-};
-
-/* Takes in what is new since the last time. */
-void scan_source(struct source *source);
+/* Takes in what is new since the last time. `processes` holds those of all sources, by id. */
+void scan_source(struct source *source, GHashTable *processes);
 
 #endif

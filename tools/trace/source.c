@@ -1,9 +1,5 @@
 #include "trace/source.h"
 
-#include "trace/process.h"
-#include "trace/scan.h"
-#include "trace/trace.h"
-
 #include <string.h>
 
 size_t source_read(struct source *source, uint64_t offset, void *buffer, size_t size)
@@ -35,12 +31,12 @@ static bool check_header(struct source *source, struct ocltrace_error *error)
     return true;
 }
 
-struct source *source_open(struct ocltrace *trace, char *name, struct file *file, struct pack *pack,
+struct source *source_open(struct source_set *set, char *name, struct file *file, struct pack *pack,
                            uint64_t base, uint64_t size, struct ocltrace_error *error)
 {
     struct source *source = g_new(struct source, 1);
     *source = (struct source){
-        .trace = trace,
+        .set = set,
         .name = name,
         .file = file,
         .pack = pack,
@@ -60,8 +56,6 @@ struct source *source_open(struct ocltrace *trace, char *name, struct file *file
 
 void source_close(struct source *source)
 {
-    for (guint i = 0; i < source->processes->len; i++)
-        process_free(source->processes->pdata[i]);
     g_ptr_array_unref(source->processes);
     g_ptr_array_unref(source->chunks);
     g_array_unref(source->holes);
@@ -80,31 +74,37 @@ void source_measure(struct source *source)
         source_report_cut(source, source->header.allocated);
 }
 
-static void mark_processes(struct source *source)
+void source_warn(struct source *source, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(source->set->warnings, g_strdup_printf("%s: %s", source->name, text));
+}
+
+/* Returns whether this is the first flaw of its kind. */
+static bool mark(struct source *source, bool *has_flaw)
+{
+    if (*has_flaw)
+        return false;
     for (guint i = 0; i < source->processes->len; i++)
-        ((struct process *)source->processes->pdata[i])->public.damaged = true;
+        ((struct ocltrace_process *)source->processes->pdata[i])->damaged = true;
+    return *has_flaw = true;
 }
 
 void source_report_cut(struct source *source, uint64_t expected_size)
 {
-    if (source->is_cut)
-        return;
-    source->is_cut = true;
-    mark_processes(source);
-    trace_warn(source->trace,
-               "%s: the trace is cut short at byte %" PRIu64 " of %" PRIu64
-               "; reading up to the cut",
-               source->name, source->size, expected_size);
+    if (mark(source, &source->is_cut))
+        source_warn(source,
+                    "the trace is cut short at byte %" PRIu64 " of %" PRIu64
+                    "; reading up to the cut",
+                    source->size, expected_size);
 }
 
 void source_report_damage(struct source *source, uint64_t offset, const char *what)
 {
-    if (source->is_damaged)
-        return;
-    source->is_damaged = true;
-    mark_processes(source);
-    trace_warn(source->trace,
-               "%s: the trace is damaged at byte %" PRIu64 " (%s); reading what is whole",
-               source->name, offset, what);
+    if (mark(source, &source->is_damaged))
+        source_warn(source, "the trace is damaged at byte %" PRIu64 " (%s); reading what is whole",
+                    offset, what);
 }

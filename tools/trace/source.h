@@ -8,8 +8,19 @@
 #include <glib.h>
 #include <inttypes.h>
 
+/* What the sources that were opened together share. */
+struct source_set {
+    GPtrArray *warnings;
+    uint64_t generation; /* counts refreshes */
+    size_t note_bytes;   /* held by process notes and open facts */
+};
+
+struct hole {
+    uint64_t start, end;
+};
+
 struct source {
-    struct ocltrace *trace;
+    struct source_set *set;
     char *name; /* for messages */
     struct file *file;
     struct pack *pack; /* or NULL */
@@ -20,12 +31,12 @@ struct source {
     uint64_t scanned;     /* where the search for new chunks goes on */
     GArray *holes;        /* of struct hole: stretches before that which may yet become chunks */
     GPtrArray *chunks;    /* of struct chunk: all that hold calls */
-    GPtrArray *processes; /* of struct process */
+    GPtrArray *processes; /* of struct ocltrace_process, to be marked if it is damaged */
     bool is_cut, is_damaged, is_repeated; /* each is reported once */
 };
 
 /* Returns NULL unless there is a trace's header. `name` is taken over either way. */
-struct source *source_open(struct ocltrace *trace, char *name, struct file *file, struct pack *pack,
+struct source *source_open(struct source_set *set, char *name, struct file *file, struct pack *pack,
                            uint64_t base, uint64_t size, struct ocltrace_error *error);
 void source_close(struct source *source);
 
@@ -34,6 +45,7 @@ size_t source_read(struct source *source, uint64_t offset, void *buffer, size_t 
 /* Rereads the header and the size of a file that may have grown. */
 void source_measure(struct source *source);
 
+G_GNUC_PRINTF(2, 3) void source_warn(struct source *source, const char *format, ...);
 void source_report_cut(struct source *source, uint64_t expected_size);
 void source_report_damage(struct source *source, uint64_t offset, const char *what);
 

@@ -202,7 +202,7 @@ static bool read_times(struct thread *thread, struct ocltrace_times *times)
 static bool read_note(struct thread *thread, struct reading *reading)
 {
     g_free(reading->note);
-    reading->note = note_decode(reading->facts->process, &thread->window, &thread->record);
+    reading->note = note_decode(&thread->window, &thread->record, reading->event.time_ns);
     if (reading->note)
         reading->event.note = *reading->note;
     return reading->note != NULL;

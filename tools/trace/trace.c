@@ -1,20 +1,12 @@
 /* Opens a set of files and directories, and keeps it up to date. */
 #include "trace/trace.h"
 
-#include "trace/process.h"
+#include "trace/process_index.h"
 #include "trace/scan.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
-
-void trace_warn(struct ocltrace *trace, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(trace->warnings, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
 
 static guint hash_file(gconstpointer file)
 {
@@ -36,22 +28,24 @@ static bool add_source(struct ocltrace *trace, struct source *source)
 
 static bool add_pack(struct ocltrace *trace, struct file *file, struct ocltrace_error *error)
 {
-    struct pack *pack = pack_open(file, trace->pack_cache, error);
+    struct pack *pack = pack_open(file, &trace->pack_cache, error);
     if (!pack)
         return false;
     g_ptr_array_add(trace->packs, pack);
 
-    size_t count = pack_trace_count(pack), opened = 0;
+    size_t count = pack->trace_count, opened = 0;
     uint64_t base = 0;
-    for (size_t i = 0; i < count && base < pack_size(pack); i++) {
-        uint64_t size = MIN(pack_trace_size(pack, i), pack_size(pack) - base);
+    for (size_t i = 0; i < count && base < pack->size; i++) {
+        uint64_t size = MIN(pack->trace_sizes[i], pack->size - base);
         char *name = g_strdup_printf("%s, trace %zu", file->path, i + 1);
-        opened += add_source(trace, source_open(trace, name, file, pack, base, size, error));
+        opened += add_source(trace, source_open(&trace->set, name, file, pack, base, size, error));
         base += size;
     }
     if (opened && opened < count)
-        trace_warn(trace, "%s: the pack is cut or damaged; %zu of its %zu traces are missing",
-                   file->path, count - opened, count);
+        g_ptr_array_add(
+            trace->set.warnings,
+            g_strdup_printf("%s: the pack is cut or damaged; %zu of its %zu traces are missing",
+                            file->path, count - opened, count));
     return opened > 0;
 }
 
@@ -69,7 +63,7 @@ static bool add_file(struct ocltrace *trace, const char *path, struct ocltrace_e
     bool added =
         strcmp(magic, PACK_MAGIC) == 0
             ? add_pack(trace, file, error)
-            : add_source(trace, source_open(trace, g_strdup(path), file, NULL, 0, 0, error));
+            : add_source(trace, source_open(&trace->set, g_strdup(path), file, NULL, 0, 0, error));
     if (added)
         g_hash_table_add(trace->files, file);
     else
@@ -99,8 +93,9 @@ static bool add_directory(struct ocltrace *trace, const char *directory,
         if (g_hash_table_contains(trace->known_paths, path) || add_file(trace, path, error)) {
             g_hash_table_add(trace->known_paths, g_steal_pointer(&path));
             any = true;
-        } else if (trace->generation == 0) {
-            trace_warn(trace, "%s; leaving it out", error->text);
+        } else if (trace->set.generation == 0) {
+            g_ptr_array_add(trace->set.warnings,
+                            g_strdup_printf("%s; leaving it out", error->text));
         }
     }
     free(entries);
@@ -122,27 +117,31 @@ static void read_sources(struct ocltrace *trace)
         struct source *source = trace->sources->pdata[i];
         if (source->pack && source->scanned > source->header.size)
             continue;
-        scan_source(source);
-        for (guint p = 0; p < source->processes->len; p++)
-            process_update(source->processes->pdata[p]);
+        scan_source(source, trace->processes_by_id);
+        for (guint p = 0; p < source->processes->len; p++) {
+            struct process *process = source->processes->pdata[p];
+            if (process_update(process) && !process->is_listed) {
+                process->is_listed = true;
+                g_ptr_array_add(trace->processes, process);
+            }
+        }
     }
     process_arrange(trace->processes, known);
-    trace->generation++;
+    trace->set.generation++;
 }
 
 struct ocltrace *ocltrace_open(const char *const *paths, size_t count, struct ocltrace_error *error)
 {
     struct ocltrace *trace = g_new(struct ocltrace, 1);
     *trace = (struct ocltrace){
-        .pack_cache = pack_cache_new(),
         .files = g_hash_table_new_full(hash_file, same_file, (GDestroyNotify)file_close, NULL),
         .packs = g_ptr_array_new_with_free_func((GDestroyNotify)pack_close),
         .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_close),
         .directories = g_ptr_array_new_with_free_func(g_free),
         .known_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .processes_by_id = g_tree_new(order_numbers),
+        .processes_by_id = process_index_new(),
         .processes = g_ptr_array_new(),
-        .warnings = g_ptr_array_new_with_free_func(g_free),
+        .set.warnings = g_ptr_array_new_with_free_func(g_free),
     };
     for (size_t i = 0; i < count; i++) {
         if (!add_path(trace, paths[i], error)) {
@@ -166,15 +165,15 @@ void ocltrace_close(struct ocltrace *trace)
 {
     if (!trace)
         return;
-    g_ptr_array_unref(trace->warnings);
+    g_ptr_array_unref(trace->set.warnings);
     g_ptr_array_unref(trace->processes);
-    g_tree_unref(trace->processes_by_id);
+    g_hash_table_unref(trace->processes_by_id);
     g_hash_table_unref(trace->known_paths);
     g_ptr_array_unref(trace->directories);
     g_ptr_array_unref(trace->sources);
     g_ptr_array_unref(trace->packs);
     g_hash_table_unref(trace->files);
-    pack_cache_free(trace->pack_cache);
+    pack_cache_clear(&trace->pack_cache);
     g_free(trace);
 }
 
@@ -190,10 +189,10 @@ const struct ocltrace_process *ocltrace_process(const struct ocltrace *trace, si
 
 size_t ocltrace_warning_count(const struct ocltrace *trace)
 {
-    return trace->warnings->len;
+    return trace->set.warnings->len;
 }
 
 const char *ocltrace_warning(const struct ocltrace *trace, size_t index)
 {
-    return index < trace->warnings->len ? trace->warnings->pdata[index] : NULL;
+    return index < trace->set.warnings->len ? trace->set.warnings->pdata[index] : NULL;
 }

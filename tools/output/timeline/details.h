@@ -3,7 +3,7 @@
 #ifndef OUTPUT_TIMELINE_DETAILS_H
 #define OUTPUT_TIMELINE_DETAILS_H
 
-#include "output/timeline/timeline.h"
+#include "output/timeline/sink.h"
 
 /* Each value is appended to `out` between `open` and `close`, which may be NULL. */
 struct details_writer {

@@ -2,7 +2,7 @@
 #ifndef OUTPUT_TIMELINE_TRACKS_H
 #define OUTPUT_TIMELINE_TRACKS_H
 
-#include "output/timeline/timeline.h"
+#include "output/timeline/sink.h"
 
 struct tracks;
 

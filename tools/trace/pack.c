@@ -1,47 +1,16 @@
 #include "trace/pack.h"
 
-#include <glib.h>
 #include <string.h>
 #include <zstd.h>
 
-enum { CACHED_BLOCKS = 64, MAX_TRACES = 1 << 20 };
+enum { MAX_TRACES = 1 << 20 };
 
-struct pack {
-    struct file *file;
-    struct pack_cache *cache;
-    size_t trace_count;
-    uint64_t *trace_sizes;
-    GArray *blocks; /* of uint64_t: where each block's length is, and where the last one ends */
-    uint64_t size;
-};
-
-struct cached_block {
-    const struct pack *pack;
-    size_t index;
-    size_t size; /* 0 for a damaged block */
-    uint64_t last_use;
-    uint8_t *content;
-};
-
-struct pack_cache {
-    ZSTD_DCtx *zstd;
-    uint8_t *stored;
-    uint64_t uses;
-    struct cached_block blocks[CACHED_BLOCKS];
-};
-
-struct pack_cache *pack_cache_new(void)
+void pack_cache_clear(struct pack_cache *cache)
 {
-    return g_new0(struct pack_cache, 1);
-}
-
-void pack_cache_free(struct pack_cache *cache)
-{
-    for (size_t i = 0; i < CACHED_BLOCKS; i++)
+    for (size_t i = 0; i < PACK_CACHED_BLOCKS; i++)
         g_free(cache->blocks[i].content);
     ZSTD_freeDCtx(cache->zstd);
     g_free(cache->stored);
-    g_free(cache);
 }
 
 static void find_blocks(struct pack *pack, uint64_t offset)
@@ -100,27 +69,12 @@ struct pack *pack_open(struct file *file, struct pack_cache *cache, struct ocltr
 
 void pack_close(struct pack *pack)
 {
-    for (size_t i = 0; i < CACHED_BLOCKS; i++)
+    for (size_t i = 0; i < PACK_CACHED_BLOCKS; i++)
         if (pack->cache->blocks[i].pack == pack)
             pack->cache->blocks[i].pack = NULL;
     g_array_unref(pack->blocks);
     g_free(pack->trace_sizes);
     g_free(pack);
-}
-
-size_t pack_trace_count(const struct pack *pack)
-{
-    return pack->trace_count;
-}
-
-uint64_t pack_trace_size(const struct pack *pack, size_t index)
-{
-    return pack->trace_sizes[index];
-}
-
-uint64_t pack_size(const struct pack *pack)
-{
-    return pack->size;
 }
 
 static size_t decompress(struct pack *pack, size_t index, uint8_t *content)
@@ -144,7 +98,7 @@ static const struct cached_block *load_block(struct pack *pack, size_t index)
 {
     struct pack_cache *cache = pack->cache;
     struct cached_block *oldest = cache->blocks;
-    for (struct cached_block *block = oldest; block < cache->blocks + CACHED_BLOCKS; block++) {
+    for (struct cached_block *block = oldest; block < cache->blocks + PACK_CACHED_BLOCKS; block++) {
         if (block->pack == pack && block->index == index) {
             block->last_use = ++cache->uses;
             return block;
