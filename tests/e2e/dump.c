@@ -87,6 +87,17 @@ TEST(each_launch_is_followed_by_its_device_time)
     ck_assert_int_eq(jq_int(command, "end_ns") - jq_int(command, "start_ns"), 2000000);
 }
 
+TEST_EACH(stamps_that_cannot_be_true_give_no_time, 5)
+{
+    static const char *const kinds[] = {"dummy", "unstarted", "zero", "reversed", "huge"};
+    use_fake_driver(test_format("stamps %s", kinds[_i]));
+    const char *text = DUMP("-c", "launch", record_launches("3"));
+    assert_lacks(text, "ran for");
+    assert_match_count(text, "--- sc_add .* has impossible device times", 3);
+    assert_match_count(DUMP("--json", "t.oclt"), "\"sc_add\".*\"outcome\": \"untimed\"", 3);
+    ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", "t.oclt"), "kernels/0/untimed"), 3);
+}
+
 TEST(filters_choose_calls)
 {
     use_fake_driver("delay clBuildProgram 200ms");

@@ -8,14 +8,31 @@ static const char *const programs[][2] = {
     {"corners", "release_in_flight"},
 };
 
-TEST_EACH(programs_behave_as_they_do_bare, G_N_ELEMENTS(programs))
+static void use_rusticl(void)
 {
     scratch_copy("/etc/OpenCL/vendors/rusticl.icd", "vendors/rusticl.icd");
     g_setenv("OCL_ICD_VENDORS", test_format("%s/", scratch_path("vendors")), TRUE);
     g_setenv("RUSTICL_ENABLE", "llvmpipe", TRUE);
+}
+
+TEST_EACH(programs_behave_as_they_do_bare, G_N_ELEMENTS(programs))
+{
+    use_rusticl();
     const char *const *program = ARGS(test_program(programs[_i][0]), programs[_i][1]);
     struct outcome *bare = RUN(.argv = program);
     assert_status(bare, 0);
     assert_same_behaviour(bare, RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = program));
     ck_assert_int_gt(jq_sum(OCLTRACE_JSON("summary", "t.oclt"), "kernels", "launches"), 0);
+}
+
+/* Some versions answer 0, 1, 2 and 3 for every command. */
+TEST(dump_shows_a_time_only_where_the_summary_has_one)
+{
+    use_rusticl();
+    assert_status(
+        RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = ARGS(test_program("launches"), "3")), 0);
+    const char *text = spawn_output(OCLTRACE("dump", "t.oclt"));
+    assert_match_count(text, "--- sc_add on queue#1 ", 3);
+    assert_match_count(text, " ran for ",
+                       (int)jq_int(OCLTRACE_JSON("summary", "t.oclt"), "commands/timed"));
 }

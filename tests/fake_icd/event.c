@@ -71,6 +71,10 @@ static cl_ulong stamp(cl_event event, cl_profiling_info name)
         return 0;
     case STAMPS_REVERSED:
         return is_end ? clock_on_device(event->queue->device, event->start) - 1000 : honest;
+    case STAMPS_DUMMY:
+        return name - CL_PROFILING_COMMAND_QUEUED;
+    case STAMPS_UNSTARTED:
+        return name == CL_PROFILING_COMMAND_START ? 0 : honest;
     case STAMPS_HUGE:
         return is_end ? honest + (UINT64_C(1) << 62) * 3 / 2 : honest;
     default:

@@ -147,7 +147,8 @@ static void parse_type(void)
 
 static void parse_stamps(void)
 {
-    static const char *const names[] = {"good", "zero", "reversed", "huge", "unavailable"};
+    static const char *const names[] = {"good",        "zero",  "reversed", "huge",
+                                        "unavailable", "dummy", "unstarted"};
     device->stamps = (enum stamps)choice(names, COUNT(names));
     if (script_has_word()) {
         choice((const char *const[]){"every"}, 1);

@@ -6,7 +6,15 @@
 
 enum { MAX_PLATFORMS = 8, MAX_DEVICES = 16, MAX_EXTENSIONS = 64, MAX_KERNEL_TIMES = 8 };
 
-enum stamps { STAMPS_GOOD, STAMPS_ZERO, STAMPS_REVERSED, STAMPS_HUGE, STAMPS_UNAVAILABLE };
+enum stamps {
+    STAMPS_GOOD,
+    STAMPS_ZERO,
+    STAMPS_REVERSED,
+    STAMPS_HUGE,
+    STAMPS_UNAVAILABLE,
+    STAMPS_DUMMY,
+    STAMPS_UNSTARTED
+};
 
 /* What both a platform and a device have. */
 struct identity {

@@ -86,6 +86,7 @@ bool device_clock_place(struct device_clock *clock, const struct ocltrace_proces
                               : first_guess(clock, process, first, work);
     int64_t latest_ns = seen_ns - host_span(clock, times->end, first);
     ns = MAX(MIN(ns, latest_ns), work->call_start_ns);
+    work->has_queued = has_queued;
     work->queued_ns = has_queued ? ns : work->call_start_ns;
     work->submit_ns = ns + host_span(clock, CLAMP(times->submit, first, times->start), first);
     work->start_ns = ns + host_span(clock, times->start, first);

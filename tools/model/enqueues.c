@@ -64,7 +64,7 @@ void enqueues_free(struct enqueues *enqueues)
 
 bool enqueues_is_enqueue(const struct ocltrace_function *function)
 {
-    return g_str_has_prefix(function->name, "clEnqueue");
+    return g_str_has_prefix(function->name, WORK_FUNCTION_PREFIX);
 }
 
 static struct object *command_buffer_of(struct enqueues *enqueues, const struct ocltrace_call *call)

@@ -82,13 +82,13 @@ static bool is_wanted(const struct ocltrace_function *function, void *context)
     bool wanted = walker->is_enqueue[function->kind] || function->action == ACTION_RECORD ||
                   objects_wants(function);
     for (const struct consumer *each = walker->consumers; each < walker->consumers_end; each++)
-        wanted |= each->wants && each->wants(function);
+        wanted |= (each->chooses && each->chooses(each->context, function)) ||
+                  (each->wants && each->wants(function));
     return wanted;
 }
 
-static void finish(struct walker *walker, struct work *work, enum work_outcome outcome)
+static void finish(struct walker *walker, const struct work *work)
 {
-    work->outcome = outcome;
     TELL_EACH(walker, finished, each->context, &walker->walk, work);
     if (work->replayed)
         g_array_unref(work->replayed);
@@ -105,7 +105,9 @@ static struct work *withdraw(struct walker *walker, struct pending *pending)
 
 static void give_up_oldest(struct walker *walker)
 {
-    finish(walker, withdraw(walker, walker->pending.head->data), WORK_UNFINISHED);
+    struct work *work = withdraw(walker, walker->pending.head->data);
+    work->outcome = WORK_UNFINISHED;
+    finish(walker, work);
 }
 
 static void await_times(struct walker *walker, const struct work *work)
@@ -124,10 +126,12 @@ static void take_enqueue(struct walker *walker, const struct ocltrace_event *eve
     struct work work;
     enqueues_describe(walker->enqueues, event, &work);
     TELL_EACH(walker, enqueued, each->context, &walker->walk, &work);
-    if (work.id)
+    if (work.id) {
         await_times(walker, &work);
-    else
-        finish(walker, &work, WORK_UNWATCHED);
+    } else {
+        work.outcome = WORK_UNWATCHED;
+        finish(walker, &work);
+    }
 }
 
 static struct device_clock *clock_of(struct walker *walker, const struct device *device)
@@ -152,39 +156,43 @@ static void finish_held(struct walker *walker, const struct device_clock *clock)
         }
         struct device_clock copy = *held->clock;
         device_clock_place(&copy, walker->walk.process, &held->times, held->seen_ns, &held->work);
-        finish(walker, &held->work, WORK_TIMED);
+        finish(walker, &held->work);
         g_array_remove_index(walker->held, i);
     }
 }
 
-/* A first enqueue is often a slow one, and tells little about when its command was queued. */
-static void take_stamps(struct walker *walker, const struct ocltrace_event *event,
-                        struct work *work)
+static enum work_outcome judge(const struct walker *walker, struct device_clock *clock,
+                               const struct ocltrace_event *event, struct work *work)
 {
-    struct device_clock *clock = clock_of(walker, work->device);
-    if (!device_clock_place(clock, walker->walk.process, &event->times, event->time_ns, work)) {
-        finish(walker, work, WORK_UNTIMED);
-    } else if (!clock->is_sharp && walker->held->len < MOST_HELD) {
-        struct held held = {*work, event->times, event->time_ns, clock};
-        g_array_append_val(walker->held, held);
-    } else {
-        finish_held(walker, clock);
-        finish(walker, work, WORK_TIMED);
+    if (event->times.outcome == OCLTRACE_FAILED) {
+        work->status = event->times.status;
+        return WORK_FAILED;
     }
+    bool is_timed =
+        event->times.outcome == OCLTRACE_STAMPED &&
+        device_clock_place(clock, walker->walk.process, &event->times, event->time_ns, work);
+    return is_timed ? WORK_TIMED : WORK_UNTIMED;
 }
 
 static void take_times(struct walker *walker, const struct ocltrace_event *event)
 {
-    const struct ocltrace_times *times = &event->times;
-    struct pending *pending = g_hash_table_lookup(walker->pending_by_id, &times->command);
+    struct pending *pending = g_hash_table_lookup(walker->pending_by_id, &event->times.command);
     if (!pending)
         return;
     struct work *work = withdraw(walker, pending);
-    work->status = times->outcome == OCLTRACE_FAILED ? times->status : 0;
-    if (times->outcome == OCLTRACE_STAMPED)
-        take_stamps(walker, event, work);
-    else
-        finish(walker, work, times->outcome == OCLTRACE_FAILED ? WORK_FAILED : WORK_UNTIMED);
+    struct device_clock *clock = clock_of(walker, work->device);
+    work->outcome = judge(walker, clock, event, work);
+    TELL_EACH(walker, ended, each->context, &walker->walk, work, event);
+
+    /* A first enqueue is often a slow one, and tells little about when its command was queued. */
+    if (work->outcome == WORK_TIMED && !clock->is_sharp && walker->held->len < MOST_HELD) {
+        struct held held = {*work, event->times, event->time_ns, clock};
+        g_array_append_val(walker->held, held);
+        return;
+    }
+    if (work->outcome == WORK_TIMED)
+        finish_held(walker, clock);
+    finish(walker, work);
 }
 
 static void take_event(struct walker *walker, const struct ocltrace_event *event)

@@ -41,6 +41,15 @@ struct consumer {
 
     struct objects_observer observer; /* with a context of its own */
     void (*end)(void *context, const struct walk *walk);
+
+    /* For a consumer that tells of things in order. `finished` may wait until the device's clock is
+     * better known; this comes at once, with the same outcome and duration, and the raw stamps. */
+    void (*ended)(void *context, const struct walk *walk, const struct work *work,
+                  const struct ocltrace_event *times);
+
+    /* Like `wants`, for a choice that depends on the context. It is asked once for each function.
+     */
+    bool (*chooses)(void *context, const struct ocltrace_function *function);
 };
 
 /* Walks each process in turn, except the tool's own. `progress` may be NULL. */

@@ -7,6 +7,9 @@
 /* With more in flight, a reader takes the oldest for unfinished. */
 enum { WORK_MOST_PENDING = 1500000 };
 
+/* Every function that puts a command on a queue has a name that starts so. */
+#define WORK_FUNCTION_PREFIX "clEnqueue"
+
 enum work_kind {
     WORK_KERNEL,
     WORK_REPLAY, /* a command buffer, which the device times as a whole */
@@ -60,7 +63,8 @@ struct work {
     int64_t call_start_ns, call_end_ns;
     bool blocking;
     bool has_own_event; /* the program asked for one */
-    uint64_t stack;     /* the call's `stack` note, or 0 */
+    bool has_queued; /* a timed one's QUEUED was usable; if not, `queued_ns` is its call's start */
+    uint64_t stack;  /* the call's `stack` note, or 0 */
 
     const struct device *device; /* NULL if its note is lost */
     uint64_t queue;              /* N, as in queue#N */

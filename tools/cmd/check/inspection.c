@@ -256,5 +256,6 @@ static void end(void *context, const struct walk *walk)
 struct consumer check_consumer(struct check *check)
 {
     return (struct consumer){
-        check, begin, wants, take_event, enqueued, finished, {created, released, NULL, check}, end};
+        check,     begin, wants, take_event, enqueued, finished, {created, released, NULL, check},
+        .end = end};
 }

@@ -1,14 +1,17 @@
 #include "cmd/dump/annotations.h"
 
+#include "output/decode/call_format.h"
 #include "output/safe.h"
 #include "output/text.h"
 #include "output/units.h"
 
 #include <inttypes.h>
 
+enum { LONGEST_NAME = 256 };
+
 void annotations_introduce(struct entries *entries)
 {
-    const struct ocltrace_process *process = entries->process;
+    const struct ocltrace_process *process = entries->walk->process;
     g_autoptr(GString) text = g_string_new(process->note ? process->program : "unknown program");
     if (process->rank >= 0)
         g_string_append_printf(text, ", rank %" PRId64, process->rank);
@@ -68,17 +71,17 @@ void annotations_gap(struct entries *entries, const struct ocltrace_event *event
 {
     entry_begin(entries, "gap", event->thread->number, event->time_ns);
     end_with_missing(entries, event->missing_calls,
-                     entries->process->damaged ? "the trace is cut or damaged"
-                                               : "the ring overwrote this part");
+                     entries->walk->process->damaged ? "the trace is cut or damaged"
+                                                     : "the ring overwrote this part");
 }
 
-void annotations_unrecorded(struct entries *entries, const struct ocltrace_note *note)
+void annotations_unrecorded(struct entries *entries, const struct unrecorded *function)
 {
     entry_begin_general(entries, "unrecorded");
     if (entries->options->style.json)
-        entry_text(entries, "function", ocltrace_text(note, "name"));
-    entry_end_annotation(entries, "calls of %s are not recorded: %s", ocltrace_text(note, "name"),
-                         ocltrace_text(note, "reason"));
+        entry_text(entries, "function", function->name);
+    entry_end_annotation(entries, "calls of %s are not recorded: %s", function->name,
+                         function->reason);
 }
 
 void annotations_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread)
@@ -90,6 +93,77 @@ void annotations_unfinished_call(struct entries *entries, const struct ocltrace_
     entry_end(entries);
 }
 
+static void write_json_command(struct entries *entries, const struct work *work,
+                               const struct ocltrace_times *times)
+{
+    if (work->outcome == WORK_TIMED) {
+        entry_number(entries, "queued_ns", times->queued);
+        entry_number(entries, "submit_ns", times->submit);
+        entry_number(entries, "start_ns", times->start);
+        entry_number(entries, "end_ns", times->end);
+    }
+    if (!entries->options->style.steady)
+        entry_number(entries, "command", work->id);
+    entry_text(entries, "function", work->function->name);
+    if (work->kernel) {
+        line_text(entries->out, "\"kernel\": ");
+        line_json_string(entries->out, work->kernel->name,
+                         strnlen(work->kernel->name, LONGEST_NAME));
+        line_text(entries->out, ", ");
+    }
+    entry_text(entries, "outcome", work_outcome_word(work->outcome));
+    line_text(entries->out, "\"status\": ");
+    line_signed(entries->out, times ? times->status : 0);
+}
+
+static void write_outcome(GString *out, const struct work *work, const struct ocltrace_times *times)
+{
+    if (!times) {
+        line_text(out, " was never seen to finish");
+    } else if (times->outcome != OCLTRACE_STAMPED) {
+        line_text(out, work->outcome == WORK_FAILED ? " failed: " : " has no device times: ");
+        call_format_status(out, times->status);
+    } else if (work->outcome != WORK_TIMED) {
+        g_string_append_printf(out, " has impossible device times: start %" PRIu64 ", end %" PRIu64,
+                               times->start, times->end);
+    } else {
+        line_text(out, " ran for ");
+        line_duration(out, work->duration_ns);
+        if (work->has_queued) {
+            line_text(out, " after waiting ");
+            line_duration(out, times->start - times->queued);
+        }
+    }
+}
+
+static void write_text_command(struct entries *entries, const struct work *work,
+                               const struct ocltrace_times *times)
+{
+    GString *out = entries->out;
+    const char *name = work_name(work) + (work->kernel ? 0 : strlen(WORK_FUNCTION_PREFIX));
+    line_text(out, "--- ");
+    safe_append(out, name, (gssize)strnlen(name, LONGEST_NAME), SAFE_LINE);
+    if (work->queue) {
+        line_text(out, " on queue#");
+        line_unsigned(out, work->queue);
+    }
+    if (!entries->options->style.steady) {
+        line_text(out, " from ");
+        line_seconds(out, work->call_start_ns - entries->walk->process->start_ns);
+    }
+    write_outcome(out, work, times);
+    line_text(out, " ---");
+}
+
+void annotations_command(struct entries *entries, const struct work *work,
+                         const struct ocltrace_event *event)
+{
+    const struct ocltrace_times *times = event ? &event->times : NULL;
+    entry_begin(entries, "command", work->thread, event ? event->time_ns : work->call_start_ns);
+    (entries->options->style.json ? write_json_command : write_text_command)(entries, work, times);
+    entry_end(entries);
+}
+
 static const char *describe_end(const struct ocltrace_process *process)
 {
     if (process->successor)
@@ -97,9 +171,10 @@ static const char *describe_end(const struct ocltrace_process *process)
     return ocltrace_is_running(process) ? "still running" : "did not exit normally";
 }
 
-void annotations_conclude(struct entries *entries, uint64_t vanished_calls)
+void annotations_conclude(struct entries *entries)
 {
-    const struct ocltrace_process *process = entries->process;
+    uint64_t vanished_calls = ocltrace_vanished_calls(entries->walk->events);
+    const struct ocltrace_process *process = entries->walk->process;
     if (vanished_calls) {
         entry_begin_general(entries, "gap");
         end_with_missing(entries, vanished_calls, "the ring overwrote the ends of some threads");

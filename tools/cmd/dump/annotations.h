@@ -1,4 +1,4 @@
-/* The lines of a dump that are neither calls nor commands. */
+/* The lines of a dump that are not calls. */
 #ifndef CMD_DUMP_ANNOTATIONS_H
 #define CMD_DUMP_ANNOTATIONS_H
 
@@ -7,10 +7,14 @@
 void annotations_introduce(struct entries *entries);
 void annotations_note(struct entries *entries, const struct ocltrace_event *event);
 void annotations_gap(struct entries *entries, const struct ocltrace_event *event);
-void annotations_unrecorded(struct entries *entries, const struct ocltrace_note *note);
+void annotations_unrecorded(struct entries *entries, const struct unrecorded *function);
 void annotations_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread);
 
+/* How a command ended. `event` has its times, or is NULL if none came. */
+void annotations_command(struct entries *entries, const struct work *work,
+                         const struct ocltrace_event *event);
+
 /* What the trace lacks, and how the process ended if that was not by exit(). */
-void annotations_conclude(struct entries *entries, uint64_t vanished_calls);
+void annotations_conclude(struct entries *entries);
 
 #endif

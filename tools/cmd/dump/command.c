@@ -1,5 +1,4 @@
 #include "cli/reading.h"
-#include "cmd/dump/follow.h"
 #include "cmd/dump/printer.h"
 #include "common/api/api.h"
 #include "common/settings/nearest.h"
@@ -129,7 +128,7 @@ static int run(const struct invocation *invocation)
     if (!trace)
         return STATUS_TROUBLE;
     if (follows)
-        follow_trace(trace, &chosen, stdout);
+        printer_follow(trace, &chosen, stdout);
     else
         printer_dump(trace, &chosen, stdout);
     reading_close(trace);
@@ -138,5 +137,5 @@ static int run(const struct invocation *invocation)
 
 COMMAND(.name = "dump", .purpose = "Every call, decoded, one a line", .order = 40,
         .usage = INPUTS_USAGE,
-        .details = "Lists are parted by commas, and filters combine. " INPUTS_DETAILS, .json = true,
+        .details = "Separate several with commas. Filters combine. " INPUTS_DETAILS, .json = true,
         .options = options, .take_option = take_option, .run = run)

@@ -32,19 +32,24 @@ static void begin_json(struct entries *entries, const char *type)
     line_text(entries->out, "\", ");
     entry_number(entries, "process", entries->process_number);
     if (!entries->options->style.steady)
-        entry_number(entries, "pid", entries->process->pid);
+        entry_number(entries, "pid", entries->walk->process->pid);
+}
+
+static bool shows_process(const struct entries *entries)
+{
+    return *entries->process_count > 1;
 }
 
 static void write_who(struct entries *entries, unsigned thread)
 {
     GString *out = entries->out;
     line_char(out, '[');
-    if (entries->shows_process) {
+    if (shows_process(entries)) {
         line_char(out, 'p');
         line_unsigned(out, entries->process_number);
     }
     if (thread) {
-        line_text(out, entries->shows_process ? " t" : "t");
+        line_text(out, shows_process(entries) ? " t" : "t");
         line_unsigned(out, thread);
     }
     line_text(out, "] ");
@@ -54,7 +59,7 @@ void entry_begin(struct entries *entries, const char *type, unsigned thread, int
 {
     GString *out = entries->out;
     struct value_style style = entries->options->style;
-    int64_t since_start = time_ns - entries->process->start_ns;
+    int64_t since_start = time_ns - entries->walk->process->start_ns;
     if (style.json) {
         begin_json(entries, type);
         entry_number(entries, "thread", thread);
@@ -69,7 +74,7 @@ void entry_begin(struct entries *entries, const char *type, unsigned thread, int
         line_seconds(out, since_start);
         line_char(out, ' ');
     }
-    if (entries->shows_process || entries->shows_thread)
+    if (shows_process(entries) || ocltrace_thread_count(entries->walk->events) > 1)
         write_who(entries, thread);
 }
 
@@ -77,7 +82,7 @@ void entry_begin_general(struct entries *entries, const char *type)
 {
     if (entries->options->style.json)
         begin_json(entries, type);
-    else if (entries->shows_process)
+    else if (shows_process(entries))
         write_who(entries, 0);
 }
 
@@ -87,7 +92,7 @@ void entry_end(struct entries *entries)
         line_char(entries->out, '}');
     line_char(entries->out, '\n');
     if (entries->out->len >= FLUSH_SIZE)
-        entry_flush(entries);
+        entry_flush(entries->out, entries->file);
 }
 
 void entry_end_annotation(struct entries *entries, const char *format, ...)
@@ -102,8 +107,8 @@ void entry_end_annotation(struct entries *entries, const char *format, ...)
     entry_end(entries);
 }
 
-void entry_flush(struct entries *entries)
+void entry_flush(GString *out, FILE *file)
 {
-    fwrite(entries->out->str, 1, entries->out->len, entries->file);
-    g_string_truncate(entries->out, 0);
+    fwrite(out->str, 1, out->len, file);
+    g_string_truncate(out, 0);
 }

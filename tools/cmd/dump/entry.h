@@ -3,16 +3,17 @@
 #define CMD_DUMP_ENTRY_H
 
 #include "cmd/dump/options.h"
+#include "model/walk.h"
 
 #include <stdio.h>
 
 struct entries {
     const struct dump_options *options;
-    const struct ocltrace_process *process;
+    const struct walk *walk;
     size_t process_number;
+    const size_t *process_count; /* with several, every line has its process's number */
     FILE *file;
-    GString *out; /* what has not been written yet */
-    bool shows_process, shows_thread;
+    GString *out; /* what has not been written yet, of all processes */
 };
 
 /* Opens a line about one thread at one time. In JSON, its members so far end with a comma. */
@@ -30,6 +31,6 @@ void entry_text(struct entries *entries, const char *key, const char *text);
 /* Ends a line with a sentence, which in JSON is its `message`. It is made safe. */
 G_GNUC_PRINTF(2, 3) void entry_end_annotation(struct entries *entries, const char *format, ...);
 
-void entry_flush(struct entries *entries);
+void entry_flush(GString *out, FILE *file);
 
 #endif

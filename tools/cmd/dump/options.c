@@ -1,7 +1,5 @@
 #include "cmd/dump/options.h"
 
-#include "model/catalog.h"
-
 bool dump_matches_pattern(const char *pattern, const char *function_name)
 {
     g_autofree char *name = g_ascii_strdown(function_name, -1);
@@ -17,12 +15,6 @@ bool dump_takes_function(const struct dump_options *options,
         if (dump_matches_pattern(options->functions->pdata[i], function->name))
             return true;
     return !options->functions;
-}
-
-bool dump_takes_process(const struct dump_options *options, const struct ocltrace_process *process)
-{
-    return options->pids ? dump_takes_number(options->pids, process->pid)
-                         : !catalog_is_own_process(process);
 }
 
 bool dump_takes_number(const GArray *numbers, uint64_t number)

@@ -19,8 +19,6 @@ struct dump_options {
 bool dump_matches_pattern(const char *pattern, const char *function_name);
 bool dump_takes_function(const struct dump_options *options,
                          const struct ocltrace_function *function);
-/* The tool's own processes, such as the one that lists devices for `run`, only if named by pid. */
-bool dump_takes_process(const struct dump_options *options, const struct ocltrace_process *process);
 bool dump_takes_number(const GArray *numbers, uint64_t number);
 
 #endif

@@ -1,70 +1,61 @@
 #include "cmd/dump/printer.h"
 
 #include "cmd/dump/annotations.h"
-#include "cmd/dump/commands.h"
+#include "model/follow.h"
 #include "model/warnings.h"
 #include "output/decode/call_format.h"
 
+enum { EVENTS_A_STEP = 1 << 12 }; /* between two checks that the output still works */
+
+struct dump {
+    struct entries entries; /* what each process starts from */
+    bool has_news;
+};
+
+/* One process's consumer of the walk. */
 struct printer {
+    struct dump *dump;
     const struct dump_options *options;
     struct entries entries;
-    struct ocltrace_facts *facts;
-    struct ocltrace_events *events;
-    struct objects *objects;
     struct call_format *format;
-    struct commands *commands;
     bool takes[OCLTRACE_MAX_FUNCTIONS];
     bool is_partial; /* objects are named at their first use, which a filter must not change */
     size_t unrecorded_shown;
 };
 
-static bool wants(const struct ocltrace_function *function, void *context)
+static bool chooses(void *context, const struct ocltrace_function *function)
 {
     struct printer *printer = context;
     printer->takes[function->kind] = dump_takes_function(printer->options, function);
     return (printer->takes[function->kind] && !printer->options->errors_only) ||
-           objects_wants(function) || printer->is_partial;
+           printer->is_partial;
 }
 
-struct printer *printer_new(const struct ocltrace_process *process, size_t number,
-                            const struct dump_options *options, bool among_others, FILE *file)
+static void begin(void *context, const struct walk *walk)
 {
-    struct printer *printer = g_new0(struct printer, 1);
-    printer->options = options;
-    printer->entries =
-        (struct entries){options, process, number, file, g_string_new(NULL), among_others, false};
-    printer->is_partial = warnings_lacks_calls(process);
-    printer->facts = ocltrace_facts_open(process);
-    printer->events = ocltrace_events_open(printer->facts, wants, printer);
-    printer->objects = objects_new(printer->facts, NULL);
-    printer->format = call_format_new(process, printer->objects, options->style);
-    printer->commands = commands_new(&printer->entries);
-    if (among_others)
+    struct printer *printer = context;
+    printer->entries.walk = walk;
+    printer->format = call_format_new(walk->process, walk->objects, printer->options->style);
+    if (*printer->entries.process_count > 1)
         annotations_introduce(&printer->entries);
-    return printer;
 }
 
 /* Whether a thread, and any part of a span of time, pass the filters. */
-static bool is_in_view(const struct printer *printer, const struct ocltrace_thread *thread,
-                       int64_t start_ns, int64_t end_ns)
+static bool is_in_view(const struct printer *printer, unsigned thread, int64_t start_ns,
+                       int64_t end_ns)
 {
     const struct dump_options *options = printer->options;
-    int64_t zero = printer->entries.process->start_ns;
-    return (!options->threads || dump_takes_number(options->threads, thread->number)) &&
+    int64_t zero = printer->entries.walk->process->start_ns;
+    return (!options->threads || dump_takes_number(options->threads, thread)) &&
            (!options->from_ns || (uint64_t)MAX(end_ns - zero, 0) >= options->from_ns) &&
            (!options->to_ns || (uint64_t)MAX(start_ns - zero, 0) <= options->to_ns);
-}
-
-static const struct object *object_in_role(const struct printer *printer,
-                                           const struct ocltrace_call *call, enum api_role role)
-{
-    return objects_find(printer->objects, ocltrace_arg_by_role(call, role)->number);
 }
 
 static void write_json_extras(struct printer *printer, const struct ocltrace_call *call)
 {
     struct entries *entries = &printer->entries;
-    const struct object *kernel = object_in_role(printer, call, ROLE_KERNEL);
+    const struct object *kernel =
+        objects_find(entries->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
     if (!printer->options->style.steady) {
         entry_number(entries, "duration_ns", (uint64_t)(call->end_ns - call->start_ns));
         if (call->command)
@@ -102,89 +93,159 @@ static void name_objects(struct printer *printer, const struct ocltrace_call *ca
 static void take_call(struct printer *printer, const struct ocltrace_event *event)
 {
     const struct ocltrace_call *call = &event->call;
-    objects_update(printer->objects, event);
-    bool is_taken = printer->takes[call->function->kind] &&
-                    is_in_view(printer, event->thread, call->start_ns, call->end_ns);
-    if (is_taken && (call->failed || !printer->options->errors_only))
+    if (printer->takes[call->function->kind] && (call->failed || !printer->options->errors_only) &&
+        is_in_view(printer, event->thread->number, call->start_ns, call->end_ns))
         write_call(printer, event);
     else if (printer->is_partial)
         name_objects(printer, call);
-    if (is_taken && call->command)
-        commands_expect(printer->commands, event, object_in_role(printer, call, ROLE_KERNEL),
-                        object_in_role(printer, call, ROLE_QUEUE));
 }
 
-static void take_event(struct printer *printer, const struct ocltrace_event *event)
+static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
+    (void)walk;
+    struct printer *printer = context;
     const struct dump_options *options = printer->options;
+    printer->dump->has_news = true;
     if (event->kind == OCLTRACE_CALL)
         take_call(printer, event);
-    else if (event->kind == OCLTRACE_TIMES)
-        commands_show_end(printer->commands, event);
     else if (event->kind == OCLTRACE_GAP &&
              dump_takes_number(options->threads, event->thread->number))
         annotations_gap(&printer->entries, event);
     else if (event->kind == OCLTRACE_NOTE && !options->functions && !options->classes &&
-             is_in_view(printer, event->thread, event->time_ns, event->time_ns))
+             is_in_view(printer, event->thread->number, event->time_ns, event->time_ns))
         annotations_note(&printer->entries, event);
+}
+
+static void take_end(void *context, const struct walk *walk, const struct work *work,
+                     const struct ocltrace_event *times)
+{
+    (void)walk;
+    struct printer *printer = context;
+    const struct dump_options *options = printer->options;
+    if ((work->outcome == WORK_FAILED || !(options->errors_only || options->style.steady)) &&
+        printer->takes[work->function->kind] &&
+        is_in_view(printer, work->thread, work->call_start_ns, work->call_end_ns))
+        annotations_command(&printer->entries, work, times);
+}
+
+static void take_unfinished(void *printer, const struct walk *walk, const struct work *work)
+{
+    if (work->outcome == WORK_UNFINISHED)
+        take_end(printer, walk, work, NULL);
 }
 
 static void show_unrecorded(struct printer *printer)
 {
     const struct dump_options *options = printer->options;
-    const struct ocltrace_note *note;
+    const GPtrArray *functions = printer->entries.walk->catalog->unrecorded;
     if (options->functions || options->classes || options->errors_only)
         return;
-    for (; (note = ocltrace_note(printer->facts, "unrecorded", printer->unrecorded_shown));
-         printer->unrecorded_shown++)
-        annotations_unrecorded(&printer->entries, note);
+    while (printer->unrecorded_shown < functions->len)
+        annotations_unrecorded(&printer->entries, functions->pdata[printer->unrecorded_shown++]);
 }
 
-bool printer_catch_up(struct printer *printer, bool among_others)
+static void end(void *context, const struct walk *walk)
 {
-    struct entries *entries = &printer->entries;
-    const struct ocltrace_event *event = ocltrace_next(printer->events);
-    bool any = event != NULL;
-    entries->shows_process = among_others;
-    entries->shows_thread = ocltrace_thread_count(printer->events) > 1;
-    for (; event && !ferror_unlocked(entries->file); event = ocltrace_next(printer->events))
-        take_event(printer, event);
+    struct printer *printer = context;
     show_unrecorded(printer);
-    entry_flush(entries);
-    return any;
-}
-
-void printer_finish(struct printer *printer)
-{
-    for (size_t i = 0; i < ocltrace_thread_count(printer->events); i++) {
-        const struct ocltrace_thread *thread = ocltrace_thread(printer->events, i);
+    for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
+        const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
         if (thread->in_call && printer->takes[thread->in_call->kind] &&
-            is_in_view(printer, thread, thread->in_call_since_ns, INT64_MAX / 2))
+            is_in_view(printer, thread->number, thread->in_call_since_ns, INT64_MAX / 2))
             annotations_unfinished_call(&printer->entries, thread);
     }
-    commands_show_unfinished(printer->commands);
-    annotations_conclude(&printer->entries, ocltrace_vanished_calls(printer->events));
-    entry_flush(&printer->entries);
-
-    commands_free(printer->commands);
+    annotations_conclude(&printer->entries);
+    entry_flush(printer->entries.out, printer->entries.file);
     call_format_free(printer->format);
-    objects_free(printer->objects);
-    ocltrace_events_close(printer->events);
-    ocltrace_facts_close(printer->facts);
-    g_string_free(printer->entries.out, true);
     g_free(printer);
+}
+
+static struct consumer new_printer(void *context, const struct ocltrace_process *process)
+{
+    struct dump *dump = context;
+    struct printer *printer = g_new(struct printer, 1);
+    dump->entries.process_number++;
+    *printer = (struct printer){dump, dump->entries.options, dump->entries,
+                                .is_partial = warnings_lacks_calls(process)};
+    return (struct consumer){printer,
+                             begin,
+                             .chooses = chooses,
+                             .event = take_event,
+                             .ended = take_end,
+                             .finished = take_unfinished,
+                             .end = end};
+}
+
+/* The tool's own processes, such as the one that lists devices for `run`, only if named by pid. */
+static bool takes_process(void *dump, const struct ocltrace_process *process)
+{
+    const GArray *pids = ((struct dump *)dump)->entries.options->pids;
+    return pids ? dump_takes_number(pids, process->pid) : !catalog_is_own_process(process);
 }
 
 void printer_dump(const struct ocltrace *trace, const struct dump_options *options, FILE *file)
 {
-    g_autoptr(GPtrArray) taken = g_ptr_array_new();
+    g_autoptr(GString) out = g_string_new(NULL);
+    size_t count = 0;
+    struct dump dump = {.entries = {options, .process_count = &count, file, out}};
     for (size_t i = 0; i < ocltrace_process_count(trace); i++)
-        if (dump_takes_process(options, ocltrace_process(trace, i)))
-            g_ptr_array_add(taken, (gpointer)ocltrace_process(trace, i));
-    for (guint i = 0; i < taken->len && !ferror(file); i++) {
-        struct printer *printer =
-            printer_new(taken->pdata[i], i + 1, options, taken->len > 1, file);
-        printer_catch_up(printer, taken->len > 1);
-        printer_finish(printer);
+        count += takes_process(&dump, ocltrace_process(trace, i));
+    for (size_t i = 0; i < ocltrace_process_count(trace) && !ferror(file); i++) {
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        if (!takes_process(&dump, process))
+            continue;
+        struct consumer consumer = new_printer(&dump, process);
+        struct walk *walk = walk_open(process, &consumer, 1);
+        while (walk_advance(walk, EVENTS_A_STEP) && !ferror(file))
+            continue;
+        walk_close(walk);
+    }
+}
+
+/* Without `still_running`, it goes on for as long as the trace's own processes do. */
+static void follow(struct ocltrace *trace, const struct dump_options *options, FILE *file,
+                   bool (*still_running)(void *context), void *context)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    struct dump dump;
+    struct follower follower = {trace, &dump, takes_process, .consumer = new_printer};
+    dump = (struct dump){{options, .process_count = &follower.taken, file, out}, true};
+    for (bool goes_on = true; goes_on && !ferror(file);) {
+        if (!dump.has_news)
+            g_usleep(FOLLOW_PAUSE_US);
+        dump.has_news = false;
+        bool is_last = still_running && !still_running(context);
+        if (is_last)
+            ocltrace_refresh(trace); /* so that the update finds every process */
+        bool has_more = follow_update(&follower, G_TIME_SPAN_DAY);
+        goes_on = still_running ? !is_last : has_more;
+        for (GList *link = follower.open.head; link; link = link->next) {
+            const struct followed *one = link->data;
+            if (one->walk)
+                show_unrecorded(one->consumer.context);
+        }
+        entry_flush(out, file);
+        fflush(file);
+    }
+    follow_close(&follower);
+}
+
+void printer_follow(struct ocltrace *trace, const struct dump_options *options, FILE *file)
+{
+    follow(trace, options, file, NULL, NULL);
+}
+
+void printer_log(const char *path, FILE *file, bool (*still_running)(void *context), void *context)
+{
+    const struct dump_options options = {.style.limit = DUMP_DEFAULT_LIMIT};
+    struct ocltrace_error error;
+    for (bool may_appear = true; may_appear; g_usleep(FOLLOW_PAUSE_US)) {
+        may_appear = still_running(context);
+        struct ocltrace *trace = ocltrace_open(&path, 1, &error);
+        if (trace) {
+            follow(trace, &options, file, still_running, context);
+            ocltrace_close(trace);
+            return;
+        }
     }
 }

@@ -1,4 +1,4 @@
-/* Prints one process's events, one a line. */
+/* Prints a trace's events, one a line. */
 #ifndef CMD_DUMP_PRINTER_H
 #define CMD_DUMP_PRINTER_H
 
@@ -6,19 +6,15 @@
 
 #include <stdio.h>
 
-struct printer;
-
-/* With `among_others`, every line has the process's number. */
-struct printer *printer_new(const struct ocltrace_process *process, size_t number,
-                            const struct dump_options *options, bool among_others, FILE *file);
-
-/* Prints all that there is so far. Returns false if that was nothing. */
-bool printer_catch_up(struct printer *printer, bool among_others);
-
-/* Prints what was left unfinished, and frees the printer. */
-void printer_finish(struct printer *printer);
-
 /* Prints a whole trace, one process after another. */
 void printer_dump(const struct ocltrace *trace, const struct dump_options *options, FILE *file);
+
+/* Prints calls while they are being made. Returns once the trace has processes and all have ended.
+ */
+void printer_follow(struct ocltrace *trace, const struct dump_options *options, FILE *file);
+
+/* Waits for the trace to appear, and prints it with dump's defaults. Returns once `still_running`,
+ * which is asked often, has said no and the rest has been printed. */
+void printer_log(const char *path, FILE *file, bool (*still_running)(void *context), void *context);
 
 #endif

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cmd/dump/follow.h"
+#include "cmd/dump/printer.h"
 #include "cmd/run/device_check.h"
 #include "cmd/run/post_run.h"
 #include "common/settings/settings.h"
@@ -124,7 +124,7 @@ static int trace_command(char **command, GStrv environment, const struct setting
     bool has_started = receive_path(report[0], path, sizeof path);
     close(report[0]);
     if (has_started && settings->log)
-        follow_log(path, stderr, is_still_running, &child);
+        printer_log(path, stderr, is_still_running, &child);
     child_wait(&child);
     if (has_started)
         post_run_report(path, command[0], child.wait_status, settings->quiet);

@@ -4,24 +4,14 @@
 
 #include <time.h>
 
-enum { EVENTS_A_STEP = 1 << 14, STUCK_NS = 1000000000, NS_PER_S = 1000000000 };
+enum { STUCK_NS = 1000000000, NS_PER_S = 1000000000 };
 
-struct followed {
+/* One process's consumer of the walk. */
+struct watcher {
     struct activity *activity;
     const struct ocltrace_process *process;
-    struct consumer consumer;
-    struct walk *walk; /* opened when its turn comes */
     GHashTable *devices;
     uint64_t origin_ns;
-    bool is_running;
-};
-
-struct activity_state {
-    GPtrArray *followed; /* the processes that may have more to give */
-    GHashTable *devices; /* by host, place and name */
-    size_t known;
-    struct span extent; /* of all the work */
-    uint64_t ended_calls;
 };
 
 static uint64_t clock_now(clockid_t clock)
@@ -38,18 +28,18 @@ static int64_t on_time_line(uint64_t raw_ns)
     return (int64_t)((raw_ns + middle) % (2 * middle));
 }
 
-static int64_t time_of(const struct followed *one, int64_t process_ns)
+static int64_t time_of(const struct watcher *one, int64_t process_ns)
 {
     return on_time_line(one->origin_ns + (uint64_t)process_ns);
 }
 
-static void extend(struct activity_state *state, int64_t time_ns)
+static void extend(struct activity *activity, int64_t time_ns)
 {
-    state->extent.start_ns = MIN(state->extent.start_ns, time_ns);
-    state->extent.end_ns = MAX(state->extent.end_ns, time_ns);
+    activity->extent.start_ns = MIN(activity->extent.start_ns, time_ns);
+    activity->extent.end_ns = MAX(activity->extent.end_ns, time_ns);
 }
 
-static struct activity_device *device_of(struct followed *one, const struct device *device)
+static struct activity_device *device_of(struct watcher *one, const struct device *device)
 {
     struct activity_device *row = g_hash_table_lookup(one->devices, device);
     if (row)
@@ -58,14 +48,14 @@ static struct activity_device *device_of(struct followed *one, const struct devi
                                     .name = device ? device->root->name : "unknown device",
                                     .host = one->process->host};
     char *key = g_strjoin("\n", named.host, named.place, named.name, NULL);
-    row = g_hash_table_lookup(one->activity->state->devices, key);
+    row = g_hash_table_lookup(one->activity->devices_by_key, key);
     if (!row) {
         row = g_memdup2(&named, sizeof named);
         row->place = string_intern(named.place);
         row->kernels = g_hash_table_new(NULL, NULL);
         g_ptr_array_add(one->activity->devices, row);
     }
-    g_hash_table_replace(one->activity->state->devices, key, row);
+    g_hash_table_replace(one->activity->devices_by_key, key, row);
     g_hash_table_insert(one->devices, (void *)device, row);
     return row;
 }
@@ -88,10 +78,10 @@ static struct activity_row *kernel_row(struct activity *activity, struct activit
 static void take_enqueue(void *context, const struct walk *walk, const struct work *work)
 {
     (void)walk;
-    struct followed *one = context;
+    struct watcher *one = context;
     struct activity_device *device = device_of(one, work->device);
     int64_t time_ns = time_of(one, work->call_start_ns);
-    extend(one->activity->state, time_ns);
+    extend(one->activity, time_ns);
     device->in_flight++;
     for (size_t i = 0; i < work_launch_count(work); i++) {
         struct work_launch launch = work_launch(work, i);
@@ -107,7 +97,7 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
 static void take_finish(void *context, const struct walk *walk, const struct work *work)
 {
     (void)walk;
-    struct followed *one = context;
+    struct watcher *one = context;
     struct activity *activity = one->activity;
     struct activity_device *device = device_of(one, work->device);
     device->in_flight--;
@@ -116,7 +106,7 @@ static void take_finish(void *context, const struct walk *walk, const struct wor
 
     struct span span = {time_of(one, work->start_ns), time_of(one, work->end_ns)};
     uint64_t weight = MAX(work->period, 1);
-    extend(activity->state, span.end_ns);
+    extend(activity, span.end_ns);
     recent_spans_add(&device->spans, span);
     recent_add(&device->unsampled_ns, span.end_ns, (weight - 1) * work->duration_ns);
     if (work->kind == WORK_REPLAY)
@@ -131,7 +121,7 @@ static void take_finish(void *context, const struct walk *walk, const struct wor
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     (void)walk;
-    struct activity *activity = ((struct followed *)context)->activity;
+    struct activity *activity = ((struct watcher *)context)->activity;
     if (event->kind == OCLTRACE_CALL && event->call.failed) {
         activity->failed_calls++;
         activity->last_failed = string_intern(event->call.function->name);
@@ -139,100 +129,71 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     }
 }
 
-static void follow(struct activity *activity, const struct ocltrace_process *process)
+static uint64_t count_calls(const struct walk *walk)
 {
-    struct followed *one = g_new(struct followed, 1);
-    *one = (struct followed){
-        .activity = activity,
-        .process = process,
-        .consumer = {one, .event = take_event, .enqueued = take_enqueue, .finished = take_finish},
-        .devices = g_hash_table_new(NULL, NULL),
-        /* One that is not running may be from another machine, or from before a restart. */
-        .origin_ns = ocltrace_is_running(process)
-                         ? process->origin_raw_ns
-                         : process->origin_realtime_ns - clock_now(CLOCK_REALTIME) +
-                               clock_now(CLOCK_MONOTONIC_RAW)};
-    g_ptr_array_add(activity->state->followed, one);
-    activity->processes++;
+    uint64_t calls = 0;
+    for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++)
+        calls += ocltrace_thread(walk->events, i)->calls;
+    return calls;
 }
 
-static void stop_following(void *followed)
+static void find_stuck_calls(const struct watcher *one, const struct walk *walk, bool is_running,
+                             int64_t now_ns)
 {
-    struct followed *one = followed;
-    if (one->walk)
-        walk_close(one->walk);
+    for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
+        const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
+        if (!thread->in_call)
+            continue;
+        struct span waiting = {time_of(one, thread->in_call_since_ns), now_ns};
+        struct activity_call call = {string_intern(thread->in_call->name), walk->process->pid,
+                                     thread->number, !is_running,
+                                     is_running ? span_length(waiting) : 0};
+        if (is_running ? call.waiting_ns >= STUCK_NS : !walk->process->complete)
+            g_array_append_val(one->activity->stuck, call);
+    }
+}
+
+static void end(void *context, const struct walk *walk)
+{
+    struct watcher *one = context;
+    one->activity->ended_calls += count_calls(walk);
+    find_stuck_calls(one, walk, false, 0);
     g_hash_table_unref(one->devices);
     g_free(one);
 }
 
-/* Returns how many calls the process has made. */
-static uint64_t survey_threads(const struct followed *one, int64_t now_ns, GArray *stuck)
+static struct consumer new_watcher(void *activity, const struct ocltrace_process *process)
 {
-    uint64_t calls = 0;
-    for (size_t i = 0; i < ocltrace_thread_count(one->walk->events); i++) {
-        const struct ocltrace_thread *thread = ocltrace_thread(one->walk->events, i);
-        calls += thread->calls;
-        if (!thread->in_call)
-            continue;
-        struct span waiting = {time_of(one, thread->in_call_since_ns), now_ns};
-        struct activity_call call = {string_intern(thread->in_call->name), one->process->pid,
-                                     thread->number, !one->is_running,
-                                     one->is_running ? span_length(waiting) : 0};
-        if (one->is_running ? call.waiting_ns >= STUCK_NS : !one->process->complete)
-            g_array_append_val(stuck, call);
-    }
-    return calls;
+    /* One that is not running may be from another machine, or from before a restart. */
+    uint64_t origin_ns = ocltrace_is_running(process)
+                             ? process->origin_raw_ns
+                             : process->origin_realtime_ns - clock_now(CLOCK_REALTIME) +
+                                   clock_now(CLOCK_MONOTONIC_RAW);
+    struct watcher one = {activity, process, g_hash_table_new(NULL, NULL), origin_ns};
+    return (struct consumer){g_memdup2(&one, sizeof one), .event = take_event,
+                             .enqueued = take_enqueue, .finished = take_finish, .end = end};
 }
 
-/* Returns whether it has all been read. */
-static bool catch_up(struct followed *one, int64_t deadline_us)
+static bool takes_process(void *context, const struct ocltrace_process *process)
 {
-    if (g_get_monotonic_time() > deadline_us)
-        return false;
-    if (!one->walk)
-        one->walk = walk_open(one->process, &one->consumer, 1);
-    while (walk_advance(one->walk, EVENTS_A_STEP))
-        if (g_get_monotonic_time() > deadline_us)
-            return false;
-    return true;
+    struct activity *activity = context;
+    bool takes = !catalog_is_own_process(process);
+    if (takes && !activity->first)
+        activity->first = process;
+    return takes;
 }
 
-/* Returns whether it is done with. One that did not exit may only be out of sight. */
-static bool update_process(struct followed *one, int64_t now_ns, int64_t deadline_us)
+static void survey(struct activity *activity, const struct followed *one, int64_t now_ns)
 {
-    struct activity *activity = one->activity;
-    struct activity_state *state = activity->state;
-    bool is_read = catch_up(one, deadline_us);
-    activity->is_behind |= !is_read;
+    activity->is_behind |= one->is_behind;
     activity->running += one->is_running;
-    if (!activity->program && one->process->note)
-        activity->program = one->process->program;
-    if (is_read && !one->is_running && (one->process->exited || one->process->successor)) {
-        state->ended_calls += survey_threads(one, now_ns, activity->stuck);
-        return true;
-    }
-    g_autoptr(GArray) outdated = g_array_new(FALSE, FALSE, sizeof(struct activity_call));
-    if (one->walk)
-        activity->calls += survey_threads(one, now_ns, is_read ? activity->stuck : outdated);
-    if (one->walk && one->is_running)
+    if (!one->walk)
+        return;
+    activity->calls += count_calls(one->walk);
+    if (one->is_running)
         activity->memory_bytes += one->walk->memory_bytes;
-    return false;
-}
-
-static void take_in_news(struct activity *activity)
-{
-    struct activity_state *state = activity->state;
-    for (; state->known < ocltrace_process_count(activity->trace); state->known++) {
-        const struct ocltrace_process *process = ocltrace_process(activity->trace, state->known);
-        if (!catalog_is_own_process(process))
-            follow(activity, process);
-    }
-    for (guint i = 0; i < state->followed->len; i++) {
-        struct followed *one = state->followed->pdata[i];
-        one->is_running = ocltrace_is_running(one->process);
-    }
-    /* After that check, so that all that an ended process wrote is seen. */
-    ocltrace_refresh(activity->trace);
+    if (!one->is_behind)
+        find_stuck_calls(one->consumer.context, one->walk, one->is_running, now_ns);
 }
 
 static gint longest_first(gconstpointer left, gconstpointer right)
@@ -243,29 +204,19 @@ static gint longest_first(gconstpointer left, gconstpointer right)
 
 void activity_update(struct activity *activity, int64_t most_us)
 {
-    struct activity_state *state = activity->state;
-    int64_t deadline_us = g_get_monotonic_time() + most_us;
     int64_t now_ns = on_time_line(clock_now(CLOCK_MONOTONIC_RAW));
-    take_in_news(activity);
-    activity->is_behind = false;
-    activity->running = activity->calls = activity->memory_bytes = 0;
     g_array_set_size(activity->stuck, 0);
-
-    guint kept = 0;
-    for (guint i = 0; i < state->followed->len; i++) {
-        struct followed *one = state->followed->pdata[i];
-        if (update_process(one, now_ns, deadline_us))
-            stop_following(one);
-        else
-            state->followed->pdata[kept++] = one;
-    }
-    g_ptr_array_set_size(state->followed, (gint)kept);
-    activity->calls += state->ended_calls;
+    follow_update(&activity->follower, most_us);
+    activity->is_behind = false;
+    activity->running = activity->memory_bytes = 0;
+    activity->calls = activity->ended_calls;
+    for (GList *link = activity->follower.open.head; link; link = link->next)
+        survey(activity, link->data, now_ns);
     g_array_sort(activity->stuck, longest_first);
 
     bool is_live = activity->running && !activity->is_behind;
-    activity->window =
-        recent_window(state->extent.start_ns, MAX(is_live ? now_ns : 0, state->extent.end_ns));
+    activity->window = recent_window(activity->extent.start_ns,
+                                     MAX(is_live ? now_ns : 0, activity->extent.end_ns));
 }
 
 /* A command's times come only once it is seen to finish, so while some are in flight nothing is
@@ -295,26 +246,21 @@ static void free_device(void *row)
 struct activity *activity_new(struct ocltrace *trace)
 {
     struct activity *activity = g_new0(struct activity, 1);
-    activity->trace = trace;
+    activity->follower = (struct follower){trace, activity, takes_process, .consumer = new_watcher};
     activity->devices = g_ptr_array_new_with_free_func(free_device);
     activity->kernels = g_ptr_array_new_with_free_func(g_free);
     activity->stuck = g_array_new(FALSE, FALSE, sizeof(struct activity_call));
     for (enum work_direction direction = 0; direction < DIRECTION_COUNT; direction++)
         activity->transfers[direction].name = work_direction_word(direction);
-    activity->state = g_new(struct activity_state, 1);
-    *activity->state = (struct activity_state){
-        .followed = g_ptr_array_new(),
-        .devices = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL),
-        .extent = {INT64_MAX, 0}};
+    activity->devices_by_key = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
+    activity->extent = (struct span){INT64_MAX, 0};
     return activity;
 }
 
 void activity_free(struct activity *activity)
 {
-    g_ptr_array_set_free_func(activity->state->followed, stop_following);
-    g_ptr_array_unref(activity->state->followed);
-    g_hash_table_unref(activity->state->devices);
-    g_free(activity->state);
+    follow_close(&activity->follower);
+    g_hash_table_unref(activity->devices_by_key);
     g_ptr_array_unref(activity->devices);
     g_ptr_array_unref(activity->kernels);
     g_array_unref(activity->stuck);

@@ -3,7 +3,7 @@
 #define CMD_TOP_ACTIVITY_H
 
 #include "cmd/top/recent.h"
-#include "model/walk.h"
+#include "model/follow.h"
 
 /* One kernel on one device, or one direction of transfer. */
 struct activity_row {
@@ -31,21 +31,23 @@ struct activity_call {
 };
 
 struct activity {
-    struct ocltrace *trace;
+    struct follower follower;
     GPtrArray *devices, *kernels;
     struct activity_row transfers[DIRECTION_COUNT];
 
     /* As of the last update. */
     struct span window;
     bool is_behind; /* there is more to read */
-    size_t processes, running;
-    const char *program; /* the first, or NULL */
+    size_t running;
+    const struct ocltrace_process *first; /* or NULL */
     uint64_t calls, failed_calls, memory_bytes;
     const char *last_failed; /* a function, or NULL */
     int32_t last_status;
     GArray *stuck; /* of struct activity_call, longest first */
 
-    struct activity_state *state;
+    GHashTable *devices_by_key; /* by host, place and name */
+    struct span extent;         /* of all the work */
+    uint64_t ended_calls;       /* of the processes that are no longer followed */
 };
 
 struct activity *activity_new(struct ocltrace *trace);

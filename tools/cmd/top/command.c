@@ -36,7 +36,7 @@ static void print_once(struct activity *activity, bool as_json)
         return;
     }
     json_t *view = view_json(activity);
-    json_object_set_new(view, "warnings", reading_warnings_json(activity->trace));
+    json_object_set_new(view, "warnings", reading_warnings_json(activity->follower.trace));
     output_json_print(stdout, view);
 }
 

@@ -32,15 +32,16 @@ static const GPtrArray *sorted_kernels(const struct activity *activity)
 
 static void print_state(const struct activity *activity, FILE *out, int indent)
 {
-    g_autofree char *state = activity->processes > 1
+    g_autofree char *state = activity->follower.taken > 1
                                  ? g_strdup_printf("%zu of %zu processes running",
-                                                   activity->running, activity->processes)
+                                                   activity->running, activity->follower.taken)
                                  : g_strdup(activity->running ? "running" : "not running");
     g_autofree char *memory =
         g_strdup_printf(", %s of device memory held", units_bytes(activity->memory_bytes).text);
     text_paragraph(out, indent, "%s: %s%s. %s %s%s.",
-                   activity->program ? activity->program : "No program yet", state,
-                   activity->is_behind ? "; still reading its trace" : "",
+                   activity->first && activity->first->note ? activity->first->program
+                                                            : "No program yet",
+                   state, activity->is_behind ? "; still reading its trace" : "",
                    units_count(activity->calls).text, text_plural(activity->calls, "call", "calls"),
                    activity->running ? memory : "");
     if (span_length(activity->window))
@@ -71,7 +72,7 @@ static void print_alerts(const struct activity *activity, FILE *out, int indent)
     if (activity->stuck->len > MOST_STUCK)
         text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%u more calls have not returned.",
                   activity->stuck->len - MOST_STUCK);
-    g_autoptr(GArray) warnings = warnings_of(activity->trace);
+    g_autoptr(GArray) warnings = warnings_of(activity->follower.trace);
     for (guint i = 0; i < warnings->len; i++)
         text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%s.",
                   g_array_index(warnings, struct warning, i).message);
