@@ -23,7 +23,7 @@ struct stall {
 struct build_costs {
     const struct catalog *catalog;
     GHashTable *by_build;
-    GHashTable *latest_build; /* by program */
+    uint64_t newest_build; /* the id, among the calls so far */
     GHashTable *shapes;
     GArray *stalls;
     int64_t devices_idle_ns; /* since when */
@@ -46,7 +46,7 @@ struct build_costs *build_costs_new(const struct catalog *catalog)
     struct build_costs *costs = g_new(struct build_costs, 1);
     *costs = (struct build_costs){catalog,
                                   g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                  g_hash_table_new(NULL, NULL),
+                                  0,
                                   g_hash_table_new_full(hash_shape, same_shape, g_free, NULL),
                                   g_array_new(FALSE, FALSE, sizeof(struct stall)),
                                   INT64_MIN};
@@ -68,9 +68,7 @@ void build_costs_add_call(struct build_costs *costs, const struct walk *walk,
                           const struct ocltrace_call *call)
 {
     const struct ocltrace_function *function = call->function;
-    const struct build *build = call->build ? catalog_build(costs->catalog, call->build) : NULL;
-    if (build && build->program)
-        g_hash_table_insert(costs->latest_build, (void *)build->program, (void *)build);
+    costs->newest_build = MAX(costs->newest_build, call->build);
 
     bool may_compile = (function->api_class == CLASS_PROGRAM && function->action == ACTION_QUERY) ||
                        (function->api_class == CLASS_KERNEL && function->action == ACTION_CREATE);
@@ -79,7 +77,8 @@ void build_costs_add_call(struct build_costs *costs, const struct walk *walk,
                     : NULL;
     if (!program)
         return;
-    build = g_hash_table_lookup(costs->latest_build, catalog_program(costs->catalog, program->id));
+    const struct build *build =
+        catalog_latest_build(catalog_program(costs->catalog, program->id), costs->newest_build + 1);
     if (build)
         cost_of(costs, build)->later_calls_ns += (uint64_t)(call->end_ns - call->start_ns);
 }
@@ -138,15 +137,9 @@ void build_costs_finish(struct build_costs *costs, GArray *results)
         if (span_length(stall->span) >= SHORTEST_COMPILE_NS)
             cost_of(costs, stall->build)->first_launch_ns += span_length(stall->span);
     }
-    for (guint i = 0; i < costs->catalog->kernels->len; i++) {
-        const struct kernel *kernel = costs->catalog->kernels->pdata[i];
-        if (kernel->build && !cost_of(costs, kernel->build)->kernel_count++)
-            cost_of(costs, kernel->build)->kernel = kernel->name;
-    }
     for (guint i = 0; i < costs->catalog->builds->len; i++)
         g_array_append_vals(results, cost_of(costs, costs->catalog->builds->pdata[i]), 1);
     g_hash_table_unref(costs->by_build);
-    g_hash_table_unref(costs->latest_build);
     g_hash_table_unref(costs->shapes);
     g_array_unref(costs->stalls);
     g_free(costs);

@@ -9,11 +9,8 @@
 struct build_cost {
     const struct catalog *catalog;
     const struct build *build;
-    uint64_t later_calls_ns; /* in queries of its program, and in making its kernels */
-    uint64_t
-        first_launch_ns; /* that first launches of its kernels stalled, with the devices idle */
-    const char *kernel;  /* the first of its kernels, or NULL */
-    unsigned kernel_count;
+    uint64_t later_calls_ns;  /* in queries of its program, and in making its kernels */
+    uint64_t first_launch_ns; /* in first launches of its kernels, with the devices idle */
 };
 
 struct build_costs;

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_TARGETS = 256 };
+enum { MOST_TARGETS = 256, MOST_INPUTS = 256 };
 
 /* In an order in which each kind refers only to itself and to earlier ones. */
 enum note_kind {
@@ -130,8 +130,12 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
 
 static void read_program(struct catalog *catalog, const struct ocltrace_note *note)
 {
-    struct program program = {ocltrace_number(note, "id"), text_of(note, "origin"), note,
-                              ocltrace_number(note, "blob")};
+    struct program program = {
+        ocltrace_number(note, "id"),   text_of(note, "origin"), note,
+        ocltrace_number(note, "blob"), g_ptr_array_new(),       g_ptr_array_new()};
+    const struct ocltrace_field *input = NULL;
+    while (program.inputs->len < MOST_INPUTS && (input = ocltrace_field(note, "input", input)))
+        g_ptr_array_add(program.inputs, find(catalog, PROGRAM, input->number));
     enter(catalog, PROGRAM, catalog->programs, &program, sizeof program);
 }
 
@@ -161,6 +165,8 @@ static void read_build(struct catalog *catalog, const struct ocltrace_note *note
     };
     read_targets(catalog, note, build.targets);
     enter(catalog, BUILD, catalog->builds, &build, sizeof build);
+    if (build.program)
+        g_ptr_array_add(build.program->builds, find(catalog, BUILD, build.id));
 }
 
 static void read_built(struct catalog *catalog, const struct ocltrace_note *note)
@@ -177,10 +183,12 @@ static void read_built(struct catalog *catalog, const struct ocltrace_note *note
 
 static void read_kernel(struct catalog *catalog, const struct ocltrace_note *note)
 {
-    struct kernel kernel = {ocltrace_number(note, "id"), text_of(note, "name"),
-                            find(catalog, BUILD, ocltrace_number(note, "build")),
+    struct build *build = find(catalog, BUILD, ocltrace_number(note, "build"));
+    struct kernel kernel = {ocltrace_number(note, "id"), text_of(note, "name"), build,
                             g_array_new(FALSE, FALSE, sizeof(struct kernel_use))};
     enter(catalog, KERNEL, catalog->kernels, &kernel, sizeof kernel);
+    if (build && !build->kernel_count++)
+        build->kernel = kernel.name;
 }
 
 static void read_kernel_use(struct catalog *catalog, const struct ocltrace_note *note)
@@ -229,6 +237,13 @@ void catalog_update(struct catalog *catalog, const struct ocltrace_facts *facts)
     read_notes(catalog, facts, NOTE_KINDS);
 }
 
+static void free_program(void *program)
+{
+    g_ptr_array_unref(((struct program *)program)->inputs);
+    g_ptr_array_unref(((struct program *)program)->builds);
+    g_free(program);
+}
+
 static void free_build(void *build)
 {
     g_array_unref(((struct build *)build)->targets);
@@ -249,7 +264,7 @@ static struct catalog *read_catalog(const struct ocltrace_facts *facts, size_t k
         .loaders = g_ptr_array_new_with_free_func(g_free),
         .platforms = g_ptr_array_new_with_free_func(g_free),
         .devices = g_ptr_array_new_with_free_func(g_free),
-        .programs = g_ptr_array_new_with_free_func(g_free),
+        .programs = g_ptr_array_new_with_free_func(free_program),
         .builds = g_ptr_array_new_with_free_func(free_build),
         .kernels = g_ptr_array_new_with_free_func(free_kernel),
         .unrecorded = g_ptr_array_new_with_free_func(g_free),
@@ -322,6 +337,19 @@ const struct kernel *catalog_kernel(const struct catalog *catalog, uint64_t id)
     return find(catalog, KERNEL, id);
 }
 
+const struct build *catalog_latest_build(const struct program *program, uint64_t before)
+{
+    const GPtrArray *builds = program ? program->builds : NULL;
+    guint low = 0, high = builds ? builds->len : 0;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (((const struct build *)builds->pdata[middle])->id < before)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? builds->pdata[low - 1] : NULL;
+}
 const struct kernel_use *catalog_kernel_use(const struct kernel *kernel,
                                             const struct device *device)
 {

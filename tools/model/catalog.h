@@ -43,8 +43,10 @@ struct device {
 struct program {
     uint64_t id;
     const char *origin;               /* source, il, binary, built-in or link */
-    const struct ocltrace_note *note; /* for its blobs and inputs, while the facts are open */
+    const struct ocltrace_note *note; /* for its blobs, while the facts are open */
     uint64_t blob;                    /* the first */
+    GPtrArray *inputs; /* of a link: the first 256 programs, NULL for a missing one */
+    GPtrArray *builds; /* in order */
 };
 
 enum build_status { BUILD_UNFINISHED, BUILD_SUCCESS, BUILD_ERROR };
@@ -65,7 +67,9 @@ struct build {
     int32_t error;
     int64_t start_ns;
     uint64_t duration_ns;
-    GArray *targets; /* of struct build_target */
+    GArray *targets;    /* of struct build_target */
+    const char *kernel; /* the name of the first of its kernels, or NULL */
+    unsigned kernel_count;
 };
 
 /* What a kernel needs on one device. */
@@ -107,6 +111,9 @@ const struct device *catalog_device(const struct catalog *catalog, uint64_t id);
 const struct program *catalog_program(const struct catalog *catalog, uint64_t id);
 const struct build *catalog_build(const struct catalog *catalog, uint64_t id);
 const struct kernel *catalog_kernel(const struct catalog *catalog, uint64_t id);
+
+/* The latest build of a program before build `before`, or NULL. The program may be NULL. */
+const struct build *catalog_latest_build(const struct program *program, uint64_t before);
 
 const struct kernel_use *catalog_kernel_use(const struct kernel *kernel,
                                             const struct device *device);

@@ -21,10 +21,4 @@ static inline struct code code_of_blob(uint64_t blob)
 /* With a NUL after it, to be freed. NULL if the trace lacks it, or it is over 1 GiB. */
 char *code_read(const struct ocltrace_process *process, struct code code, size_t *size);
 
-/* For each program's id, its builds in order, as a GPtrArray. Keys are pointers to the ids. */
-GHashTable *code_index_builds(const struct catalog *catalog);
-
-/* The last build of the program before build `before`, or NULL. */
-const struct build *code_last_build(GHashTable *index, uint64_t program, uint64_t before);
-
 #endif

@@ -166,6 +166,7 @@ struct profile *profile_new(const struct ocltrace *trace, bool by_size)
         .command_buffers = g_ptr_array_new_with_free_func(free_command_row),
         .other_commands = g_ptr_array_new_with_free_func(free_command_row),
         .builds = g_array_new(FALSE, FALSE, sizeof(struct build_cost)),
+        .build_groups = build_groups_new(true),
         .machines = machines_new(trace),
         .by_size = by_size,
         .rows = g_hash_table_new_full(hash_row_key, same_row_key, g_free, NULL),
@@ -181,6 +182,7 @@ void profile_free(struct profile *profile)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_array_unref(profile->builds);
+    build_groups_clear(&profile->build_groups);
     g_hash_table_unref(profile->rows);
     machines_free(profile->machines);
     g_free(profile);
@@ -212,10 +214,15 @@ static void sort_by_tally(GPtrArray *rows, size_t offset)
         g_ptr_array_sort_with_data(rows, compare_tallies, &offset);
 }
 
-static int compare_calls(const void *a, const void *b)
+static int compare_members(const void *a, const void *b, void *offset)
 {
-    return descending((*(struct call_row *const *)a)->total_ns,
-                      (*(struct call_row *const *)b)->total_ns);
+    return descending(G_STRUCT_MEMBER(uint64_t, *(void *const *)a, *(size_t *)offset),
+                      G_STRUCT_MEMBER(uint64_t, *(void *const *)b, *(size_t *)offset));
+}
+
+void profile_sort(GPtrArray *rows, size_t offset)
+{
+    g_ptr_array_sort_with_data(rows, compare_members, &offset);
 }
 
 static void add_up_processes(struct profile *profile)
@@ -255,5 +262,9 @@ void profile_finish(struct profile *profile)
     for (guint i = 0; i < profile->kernels->len; i++)
         sort_by_tally(((struct command_row *)profile->kernels->pdata[i])->sizes,
                       offsetof(struct size_row, tally));
-    g_ptr_array_sort(profile->calls, compare_calls);
+    profile_sort(profile->calls, offsetof(struct call_row, total_ns));
+    for (guint i = 0; i < profile->builds->len; i++)
+        build_groups_add(&profile->build_groups,
+                         &g_array_index(profile->builds, struct build_cost, i), NULL);
+    profile_sort(profile->build_groups.list, offsetof(struct build_group, total_ns));
 }

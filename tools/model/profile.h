@@ -9,7 +9,7 @@
 #ifndef MODEL_PROFILE_H
 #define MODEL_PROFILE_H
 
-#include "model/build_costs.h"
+#include "model/build_groups.h"
 #include "model/machine.h"
 #include "model/tally.h"
 #include "model/time_split.h"
@@ -93,6 +93,7 @@ struct profile {
     GPtrArray *processes, *devices, *transfers, *calls;
     GPtrArray *kernels, *command_buffers, *other_commands; /* of struct command_row */
     GArray *builds;                                        /* of struct build_cost, in order */
+    struct build_groups build_groups;                      /* by code */
 
     /* The sum over the processes that enqueued work; if none did, over all. */
     struct time_split split;
@@ -123,6 +124,9 @@ struct transfer_row *profile_transfer_row(struct profile *profile, enum work_dir
                                           const struct device_row *device);
 struct call_row *profile_call_row(struct profile *profile, const char *name);
 struct size_row *profile_size_row(struct command_row *kernel, const struct work_size *size);
+
+/* Sorts rows by their uint64_t member at `offset`, the greatest first. */
+void profile_sort(GPtrArray *rows, size_t offset);
 
 /* Whether the row's maps or unmaps were too quick to have moved their bytes. */
 bool profile_copied_nothing(const struct transfer_row *row);

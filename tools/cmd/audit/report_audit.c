@@ -2,6 +2,7 @@
 #include "cmd/audit/hardware.h"
 #include "cmd/audit/reasons.h"
 #include "cmd/audit/report.h"
+#include "model/build_groups.h"
 #include "output/table.h"
 #include "output/text.h"
 #include "output/units.h"
@@ -141,44 +142,24 @@ static void print_reasons(const struct page *page)
     count_the_rest(page, g_hash_table_size(told), MOST_EXPLAINED, "choices");
 }
 
-/* Builds with the same step, options, devices and outcome. */
-struct build_row {
-    const struct build *build;
-    const char *devices;
-    uint64_t count, total_ns;
-};
-
-static void add_build(GPtrArray *rows, GHashTable *by_key, const struct usage *usage,
-                      const struct build *build)
-{
-    g_autoptr(GPtrArray) ids = usage_build_devices(usage, build);
-    const char *key = words_intern("%s %d %s %p", build->step, (int)build->status, words_join(ids),
-                                   (const void *)build->options);
-    struct build_row *row = g_hash_table_lookup(by_key, key);
-    if (!row) {
-        row = g_memdup2(&(struct build_row){build, words_join(ids), 0, 0}, sizeof *row);
-        g_hash_table_insert(by_key, (void *)key, row);
-        g_ptr_array_add(rows, row);
-    }
-    row->count++;
-    row->total_ns += build->duration_ns;
-}
-
 /* Options are printed whole on a line of their own, so that they can be copied. */
 static void print_builds(const struct page *page)
 {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) by_key = g_hash_table_new(NULL, NULL);
+    struct build_groups groups = build_groups_new(false);
+    const GPtrArray *rows = groups.list;
     for (guint i = 0; i < page->audit->programs->len; i++) {
         const struct usage *usage = page->audit->programs->pdata[i];
-        for (guint j = 0; j < usage->catalog->builds->len; j++)
-            add_build(rows, by_key, usage, usage->catalog->builds->pdata[j]);
+        for (guint j = 0; j < usage->catalog->builds->len; j++) {
+            struct build_cost cost = {usage->catalog, .build = usage->catalog->builds->pdata[j]};
+            g_autoptr(GPtrArray) ids = usage_build_devices(usage, cost.build);
+            build_groups_add(&groups, &cost, words_join(ids));
+        }
     }
     if (rows->len)
         text_heading(page->out, "Builds");
     for (guint i = 0; i < shown(page, rows->len, MOST_BUILDS); i++) {
-        const struct build_row *row = rows->pdata[i];
-        const struct build *build = row->build;
+        const struct build_group *row = rows->pdata[i];
+        const struct build *build = row->first.build;
         text_paragraph(page->out, TEXT_INDENT, "%s%s%s: %s%s, %s",
                        words_count(row->count, build->step), *row->devices ? " for " : "",
                        row->devices, catalog_status_word(build->status),
@@ -190,6 +171,7 @@ static void print_builds(const struct page *page)
             text_line(page->out, 2 * TEXT_INDENT, "%s", build->options);
     }
     count_the_rest(page, rows->len, MOST_BUILDS, "kinds of build");
+    build_groups_clear(&groups);
 }
 
 void report_advice(const audit *self, FILE *out)

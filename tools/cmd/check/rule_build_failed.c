@@ -5,7 +5,7 @@
 
 enum { MOST_LOG_BYTES = 16384 };
 
-static struct occurrence *sight(struct inspection *in, const struct build *build)
+static struct occurrence *count_failure(struct inspection *in, const struct build *build)
 {
     struct occurrence_key key = {
         build->step,
@@ -36,7 +36,7 @@ static void end(struct inspection *in)
     for (guint i = 0; i < builds->len; i++) {
         const struct build *build = builds->pdata[i];
         if (build->status == BUILD_ERROR)
-            sight(in, build)->excused +=
+            count_failure(in, build)->excused +=
                 is_fallback(build, i + 1 < builds->len ? builds->pdata[i + 1] : NULL);
     }
 }

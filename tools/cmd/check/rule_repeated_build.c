@@ -1,6 +1,6 @@
 /* The same source, built again with the same options for the same devices. */
 #include "cmd/check/rule.h"
-#include "model/build_costs.h"
+#include "model/build_groups.h"
 #include "trace/string_hash.h"
 
 static struct build_costs **costs_of(struct inspection *in)
@@ -24,39 +24,40 @@ static void finished(struct inspection *in, const struct work *work)
 }
 
 /* Only source is sure to give the same code: IL has constants to set, and a compile has headers. */
-static char *identity_of(const struct build *build)
+static bool is_repeatable(const struct build *build)
 {
-    if (build->status != BUILD_SUCCESS || !g_str_equal(build->step, "build") || !build->program ||
-        !build->program->blob || !g_str_equal(build->program->origin, "source"))
-        return NULL;
-    GString *identity = g_string_new("");
-    g_string_printf(identity, "%" G_GUINT64_FORMAT " %p", build->program->blob,
-                    (const void *)build->options);
+    return build->status == BUILD_SUCCESS && g_str_equal(build->step, "build") && build->program &&
+           build->program->blob && g_str_equal(build->program->origin, "source");
+}
+
+static const char *devices_of(const struct build *build)
+{
+    g_autoptr(GString) devices = g_string_new("");
     for (guint i = 0; i < build->targets->len; i++)
         g_string_append_printf(
-            identity, " %p",
+            devices, " %p",
             (const void *)g_array_index(build->targets, struct build_target, i).device);
-    return g_string_free(identity, FALSE);
+    return string_intern(devices->str);
 }
 
 static void end(struct inspection *in)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
+    struct build_groups groups = build_groups_new(true);
     g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct build_cost));
     build_costs_finish(*costs_of(in), costs);
     for (guint i = 0; i < costs->len; i++) {
         const struct build_cost *cost = &g_array_index(costs, struct build_cost, i);
         const struct build *build = cost->build;
-        g_autofree char *identity = identity_of(build);
-        const struct build_cost *first = identity ? g_hash_table_lookup(firsts, identity) : NULL;
-        if (first) {
-            struct occurrence_key key = {first->kernel, build->options, {build->program->blob}};
+        const struct build_group *group =
+            is_repeatable(build) ? build_groups_add(&groups, cost, devices_of(build)) : NULL;
+        if (group && group->count > 1) {
+            struct occurrence_key key = {
+                group->first.build->kernel, build->options, {build->program->blob}};
             rule_count(in, key, rule_build_stack(in, build), build->start_ns)->cost_ns +=
                 build_cost_total(cost);
-        } else if (identity) {
-            g_hash_table_insert(firsts, g_steal_pointer(&identity), (void *)cost);
         }
     }
+    build_groups_clear(&groups);
 }
 
 static void describe(struct report *report, const struct occurrence *seen)

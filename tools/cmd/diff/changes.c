@@ -1,6 +1,7 @@
 #include "cmd/diff/changes.h"
 
 #include "cmd/diff/traits.h"
+#include "model/code.h"
 #include "output/words.h"
 
 enum { MOST_SOURCE_BYTES = 16 << 20, MOST_SOURCES_READ = 100, MOST_LINE_BYTES = 200 };
@@ -51,13 +52,8 @@ static const char *describe(const struct trait *trait, const GPtrArray *own, enu
 
 static char *read_source(const struct trait *trait)
 {
-    uint64_t size;
-    if (!trait->blob || !ocltrace_blob_size(trait->process, trait->blob, &size) ||
-        size > MOST_SOURCE_BYTES)
-        return NULL;
-    char *text = g_malloc0((size_t)size + 1);
-    ocltrace_blob_read(trait->process, trait->blob, 0, text, (size_t)size);
-    return text;
+    struct code code = {trait->blob, .most_bytes = MOST_SOURCE_BYTES};
+    return trait->blob ? code_read(trait->process, code, &(size_t){0}) : NULL;
 }
 
 /* From a little before the difference, if the line is long. */

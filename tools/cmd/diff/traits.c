@@ -73,48 +73,23 @@ static void add_platforms(struct traits *traits, const struct catalog *catalog)
         add(traits, TOPIC_LOADER, "", ((const struct loader *)catalog->loaders->pdata[i])->path);
 }
 
-struct code_reading {
-    struct traits *traits;
-    const struct catalog *catalog;
-    struct ocltrace_facts *facts;
-    GHashTable *builds; /* each program's latest */
-    const char *kernel;
-    unsigned visited;
-};
-
-static void add_code(struct code_reading *reading, const struct build *build)
+/* `room` counts down, over a build and all that was linked into it. */
+static void add_code(struct traits *traits, const struct catalog *catalog, const char *kernel,
+                     const struct build *build, int *room)
 {
-    if (reading->visited++ > MOST_LINKED || !build || !build->program)
+    if (--*room < 0 || !build || !build->program)
         return;
     const struct program *program = build->program;
-    add(reading->traits, TOPIC_OPTIONS, reading->kernel, words_intern("\"%s\"", build->options));
+    add(traits, TOPIC_OPTIONS, kernel, words_intern("\"%s\"", build->options));
     if (program->blob) {
-        struct trait *trait = add(reading->traits, TOPIC_SOURCE, reading->kernel,
+        struct trait *trait = add(traits, TOPIC_SOURCE, kernel,
                                   words_intern("%s %016" PRIx64, program->origin, program->blob));
         if (!trait->blob && g_str_equal(program->origin, "source"))
-            *trait = (struct trait){trait->values, reading->catalog->process, program->blob};
+            *trait = (struct trait){trait->values, catalog->process, program->blob};
     }
-    const struct ocltrace_note *note = ocltrace_note_by_id(reading->facts, "program", program->id);
-    for (const struct ocltrace_field *input = NULL;
-         reading->visited <= MOST_LINKED && (input = ocltrace_field(note, "input", input));)
-        add_code(reading, g_hash_table_lookup(reading->builds,
-                                              catalog_program(reading->catalog, input->number)));
-}
-
-static void add_kernel_code(struct traits *traits, const struct catalog *catalog)
-{
-    g_autoptr(GHashTable) builds = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < catalog->builds->len; i++) {
-        struct build *build = catalog->builds->pdata[i];
-        g_hash_table_insert(builds, (void *)build->program, build);
-    }
-    struct ocltrace_facts *facts = ocltrace_facts_open(catalog->process);
-    for (guint i = 0; i < catalog->kernels->len; i++) {
-        const struct kernel *kernel = catalog->kernels->pdata[i];
-        add_code(&(struct code_reading){traits, catalog, facts, builds, kernel->name, 0},
-                 kernel->build);
-    }
-    ocltrace_facts_close(facts);
+    for (guint i = 0; *room > 0 && i < program->inputs->len; i++)
+        add_code(traits, catalog, kernel,
+                 catalog_latest_build(program->inputs->pdata[i], build->id), room);
 }
 
 static void add_devices(struct traits *traits, const struct profile *profile)
@@ -181,7 +156,10 @@ void traits_gather(struct traits *traits, const struct profile *profile)
         const struct process_row *row = profile->processes->pdata[i];
         add_identity(traits, row->process);
         add_platforms(traits, row->catalog);
-        add_kernel_code(traits, row->catalog);
+        for (guint j = 0; j < row->catalog->kernels->len; j++) {
+            const struct kernel *kernel = row->catalog->kernels->pdata[j];
+            add_code(traits, row->catalog, kernel->name, kernel->build, &(int){1 + MOST_LINKED});
+        }
     }
     add_devices(traits, profile);
     add_work_sizes(traits, profile);

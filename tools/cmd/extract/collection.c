@@ -10,7 +10,6 @@ struct gathering {
     GHashTable *by_key;
     const struct ocltrace_facts *facts;
     const struct catalog *catalog;
-    GHashTable *builds;
     struct build_logs logs;
     GHashTable *blobs; /* that some piece has */
     uint64_t bytes;    /* of all but each blob's first copy */
@@ -91,16 +90,13 @@ static struct piece *piece_of(struct gathering *self, const struct program *prog
 /* A link has no code, so what is known of it goes to its inputs. */
 static GPtrArray *pieces_of_build(struct gathering *self, const struct build *build)
 {
-    enum { MOST_INPUTS = 256 };
     GPtrArray *pieces = g_ptr_array_new();
     const struct program *program = build ? build->program : NULL;
     struct piece *piece = piece_of(self, program);
     if (piece)
         g_ptr_array_add(pieces, piece);
-    const struct ocltrace_field *input = NULL;
-    for (int i = 0;
-         program && i < MOST_INPUTS && (input = ocltrace_field(program->note, "input", input)); i++)
-        if ((piece = piece_of(self, catalog_program(self->catalog, input->number))))
+    for (guint i = 0; program && i < program->inputs->len; i++)
+        if ((piece = piece_of(self, program->inputs->pdata[i])))
             g_ptr_array_add(pieces, piece);
     return pieces;
 }
@@ -134,22 +130,20 @@ static void take_kernel(struct gathering *self, const struct kernel *kernel)
 }
 
 /* The build or compile of the one source that an executable came from, or NULL. */
-static const struct build *find_source_build(struct gathering *self, const struct build *build)
+static const struct build *find_source_build(const struct build *build)
 {
-    if (!build || !build->program || g_str_equal(build->step, "compile"))
+    if (!build || !build->program || g_str_equal(build->step, "compile") ||
+        build->program->inputs->len > 1)
         return NULL;
-    const struct ocltrace_field *input = ocltrace_field(build->program->note, "input", NULL);
-    if (input && ocltrace_field(build->program->note, "input", input))
-        return NULL;
-    if (input)
-        build = code_last_build(self->builds, input->number, build->id);
+    if (build->program->inputs->len)
+        build = catalog_latest_build(build->program->inputs->pdata[0], build->id);
     return build && g_str_equal(build->program->origin, "source") ? build : NULL;
 }
 
 static void take_binaries(struct gathering *self, const struct ocltrace_note *note)
 {
     const struct build *build =
-        find_source_build(self, catalog_build(self->catalog, ocltrace_number(note, "build")));
+        find_source_build(catalog_build(self->catalog, ocltrace_number(note, "build")));
     struct piece *source = build ? piece_of(self, build->program) : NULL;
     g_autofree char *options = on_one_line(build ? build->options : "");
     for (const struct ocltrace_field *key = NULL;
@@ -192,10 +186,8 @@ GPtrArray *collection_gather(const struct ocltrace *trace)
             continue;
         struct ocltrace_facts *facts = ocltrace_facts_open(process);
         struct catalog *catalog = catalog_new(facts);
-        g_autoptr(GHashTable) builds = code_index_builds(catalog);
         self.facts = facts;
         self.catalog = catalog;
-        self.builds = builds;
         take_process(&self);
         catalog_unref(catalog);
         ocltrace_facts_close(facts);

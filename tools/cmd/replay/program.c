@@ -11,7 +11,6 @@ enum { MOST_PROGRAMS = 4096, DEEPEST_LINK = 16 };
 
 struct builder {
     struct replay_context *replay;
-    GHashTable *builds;
     GPtrArray *specs; /* every one with code, headers too */
     unsigned count;
 };
@@ -27,7 +26,9 @@ static void add_parts(struct builder *builder, struct build_spec *spec,
     const struct ocltrace_field *part = NULL, *name = NULL;
     while ((part = ocltrace_field(note, links ? "input" : "header", part))) {
         const struct build *last =
-            links ? code_last_build(builder->builds, part->number, build->id) : NULL;
+            links ? catalog_latest_build(
+                        catalog_program(builder->replay->capture->catalog, part->number), build->id)
+                  : NULL;
         name = ocltrace_field(note, "header_name", name);
         g_ptr_array_add(parts, make_spec(builder, part->number, last, depth + 1));
         g_ptr_array_add(names, g_strdup(name ? name->text : ""));
@@ -210,7 +211,7 @@ void program_build_kernel(struct replay_context *replay)
     const struct capture *capture = replay->capture;
     const struct build *build =
         catalog_build(capture->catalog, ocltrace_number(capture->note, "build"));
-    struct builder builder = {replay, code_index_builds(capture->catalog), g_ptr_array_new(), 0};
+    struct builder builder = {replay, g_ptr_array_new(), 0};
     struct build_spec *spec =
         make_spec(&builder, build && build->program ? build->program->id : 0, build, 0);
     if (replay->run->changes.source)

@@ -79,11 +79,10 @@ static void write_source(struct builds *builds, const struct build_cost *cost, g
 static void write_build(struct builds *builds, const struct build_group *group, guint number)
 {
     GString *out = builds->page->out;
-    const struct build *build = group->first->build;
-    g_autofree char *label = summary_build_label(group->first);
+    const struct build *build = group->first.build;
     bool is_good = build->status == BUILD_SUCCESS;
     MARKUP(out, "<details class='build' $><summary><b>$</b> <span class='tag $'>$</span> ",
-           is_good ? "" : "open", label, is_good ? "good" : "fault",
+           is_good ? "" : "open", summary_build_label(build), is_good ? "good" : "fault",
            catalog_status_word(build->status));
     if (group->count > 1)
         MARKUP(out, "$ builds, ", units_count(group->count).text);
@@ -95,23 +94,24 @@ static void write_build(struct builds *builds, const struct build_group *group, 
                units_time(group->own_ns).text, units_time(group->later_calls_ns).text,
                units_time(group->first_launch_ns).text);
     MARKUP(out, "</dl>");
-    write_log(builds, group->first);
-    write_source(builds, group->first, number);
+    write_log(builds, &group->first);
+    write_source(builds, &group->first, number);
     MARKUP(out, "</details>\n");
 }
 
 static int compare_failed_first(const void *a, const void *b)
 {
     const struct build_group *first = *(void *const *)a, *second = *(void *const *)b;
-    return (first->first->build->status == BUILD_SUCCESS) -
-           (second->first->build->status == BUILD_SUCCESS);
+    return (first->first.build->status == BUILD_SUCCESS) -
+           (second->first.build->status == BUILD_SUCCESS);
 }
 
 void page_builds(const struct html_page *page)
 {
     if (!page->profile->builds->len)
         return;
-    g_autoptr(GPtrArray) groups = summary_build_groups(page->profile->builds);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    g_ptr_array_extend(groups, page->profile->build_groups.list, NULL, NULL);
     g_autoptr(GHashTable) sources = g_hash_table_new(number_hash, g_int64_equal);
     struct builds builds = {page, LOG_BUDGET, SOURCE_BUDGET, sources};
     g_ptr_array_sort(groups, compare_failed_first);

@@ -4,7 +4,7 @@
 
 #include "model/ranks.h"
 #include "output/text.h"
-#include "output/units.h"
+#include "output/words.h"
 
 #include <inttypes.h>
 
@@ -15,13 +15,27 @@ static struct unit_text delay_cell(uint64_t ns)
     return ns >= NOTABLE_DELAY_NS ? units_time(ns) : (struct unit_text){""};
 }
 
+const char *summary_build_label(const struct build *build)
+{
+    const struct program *program = build->program;
+    const char *name =
+        build->kernel_count > 1 ? words_intern("%s +%u", build->kernel, build->kernel_count - 1)
+        : build->kernel         ? build->kernel
+                                : words_intern("program#%" PRIu64, program ? program->id : 0);
+    if (!g_str_equal(build->step, "build"))
+        return words_intern("%s (%s)", name, build->step);
+    return program && !g_str_equal(program->origin, "source")
+               ? words_intern("%s (%s)", name, program->origin)
+               : name;
+}
+
 static void add_build(table *rows, const struct build_group *group, bool shows_count)
 {
-    enum build_status status = group->first->build->status;
-    g_autofree char *label = summary_build_label(group->first);
-    g_autofree char *options = g_strstrip(g_strdup(group->first->build->options));
+    enum build_status status = group->first.build->status;
+    g_autofree char *options = g_strstrip(g_strdup(group->first.build->options));
     bool was_put_off = MAX(group->later_calls_ns, group->first_launch_ns) >= NOTABLE_DELAY_NS;
-    TABLE_ROW(rows, label, status == BUILD_SUCCESS ? "" : catalog_status_word(status),
+    TABLE_ROW(rows, summary_build_label(group->first.build),
+              status == BUILD_SUCCESS ? "" : catalog_status_word(status),
               shows_count ? units_count(group->count).text : "",
               status == BUILD_UNFINISHED ? "" : units_time(group->total_ns).text,
               was_put_off ? units_time(group->own_ns).text : "",
@@ -31,7 +45,7 @@ static void add_build(table *rows, const struct build_group *group, bool shows_c
 
 void section_builds(const struct page *page)
 {
-    g_autoptr(GPtrArray) groups = summary_build_groups(page->profile->builds);
+    const GPtrArray *groups = page->profile->build_groups.list;
     if (!groups->len)
         return;
     text_heading(page->out, "Builds");
@@ -79,18 +93,11 @@ static void print_ranks(const struct page *page, const struct ranks *ranks)
     section_print(page, rows, ranks->rows->len);
 }
 
-static int compare_processes(const void *a, const void *b)
-{
-    uint64_t first = (*(struct process_row *const *)a)->calls;
-    uint64_t second = (*(struct process_row *const *)b)->calls;
-    return (first < second) - (first > second);
-}
-
 static void print_processes(const struct page *page)
 {
     g_autoptr(GPtrArray) processes = g_ptr_array_new();
     g_ptr_array_extend(processes, page->profile->processes, NULL, NULL);
-    g_ptr_array_sort(processes, compare_processes);
+    profile_sort(processes, offsetof(struct process_row, calls));
     text_heading(page->out, "Processes");
     g_autoptr(table) rows = TABLE("Program", ">Pid", ">Calls", ">Launches", ">Wall", ">Kernels");
     for (guint i = 0; i < MIN(processes->len, page->most_rows); i++) {

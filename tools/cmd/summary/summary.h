@@ -18,17 +18,8 @@ const char *summary_phase_title(enum phase phase);
 /* Of struct caveat, in whole sentences: crashes, missing times, distortion, imbalance. */
 GArray *summary_warnings(const struct profile *profile);
 
-/* Builds of the same code with the same options and outcome. */
-struct build_group {
-    const struct build_cost *first;
-    uint64_t count, own_ns, later_calls_ns, first_launch_ns, total_ns;
-};
-
-/* Of struct build_group, the dearest first. */
-GPtrArray *summary_build_groups(const GArray *costs);
-
 /* People know a program by its kernels. */
-char *summary_build_label(const struct build_cost *cost);
+const char *summary_build_label(const struct build *build);
 
 /* Cells of the tables: "" for what is not known, and an estimate opens with a tilde. */
 struct unit_text summary_total(const struct tally *tally);
