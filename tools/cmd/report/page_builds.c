@@ -1,5 +1,5 @@
 /* Each build, with its options, log and source. Equal builds are shown once, and counted. */
-#include "cmd/report/page.h"
+#include "cmd/report/sections.h"
 
 #include "cmd/summary/summary.h"
 #include "model/build_logs.h"

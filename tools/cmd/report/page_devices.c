@@ -1,5 +1,5 @@
 /* Each host's tree of platforms and devices, with what the program did with them and why. */
-#include "cmd/report/page.h"
+#include "cmd/report/sections.h"
 
 #include "cmd/audit/hardware.h"
 #include "cmd/audit/reasons.h"

@@ -1,4 +1,4 @@
-#include "cmd/report/page.h"
+#include "cmd/report/sections.h"
 
 enum { MOST_BARS = 40, BAR_WIDTH = 10, HEIGHT = 100, LOWEST_BAR = 2 };
 

@@ -1,5 +1,5 @@
 /* The top of the page: verdicts, the split of wall time, the timeline's frame, and findings. */
-#include "cmd/report/page.h"
+#include "cmd/report/sections.h"
 
 #include "cmd/summary/summary.h"
 #include "model/warnings.h"

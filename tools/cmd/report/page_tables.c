@@ -1,5 +1,5 @@
 /* The profile's rows, as sortable tables. */
-#include "cmd/report/page.h"
+#include "cmd/report/sections.h"
 
 #include "cmd/summary/summary.h"
 #include "trace/string_hash.h"

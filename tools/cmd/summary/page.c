@@ -22,14 +22,6 @@ const char *summary_phase_title(enum phase phase)
     return titles[phase];
 }
 
-void section_print(const struct page *page, table *rows, size_t row_count)
-{
-    table_print(rows, page->out, TEXT_INDENT);
-    if (row_count > page->most_rows)
-        text_styled(page->out, TEXT_FAINT, TEXT_INDENT, "(%s more; 'summary --all' shows them)",
-                    units_count(row_count - page->most_rows).text);
-}
-
 static void print_split(FILE *out, const struct profile *profile)
 {
     const struct time_split *split = &profile->split;

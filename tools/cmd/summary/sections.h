@@ -4,6 +4,8 @@
 
 #include "model/profile.h"
 #include "output/table.h"
+#include "output/text.h"
+#include "output/units.h"
 
 struct page {
     FILE *out;
@@ -20,6 +22,12 @@ void section_calls(const struct page *page);
 void section_processes(const struct page *page);
 
 /* Prints a table that holds the first rows of `row_count`, and counts the others. */
-void section_print(const struct page *page, table *rows, size_t row_count);
+static inline void section_print(const struct page *page, table *rows, size_t row_count)
+{
+    table_print(rows, page->out, TEXT_INDENT);
+    if (row_count > page->most_rows)
+        text_styled(page->out, TEXT_FAINT, TEXT_INDENT, "(%s more; 'summary --all' shows them)",
+                    units_count(row_count - page->most_rows).text);
+}
 
 #endif

@@ -1,0 +1,36 @@
+/* The sections of the report, and what they are made from. */
+#ifndef CMD_REPORT_SECTIONS_H
+#define CMD_REPORT_SECTIONS_H
+
+#include "cmd/audit/audit.h"
+#include "cmd/check/check.h"
+#include "cmd/report/lod_timeline.h"
+#include "cmd/report/markup.h"
+
+/* The analyses are finished ones. */
+struct html_page {
+    const struct profile *profile;
+    const audit *audit;
+    const struct check *check;
+    const struct lod_timeline *lod;
+    const GArray *warnings;
+    bool with_sources;
+    GString *out, *navigation;
+};
+
+/* Each writes nothing if it has nothing to show. */
+void page_verdicts(const struct html_page *page);
+void page_timeline(const struct html_page *page);
+void page_findings(const struct html_page *page);
+void page_kernels(const struct html_page *page);
+void page_transfers(const struct html_page *page);
+void page_devices(const struct html_page *page);
+void page_builds(const struct html_page *page);
+void page_calls(const struct html_page *page);
+void page_processes(const struct html_page *page);
+
+/* A figure of how long a row's commands took. */
+void page_histogram(GString *out, const char *title, const char *device, enum shade shade,
+                    const struct histogram *durations);
+
+#endif
