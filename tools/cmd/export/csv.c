@@ -70,9 +70,9 @@ static void take_slice(void *context, const struct slice *slice)
     put_place(csv, slice);
     put_number(out, slice->link, (int64_t)slice->link);
     put_number(out, true, slice->start_ns);
-    put_number(out, slice_has_duration(slice), slice_duration_ns(slice));
-    put_cell(out, slice_outcome(slice));
-    put_number(out, work || slice_call(slice), slice_status(slice));
+    put_number(out, slice->has_duration, slice->duration_ns);
+    put_cell(out, slice->outcome);
+    put_number(out, work || slice_call(slice), slice->status);
     put_number(out, slice->kind == SLICE_TRANSFER, work ? (int64_t)work->bytes : 0);
     g_string_truncate(csv->text, 0);
     details_append(csv->text, slice);

@@ -10,8 +10,7 @@ extern const char sqlite_schema[];
 struct database {
     struct atomic_file *output;
     sqlite3 *connection;
-    sqlite3_stmt *inserts[TABLE_COUNT], *row;
-    int column;
+    sqlite3_stmt *inserts[TABLE_COUNT];
     GString *text;
 };
 
@@ -56,7 +55,7 @@ struct database *database_open(struct atomic_file *output)
     g_autofree char *path = g_canonicalize_filename(output->path, NULL); /* never taken for a URI */
     require(database, sqlite3_open_v2(path, &database->connection,
                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
-    /* Nobody sees the draft unless all goes well, so it needs no journal. */
+    /* Nobody sees the file unless all goes well, so it needs no journal. */
     execute(database, "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;"
                       "PRAGMA synchronous = OFF; BEGIN");
     execute(database, sqlite_schema);
@@ -75,33 +74,24 @@ void database_close(struct database *database)
     g_free(database);
 }
 
-void database_begin_row(struct database *database, enum database_table table)
+static int bind_cell(struct database *database, sqlite3_stmt *row, int column,
+                     const struct cell *cell)
 {
-    database->row = database->inserts[table];
-    database->column = 0;
+    if (!cell->text)
+        return cell->is_known ? sqlite3_bind_int64(row, column, cell->number)
+                              : sqlite3_bind_null(row, column);
+    safe_append(g_string_truncate(database->text, 0), cell->text, -1, SAFE_DATA);
+    return sqlite3_bind_text64(row, column, database->text->str, database->text->len,
+                               SQLITE_TRANSIENT, SQLITE_UTF8);
 }
 
-void database_end_row(struct database *database)
+void database_row(struct database *database, enum database_table table, const struct cell *cells,
+                  int count)
 {
-    g_assert(database->column == sqlite3_bind_parameter_count(database->row));
-    require(database, sqlite3_step(database->row));
-    sqlite3_reset(database->row);
-}
-
-void database_maybe(struct database *database, bool is_known, int64_t number)
-{
-    int column = ++database->column;
-    require(database, is_known ? sqlite3_bind_int64(database->row, column, number)
-                               : sqlite3_bind_null(database->row, column));
-}
-
-void database_text(struct database *database, const char *text)
-{
-    if (!text) {
-        database_maybe(database, false, 0);
-        return;
-    }
-    safe_append(g_string_truncate(database->text, 0), text, -1, SAFE_DATA);
-    require(database, sqlite3_bind_text64(database->row, ++database->column, database->text->str,
-                                          database->text->len, SQLITE_TRANSIENT, SQLITE_UTF8));
+    sqlite3_stmt *row = database->inserts[table];
+    g_assert(count == sqlite3_bind_parameter_count(row));
+    for (int i = 0; i < count; i++)
+        require(database, bind_cell(database, row, i + 1, &cells[i]));
+    require(database, sqlite3_step(row));
+    sqlite3_reset(row);
 }

@@ -1,5 +1,4 @@
-/* Fills the tables of schema.sql, a row at a time: add each column in order, then end the row.
- * Any failure abandons the draft. */
+/* Fills the tables of schema.sql, a row at a time. Any failure abandons the file. */
 #ifndef CMD_EXPORT_DATABASE_H
 #define CMD_EXPORT_DATABASE_H
 
@@ -22,16 +21,29 @@ struct database;
 struct database *database_open(struct atomic_file *output);
 void database_close(struct database *database);
 
-void database_begin_row(struct database *database, enum database_table table);
-void database_end_row(struct database *database);
+/* Text if it has any, which is made valid UTF-8; else a number if that is known; else NULL. */
+struct cell {
+    bool is_known;
+    int64_t number;
+    const char *text;
+};
 
-/* An unknown number, and NULL text, are SQL's NULL. Text is made valid UTF-8. */
-void database_maybe(struct database *database, bool is_known, int64_t number);
-void database_text(struct database *database, const char *text);
+/* A value that is not known is not evaluated. */
+#define CELL_IF(is_known, value)                          \
+    {                                                     \
+        is_known, (is_known) ? (int64_t)(value) : 0, NULL \
+    }
+#define CELL(value) CELL_IF(true, value)
+#define CELL_TEXT(text) \
+    {                   \
+        false, 0, text  \
+    }
 
-static inline void database_number(struct database *database, int64_t number)
-{
-    database_maybe(database, true, number);
-}
+/* Takes a cell for each column, in order. */
+#define DATABASE_ROW(database, table, ...)                            \
+    database_row(database, table, (const struct cell[]){__VA_ARGS__}, \
+                 (int)(sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell)))
+void database_row(struct database *database, enum database_table table, const struct cell *cells,
+                  int count);
 
 #endif

@@ -1,4 +1,4 @@
-/* The formats of `ocltrace export`. Each turns the timeline into a draft's contents. */
+/* The formats of `ocltrace export`. Each turns the timeline into a file's contents. */
 #ifndef CMD_EXPORT_FORMATS_H
 #define CMD_EXPORT_FORMATS_H
 
@@ -9,7 +9,7 @@ struct export_format {
     const char *name;
     const char *suffixes[4]; /* of files that are in this format unless told; ends with NULL */
     struct timeline_sink (*open)(struct atomic_file *output);
-    /* Takes the sink's context, and an array of the struct caveat that the file should carry. */
+    /* Takes the sink's context, and an array of the struct warning that the file should carry. */
     void (*close)(void *context, const GArray *warnings);
 };
 

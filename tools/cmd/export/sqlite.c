@@ -10,135 +10,99 @@
 
 struct sqlite {
     struct database *database;
-    GString *text;
+    GString *text, *local_size;
     struct build_logs logs;
 };
 
-static void begin_row(struct database *database, enum database_table table,
-                      const struct timeline_process *process)
-{
-    database_begin_row(database, table);
-    database_number(database, process->number);
-}
-
-static void add_device(struct database *database, const struct timeline_process *process,
+static void add_device(struct sqlite *sqlite, const struct timeline_process *process,
                        const struct device *device)
 {
-    begin_row(database, TABLE_DEVICES, process);
-    database_number(database, (int64_t)device->id);
-    database_text(database, device->place);
-    database_text(database, device->name);
-    database_text(database, selector_type_word(device->type));
-    database_text(database, device->platform ? device->platform->name : NULL);
-    database_text(database, device->driver_version);
-    database_maybe(database, device->parent, device->parent ? (int64_t)device->parent->id : 0);
-    database_end_row(database);
+    DATABASE_ROW(sqlite->database, TABLE_DEVICES, CELL(process->number), CELL(device->id),
+                 CELL_TEXT(device->place), CELL_TEXT(device->name),
+                 CELL_TEXT(selector_type_word(device->type)),
+                 CELL_TEXT(device->platform ? device->platform->name : NULL),
+                 CELL_TEXT(device->driver_version), CELL_IF(device->parent, device->parent->id));
 }
 
 static void add_build(struct sqlite *sqlite, const struct timeline_process *process,
                       const struct build *build)
 {
-    struct database *database = sqlite->database;
     g_autofree char *log = build_logs_next(&sqlite->logs, process->walk->catalog, build);
-    begin_row(database, TABLE_BUILDS, process);
-    database_number(database, (int64_t)build->id);
-    database_text(database, build->step);
-    database_text(database, build->options);
-    database_text(database, catalog_status_word(build->status));
-    database_number(database, timeline_time(process, build->start_ns));
-    database_maybe(database, build->status != BUILD_UNFINISHED, (int64_t)build->duration_ns);
-    database_text(database, log);
-    database_end_row(database);
+    DATABASE_ROW(sqlite->database, TABLE_BUILDS, CELL(process->number), CELL(build->id),
+                 CELL_TEXT(build->step), CELL_TEXT(build->options),
+                 CELL_TEXT(catalog_status_word(build->status)),
+                 CELL(timeline_time(process, build->start_ns)),
+                 CELL_IF(build->status != BUILD_UNFINISHED, build->duration_ns), CELL_TEXT(log));
 }
 
 static void take_process(void *context, const struct timeline_process *process)
 {
-    struct database *database = ((struct sqlite *)context)->database;
+    struct sqlite *sqlite = context;
     const struct ocltrace_process *facts = process->walk->process;
-    begin_row(database, TABLE_PROCESSES, process);
-    database_number(database, (int64_t)facts->pid);
-    database_number(database, (int64_t)facts->parent_pid);
-    database_text(database, facts->program);
-    database_text(database, facts->host);
-    database_maybe(database, facts->rank >= 0, facts->rank);
-    database_number(database, timeline_time(process, facts->start_ns));
-    database_number(database, (int64_t)(facts->origin_realtime_ns + (uint64_t)facts->start_ns));
-    database_number(database, facts->complete);
-    database_end_row(database);
+    DATABASE_ROW(
+        sqlite->database, TABLE_PROCESSES, CELL(process->number), CELL(facts->pid),
+        CELL(facts->parent_pid), CELL_TEXT(facts->program), CELL_TEXT(facts->host),
+        CELL_IF(facts->rank >= 0, facts->rank), CELL(timeline_time(process, facts->start_ns)),
+        CELL(facts->origin_realtime_ns + (uint64_t)facts->start_ns), CELL(facts->complete));
 
     const struct catalog *catalog = process->walk->catalog;
     for (guint i = 0; i < catalog->devices->len; i++)
-        add_device(database, process, catalog->devices->pdata[i]);
+        add_device(sqlite, process, catalog->devices->pdata[i]);
     for (guint i = 0; i < catalog->builds->len; i++)
-        add_build(context, process, catalog->builds->pdata[i]);
+        add_build(sqlite, process, catalog->builds->pdata[i]);
 }
 
 static void take_track(void *context, struct track *track)
 {
-    struct database *database = ((struct sqlite *)context)->database;
-    if (track->kind != TRACK_THREAD)
-        return;
-    begin_row(database, TABLE_THREADS, track->process);
-    database_number(database, track->thread->number);
-    database_number(database, track->thread->tid);
-    database_text(database, track->thread->name);
-    database_end_row(database);
+    struct sqlite *sqlite = context;
+    if (track->kind == TRACK_THREAD)
+        DATABASE_ROW(sqlite->database, TABLE_THREADS, CELL(track->process->number),
+                     CELL(track->number), CELL(track->thread->tid), CELL_TEXT(track->thread->name));
 }
 
 static void add_call_or_mark(struct sqlite *sqlite, const struct slice *slice)
 {
-    struct database *database = sqlite->database;
-    bool is_call = slice->kind == SLICE_CALL;
-    begin_row(database, is_call ? TABLE_CALLS : TABLE_MARKS, slice->track->process);
-    database_number(database, (int64_t)slice->track->number);
-    database_text(database, slice->name->text->str);
-    database_number(database, slice->start_ns);
-    if (is_call) {
-        database_maybe(database, slice_has_duration(slice), slice_duration_ns(slice));
-        database_text(database, slice_outcome(slice));
-        database_maybe(database, slice_call(slice), slice_status(slice));
-        database_maybe(database, slice->link, (int64_t)slice->link);
-    }
+    const struct track *track = slice->track;
     details_append(g_string_truncate(sqlite->text, 0), slice);
-    database_text(database, sqlite->text->str);
-    database_end_row(database);
+    if (slice->kind == SLICE_MARK)
+        DATABASE_ROW(sqlite->database, TABLE_MARKS, CELL(track->process->number),
+                     CELL(track->number), CELL_TEXT(slice->name->text->str), CELL(slice->start_ns),
+                     CELL_TEXT(sqlite->text->str));
+    else
+        DATABASE_ROW(sqlite->database, TABLE_CALLS, CELL(track->process->number),
+                     CELL(track->number), CELL_TEXT(slice->name->text->str), CELL(slice->start_ns),
+                     CELL_IF(slice->has_duration, slice->duration_ns), CELL_TEXT(slice->outcome),
+                     CELL_IF(slice_call(slice), slice->status), CELL_IF(slice->link, slice->link),
+                     CELL_TEXT(sqlite->text->str));
 }
 
-static void add_size(struct sqlite *sqlite, const uint64_t *sizes, unsigned dimensions)
+static const char *size_text(GString *text, const uint64_t *sizes, unsigned dimensions)
 {
-    line_size(g_string_truncate(sqlite->text, 0), sizes, dimensions);
-    database_text(sqlite->database, dimensions && sizes[0] ? sqlite->text->str : NULL);
+    line_size(g_string_truncate(text, 0), sizes, dimensions);
+    return dimensions && sizes[0] ? text->str : NULL;
 }
 
 static void add_command(struct sqlite *sqlite, const struct slice *slice)
 {
-    struct database *database = sqlite->database;
     const struct timeline_process *process = slice->track->process;
     const struct work *work = slice->work;
     const struct build *build = work->kernel ? work->kernel->build : NULL;
-    const int64_t stamps[] = {work->queued_ns, work->submit_ns, work->start_ns, work->end_ns};
+    const char *global = size_text(sqlite->text, work->size.global, work->size.dimensions);
+    const char *local = size_text(sqlite->local_size, work->size.local, work->size.dimensions);
     bool is_timed = work->outcome == WORK_TIMED, is_transfer = work->kind == WORK_TRANSFER;
-    begin_row(database, TABLE_COMMANDS, process);
-    database_number(database, work->thread);
-    database_text(database, work_name(work));
-    database_text(database, slice_kind_words[slice->kind]);
-    database_maybe(database, slice->link, (int64_t)slice->link);
-    database_number(database, (int64_t)work->queue);
-    database_maybe(database, work->device, work->device ? (int64_t)work->device->id : 0);
-    database_text(database, slice_outcome(slice));
-    database_number(database, slice_status(slice));
-    database_number(database, timeline_time(process, work->call_start_ns));
-    for (size_t i = 0; i < G_N_ELEMENTS(stamps); i++)
-        database_maybe(database, is_timed, timeline_time(process, stamps[i]));
-    database_maybe(database, is_timed, slice_duration_ns(slice));
-    add_size(sqlite, work->size.global, work->size.dimensions);
-    add_size(sqlite, work->size.local, work->size.dimensions);
-    database_maybe(database, build, build ? (int64_t)build->id : 0);
-    database_text(database, is_transfer ? work_direction_word(work->direction) : NULL);
-    database_maybe(database, is_transfer, (int64_t)work->bytes);
-    database_number(database, work->blocking);
-    database_maybe(database, work->period > 1, (int64_t)work->period);
-    database_end_row(database);
+    DATABASE_ROW(sqlite->database, TABLE_COMMANDS, CELL(process->number), CELL(work->thread),
+                 CELL_TEXT(work_name(work)), CELL_TEXT(slice->category->text->str),
+                 CELL_IF(slice->link, slice->link), CELL(work->queue),
+                 CELL_IF(work->device, work->device->id), CELL_TEXT(slice->outcome),
+                 CELL(slice->status), CELL(timeline_time(process, work->call_start_ns)),
+                 CELL_IF(is_timed, timeline_time(process, work->queued_ns)),
+                 CELL_IF(is_timed, timeline_time(process, work->submit_ns)),
+                 CELL_IF(is_timed, slice->start_ns), CELL_IF(is_timed, slice->end_ns),
+                 CELL_IF(is_timed, slice->duration_ns), CELL_TEXT(global), CELL_TEXT(local),
+                 CELL_IF(build, build->id),
+                 CELL_TEXT(is_transfer ? work_direction_word(work->direction) : NULL),
+                 CELL_IF(is_transfer, work->bytes), CELL(work->blocking),
+                 CELL_IF(work->period > 1, work->period));
 }
 
 static void take_slice(void *sqlite, const struct slice *slice)
@@ -148,17 +112,16 @@ static void take_slice(void *sqlite, const struct slice *slice)
 
 static void take_memory(void *context, struct track *track, int64_t time_ns, uint64_t bytes)
 {
-    struct database *database = ((struct sqlite *)context)->database;
-    begin_row(database, TABLE_MEMORY, track->process);
-    database_number(database, time_ns);
-    database_number(database, (int64_t)MIN(bytes, INT64_MAX));
-    database_end_row(database);
+    struct sqlite *sqlite = context;
+    DATABASE_ROW(sqlite->database, TABLE_MEMORY, CELL(track->process->number), CELL(time_ns),
+                 CELL(MIN(bytes, INT64_MAX)));
 }
 
 static struct timeline_sink open_sqlite(struct atomic_file *output)
 {
     struct sqlite *sqlite = g_new(struct sqlite, 1);
-    *sqlite = (struct sqlite){database_open(output), .text = g_string_new(NULL)};
+    *sqlite = (struct sqlite){database_open(output), g_string_new(NULL),
+                              .local_size = g_string_new(NULL)};
     return (struct timeline_sink){.context = sqlite,
                                   .wants_json = true,
                                   .wants_untimed = true,
@@ -173,13 +136,12 @@ static void close_sqlite(void *context, const GArray *warnings)
     struct sqlite *sqlite = context;
     for (guint i = 0; i < warnings->len; i++) {
         const struct warning *warning = &g_array_index(warnings, struct warning, i);
-        database_begin_row(sqlite->database, TABLE_WARNINGS);
-        database_text(sqlite->database, warning->id);
-        database_text(sqlite->database, warning->message);
-        database_end_row(sqlite->database);
+        DATABASE_ROW(sqlite->database, TABLE_WARNINGS, CELL_TEXT(warning->id),
+                     CELL_TEXT(warning->message));
     }
     database_close(sqlite->database);
     g_string_free(sqlite->text, TRUE);
+    g_string_free(sqlite->local_size, TRUE);
     build_logs_clear(&sqlite->logs);
     g_free(sqlite);
 }

@@ -180,7 +180,7 @@ static struct piece *add_piece(struct lod_timeline *lod, struct lod_timeline_row
 static enum shade shade_of(const struct slice *slice)
 {
     const struct ocltrace_call *call = slice_call(slice);
-    if (slice_has_failed(slice) || !slice_has_duration(slice))
+    if (slice->has_failed || !slice->has_duration)
         return SHADE_FAILED;
     if (!call)
         return slice->kind == SLICE_TRANSFER  ? SHADE_TRANSFER
@@ -212,12 +212,12 @@ static void take_slice(void *context, const struct slice *slice)
     struct piece model = {.start_ns = slice->start_ns,
                           .end_ns = slice->end_ns,
                           .count = 1,
-                          .failed = slice_has_failed(slice),
+                          .failed = slice->has_failed,
                           .total = length,
                           .longest = length,
                           .name = name_of(lod, slice->name),
                           .shade = shade_of(slice)};
-    if (slice->work && slice_has_duration(slice))
+    if (slice->work && slice->has_duration)
         lod->work = (struct span){MIN(lod->work.start_ns, slice->start_ns),
                                   MAX(lod->work.end_ns, slice->end_ns)};
     struct piece *piece = add_piece(lod, slice->track->data, &model);

@@ -15,15 +15,17 @@ enum slice_kind {
     SLICE_KIND_COUNT
 };
 
-/* "call", "kernel" and so on. */
-extern const char *const slice_kind_words[SLICE_KIND_COUNT];
-
 struct slice {
     enum slice_kind kind;
     const struct label *name, *category;
     struct track *track;
     int64_t start_ns, end_ns; /* for a command with no device times, both are its call's end */
     uint64_t link;            /* joins an enqueue to its command, over all processes; or 0 */
+
+    const char *outcome; /* of a call "ok", "failed" or "unfinished"; work_outcome_word(); or "" */
+    int32_t status;
+    bool has_failed, has_duration;
+    int64_t duration_ns; /* of a command, the driver's own END minus START */
 
     const struct ocltrace_event *event; /* of a mark, or of a call that returned */
     const struct work *work;            /* of a command */
@@ -40,15 +42,5 @@ static inline const struct ocltrace_call *slice_call(const struct slice *slice)
 {
     return slice->kind == SLICE_CALL && slice->event ? &slice->event->call : NULL;
 }
-
-/* A command's duration is the driver's own END minus START. */
-bool slice_has_duration(const struct slice *slice);
-int64_t slice_duration_ns(const struct slice *slice);
-
-bool slice_has_failed(const struct slice *slice);
-int32_t slice_status(const struct slice *slice);
-
-/* For a call "ok", "failed" or "unfinished"; for a command its work_outcome_word(); else "". */
-const char *slice_outcome(const struct slice *slice);
 
 #endif

@@ -18,7 +18,6 @@ struct current {
     struct tracks *tracks;
     struct details *details;
     const struct label *function_names[OCLTRACE_MAX_FUNCTIONS];
-    GHashTable *kernel_names;
     uint64_t memory_bytes;
     int64_t latest_ns;
 };
@@ -91,7 +90,6 @@ static void begin(void *context, const struct walk *walk)
                         (int64_t)(process->origin_realtime_ns - timeline->zero_realtime_ns)},
         .tracks = tracks_new(&current->process, &timeline->sink, &timeline->track_count),
         .details = details_new(walk, &timeline->labels, timeline->sink.wants_json),
-        .kernel_names = g_hash_table_new(NULL, NULL),
     };
     if (timeline->sink.process)
         timeline->sink.process(timeline->sink.context, &current->process);
@@ -123,18 +121,6 @@ static const struct label *name_function(struct timeline *timeline,
     return *name;
 }
 
-static const struct label *name_work(struct timeline *timeline, const struct work *work)
-{
-    if (!work->kernel)
-        return name_function(timeline, work->function);
-    const struct label *name = g_hash_table_lookup(timeline->current.kernel_names, work->kernel);
-    if (!name) {
-        name = labels_get(&timeline->labels, work->kernel->name);
-        g_hash_table_insert(timeline->current.kernel_names, (void *)work->kernel, (void *)name);
-    }
-    return name;
-}
-
 static uint64_t link_of(const struct timeline *timeline, uint64_t command)
 {
     uint64_t earlier_processes = timeline->current.process.number - 1;
@@ -155,7 +141,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
 {
     struct timeline *timeline = context;
     bool is_call = event->kind == OCLTRACE_CALL;
-    struct slice slice = {.kind = is_call ? SLICE_CALL : SLICE_MARK, .event = event};
+    struct slice slice = {.kind = is_call ? SLICE_CALL : SLICE_MARK, .outcome = "", .event = event};
     if (event->kind == OCLTRACE_TIMES ||
         !place(timeline, &slice, is_call ? event->call.start_ns : event->time_ns,
                is_call ? event->call.end_ns : event->time_ns))
@@ -163,6 +149,11 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     if (is_call) {
         slice.name = name_function(timeline, event->call.function);
         slice.link = event->call.failed ? 0 : link_of(timeline, event->call.command);
+        slice.outcome = event->call.failed ? "failed" : "ok";
+        slice.status = event->call.status;
+        slice.has_failed = event->call.failed;
+        slice.has_duration = true;
+        slice.duration_ns = slice.end_ns - slice.start_ns;
     } else {
         slice.name = labels_get(&timeline->labels,
                                 event->kind == OCLTRACE_NOTE ? event->note.name : "missing calls");
@@ -181,13 +172,20 @@ static void take_work(void *context, const struct walk *walk, const struct work 
     struct timeline *timeline = context;
     bool is_timed = work->outcome == WORK_TIMED;
     bool went_wrong = work->outcome == WORK_FAILED || work->outcome == WORK_UNFINISHED;
-    struct slice slice = {.kind = kinds[work->kind], .work = work};
+    struct slice slice = {.kind = kinds[work->kind],
+                          .outcome = work_outcome_word(work->outcome),
+                          .status = work->status,
+                          .has_failed = work->outcome == WORK_FAILED,
+                          .has_duration = is_timed,
+                          .duration_ns = (int64_t)work->duration_ns,
+                          .work = work};
     (void)walk;
     if (!(is_timed || went_wrong || timeline->sink.wants_untimed) ||
         !place(timeline, &slice, is_timed ? work->start_ns : work->call_end_ns,
                is_timed ? work->end_ns : work->call_end_ns))
         return;
-    slice.name = name_work(timeline, work);
+    slice.name = work->kernel ? labels_get(&timeline->labels, work->kernel->name)
+                              : name_function(timeline, work->function);
     if (timeline_time(&timeline->current.process, work->call_end_ns) >= timeline->window.start_ns)
         slice.link = link_of(timeline, work->id);
     slice.track = tracks_for_command(timeline->current.tracks, work,
@@ -200,7 +198,7 @@ static void add_open_calls(struct timeline *timeline, const struct walk *walk)
 {
     for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
         const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
-        struct slice slice = {.kind = SLICE_CALL};
+        struct slice slice = {.kind = SLICE_CALL, .outcome = "unfinished"};
         if (!thread->in_call ||
             !place(timeline, &slice, thread->in_call_since_ns, timeline->current.latest_ns))
             continue;
@@ -219,7 +217,6 @@ static void end(void *context, const struct walk *walk)
     int64_t exit_ns = MAX(walk->process->exit_ns, current->latest_ns);
     if (walk->process->complete && place(timeline, &ending, exit_ns, exit_ns))
         follow_memory(timeline, 0, &ending);
-    g_hash_table_unref(current->kernel_names);
     details_free(current->details);
     tracks_free(current->tracks);
     g_free((char *)current->process.name);
@@ -234,6 +231,11 @@ static bool wants_every_call(const struct ocltrace_function *function)
 struct timeline *timeline_new(const struct ocltrace *trace, const struct timeline_sink *sink,
                               struct span window)
 {
+    static const char *const categories[SLICE_KIND_COUNT] = {
+        [SLICE_CALL] = "call",         [SLICE_KERNEL] = "kernel",
+        [SLICE_TRANSFER] = "transfer", [SLICE_COMMAND_BUFFER] = "command-buffer",
+        [SLICE_COMMAND] = "command",   [SLICE_MARK] = "mark",
+    };
     struct timeline *timeline = g_new0(struct timeline, 1);
     timeline->sink = *sink;
     timeline->window = window;
@@ -242,7 +244,7 @@ struct timeline *timeline_new(const struct ocltrace *trace, const struct timelin
     timeline->pids = g_hash_table_new(NULL, NULL);
     labels_init(&timeline->labels, sink->label, sink->context);
     for (size_t kind = 0; kind < SLICE_KIND_COUNT; kind++)
-        timeline->categories[kind] = labels_get(&timeline->labels, slice_kind_words[kind]);
+        timeline->categories[kind] = labels_get(&timeline->labels, categories[kind]);
     return timeline;
 }
 
