@@ -91,9 +91,6 @@ static void place_device(struct device *device)
         device->index = device->root->index;
         device->platform = device->root->platform;
     }
-    g_autofree char *place = g_strdup_printf(
-        "%" PRIu64 ".%" PRIu64, device->platform ? device->platform->index : 0, device->index);
-    device->place = string_intern(place);
 }
 
 static void read_device(struct catalog *catalog, const struct ocltrace_note *note)

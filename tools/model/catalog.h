@@ -29,7 +29,6 @@ struct device {
     const struct platform *platform;
     const struct device *parent; /* of a sub-device */
     const struct device *root;   /* never NULL: itself, unless it is a sub-device */
-    const char *place;           /* the root's "PLATFORM.DEVICE", such as "0.1" */
     uint64_t type;               /* CL_DEVICE_TYPE_* bits */
     const char *name;            /* without the blanks that drivers pad it with */
     const char *vendor, *version, *driver_version, *profile, *extensions;

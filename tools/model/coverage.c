@@ -168,7 +168,7 @@ static unsigned level_at(const struct coverage *coverage, size_t *next, int64_t 
     return UNCOVERED;
 }
 
-/* `until_ns` is the end of a span, so no gap is parted. */
+/* `until_ns` is the end of a span, so no gap is split. */
 static void settle(struct coverage *coverage, int64_t until_ns)
 {
     size_t next[COVERAGE_MOST_LEVELS] = {0};

@@ -15,9 +15,8 @@ struct mapping {
 
 /* What a command buffer holds. */
 struct recording {
-    uint64_t queue;     /* the one that it was made for */
-    GArray *launches;   /* of struct work_launch */
-    GHashTable *places; /* kernel -> its index there, plus one */
+    uint64_t queue;   /* the one that it was made for */
+    GArray *launches; /* of struct work_launch */
 };
 
 struct enqueues {
@@ -42,7 +41,6 @@ static void free_recording(void *memory)
 {
     struct recording *recording = memory;
     g_array_unref(recording->launches);
-    g_hash_table_unref(recording->places);
     g_free(recording);
 }
 
@@ -79,32 +77,30 @@ static struct recording *recording_of(struct enqueues *enqueues, const struct ob
     if (!recording) {
         recording = g_new0(struct recording, 1);
         recording->launches = g_array_new(FALSE, FALSE, sizeof(struct work_launch));
-        recording->places = g_hash_table_new(NULL, NULL);
         g_hash_table_insert(enqueues->recordings, (void *)buffer, recording);
     }
     return recording;
 }
 
-static void add_launches(struct recording *recording, struct work_launch added)
+static void add_launch(GArray *launches, const struct kernel *kernel)
 {
-    if (recording->launches->len >= MOST_RECORDED_KERNELS &&
-        !g_hash_table_contains(recording->places, added.kernel))
-        added.kernel = NULL;
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(recording->places, added.kernel));
-    if (place) {
-        g_array_index(recording->launches, struct work_launch, place - 1).count += added.count;
-        return;
+    for (guint i = 0; i < launches->len; i++) {
+        struct work_launch *known = &g_array_index(launches, struct work_launch, i);
+        if (known->kernel == kernel || i == MOST_RECORDED_KERNELS) {
+            known->count++;
+            return;
+        }
     }
-    g_array_append_val(recording->launches, added);
-    g_hash_table_insert(recording->places, (void *)added.kernel,
-                        GUINT_TO_POINTER(recording->launches->len));
+    g_array_append_vals(
+        launches, &(struct work_launch){launches->len < MOST_RECORDED_KERNELS ? kernel : NULL, 1},
+        1);
 }
 
 void enqueues_record(struct enqueues *enqueues, const struct ocltrace_call *call)
 {
     if (call->function->role_index[ROLE_KERNEL] >= 0)
-        add_launches(recording_of(enqueues, command_buffer_of(enqueues, call)),
-                     (struct work_launch){catalog_kernel(enqueues->catalog, call->kernel), 1});
+        add_launch(recording_of(enqueues, command_buffer_of(enqueues, call))->launches,
+                   catalog_kernel(enqueues->catalog, call->kernel));
 }
 
 static const struct object *queue_of(struct enqueues *enqueues, const struct ocltrace_call *call)
@@ -126,8 +122,7 @@ void enqueues_created(struct enqueues *enqueues, const struct object *object,
     const struct recording *remapped =
         source ? g_hash_table_lookup(enqueues->recordings, source) : NULL;
     if (remapped) {
-        struct recording same = {0, g_array_ref(remapped->launches),
-                                 g_hash_table_ref(remapped->places)};
+        struct recording same = {0, g_array_ref(remapped->launches)};
         g_hash_table_insert(enqueues->recordings, (void *)object, g_memdup2(&same, sizeof same));
     }
     recording_of(enqueues, object)->queue = queue_of(enqueues, call)->number;

@@ -3,15 +3,15 @@
 enum { EVENTS_A_STEP = 1 << 14 };
 
 /* A process says who it is a moment after it appears, so one that has not is given that moment. */
-static void take_new_processes(struct follower *follower)
+static void take_new_processes(struct follower *follower, bool may_wait)
 {
     size_t count = ocltrace_process_count(follower->trace);
-    for (bool has_waited = false; follower->known < count; follower->known++) {
+    for (; follower->known < count; follower->known++) {
         const struct ocltrace_process *process = ocltrace_process(follower->trace, follower->known);
-        if (!process->note && !has_waited) {
+        if (!process->note && may_wait) {
             g_usleep(FOLLOW_PAUSE_US);
             ocltrace_refresh(follower->trace);
-            has_waited = true;
+            may_wait = false;
         }
         if (follower->takes(follower->context, process)) {
             struct followed one = {.process = process};
@@ -46,7 +46,7 @@ static void let_go(struct follower *follower, GList *link)
 
 bool follow_update(struct follower *follower, int64_t most_us)
 {
-    take_new_processes(follower);
+    take_new_processes(follower, true);
     for (GList *link = follower->open.head; link; link = link->next) {
         struct followed *one = link->data;
         one->is_running = ocltrace_is_running(one->process);
@@ -69,8 +69,12 @@ bool follow_update(struct follower *follower, int64_t most_us)
     return has_more;
 }
 
-void follow_close(struct follower *follower)
+void follow_finish(struct follower *follower, bool reads_rest)
 {
-    while (follower->open.head)
+    take_new_processes(follower, false);
+    while (follower->open.head) {
+        if (reads_rest)
+            catch_up(follower, follower->open.head->data, INT64_MAX);
         let_go(follower, follower->open.head);
+    }
 }

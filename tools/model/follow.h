@@ -32,7 +32,7 @@ struct follower {
  * processes, none of those taken is running, and all that they wrote has been read. */
 bool follow_update(struct follower *follower, int64_t most_us);
 
-/* Ends the walks that are still open. */
-void follow_close(struct follower *follower);
+/* Ends every walk, one after another. With `reads_rest`, each process is first read to its end. */
+void follow_finish(struct follower *follower, bool reads_rest);
 
 #endif

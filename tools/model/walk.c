@@ -277,15 +277,14 @@ static double share_read(const struct walk *walk)
 void walk_trace(struct ocltrace *trace, const struct consumer *consumers, size_t count,
                 void (*progress)(double done))
 {
-    g_autoptr(GPtrArray) processes = g_ptr_array_new();
-    for (size_t i = 0; i < ocltrace_process_count(trace); i++)
-        if (!catalog_is_own_process(ocltrace_process(trace, i)))
-            g_ptr_array_add(processes, (void *)ocltrace_process(trace, i));
-    for (guint i = 0; i < processes->len; i++) {
-        struct walk *walk = walk_open(processes->pdata[i], consumers, count);
+    size_t total = ocltrace_process_count(trace);
+    for (size_t i = 0; i < total; i++) {
+        if (catalog_is_own_process(ocltrace_process(trace, i)))
+            continue;
+        struct walk *walk = walk_open(ocltrace_process(trace, i), consumers, count);
         do {
             if (progress)
-                progress((i + share_read(walk)) / processes->len);
+                progress(((double)i + share_read(walk)) / (double)total);
         } while (walk_advance(walk, EVENTS_A_STEP));
         walk_close(walk);
     }

@@ -1,30 +1,12 @@
 #include "trace/chunk.h"
 
-#include <string.h>
-
 struct chunk chunk_from_header(struct source *source, uint64_t offset,
                                const struct chunk_header *header)
 {
-    struct chunk chunk = {
-        .sequence = header->sequence,
-        .source = source,
-        .offset = offset,
-        .size = header->size,
-        .process = header->process,
-        .kind = header->kind,
-        .stream = header->stream,
-        .committed = header->committed,
-        .closed = header->closed != 0,
-        .base_ticks = header->base_ticks,
-        .calls_before = header->calls_before,
-        .in_call = header->in_call,
-        .calls = header->calls,
-        .tid = header->tid,
-    };
-    memcpy(chunk.thread_name, header->thread_name, sizeof chunk.thread_name);
-    if (chunk.committed > chunk.size - sizeof *header) {
+    struct chunk chunk = {source, offset, *header};
+    if (chunk.header.committed > chunk.header.size - sizeof *header) {
         source_report_damage(source, offset, "a chunk holds more than its size");
-        chunk.committed = 0;
+        chunk.header.committed = 0;
     }
     return chunk;
 }
@@ -33,9 +15,9 @@ static bool reread_once(struct chunk *chunk)
 {
     struct chunk_header header;
     if (source_read(chunk->source, chunk->offset, &header, sizeof header) != sizeof header ||
-        header.magic != FORMAT_CHUNK_MAGIC || header.kind != chunk->kind ||
-        header.size != chunk->size || header.process != chunk->process ||
-        header.stream != chunk->stream || header.sequence != chunk->sequence)
+        header.magic != FORMAT_CHUNK_MAGIC || header.kind != chunk->header.kind ||
+        header.size != chunk->header.size || header.process != chunk->header.process ||
+        header.stream != chunk->header.stream || header.sequence != chunk->header.sequence)
         return false;
     *chunk = chunk_from_header(chunk->source, chunk->offset, &header);
     return true;
@@ -47,6 +29,6 @@ bool chunk_reread(struct chunk *chunk)
 {
     if (chunk->source->pack)
         return true;
-    bool was_closed = chunk->closed;
-    return reread_once(chunk) && (chunk->closed == was_closed || reread_once(chunk));
+    uint32_t was_closed = chunk->header.closed;
+    return reread_once(chunk) && (chunk->header.closed == was_closed || reread_once(chunk));
 }

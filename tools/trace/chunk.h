@@ -5,16 +5,9 @@
 #include "trace/source.h"
 
 struct chunk {
-    uint64_t sequence;
     struct source *source;
-    uint64_t offset, size;
-    uint64_t process;
-    uint32_t kind, stream, committed;
-    bool closed;
-    uint64_t base_ticks, calls_before, in_call;
-    uint32_t calls; /* once it is closed */
-    uint32_t tid;
-    char thread_name[sizeof((struct chunk_header){0}.thread_name)];
+    uint64_t offset;
+    struct chunk_header header;
 };
 
 struct chunk chunk_from_header(struct source *source, uint64_t offset,

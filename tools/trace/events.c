@@ -156,8 +156,9 @@ uint64_t ocltrace_vanished_calls(const struct ocltrace_events *events)
     for (guint i = 0; i < events->threads->len; i++) {
         const struct thread *thread = events->threads->pdata[i];
         const struct chunk *last =
-            g_tree_lookup(thread->stream->chunks, &thread->window.chunk.sequence);
-        uint64_t closed = last && !last->closed ? last->calls_before : thread->calls_passed;
+            g_tree_lookup(thread->stream->chunks, &thread->window.chunk.header.sequence);
+        uint64_t closed =
+            last && !last->header.closed ? last->header.calls_before : thread->calls_passed;
         rest -= MIN(closed, rest);
     }
     return rest;

@@ -66,8 +66,8 @@ static void read_notes(struct ocltrace_facts *facts, struct window *window)
 
 static int order_windows(const void *a, const void *b)
 {
-    return ORDER(((const struct window *)a)->chunk.sequence,
-                 ((const struct window *)b)->chunk.sequence);
+    return ORDER(((const struct window *)a)->chunk.header.sequence,
+                 ((const struct window *)b)->chunk.header.sequence);
 }
 
 void facts_catch_up(struct ocltrace_facts *facts)

@@ -70,8 +70,8 @@ static uint64_t count_overwritten(const struct process *process)
         GTreeNode *first = g_tree_node_first(((struct stream *)g_tree_node_value(node))->chunks);
         for (GTreeNode *link = first; link; link = g_tree_node_next(link)) {
             const struct chunk *chunk = g_tree_node_value(link);
-            before += link == first ? chunk->calls_before : 0;
-            kept += chunk->closed ? chunk->calls : 0;
+            before += link == first ? chunk->header.calls_before : 0;
+            kept += chunk->header.closed ? chunk->header.calls : 0;
         }
     }
     return MAX(before, process->state.closed_calls - MIN(kept, process->state.closed_calls));

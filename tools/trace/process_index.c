@@ -44,29 +44,34 @@ GHashTable *process_index_new(void)
     return g_hash_table_new_full(number_hash, g_int64_equal, NULL, free_process);
 }
 
+static gint order_sequences(gconstpointer a, gconstpointer b)
+{
+    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
 static void add_calls(struct process *process, struct chunk found)
 {
-    uint64_t number = found.stream;
+    uint64_t number = found.header.stream;
     struct stream *stream = g_tree_lookup(process->streams, &number);
     if (!stream) {
         stream = g_new(struct stream, 1);
-        *stream = (struct stream){number, g_tree_new(order_numbers)};
+        *stream = (struct stream){number, g_tree_new(order_sequences)};
         g_tree_insert(process->streams, &stream->number, stream);
     }
-    if (g_tree_lookup(stream->chunks, &found.sequence)) {
+    if (g_tree_lookup(stream->chunks, &found.header.sequence)) {
         source_report_damage(process->source, found.offset, "a chunk is there twice");
         return;
     }
     struct chunk *chunk = g_memdup2(&found, sizeof found);
-    g_tree_insert(stream->chunks, &chunk->sequence, chunk);
+    g_tree_insert(stream->chunks, &chunk->header.sequence, chunk);
     g_ptr_array_add(process->source->chunks, chunk);
 }
 
 void process_index_drop(GHashTable *processes, const struct chunk *chunk)
 {
-    struct process *process = g_hash_table_lookup(processes, &chunk->process);
-    struct stream *stream = g_tree_lookup(process->streams, &(uint64_t){chunk->stream});
-    g_tree_remove(stream->chunks, &chunk->sequence);
+    struct process *process = g_hash_table_lookup(processes, &chunk->header.process);
+    struct stream *stream = g_tree_lookup(process->streams, &(uint64_t){chunk->header.stream});
+    g_tree_remove(stream->chunks, &chunk->header.sequence);
 }
 
 static void add_blob(struct process *process, uint64_t offset, const struct chunk_header *header)

@@ -143,12 +143,12 @@ static void poll_chunks(const struct scanner *scanner, bool takes_growth)
     struct source *source = scanner->source;
     for (guint i = 0; i < source->chunks->len;) {
         struct chunk *chunk = source->chunks->pdata[i], copy = *chunk;
-        bool may_grow = takes_growth && !chunk->closed;
+        bool may_grow = takes_growth && !chunk->header.closed;
         if (!(may_grow || source->header.ring_next) || chunk_reread(may_grow ? chunk : &copy)) {
             i++;
             continue;
         }
-        add_hole(source, chunk->offset, chunk->offset + chunk->size);
+        add_hole(source, chunk->offset, chunk->offset + chunk->header.size);
         process_index_drop(scanner->processes, chunk);
         g_ptr_array_remove_index_fast(source->chunks, i);
     }

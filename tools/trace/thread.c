@@ -67,9 +67,9 @@ static void enter_chunk(struct thread *thread, const struct chunk *chunk)
         memset(thread->slots, 0, HANDLE_SLOTS * sizeof *thread->slots);
     else
         thread->slots = g_new0(uint64_t, HANDLE_SLOTS);
-    if (chunk->calls_before > thread->calls_passed)
-        thread->missing_calls = chunk->calls_before - thread->calls_passed;
-    thread->calls_passed = chunk->calls_before;
+    if (chunk->header.calls_before > thread->calls_passed)
+        thread->missing_calls = chunk->header.calls_before - thread->calls_passed;
+    thread->calls_passed = chunk->header.calls_before;
 }
 
 /* Finds more to read: what a live chunk has gained, or else the next chunk. */
@@ -78,19 +78,19 @@ static bool find_more(struct thread *thread)
     GTree *chunks = thread->stream->chunks;
     struct chunk *current = &thread->window.chunk;
     const struct chunk *latest =
-        thread->has_chunk ? g_tree_lookup(chunks, &current->sequence) : NULL;
-    bool has_grown = latest && latest->committed > current->committed;
+        thread->has_chunk ? g_tree_lookup(chunks, &current->header.sequence) : NULL;
+    bool has_grown = latest && latest->header.committed > current->header.committed;
     if (latest)
         *current = *latest;
     if (!has_grown) {
-        GTreeNode *next = thread->has_chunk ? g_tree_upper_bound(chunks, &current->sequence)
+        GTreeNode *next = thread->has_chunk ? g_tree_upper_bound(chunks, &current->header.sequence)
                                             : g_tree_node_first(chunks);
         if (!next)
             return false;
         enter_chunk(thread, g_tree_node_value(next));
     }
-    thread->public.tid = current->tid;
-    memcpy(thread->public.name, current->thread_name, sizeof current->thread_name);
+    thread->public.tid = current->header.tid;
+    memcpy(thread->public.name, current->header.thread_name, sizeof current->header.thread_name);
     return true;
 }
 
@@ -102,11 +102,11 @@ static void finish_thread(struct thread *thread, const struct reading *reading)
     window_release(&thread->window);
     if (thread->public.calls)
         thread->public.last_ns = MAX(thread->public.last_ns, process_time_ns(process, ticks));
-    if (chunk->closed || chunk->in_call == thread->last_in_call)
+    if (chunk->header.closed || chunk->header.in_call == thread->last_in_call)
         return;
     /* The header has only the low bits of the start, which is near the last record's time. */
-    int64_t since = (int64_t)(chunk->in_call - format_in_call(0, ticks)) >> RECORD_KIND_BITS;
-    thread->public.in_call = reading->facts->functions[chunk->in_call & RECORD_KIND_MASK];
+    int64_t since = (int64_t)(chunk->header.in_call - format_in_call(0, ticks)) >> RECORD_KIND_BITS;
+    thread->public.in_call = reading->facts->functions[chunk->header.in_call & RECORD_KIND_MASK];
     thread->public.in_call_since_ns = process_time_ns(process, ticks + (uint64_t)since);
 }
 

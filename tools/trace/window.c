@@ -29,7 +29,7 @@ static void move_to(struct window *window, uint64_t where)
 void window_enter(struct window *window, const struct chunk *chunk)
 {
     window->chunk = *chunk;
-    window->ticks = chunk->base_ticks;
+    window->ticks = chunk->header.base_ticks;
     window->is_abandoned = false;
     move_to(window, 0);
 }
@@ -70,7 +70,7 @@ static size_t read_content(struct window *window, uint64_t where, uint8_t *buffe
 static void fill(struct window *window)
 {
     uint64_t where = position(window);
-    size_t size = (size_t)MIN(window->chunk.committed - where, window->largest);
+    size_t size = (size_t)MIN(window->chunk.header.committed - where, window->largest);
     if (size > window->capacity) {
         window_release(window);
         window->buffer = g_malloc(size);
@@ -85,9 +85,9 @@ static void fill(struct window *window)
 bool window_peek(struct window *window, struct record *record)
 {
     record->position = position(window);
-    if (window->is_abandoned || record->position >= window->chunk.committed)
+    if (window->is_abandoned || record->position >= window->chunk.header.committed)
         return false;
-    uint64_t left = window->chunk.committed - record->position;
+    uint64_t left = window->chunk.header.committed - record->position;
     size_t needed = (size_t)MIN(left, PEEK_SIZE);
     if (buffered(window) < needed)
         fill(window);

@@ -111,6 +111,9 @@ static void write_json_command(struct entries *entries, const struct work *work,
                          strnlen(work->kernel->name, LONGEST_NAME));
         line_text(entries->out, ", ");
     }
+    const struct machine_device *device = machines_device(entries->machines, work->device);
+    if (device)
+        entry_text(entries, "device_id", device->id);
     entry_text(entries, "outcome", work_outcome_word(work->outcome));
     line_text(entries->out, "\"status\": ");
     line_signed(entries->out, times ? times->status : 0);

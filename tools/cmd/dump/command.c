@@ -28,7 +28,7 @@ static const struct argp_option options[] = {
 };
 
 static struct dump_options chosen;
-static bool follows, has_limit;
+static bool has_limit;
 
 static void add_function(const char *typed)
 {
@@ -57,6 +57,7 @@ static void add_number(GArray **numbers, const char *option, const char *typed)
 
 static void take_list(int key, const char *value)
 {
+    const char *option = key == 'e' ? "--function" : key == 't' ? "--thread" : "--pid";
     g_auto(GStrv) items = g_strsplit_set(value, ", ", -1);
     bool is_empty = true;
     for (char **item = items; *item; item++) {
@@ -66,14 +67,12 @@ static void take_list(int key, const char *value)
         if (key == 'e')
             add_function(*item);
         else if (key == 't')
-            add_number(&chosen.threads, "--thread", *item + (g_ascii_tolower(**item) == 't'));
+            add_number(&chosen.threads, option, *item + (g_ascii_tolower(**item) == 't'));
         else
-            add_number(&chosen.pids, "--pid", *item);
+            add_number(&chosen.pids, option, *item);
     }
     if (is_empty)
-        command_refuse("%s: the list is empty", key == 'e'   ? "--function"
-                                                : key == 't' ? "--thread"
-                                                             : "--pid");
+        command_refuse("%s: the list is empty", option);
 }
 
 static void take_classes(const char *value)
@@ -109,7 +108,7 @@ static void take_option(int key, const char *value)
         has_limit = true;
         break;
     case 'f':
-        follows = true;
+        chosen.follows = true;
         break;
     default:
         take_list(key, value);
@@ -127,10 +126,7 @@ static int run(const struct invocation *invocation)
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
-    if (follows)
-        printer_follow(trace, &chosen, stdout);
-    else
-        printer_dump(trace, &chosen, stdout);
+    printer_dump(trace, &chosen, stdout);
     reading_close(trace);
     return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #define CMD_DUMP_ENTRY_H
 
 #include "cmd/dump/options.h"
+#include "model/machine.h"
 #include "model/walk.h"
 
 #include <stdio.h>
@@ -11,6 +12,7 @@ struct entries {
     const struct dump_options *options;
     const struct walk *walk;
     size_t process_number;
+    struct machines *machines;   /* only for JSON, which names devices */
     const size_t *process_count; /* with several, every line has its process's number */
     FILE *file;
     GString *out; /* what has not been written yet, of all processes */

@@ -13,12 +13,13 @@ struct dump_options {
     GArray *pids;            /* of uint64_t */
     uint32_t classes;        /* a bit for each enum api_class */
     uint64_t from_ns, to_ns; /* since the process started; a `to_ns` of 0 is the end */
-    bool errors_only;
+    bool errors_only, follows;
 };
 
-bool dump_matches_pattern(const char *pattern, const char *function_name);
-bool dump_takes_function(const struct dump_options *options,
-                         const struct ocltrace_function *function);
-bool dump_takes_number(const GArray *numbers, uint64_t number);
+static inline bool dump_matches_pattern(const char *pattern, const char *function_name)
+{
+    g_autofree char *name = g_ascii_strdown(function_name, -1);
+    return g_pattern_match_simple(pattern, name);
+}
 
 #endif

@@ -5,8 +5,6 @@
 #include "model/warnings.h"
 #include "output/decode/call_format.h"
 
-enum { EVENTS_A_STEP = 1 << 12 }; /* between two checks that the output still works */
-
 struct dump {
     struct entries entries; /* what each process starts from */
     bool has_news;
@@ -23,10 +21,29 @@ struct printer {
     size_t unrecorded_shown;
 };
 
+static bool takes_function(const struct dump_options *options,
+                           const struct ocltrace_function *function)
+{
+    if (options->classes && !(options->classes >> function->api_class & 1))
+        return false;
+    for (guint i = 0; options->functions && i < options->functions->len; i++)
+        if (dump_matches_pattern(options->functions->pdata[i], function->name))
+            return true;
+    return !options->functions;
+}
+
+static bool takes_number(const GArray *numbers, uint64_t number)
+{
+    for (guint i = 0; numbers && i < numbers->len; i++)
+        if (g_array_index(numbers, uint64_t, i) == number)
+            return true;
+    return !numbers;
+}
+
 static bool chooses(void *context, const struct ocltrace_function *function)
 {
     struct printer *printer = context;
-    printer->takes[function->kind] = dump_takes_function(printer->options, function);
+    printer->takes[function->kind] = takes_function(printer->options, function);
     return (printer->takes[function->kind] && !printer->options->errors_only) ||
            printer->is_partial;
 }
@@ -46,7 +63,7 @@ static bool is_in_view(const struct printer *printer, unsigned thread, int64_t s
 {
     const struct dump_options *options = printer->options;
     int64_t zero = printer->entries.walk->process->start_ns;
-    return (!options->threads || dump_takes_number(options->threads, thread)) &&
+    return takes_number(options->threads, thread) &&
            (!options->from_ns || (uint64_t)MAX(end_ns - zero, 0) >= options->from_ns) &&
            (!options->to_ns || (uint64_t)MAX(start_ns - zero, 0) <= options->to_ns);
 }
@@ -100,16 +117,28 @@ static void take_call(struct printer *printer, const struct ocltrace_event *even
         name_objects(printer, call);
 }
 
+static void show_unrecorded(struct printer *printer)
+{
+    const struct dump_options *options = printer->options;
+    const GPtrArray *functions = printer->entries.walk->catalog->unrecorded;
+    if (options->functions || options->classes || options->errors_only)
+        return;
+    while (printer->unrecorded_shown < functions->len)
+        annotations_unrecorded(&printer->entries, functions->pdata[printer->unrecorded_shown++]);
+}
+
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     (void)walk;
     struct printer *printer = context;
     const struct dump_options *options = printer->options;
     printer->dump->has_news = true;
+    if (ferror_unlocked(printer->entries.file))
+        return;
+    show_unrecorded(printer);
     if (event->kind == OCLTRACE_CALL)
         take_call(printer, event);
-    else if (event->kind == OCLTRACE_GAP &&
-             dump_takes_number(options->threads, event->thread->number))
+    else if (event->kind == OCLTRACE_GAP && takes_number(options->threads, event->thread->number))
         annotations_gap(&printer->entries, event);
     else if (event->kind == OCLTRACE_NOTE && !options->functions && !options->classes &&
              is_in_view(printer, event->thread->number, event->time_ns, event->time_ns))
@@ -132,16 +161,6 @@ static void take_unfinished(void *printer, const struct walk *walk, const struct
 {
     if (work->outcome == WORK_UNFINISHED)
         take_end(printer, walk, work, NULL);
-}
-
-static void show_unrecorded(struct printer *printer)
-{
-    const struct dump_options *options = printer->options;
-    const GPtrArray *functions = printer->entries.walk->catalog->unrecorded;
-    if (options->functions || options->classes || options->errors_only)
-        return;
-    while (printer->unrecorded_shown < functions->len)
-        annotations_unrecorded(&printer->entries, functions->pdata[printer->unrecorded_shown++]);
 }
 
 static void end(void *context, const struct walk *walk)
@@ -180,59 +199,37 @@ static struct consumer new_printer(void *context, const struct ocltrace_process 
 static bool takes_process(void *dump, const struct ocltrace_process *process)
 {
     const GArray *pids = ((struct dump *)dump)->entries.options->pids;
-    return pids ? dump_takes_number(pids, process->pid) : !catalog_is_own_process(process);
+    return pids ? takes_number(pids, process->pid) : !catalog_is_own_process(process);
 }
 
-void printer_dump(const struct ocltrace *trace, const struct dump_options *options, FILE *file)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
-    size_t count = 0;
-    struct dump dump = {.entries = {options, .process_count = &count, file, out}};
-    for (size_t i = 0; i < ocltrace_process_count(trace); i++)
-        count += takes_process(&dump, ocltrace_process(trace, i));
-    for (size_t i = 0; i < ocltrace_process_count(trace) && !ferror(file); i++) {
-        const struct ocltrace_process *process = ocltrace_process(trace, i);
-        if (!takes_process(&dump, process))
-            continue;
-        struct consumer consumer = new_printer(&dump, process);
-        struct walk *walk = walk_open(process, &consumer, 1);
-        while (walk_advance(walk, EVENTS_A_STEP) && !ferror(file))
-            continue;
-        walk_close(walk);
-    }
-}
-
-/* Without `still_running`, it goes on for as long as the trace's own processes do. */
-static void follow(struct ocltrace *trace, const struct dump_options *options, FILE *file,
-                   bool (*still_running)(void *context), void *context)
+/* Follows the trace if `is_live`: for as long as its processes run, or `still_running` if there is
+ * one. */
+static void print(struct ocltrace *trace, const struct dump_options *options, FILE *file,
+                  bool is_live, bool (*still_running)(void *context), void *context)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     struct dump dump;
     struct follower follower = {trace, &dump, takes_process, .consumer = new_printer};
-    dump = (struct dump){{options, .process_count = &follower.taken, file, out}, true};
-    for (bool goes_on = true; goes_on && !ferror(file);) {
-        if (!dump.has_news)
-            g_usleep(FOLLOW_PAUSE_US);
+    struct machines *machines = machines_new(options->style.json ? trace : NULL);
+    dump.entries = (struct entries){options, .machines = machines, &follower.taken, file, out};
+    while (is_live && !ferror(file)) {
         dump.has_news = false;
-        bool is_last = still_running && !still_running(context);
-        if (is_last)
-            ocltrace_refresh(trace); /* so that the update finds every process */
         bool has_more = follow_update(&follower, G_TIME_SPAN_DAY);
-        goes_on = still_running ? !is_last : has_more;
-        for (GList *link = follower.open.head; link; link = link->next) {
-            const struct followed *one = link->data;
-            if (one->walk)
-                show_unrecorded(one->consumer.context);
-        }
         entry_flush(out, file);
         fflush(file);
+        is_live = still_running ? still_running(context) : has_more;
+        if (!is_live)
+            ocltrace_refresh(trace);
+        else if (!dump.has_news)
+            g_usleep(FOLLOW_PAUSE_US);
     }
-    follow_close(&follower);
+    follow_finish(&follower, true);
+    machines_free(machines);
 }
 
-void printer_follow(struct ocltrace *trace, const struct dump_options *options, FILE *file)
+void printer_dump(struct ocltrace *trace, const struct dump_options *options, FILE *file)
 {
-    follow(trace, options, file, NULL, NULL);
+    print(trace, options, file, options->follows, NULL, NULL);
 }
 
 void printer_log(const char *path, FILE *file, bool (*still_running)(void *context), void *context)
@@ -243,7 +240,7 @@ void printer_log(const char *path, FILE *file, bool (*still_running)(void *conte
         may_appear = still_running(context);
         struct ocltrace *trace = ocltrace_open(&path, 1, &error);
         if (trace) {
-            follow(trace, &options, file, still_running, context);
+            print(trace, &options, file, true, still_running, context);
             ocltrace_close(trace);
             return;
         }

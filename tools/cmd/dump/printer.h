@@ -6,12 +6,9 @@
 
 #include <stdio.h>
 
-/* Prints a whole trace, one process after another. */
-void printer_dump(const struct ocltrace *trace, const struct dump_options *options, FILE *file);
-
-/* Prints calls while they are being made. Returns once the trace has processes and all have ended.
- */
-void printer_follow(struct ocltrace *trace, const struct dump_options *options, FILE *file);
+/* Prints one process after another. If it `follows`, it prints calls while they are being made
+ * instead, and returns once the trace has processes and all have ended. */
+void printer_dump(struct ocltrace *trace, const struct dump_options *options, FILE *file);
 
 /* Waits for the trace to appear, and prints it with dump's defaults. Returns once `still_running`,
  * which is asked often, has said no and the rest has been printed. */

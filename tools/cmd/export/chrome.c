@@ -30,12 +30,8 @@ static inline GString *open_event(struct chrome *chrome)
 static void put_microseconds(GString *out, int64_t ns)
 {
     line_unsigned(out, (uint64_t)ns / 1000);
-    unsigned fraction = (unsigned)((uint64_t)ns % 1000);
-    char *text = line_extend(out, 4);
-    text[0] = '.';
-    text[1] = (char)('0' + fraction / 100);
-    text[2] = (char)('0' + fraction / 10 % 10);
-    text[3] = (char)('0' + fraction % 10);
+    line_char(out, '.');
+    line_digits(out, (uint64_t)ns % 1000, 3);
 }
 
 /* A track's name and its rank among its like; with a `tid` of 0, a process's. */

@@ -6,7 +6,7 @@
 #include "output/timeline/details.h"
 
 static const char header[] = "kind,name,process,pid,rank,thread,queue,device,command,start_ns,"
-                             "duration_ns,outcome,status,bytes,details\r\n";
+                             "duration_ns,outcome,status,bytes,details,device_id\r\n";
 
 struct csv {
     struct atomic_file *output;
@@ -77,6 +77,9 @@ static void take_slice(void *context, const struct slice *slice)
     g_string_truncate(csv->text, 0);
     details_append(csv->text, slice);
     put_text(out, csv->text->str, csv->text->len);
+    line_char(out, ',');
+    if (slice->track->device)
+        put_text(out, slice->track->device->id, strlen(slice->track->device->id));
     line_text(out, "\r\n");
     atomic_file_drain(csv->output);
 }

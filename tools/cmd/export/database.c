@@ -1,6 +1,5 @@
 #include "cmd/export/database.h"
 
-#include "ocltrace/vocabulary.h"
 #include "output/safe.h"
 
 #include <sqlite3.h>
@@ -10,7 +9,7 @@ extern const char sqlite_schema[];
 struct database {
     struct atomic_file *output;
     sqlite3 *connection;
-    sqlite3_stmt *inserts[TABLE_COUNT];
+    GHashTable *inserts; /* statements, by the name of their table */
     GString *text;
 };
 
@@ -25,32 +24,26 @@ static void execute(struct database *database, const char *statements)
     require(database, sqlite3_exec(database->connection, statements, NULL, NULL, NULL));
 }
 
-static sqlite3_stmt *prepare(struct database *database, const char *text)
+static sqlite3_stmt *prepare_insert(struct database *database, const char *table, int columns)
 {
-    sqlite3_stmt *statement;
-    require(database, sqlite3_prepare_v2(database->connection, text, -1, &statement, NULL));
-    return statement;
-}
-
-static sqlite3_stmt *prepare_insert(struct database *database, const char *table)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "SELECT * FROM %s", table);
-    sqlite3_stmt *query = prepare(database, text->str);
+    GString *text = database->text;
     g_string_printf(text, "INSERT INTO %s VALUES (?", table);
-    for (int i = 1; i < sqlite3_column_count(query); i++)
+    for (int i = 1; i < columns; i++)
         g_string_append(text, ", ?");
-    sqlite3_finalize(query);
-    return prepare(database, g_string_append_c(text, ')')->str);
+    g_string_append_c(text, ')');
+    sqlite3_stmt *statement;
+    require(database, sqlite3_prepare_v2(database->connection, text->str, -1, &statement, NULL));
+    g_hash_table_insert(database->inserts, (void *)table, statement);
+    return statement;
 }
 
 struct database *database_open(struct atomic_file *output)
 {
-    static const char *const names[TABLE_COUNT] = {DATABASE_TABLES(API_WORD)};
     if (!output->path)
         atomic_file_abandon(output, "a database needs a regular file");
     struct database *database = g_new0(struct database, 1);
     database->output = output;
+    database->inserts = g_hash_table_new(g_str_hash, g_str_equal);
     database->text = g_string_new(NULL);
     g_autofree char *path = g_canonicalize_filename(output->path, NULL); /* never taken for a URI */
     require(database, sqlite3_open_v2(path, &database->connection,
@@ -59,15 +52,14 @@ struct database *database_open(struct atomic_file *output)
     execute(database, "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;"
                       "PRAGMA synchronous = OFF; BEGIN");
     execute(database, sqlite_schema);
-    for (size_t table = 0; table < TABLE_COUNT; table++)
-        database->inserts[table] = prepare_insert(database, names[table]);
     return database;
 }
 
 void database_close(struct database *database)
 {
-    for (size_t table = 0; table < TABLE_COUNT; table++)
-        sqlite3_finalize(database->inserts[table]);
+    for (sqlite3_stmt *insert; (insert = sqlite3_next_stmt(database->connection, NULL));)
+        sqlite3_finalize(insert);
+    g_hash_table_unref(database->inserts);
     execute(database, "COMMIT");
     require(database, sqlite3_close(database->connection));
     g_string_free(database->text, TRUE);
@@ -85,11 +77,11 @@ static int bind_cell(struct database *database, sqlite3_stmt *row, int column,
                                SQLITE_TRANSIENT, SQLITE_UTF8);
 }
 
-void database_row(struct database *database, enum database_table table, const struct cell *cells,
-                  int count)
+void database_row(struct database *database, const char *table, const struct cell *cells, int count)
 {
-    sqlite3_stmt *row = database->inserts[table];
-    g_assert(count == sqlite3_bind_parameter_count(row));
+    sqlite3_stmt *row = g_hash_table_lookup(database->inserts, table);
+    if (!row)
+        row = prepare_insert(database, table, count);
     for (int i = 0; i < count; i++)
         require(database, bind_cell(database, row, i + 1, &cells[i]));
     require(database, sqlite3_step(row));

@@ -6,16 +6,6 @@
 
 #include <stdint.h>
 
-/* clang-format off */
-#define DATABASE_TABLES(X) \
-    X(TABLE_PROCESSES, "processes") X(TABLE_THREADS, "threads") X(TABLE_DEVICES, "devices") \
-    X(TABLE_BUILDS, "builds")       X(TABLE_CALLS, "calls")     X(TABLE_COMMANDS, "commands") \
-    X(TABLE_MEMORY, "memory")       X(TABLE_MARKS, "marks")     X(TABLE_WARNINGS, "warnings")
-/* clang-format on */
-
-#define DATABASE_ENUMERATOR(enumerator, name) enumerator,
-enum database_table { DATABASE_TABLES(DATABASE_ENUMERATOR) TABLE_COUNT };
-
 struct database;
 
 struct database *database_open(struct atomic_file *output);
@@ -39,11 +29,11 @@ struct cell {
         false, 0, text  \
     }
 
-/* Takes a cell for each column, in order. */
+/* Takes the table's name, and a cell for each column, in order. */
 #define DATABASE_ROW(database, table, ...)                            \
     database_row(database, table, (const struct cell[]){__VA_ARGS__}, \
                  (int)(sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell)))
-void database_row(struct database *database, enum database_table table, const struct cell *cells,
+void database_row(struct database *database, const char *table, const struct cell *cells,
                   int count);
 
 #endif

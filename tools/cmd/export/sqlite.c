@@ -17,8 +17,9 @@ struct sqlite {
 static void add_device(struct sqlite *sqlite, const struct timeline_process *process,
                        const struct device *device)
 {
-    DATABASE_ROW(sqlite->database, TABLE_DEVICES, CELL(process->number), CELL(device->id),
-                 CELL_TEXT(device->place), CELL_TEXT(device->name),
+    const struct machine_device *identity = machines_device(process->machines, device);
+    DATABASE_ROW(sqlite->database, "devices", CELL(process->number), CELL(device->id),
+                 CELL_TEXT(identity ? identity->id : NULL), CELL_TEXT(device->name),
                  CELL_TEXT(selector_type_word(device->type)),
                  CELL_TEXT(device->platform ? device->platform->name : NULL),
                  CELL_TEXT(device->driver_version), CELL_IF(device->parent, device->parent->id));
@@ -28,7 +29,7 @@ static void add_build(struct sqlite *sqlite, const struct timeline_process *proc
                       const struct build *build)
 {
     g_autofree char *log = build_logs_next(&sqlite->logs, process->walk->catalog, build);
-    DATABASE_ROW(sqlite->database, TABLE_BUILDS, CELL(process->number), CELL(build->id),
+    DATABASE_ROW(sqlite->database, "builds", CELL(process->number), CELL(build->id),
                  CELL_TEXT(build->step), CELL_TEXT(build->options),
                  CELL_TEXT(catalog_status_word(build->status)),
                  CELL(timeline_time(process, build->start_ns)),
@@ -40,7 +41,7 @@ static void take_process(void *context, const struct timeline_process *process)
     struct sqlite *sqlite = context;
     const struct ocltrace_process *facts = process->walk->process;
     DATABASE_ROW(
-        sqlite->database, TABLE_PROCESSES, CELL(process->number), CELL(facts->pid),
+        sqlite->database, "processes", CELL(process->number), CELL(facts->pid),
         CELL(facts->parent_pid), CELL_TEXT(facts->program), CELL_TEXT(facts->host),
         CELL_IF(facts->rank >= 0, facts->rank), CELL(timeline_time(process, facts->start_ns)),
         CELL(facts->origin_realtime_ns + (uint64_t)facts->start_ns), CELL(facts->complete));
@@ -56,8 +57,8 @@ static void take_track(void *context, struct track *track)
 {
     struct sqlite *sqlite = context;
     if (track->kind == TRACK_THREAD)
-        DATABASE_ROW(sqlite->database, TABLE_THREADS, CELL(track->process->number),
-                     CELL(track->number), CELL(track->thread->tid), CELL_TEXT(track->thread->name));
+        DATABASE_ROW(sqlite->database, "threads", CELL(track->process->number), CELL(track->number),
+                     CELL(track->thread->tid), CELL_TEXT(track->thread->name));
 }
 
 static void add_call_or_mark(struct sqlite *sqlite, const struct slice *slice)
@@ -65,12 +66,12 @@ static void add_call_or_mark(struct sqlite *sqlite, const struct slice *slice)
     const struct track *track = slice->track;
     details_append(g_string_truncate(sqlite->text, 0), slice);
     if (slice->kind == SLICE_MARK)
-        DATABASE_ROW(sqlite->database, TABLE_MARKS, CELL(track->process->number),
-                     CELL(track->number), CELL_TEXT(slice->name->text->str), CELL(slice->start_ns),
+        DATABASE_ROW(sqlite->database, "marks", CELL(track->process->number), CELL(track->number),
+                     CELL_TEXT(slice->name->text->str), CELL(slice->start_ns),
                      CELL_TEXT(sqlite->text->str));
     else
-        DATABASE_ROW(sqlite->database, TABLE_CALLS, CELL(track->process->number),
-                     CELL(track->number), CELL_TEXT(slice->name->text->str), CELL(slice->start_ns),
+        DATABASE_ROW(sqlite->database, "calls", CELL(track->process->number), CELL(track->number),
+                     CELL_TEXT(slice->name->text->str), CELL(slice->start_ns),
                      CELL_IF(slice->has_duration, slice->duration_ns), CELL_TEXT(slice->outcome),
                      CELL_IF(slice_call(slice), slice->status), CELL_IF(slice->link, slice->link),
                      CELL_TEXT(sqlite->text->str));
@@ -90,7 +91,7 @@ static void add_command(struct sqlite *sqlite, const struct slice *slice)
     const char *global = size_text(sqlite->text, work->size.global, work->size.dimensions);
     const char *local = size_text(sqlite->local_size, work->size.local, work->size.dimensions);
     bool is_timed = work->outcome == WORK_TIMED, is_transfer = work->kind == WORK_TRANSFER;
-    DATABASE_ROW(sqlite->database, TABLE_COMMANDS, CELL(process->number), CELL(work->thread),
+    DATABASE_ROW(sqlite->database, "commands", CELL(process->number), CELL(work->thread),
                  CELL_TEXT(work_name(work)), CELL_TEXT(slice->category->text->str),
                  CELL_IF(slice->link, slice->link), CELL(work->queue),
                  CELL_IF(work->device, work->device->id), CELL_TEXT(slice->outcome),
@@ -113,7 +114,7 @@ static void take_slice(void *sqlite, const struct slice *slice)
 static void take_memory(void *context, struct track *track, int64_t time_ns, uint64_t bytes)
 {
     struct sqlite *sqlite = context;
-    DATABASE_ROW(sqlite->database, TABLE_MEMORY, CELL(track->process->number), CELL(time_ns),
+    DATABASE_ROW(sqlite->database, "memory", CELL(track->process->number), CELL(time_ns),
                  CELL(MIN(bytes, INT64_MAX)));
 }
 
@@ -136,7 +137,7 @@ static void close_sqlite(void *context, const GArray *warnings)
     struct sqlite *sqlite = context;
     for (guint i = 0; i < warnings->len; i++) {
         const struct warning *warning = &g_array_index(warnings, struct warning, i);
-        DATABASE_ROW(sqlite->database, TABLE_WARNINGS, CELL_TEXT(warning->id),
+        DATABASE_ROW(sqlite->database, "warnings", CELL_TEXT(warning->id),
                      CELL_TEXT(warning->message));
     }
     database_close(sqlite->database);

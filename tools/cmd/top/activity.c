@@ -9,8 +9,6 @@ enum { STUCK_NS = 1000000000, NS_PER_S = 1000000000 };
 /* One process's consumer of the walk. */
 struct watcher {
     struct activity *activity;
-    const struct ocltrace_process *process;
-    GHashTable *devices;
     uint64_t origin_ns;
 };
 
@@ -39,24 +37,19 @@ static void extend(struct activity *activity, int64_t time_ns)
     activity->extent.end_ns = MAX(activity->extent.end_ns, time_ns);
 }
 
-static struct activity_device *device_of(struct watcher *one, const struct device *device)
+static struct activity_device *device_of(struct activity *activity, const struct work *work)
 {
-    struct activity_device *row = g_hash_table_lookup(one->devices, device);
+    struct machine_device *device = machines_device(activity->machines, work->device);
+    struct activity_device *row = g_hash_table_lookup(activity->devices_by_identity, device);
     if (row)
         return row;
-    struct activity_device named = {.place = device ? device->place : "?",
-                                    .name = device ? device->root->name : "unknown device",
-                                    .host = one->process->host};
-    char *key = g_strjoin("\n", named.host, named.place, named.name, NULL);
-    row = g_hash_table_lookup(one->activity->devices_by_key, key);
-    if (!row) {
-        row = g_memdup2(&named, sizeof named);
-        row->place = string_intern(named.place);
-        row->kernels = g_hash_table_new(NULL, NULL);
-        g_ptr_array_add(one->activity->devices, row);
-    }
-    g_hash_table_replace(one->activity->devices_by_key, key, row);
-    g_hash_table_insert(one->devices, (void *)device, row);
+    row = g_new(struct activity_device, 1);
+    *row = device ? (struct activity_device){device->id, device->label, device->facts->name,
+                                             .host = device->machine->host}
+                  : (struct activity_device){"?", "?", "unknown device", .host = ""};
+    row->kernels = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(activity->devices, row);
+    g_hash_table_insert(activity->devices_by_identity, device, row);
     return row;
 }
 
@@ -79,7 +72,7 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
 {
     (void)walk;
     struct watcher *one = context;
-    struct activity_device *device = device_of(one, work->device);
+    struct activity_device *device = device_of(one->activity, work);
     int64_t time_ns = time_of(one, work->call_start_ns);
     extend(one->activity, time_ns);
     device->in_flight++;
@@ -99,7 +92,7 @@ static void take_finish(void *context, const struct walk *walk, const struct wor
     (void)walk;
     struct watcher *one = context;
     struct activity *activity = one->activity;
-    struct activity_device *device = device_of(one, work->device);
+    struct activity_device *device = device_of(one->activity, work);
     device->in_flight--;
     if (work->outcome != WORK_TIMED || work->kind == WORK_OTHER)
         return;
@@ -158,7 +151,6 @@ static void end(void *context, const struct walk *walk)
     struct watcher *one = context;
     one->activity->ended_calls += count_calls(walk);
     find_stuck_calls(one, walk, false, 0);
-    g_hash_table_unref(one->devices);
     g_free(one);
 }
 
@@ -169,7 +161,7 @@ static struct consumer new_watcher(void *activity, const struct ocltrace_process
                              ? process->origin_raw_ns
                              : process->origin_realtime_ns - clock_now(CLOCK_REALTIME) +
                                    clock_now(CLOCK_MONOTONIC_RAW);
-    struct watcher one = {activity, process, g_hash_table_new(NULL, NULL), origin_ns};
+    struct watcher one = {activity, origin_ns};
     return (struct consumer){g_memdup2(&one, sizeof one), .event = take_event,
                              .enqueued = take_enqueue, .finished = take_finish, .end = end};
 }
@@ -252,15 +244,17 @@ struct activity *activity_new(struct ocltrace *trace)
     activity->stuck = g_array_new(FALSE, FALSE, sizeof(struct activity_call));
     for (enum work_direction direction = 0; direction < DIRECTION_COUNT; direction++)
         activity->transfers[direction].name = work_direction_word(direction);
-    activity->devices_by_key = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
+    activity->machines = machines_new(trace);
+    activity->devices_by_identity = g_hash_table_new(NULL, NULL);
     activity->extent = (struct span){INT64_MAX, 0};
     return activity;
 }
 
 void activity_free(struct activity *activity)
 {
-    follow_close(&activity->follower);
-    g_hash_table_unref(activity->devices_by_key);
+    follow_finish(&activity->follower, false);
+    g_hash_table_unref(activity->devices_by_identity);
+    machines_free(activity->machines);
     g_ptr_array_unref(activity->devices);
     g_ptr_array_unref(activity->kernels);
     g_array_unref(activity->stuck);

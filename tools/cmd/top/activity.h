@@ -4,6 +4,7 @@
 
 #include "cmd/top/recent.h"
 #include "model/follow.h"
+#include "model/machine.h"
 
 /* One kernel on one device, or one direction of transfer. */
 struct activity_row {
@@ -14,8 +15,8 @@ struct activity_row {
 };
 
 struct activity_device {
-    const char *place, *name, *host;
-    uint64_t in_flight; /* enqueued, and not yet seen to finish */
+    const char *id, *label, *name, *host; /* as in model/machine.h */
+    uint64_t in_flight;                   /* enqueued, and not yet seen to finish */
     struct recent_spans spans;
     struct recent unsampled_ns; /* an estimate for what sampling passed over */
     GHashTable *kernels;        /* their rows, by interned name */
@@ -45,9 +46,10 @@ struct activity {
     int32_t last_status;
     GArray *stuck; /* of struct activity_call, longest first */
 
-    GHashTable *devices_by_key; /* by host, place and name */
-    struct span extent;         /* of all the work */
-    uint64_t ended_calls;       /* of the processes that are no longer followed */
+    struct machines *machines;
+    GHashTable *devices_by_identity;
+    struct span extent;   /* of all the work */
+    uint64_t ended_calls; /* of the processes that are no longer followed */
 };
 
 struct activity *activity_new(struct ocltrace *trace);

@@ -87,12 +87,7 @@ static void print_table(table *rows, bool has_rows, FILE *out, int indent)
 
 static void print_devices(const struct activity *activity, FILE *out, int indent)
 {
-    g_autoptr(table) rows = TABLE("Id", "~Device", "Host", ">Busy", "~ ", ">In flight");
-    bool many_hosts = false;
-    for (guint i = 1; i < activity->devices->len; i++) {
-        const struct activity_device *const *at = (void *)&activity->devices->pdata[i];
-        many_hosts |= !g_str_equal(at[0]->host, at[-1]->host);
-    }
+    g_autoptr(table) rows = TABLE("Id", "~Device", ">Busy", "~ ", ">In flight");
     for (guint i = 0; i < activity->devices->len; i++) {
         const struct activity_device *device = activity->devices->pdata[i];
         struct activity_busy busy = activity_busy(activity, device);
@@ -103,8 +98,8 @@ static void print_devices(const struct activity *activity, FILE *out, int indent
                             : '.';
         g_autofree char *share = g_strconcat(busy.is_estimate ? "~" : "",
                                              units_share(busy.busy_ns, busy.window_ns).text, NULL);
-        TABLE_ROW(rows, device->place, device->name, many_hosts ? device->host : "",
-                  busy.window_ns ? share : "-", bar, units_count(device->in_flight).text);
+        TABLE_ROW(rows, device->label, device->name, busy.window_ns ? share : "-", bar,
+                  units_count(device->in_flight).text);
     }
     print_table(rows, activity->devices->len, out, indent);
 }
@@ -158,7 +153,7 @@ static void print_kernels(const struct activity *activity, FILE *out, int indent
     const GPtrArray *kernels = sorted_kernels(activity);
     for (guint i = 0; i < MIN(kernels->len, most); i++) {
         const struct activity_row *row = kernels->pdata[i];
-        TABLE_ROW(rows, row->name, activity->devices->len > 1 ? row->device->place : "",
+        TABLE_ROW(rows, row->name, activity->devices->len > 1 ? row->device->label : "",
                   rate(&row->commands, activity->window).text,
                   mean_time(row, activity->window).text, units_count(row->commands.total).text,
                   total_time(row).text);
@@ -196,7 +191,7 @@ static json_t *devices_json(const struct activity *activity)
         struct activity_busy busy = activity_busy(activity, device);
         json_array_append_new(
             devices,
-            json_pack("{so so so so so sb so}", "id", output_json_text(device->place), "name",
+            json_pack("{so so so so so sb so}", "id", output_json_text(device->id), "name",
                       output_json_text(device->name), "host", output_json_text(device->host),
                       "busy_ns", output_json_number(busy.busy_ns), "window_ns",
                       output_json_number(busy.window_ns), "estimated", busy.is_estimate,
@@ -226,7 +221,8 @@ json_t *view_json(const struct activity *activity)
     for (guint i = 0; i < sorted->len; i++) {
         const struct activity_row *row = sorted->pdata[i];
         json_t *kernel = row_json(row, activity->window);
-        output_json_set_text(kernel, "device", row->device->place);
+        output_json_set_text(kernel, "device", row->device->id);
+        output_json_set_text(kernel, "host", row->device->host);
         json_array_append_new(kernels, kernel);
     }
     for (size_t i = 0; i < DIRECTION_COUNT; i++)

@@ -4,16 +4,9 @@
 
 enum { REMEMBERED_SPANS = 512 };
 
-static void clear_lane(void *lane)
+GPtrArray *lanes_new(void)
 {
-    g_array_unref(*(GArray **)lane);
-}
-
-GArray *lanes_new(void)
-{
-    GArray *lanes = g_array_new(FALSE, FALSE, sizeof(GArray *));
-    g_array_set_clear_func(lanes, clear_lane);
-    return lanes;
+    return g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 }
 
 /* The older half becomes one span, gaps and all. */
@@ -45,14 +38,12 @@ static bool take(GArray *lane, struct span span)
     return true;
 }
 
-unsigned lanes_place(GArray *lanes, struct span span)
+unsigned lanes_place(GPtrArray *lanes, struct span span)
 {
     for (unsigned i = 0; i < LANES_MOST - 1; i++) {
-        if (i == lanes->len) {
-            GArray *lane = g_array_new(FALSE, FALSE, sizeof span);
-            g_array_append_val(lanes, lane);
-        }
-        if (take(g_array_index(lanes, GArray *, i), span))
+        if (i == lanes->len)
+            g_ptr_array_add(lanes, g_array_new(FALSE, FALSE, sizeof span));
+        if (take(lanes->pdata[i], span))
             return i;
     }
     return LANES_MOST - 1;

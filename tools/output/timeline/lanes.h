@@ -9,9 +9,9 @@
 
 enum { LANES_MOST = 1024 }; /* the last takes whatever fits nowhere */
 
-GArray *lanes_new(void);
+GPtrArray *lanes_new(void);
 
 /* Returns the first lane with room, from 0. */
-unsigned lanes_place(GArray *lanes, struct span span);
+unsigned lanes_place(GPtrArray *lanes, struct span span);
 
 #endif

@@ -3,11 +3,13 @@
 #define OUTPUT_TIMELINE_SINK_H
 
 #include "model/coverage.h"
+#include "model/machine.h"
 #include "model/walk.h"
 #include "output/timeline/slice.h"
 
 struct timeline_process {
     const struct walk *walk;
+    struct machines *machines;
     unsigned number;  /* from 1 */
     uint32_t pid;     /* its own, unless an earlier process had that; then one that none can have */
     const char *name; /* "solver, rank 3 on node7", made safe */
@@ -23,6 +25,7 @@ struct track {
     uint64_t number;                      /* N, as in thread N or queue#N */
     unsigned lane;                        /* from 0: a queue has more where its commands overlap */
     const struct ocltrace_thread *thread; /* of a thread's track */
+    const struct machine_device *device;  /* of a queue's track, if the trace describes it */
     const char *name;                     /* made safe; a queue's lanes share it */
     void *data;                           /* the sink's own */
 };

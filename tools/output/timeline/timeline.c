@@ -26,7 +26,7 @@ struct timeline {
     struct timeline_sink sink;
     struct span window;
     uint64_t zero_realtime_ns;
-    bool names_hosts;
+    struct machines *machines;
     struct labels labels;
     const struct label *categories[SLICE_KIND_COUNT];
     GHashTable *pids;
@@ -68,7 +68,7 @@ static char *name_process(const struct timeline *timeline, const struct ocltrace
     g_autoptr(GString) name = g_string_new(*process->program ? process->program : "unknown");
     if (process->rank >= 0)
         g_string_append_printf(name, ", rank %" PRId64, process->rank);
-    if (timeline->names_hosts)
+    if (timeline->machines->list->len > 1)
         g_string_append_printf(name, " on %s", process->host);
     return safe_copy(name->str, SAFE_LINE);
 }
@@ -83,6 +83,7 @@ static void begin(void *context, const struct walk *walk)
                      g_hash_table_add(timeline->pids, GSIZE_TO_POINTER(process->pid));
     *current = (struct current){
         .process = {.walk = walk,
+                    .machines = timeline->machines,
                     .number = number,
                     .pid = keeps_pid ? (uint32_t)process->pid : BEYOND_PIDS + number,
                     .name = name_process(timeline, process),
@@ -240,7 +241,7 @@ struct timeline *timeline_new(const struct ocltrace *trace, const struct timelin
     timeline->sink = *sink;
     timeline->window = window;
     timeline->zero_realtime_ns = earliest_start(trace);
-    timeline->names_hosts = timeline_clock_warning(trace) != NULL;
+    timeline->machines = machines_new(trace);
     timeline->pids = g_hash_table_new(NULL, NULL);
     labels_init(&timeline->labels, sink->label, sink->context);
     for (size_t kind = 0; kind < SLICE_KIND_COUNT; kind++)
@@ -262,5 +263,6 @@ void timeline_free(struct timeline *timeline)
 {
     labels_clear(&timeline->labels);
     g_hash_table_unref(timeline->pids);
+    machines_free(timeline->machines);
     g_free(timeline);
 }

@@ -8,7 +8,7 @@
 
 struct queue {
     uint64_t number;
-    GArray *lanes;
+    GPtrArray *lanes;
     GPtrArray *tracks; /* one for each lane */
 };
 
@@ -31,7 +31,7 @@ static void free_track(void *memory)
 static void free_queue(void *memory)
 {
     struct queue *queue = memory;
-    g_array_unref(queue->lanes);
+    g_ptr_array_unref(queue->lanes);
     g_ptr_array_unref(queue->tracks);
     g_free(queue);
 }
@@ -105,11 +105,14 @@ struct track *tracks_for_command(struct tracks *tracks, const struct work *work,
     }
     unsigned lane = work->outcome == WORK_TIMED ? lanes_place(queue->lanes, span) : 0;
     while (lane >= queue->tracks->len) {
-        struct track model = {
-            .kind = TRACK_QUEUE, .number = work->queue, .lane = queue->tracks->len};
+        const struct machine_device *device =
+            machines_device(tracks->process->machines, work->device);
+        struct track model = {TRACK_QUEUE, .number = work->queue, .lane = queue->tracks->len,
+                              .device = device};
         g_ptr_array_add(queue->tracks,
-                        add(tracks, model, "queue#%" PRIu64 " on %.200s", work->queue,
-                            work->device ? work->device->name : "an unknown device"));
+                        add(tracks, model, "queue#%" PRIu64 " on %.200s (%s)", work->queue,
+                            work->device ? work->device->name : "an unknown device",
+                            device ? device->id : "?"));
     }
     return queue->tracks->pdata[lane];
 }
