@@ -1,4 +1,4 @@
-/* Looking things up in JSON. A path is a printf format whose steps are parted by slashes: a key,
+/* Looking things up in JSON. A path is a printf format whose steps are separated by slashes: a key,
  * an index, or KEY=VALUE for an array's first element that has that value.
  *
  *     jq_int(summary, "kernels/name=%s/launches", name)
