@@ -16,7 +16,7 @@ pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET check glib-2.0 jansson
 find_library(OPENCL_LOADER NAMES OpenCL libOpenCL.so.1 REQUIRED)
 set(TESTS_BINARY_DIR ${CMAKE_CURRENT_BINARY_DIR})
 
-# Every e2e test waits for this. Add to it whatever else they run or load.
+# Every test waits for this. Add to it whatever else they run or load.
 add_custom_target(test_fixtures)
 # The tests that use THREADED_TEST, which also get the label "threaded".
 add_custom_target(threaded_tests)
@@ -71,6 +71,7 @@ foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_check_test(unit_${name} ${source})
   target_link_libraries(unit_${name} PRIVATE $<TARGET_NAME_IF_EXISTS:ocltrace_tool>)
+  add_dependencies(unit_${name} test_fixtures)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS e2e/*.c)

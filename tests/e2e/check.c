@@ -26,8 +26,11 @@ static void assert_none(json_t *findings)
     ck_assert_msg(json_array_size(findings) == 0, "%s", jq_show(findings));
 }
 
-static const char *const innocent[][2] = {
-    {"well_written"}, {"probing"}, {"use_of_lent_objects"}, {"released_argument", "0"}};
+static const char *const innocent[][2] = {{"well_written"},
+                                          {"probing"},
+                                          {"use_of_lent_objects"},
+                                          {"released_argument", "0"},
+                                          {"cloned_argument", "0"}};
 
 TEST_EACH(a_sound_program_has_no_findings, G_N_ELEMENTS(innocent))
 {
@@ -40,16 +43,19 @@ TEST(probing_is_shown_on_request)
     assert_none(findings_of("probing", NULL, 0));
     json_t *findings = findings_with_status(0, "--all");
     ck_assert_uint_eq(json_array_size(findings), 4);
-    assert_match_count(jq_show(findings), "as the program probed", 4);
+    for (size_t i = 0; i < 4; i++) {
+        ck_assert_str_eq(jq_text(json_array_get(findings, i), "id"), "failed-call");
+        ck_assert_str_eq(jq_text(json_array_get(findings, i), "severity"), "note");
+    }
 }
 
 TEST(failed_calls_are_grouped_and_explained)
 {
     json_t *findings = findings_of("failed_calls", NULL, 1);
     ck_assert_uint_eq(json_array_size(findings), 4);
-    assert_contains(
-        jq_text(findings, "0/message"),
-        "clEnqueueNDRangeKernel for sc_add failed with CL_INVALID_WORK_GROUP_SIZE twice");
+    ck_assert_int_eq(jq_int(findings, "0/count"), 2);
+    assert_matches(jq_text(findings, "0/message"),
+                   "clEnqueueNDRangeKernel.*sc_add.*CL_INVALID_WORK_GROUP_SIZE");
     assert_contains(jq_text(findings, "0/fix"),
                     "local size 64 does not divide the global size 100");
     assert_contains(jq_text(findings, "1/fix"), "4 bytes from offset 2 reach outside buffer#1");
@@ -91,8 +97,7 @@ TEST(finding_no_device_at_all_is_a_warning)
 {
     use_fake_driver("platform Empty");
     assert_status(record("well_written", NULL, NULL), 2);
-    assert_contains(jq_text(findings_with_status(0, NULL), "id=no-device/message"),
-                    "found no device");
+    ck_assert_str_eq(jq_text(findings_with_status(0, NULL), "id=no-device/severity"), "warning");
 }
 
 TEST(the_call_that_a_program_died_in_is_named)
@@ -102,6 +107,18 @@ TEST(the_call_that_a_program_died_in_is_named)
     json_t *findings = findings_with_status(0, NULL);
     ck_assert_uint_eq(json_array_size(findings), 1);
     assert_contains(jq_text(findings, "id=unfinished-call/message"), "clFinish");
+}
+
+TEST_EACH(a_wait_behind_a_user_event_shows_the_chain, 2)
+{
+    use_fake_driver("kill clFinish");
+    RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
+        .argv = ARGS(test_program("orders"), _i ? "U La:0 Lb:1 S:0 Fb" : "U La:0 Lb:1 Fb"));
+    json_t *evidence = jq_get(findings_with_status(0, NULL), "id=unfinished-call/evidence");
+    if (_i)
+        ck_assert(json_is_null(evidence));
+    else
+        assert_matches(json_string_value(evidence), "queue#3.*\\nsc_add on queue#2.*\\nevent#1,");
 }
 
 TEST(leaks_say_where_they_were_made)
@@ -154,13 +171,15 @@ TEST(a_cut_trace_has_no_leaks)
 TEST(use_after_release_is_a_fault)
 {
     json_t *finding = jq_get(findings_of("use_after_release", NULL, 1), "id=use-after-release");
-    assert_contains(jq_text(finding, "message"), "clGetProgramInfo was given a released program");
+    ck_assert_int_eq(jq_int(finding, "count"), 1);
+    assert_contains(jq_text(finding, "evidence"), "clGetProgramInfo(program#2");
     assert_contains(jq_text(finding, "fix"), "program#2, from clCreateProgramWithSource");
 }
 
-TEST(a_launch_with_a_released_argument_is_a_fault)
+TEST_EACH(a_launch_with_a_released_argument_is_a_fault, 2)
 {
-    json_t *finding = jq_get(findings_of("released_argument", "1", 1), "id=released-argument");
+    json_t *finding = jq_get(findings_of(_i ? "cloned_argument" : "released_argument", "1", 1),
+                             "id=released-argument");
     ck_assert_int_eq(jq_int(finding, "count"), 1);
     assert_contains(jq_text(finding, "message"), "released buffer as argument 0");
 }

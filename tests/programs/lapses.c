@@ -156,6 +156,22 @@ static void released_argument(void)
     MUST(clReleaseMemObject(part));
 }
 
+/* With 1, the clone keeps the argument that it inherited, which is released. */
+static void cloned_argument(void)
+{
+    cl_mem buffer = new_buffer(4096);
+    cl_mem part = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){0, 64}, NULL);
+    MUST(clSetKernelArg(rig.kernel, 0, sizeof buffer, &buffer));
+    cl_kernel clone = clCloneKernel(rig.kernel, NULL);
+    MUST(clSetKernelArg(mode_number ? rig.kernel : clone, 0, sizeof rig.counter, &rig.counter));
+    MUST(clReleaseMemObject(buffer));
+    SHOW(rig_launch(rig.queue, clone, NULL, NULL));
+    MUST(clFinish(rig.queue));
+    MUST(clReleaseKernel(clone));
+    MUST(clReleaseMemObject(part));
+}
+
 /* With 1, every build has the same options. */
 static void builds(void)
 {
@@ -248,6 +264,7 @@ int main(int argc, char **argv)
         MODE(use_after_release),
         MODE(use_of_lent_objects),
         MODE(released_argument),
+        MODE(cloned_argument),
         MODE(builds),
         MODE(waits),
         MODE(small_writes),

@@ -57,6 +57,10 @@ static void object_created(struct object *object, const struct ocltrace_call *ca
     if (holds_memory(object))
         walker->walk.memory_bytes += object->size;
     enqueues_created(walker->enqueues, object, call);
+    if (walker->walk.accesses)
+        accesses_created(walker->walk.accesses, object, call);
+    if (walker->walk.graph)
+        graph_created(walker->walk.graph, object, call);
     TELL_EACH(walker, observer.created, object, call, each->observer.context);
 }
 
@@ -65,6 +69,8 @@ static void object_released(struct object *object, const struct ocltrace_call *c
     struct walker *walker = context;
     if (holds_memory(object))
         walker->walk.memory_bytes -= MIN(object->size, walker->walk.memory_bytes);
+    if (walker->walk.graph)
+        graph_released(walker->walk.graph, object);
     TELL_EACH(walker, observer.released, object, call, each->observer.context);
 }
 
@@ -72,6 +78,8 @@ static void object_forgotten(struct object *object, void *context)
 {
     struct walker *walker = context;
     enqueues_forget(walker->enqueues, object);
+    if (walker->walk.accesses)
+        accesses_forget(walker->walk.accesses, object);
     TELL_EACH(walker, observer.forgotten, object, each->observer.context);
 }
 
@@ -81,6 +89,8 @@ static bool is_wanted(const struct ocltrace_function *function, void *context)
     walker->is_enqueue[function->kind] = enqueues_is_enqueue(function);
     bool wanted = walker->is_enqueue[function->kind] || function->action == ACTION_RECORD ||
                   objects_wants(function);
+    wanted |= walker->walk.accesses && accesses_wants(walker->walk.accesses, function);
+    wanted |= walker->walk.graph && graph_wants(walker->walk.graph, function);
     for (const struct consumer *each = walker->consumers; each < walker->consumers_end; each++)
         wanted |= (each->chooses && each->chooses(each->context, function)) ||
                   (each->wants && each->wants(function));
@@ -125,6 +135,8 @@ static void take_enqueue(struct walker *walker, const struct ocltrace_event *eve
 {
     struct work work;
     enqueues_describe(walker->enqueues, event, &work);
+    if (walker->walk.graph)
+        graph_add(walker->walk.graph, &event->call, &work);
     TELL_EACH(walker, enqueued, each->context, &walker->walk, &work);
     if (work.id) {
         await_times(walker, &work);
@@ -228,6 +240,12 @@ struct walk *walk_open(const struct ocltrace_process *process, const struct cons
     walk->catalog = catalog_new(walk->facts);
     walk->objects = objects_new(walk->facts, &walker->observer);
     walker->enqueues = enqueues_new(walk->catalog, walk->objects);
+    for (const struct consumer *each = consumers; each < walker->consumers_end; each++) {
+        if (!walk->accesses && each->wants_accesses)
+            walk->accesses = accesses_new(walk->objects, process->pointer_bytes);
+        if (!walk->graph && each->wants_graph && each->wants_graph(process))
+            walk->graph = graph_new(walk->objects);
+    }
     walk->events = ocltrace_events_open(walk->facts, is_wanted, walker);
     TELL_EACH(walker, begin, each->context, walk);
     return walk;
@@ -243,6 +261,10 @@ bool walk_advance(struct walk *walk, size_t most)
             return false;
         }
         take_event((struct walker *)walk, event);
+        if (walk->accesses)
+            accesses_update(walk->accesses, event);
+        if (walk->graph)
+            graph_update(walk->graph, event);
     }
     return true;
 }
@@ -261,6 +283,8 @@ void walk_close(struct walk *walk)
     g_hash_table_unref(walker->clocks);
     g_array_unref(walker->held);
     objects_free(walk->objects);
+    g_clear_pointer(&walk->accesses, accesses_free);
+    g_clear_pointer(&walk->graph, graph_free);
     enqueues_free(walker->enqueues);
     ocltrace_events_close(walk->events);
     catalog_unref(walk->catalog);

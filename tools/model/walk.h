@@ -11,8 +11,8 @@
 #ifndef MODEL_WALK_H
 #define MODEL_WALK_H
 
-#include "model/objects.h"
-#include "model/work.h"
+#include "model/accesses.h"
+#include "model/graph.h"
 
 /* One process, as far as it has been read. */
 struct walk {
@@ -21,7 +21,9 @@ struct walk {
     struct ocltrace_events *events;
     struct catalog *catalog; /* catalog_ref() keeps it beyond the walk */
     struct objects *objects; /* an image's `size` is filled in too */
-    uint64_t memory_bytes;   /* in buffers, images, SVM and USM that the program holds now */
+    struct graph *graph;     /* this and the next are NULL unless a consumer wants them */
+    struct accesses *accesses;
+    uint64_t memory_bytes; /* in buffers, images, SVM and USM that the program holds now */
 };
 
 /* Every function may be NULL. What they are given lasts only until they return. */
@@ -50,6 +52,9 @@ struct consumer {
     /* Like `wants`, for a choice that depends on the context. It is asked once for each function.
      */
     bool (*chooses)(void *context, const struct ocltrace_function *function);
+
+    bool (*wants_graph)(const struct ocltrace_process *process);
+    bool wants_accesses;
 };
 
 /* Walks each process in turn, except the tool's own. `progress` may be NULL. */

@@ -196,6 +196,12 @@ static bool wants(const struct ocltrace_function *function)
     return true;
 }
 
+/* The rules ask what waits for what only where a process did not reach its end. */
+static bool wants_graph(const struct ocltrace_process *process)
+{
+    return !process->exited;
+}
+
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     struct check *check = context;
@@ -255,7 +261,14 @@ static void end(void *context, const struct walk *walk)
 
 struct consumer check_consumer(struct check *check)
 {
-    return (struct consumer){
-        check,     begin, wants, take_event, enqueued, finished, {created, released, NULL, check},
-        .end = end};
+    return (struct consumer){check,
+                             begin,
+                             wants,
+                             take_event,
+                             enqueued,
+                             finished,
+                             {created, released, NULL, check},
+                             .end = end,
+                             .wants_graph = wants_graph,
+                             .wants_accesses = true};
 }

@@ -1,0 +1,439 @@
+#include "model/graph.h"
+
+#include "common/api/opencl.h"
+#include "trace/number_hash.h"
+
+enum { CHAINS = 32, MOST_UNFINISHED = 1 << 16, MOST_FINISHED = 1 << 12 };
+
+/* Nodes are numbered as they are made, and each command joins a chain whose members are all ordered
+ * before it. So all that comes before a command is told by one number for each chain. */
+struct clock {
+    uint64_t latest[CHAINS];
+    uint64_t user_event; /* the newest that comes before */
+};
+
+struct queue {
+    uint64_t number;
+    bool is_out_of_order;
+    GQueue unfinished;
+    struct node *barrier;            /* the latest, while it is unfinished */
+    struct clock all, after_barrier; /* what comes after all its commands, and after that one */
+};
+
+struct node {
+    struct graph_node public; /* first, so that either pointer converts to the other */
+    uint64_t number, event;   /* the second is a handle, or 0 */
+    int64_t call_start_ns, call_end_ns;
+    struct queue *queue;
+    GList by_age, in_queue; /* in the unfinished or finished nodes; in its queue's or the unset */
+    GPtrArray *waits;       /* its wait list and barrier, until it is over; or NULL */
+    bool follows_queue;     /* it waits for all that its queue had before it */
+    bool is_finished, is_in_doubt;
+    unsigned chain;
+    struct clock clock;
+};
+
+/* What a function means to the graph. */
+enum effect {
+    NO_EFFECT,
+    FINISHES,
+    WAITS,
+    POLLS,
+    WATCHES,
+    SETS_EVENT,
+    SETS_QUEUE,
+    MARKER,
+    BARRIER,
+    WAITS_FOR_SEMAPHORE
+};
+
+struct graph {
+    struct objects *objects;
+    GHashTable *queues, *by_event, *by_command;
+    GQueue unfinished, finished; /* these own the nodes; the second only those with events */
+    struct queue *user_events;   /* those that are not set */
+    GQueue implying;             /* of nodes that are over, so that all they waited for is too */
+    struct node *blocking;       /* the command of the call that is being read, if that blocked */
+    struct clock host, ends;     /* after all that the host has seen finish, and after all */
+    unsigned chain_count;
+    uint64_t count;
+    bool has_lost, has_semaphores;
+    enum effect effects[OCLTRACE_MAX_FUNCTIONS];
+};
+
+static void clear_node(void *memory)
+{
+    struct node *node = memory;
+    g_clear_pointer(&node->waits, g_ptr_array_unref);
+    g_rc_box_release(node->queue);
+}
+
+const struct graph_node *graph_ref(const struct graph_node *node)
+{
+    return g_rc_box_acquire((void *)node);
+}
+
+void graph_unref(const struct graph_node *node)
+{
+    g_rc_box_release_full((void *)node, clear_node);
+}
+
+static void merge(const struct graph *graph, struct clock *into, const struct clock *from)
+{
+    for (unsigned i = 0; i < graph->chain_count; i++)
+        into->latest[i] = MAX(into->latest[i], from->latest[i]);
+    into->user_event = MAX(into->user_event, from->user_event);
+}
+
+/* ---- Nodes that are over ---- */
+
+static void let_go(struct graph *graph, struct node *node)
+{
+    if (node->event)
+        g_hash_table_remove(graph->by_event, &node->event);
+    g_queue_unlink(&graph->finished, &node->by_age);
+    graph_unref(&node->public);
+}
+
+static void mark_finished(struct graph *graph, struct node *node)
+{
+    if (node->is_finished)
+        return;
+    node->is_finished = true;
+    g_hash_table_remove(graph->by_command, &node->public.command);
+    g_queue_unlink(&graph->unfinished, &node->by_age);
+    g_queue_unlink(&node->queue->unfinished, &node->in_queue);
+    if (node->queue->barrier == node)
+        node->queue->barrier = NULL;
+    g_queue_push_tail_link(&graph->implying, &node->by_age);
+}
+
+/* Where two threads' calls overlap, the trace does not show which command went in first. */
+static void mark_queue_finished(struct graph *graph, struct queue *queue, uint64_t before,
+                                int64_t by_ns)
+{
+    for (struct node *oldest; (oldest = g_queue_peek_head(&queue->unfinished)) &&
+                              oldest->number < before && oldest->call_end_ns <= by_ns;)
+        mark_finished(graph, oldest);
+}
+
+/* A command that failed need not have waited for anything. */
+static void settle(struct graph *graph, bool succeeded)
+{
+    for (GList *link; (link = g_queue_pop_head_link(&graph->implying));) {
+        struct node *node = link->data;
+        for (guint i = 0; succeeded && node->waits && i < node->waits->len; i++)
+            mark_finished(graph, node->waits->pdata[i]);
+        if (succeeded && node->follows_queue)
+            mark_queue_finished(graph, node->queue, node->number, node->call_start_ns);
+        g_clear_pointer(&node->waits, g_ptr_array_unref);
+        g_queue_push_tail_link(&graph->finished, link);
+        if (!node->event)
+            let_go(graph, node);
+    }
+    /* A later wait for its event would go unnoticed, so the host is taken to have seen it. */
+    while (graph->finished.length > MOST_FINISHED) {
+        struct node *oldest = graph->finished.head->data;
+        merge(graph, &graph->host, &oldest->clock);
+        let_go(graph, oldest);
+    }
+}
+
+static void finish(struct graph *graph, struct node *node, bool succeeded)
+{
+    if (node)
+        mark_finished(graph, node);
+    settle(graph, succeeded);
+}
+
+/* Takes the host to know of the event's end from now on. Returns its node, or NULL. */
+static struct node *see(struct graph *graph, uint64_t event)
+{
+    struct node *node = g_hash_table_lookup(graph->by_event, &event);
+    if (node)
+        merge(graph, &graph->host, &node->clock);
+    return node;
+}
+
+static void forget_event(struct graph *graph, uint64_t event)
+{
+    struct node *node = g_hash_table_lookup(graph->by_event, &event);
+    if (node && node->is_finished) {
+        let_go(graph, node);
+    } else if (node) {
+        g_hash_table_remove(graph->by_event, &event);
+        node->event = 0;
+    }
+}
+
+/* ---- New nodes ---- */
+
+static struct node *add_node(struct graph *graph, struct graph_node public, struct queue *queue,
+                             uint64_t event)
+{
+    if (graph->unfinished.length == MOST_UNFINISHED) {
+        graph->has_lost = true;
+        finish(graph, graph->unfinished.head->data, false);
+    }
+    struct node *node = g_rc_box_new(struct node);
+    *node = (struct node){public,
+                          ++graph->count,
+                          event,
+                          .queue = g_rc_box_acquire(queue),
+                          .by_age.data = node,
+                          .in_queue.data = node,
+                          .clock = graph->host};
+    g_queue_push_tail_link(&graph->unfinished, &node->by_age);
+    g_queue_push_tail_link(&queue->unfinished, &node->in_queue);
+    if (public.command)
+        g_hash_table_replace(graph->by_command, &node->public.command, node);
+    if (event) {
+        forget_event(graph, event);
+        g_hash_table_insert(graph->by_event, &node->event, node);
+    }
+    return node;
+}
+
+/* A queue whose creation was not seen is taken to be in order. */
+static struct queue *queue_of(struct graph *graph, uint64_t number)
+{
+    struct queue *queue = g_hash_table_lookup(graph->queues, &number);
+    if (!queue) {
+        queue = g_rc_box_new0(struct queue);
+        queue->number = number;
+        g_hash_table_insert(graph->queues, &queue->number, queue);
+    }
+    return queue;
+}
+
+static void add_wait(struct graph *graph, struct node *node, struct node *awaited)
+{
+    if (!awaited || awaited == node)
+        return;
+    merge(graph, &node->clock, &awaited->clock);
+    if (awaited->is_finished)
+        return;
+    if (!node->waits)
+        node->waits = g_ptr_array_new_with_free_func((GDestroyNotify)graph_unref);
+    g_ptr_array_add(node->waits, g_rc_box_acquire(awaited));
+}
+
+/* With no chain free, it joins the one that has rested longest, and so seems to come after that. */
+static void join_chain(struct graph *graph, struct node *node)
+{
+    uint64_t *ends = graph->ends.latest;
+    for (unsigned i = 0; i < CHAINS; i++) {
+        bool is_before = node->clock.latest[i] == ends[i];
+        if (is_before || ends[i] < ends[node->chain])
+            node->chain = i;
+        if (is_before)
+            break;
+    }
+    ends[node->chain] = node->clock.latest[node->chain] = node->number;
+    graph->chain_count = MAX(graph->chain_count, node->chain + 1);
+}
+
+void graph_add(struct graph *graph, const struct ocltrace_call *call, const struct work *work)
+{
+    enum effect effect = graph->effects[call->function->kind];
+    const struct ocltrace_value *list = ocltrace_arg_by_role(call, ROLE_WAIT_LIST);
+    struct queue *queue = queue_of(graph, work->queue);
+    struct node *node =
+        add_node(graph, (struct graph_node){work_name(work), work->id, .queue = work->queue}, queue,
+                 ocltrace_arg_by_role(call, ROLE_EVENT)->number);
+    node->call_start_ns = call->start_ns;
+    node->call_end_ns = call->end_ns;
+    node->follows_queue =
+        !queue->is_out_of_order || ((effect == MARKER || effect == BARRIER) && !list->count);
+    for (size_t i = 0; i < list->count; i++)
+        add_wait(graph, node, g_hash_table_lookup(graph->by_event, &list->numbers[i]));
+    if (!node->follows_queue)
+        add_wait(graph, node, queue->barrier);
+    merge(graph, &node->clock, node->follows_queue ? &queue->all : &queue->after_barrier);
+    join_chain(graph, node);
+
+    merge(graph, &queue->all, &node->clock);
+    if (effect == BARRIER) {
+        queue->barrier = node;
+        queue->after_barrier = node->clock;
+    }
+    const struct node *unset = g_queue_peek_head(&graph->user_events->unfinished);
+    node->public.is_gated = unset && unset->number <= node->clock.user_event;
+    graph->blocking = work->blocking ? node : NULL;
+    graph->has_semaphores |= effect == WAITS_FOR_SEMAPHORE;
+    node->is_in_doubt = node->public.is_gated || graph->has_semaphores;
+}
+
+static uint64_t queue_flags(const struct ocltrace_value *properties)
+{
+    for (size_t i = 0; i + 1 < properties->count; i += 2)
+        if (properties->numbers[i] == CL_QUEUE_PROPERTIES)
+            return properties->numbers[i + 1];
+    return properties->count ? 0 : properties->number;
+}
+
+static void set_order(struct queue *queue, const struct ocltrace_call *call, bool is_out_of_order)
+{
+    if (queue_flags(ocltrace_arg_by_name(call, "properties")) &
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+        queue->is_out_of_order = is_out_of_order;
+        queue->after_barrier = queue->all;
+    }
+}
+
+void graph_created(struct graph *graph, const struct object *object,
+                   const struct ocltrace_call *call)
+{
+    if (object->type == OBJECT_QUEUE)
+        set_order(queue_of(graph, object->number), call, true);
+    if (object->type == OBJECT_EVENT && g_str_equal(call->function->name, "clCreateUserEvent")) {
+        struct graph_node public = {call->function->name, .user_event = object->number,
+                                    .is_gated = true};
+        struct node *node = add_node(graph, public, graph->user_events, object->handle);
+        node->clock.user_event = node->number;
+    }
+}
+
+void graph_released(struct graph *graph, const struct object *object)
+{
+    if (object->type == OBJECT_QUEUE)
+        g_hash_table_remove(graph->queues, &object->number);
+    else if (object->type == OBJECT_EVENT)
+        forget_event(graph, object->handle);
+}
+
+/* ---- What the host learns ---- */
+
+bool graph_wants(struct graph *graph, const struct ocltrace_function *function)
+{
+    static const struct {
+        const char *prefix;
+        enum effect effect;
+    } effects[] = {
+        {"clFinish", FINISHES},
+        {"clWaitForEvents", WAITS},
+        {"clGetEventInfo", POLLS},
+        {"clGetEventProfilingInfo", WATCHES},
+        {"clSetEventCallback", WATCHES},
+        {"clSetUserEventStatus", SETS_EVENT},
+        {"clSetCommandQueueProperty", SETS_QUEUE},
+        {"clEnqueueMarker", MARKER},
+        {"clEnqueueBarrier", BARRIER},
+        {"clEnqueueWaitForEvents", BARRIER},
+        {"clEnqueueWaitSemaphores", WAITS_FOR_SEMAPHORE},
+    };
+    enum effect *effect = &graph->effects[function->kind];
+    for (size_t i = 0; i < G_N_ELEMENTS(effects); i++)
+        if (g_str_has_prefix(function->name, effects[i].prefix))
+            *effect = effects[i].effect;
+    return *effect != NO_EFFECT;
+}
+
+static void take_poll(struct graph *graph, const struct ocltrace_call *call)
+{
+    const struct ocltrace_value *answer = ocltrace_arg_by_role(call, ROLE_ANSWER);
+    int32_t status = CL_QUEUED;
+    if (ocltrace_arg_by_role(call, ROLE_QUERY)->number == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+        answer->count >= sizeof status)
+        memcpy(&status, answer->bytes, sizeof status);
+    if (status <= CL_COMPLETE)
+        finish(graph, see(graph, ocltrace_arg(call, 0)->number), status == CL_COMPLETE);
+}
+
+static void take_call(struct graph *graph, const struct ocltrace_call *call)
+{
+    enum effect effect = graph->effects[call->function->kind];
+    uint64_t first = ocltrace_arg(call, 0)->number;
+    const struct object *queue = effect == FINISHES || effect == SETS_QUEUE
+                                     ? objects_get(graph->objects, OBJECT_QUEUE, first)
+                                     : NULL;
+    const struct ocltrace_value *list = ocltrace_arg_by_role(call, ROLE_WAIT_LIST);
+    if (effect == FINISHES && queue) {
+        merge(graph, &graph->host, &queue_of(graph, queue->number)->all);
+        mark_queue_finished(graph, queue_of(graph, queue->number), UINT64_MAX, call->start_ns);
+        settle(graph, true);
+    } else if (effect == WAITS) {
+        for (size_t i = 0; i < list->count; i++)
+            finish(graph, see(graph, list->numbers[i]), true);
+    } else if (effect == POLLS) {
+        take_poll(graph, call);
+    } else if (effect == WATCHES) {
+        see(graph, first); /* the trace does not show when a callback runs */
+    } else if (effect == SETS_EVENT) {
+        finish(graph, see(graph, first), true);
+    } else if (effect == SETS_QUEUE && queue) {
+        set_order(queue_of(graph, queue->number), call,
+                  ocltrace_arg_by_name(call, "enable")->number);
+    }
+}
+
+void graph_update(struct graph *graph, const struct ocltrace_event *event)
+{
+    if (graph->blocking) {
+        merge(graph, &graph->host, &graph->blocking->clock);
+        finish(graph, g_steal_pointer(&graph->blocking), true);
+    }
+    if (event->kind == OCLTRACE_CALL && !event->call.failed &&
+        graph->effects[event->call.function->kind])
+        take_call(graph, &event->call);
+    else if (event->kind == OCLTRACE_TIMES)
+        finish(graph, g_hash_table_lookup(graph->by_command, &event->times.command),
+               event->times.outcome != OCLTRACE_FAILED);
+    graph->has_lost |= event->kind == OCLTRACE_GAP;
+}
+
+struct graph *graph_new(struct objects *objects)
+{
+    struct graph *graph = g_new0(struct graph, 1);
+    graph->objects = objects;
+    graph->queues = g_hash_table_new_full(number_hash, g_int64_equal, NULL, g_rc_box_release);
+    graph->user_events = g_rc_box_new0(struct queue);
+    graph->by_event = g_hash_table_new(number_hash, g_int64_equal);
+    graph->by_command = g_hash_table_new(number_hash, g_int64_equal);
+    return graph;
+}
+
+void graph_free(struct graph *graph)
+{
+    while (graph->unfinished.head)
+        finish(graph, graph->unfinished.head->data, false);
+    while (graph->finished.head)
+        let_go(graph, graph->finished.head->data);
+    g_hash_table_unref(graph->by_command);
+    g_hash_table_unref(graph->by_event);
+    g_hash_table_unref(graph->queues);
+    g_rc_box_release(graph->user_events);
+    g_free(graph);
+}
+
+/* ---- Questions ---- */
+
+const GQueue *graph_unfinished(const struct graph *graph)
+{
+    return &graph->unfinished;
+}
+
+bool graph_is_whole(const struct graph *graph)
+{
+    return !graph->has_lost;
+}
+
+void graph_waits(const struct graph_node *public, GPtrArray *waits)
+{
+    const struct node *node = (const struct node *)public;
+    for (guint i = 0; node->waits && i < node->waits->len; i++)
+        if (!((const struct node *)node->waits->pdata[i])->is_finished)
+            g_ptr_array_add(waits, node->waits->pdata[i]);
+    for (const GList *link = node->in_queue.prev; node->follows_queue && link; link = link->prev) {
+        g_ptr_array_add(waits, link->data);
+        if (((const struct node *)link->data)->follows_queue)
+            break;
+    }
+}
+
+bool graph_is_ordered(const struct graph_node *earlier, const struct graph_node *later)
+{
+    const struct node *first = (const struct node *)earlier, *second = (const struct node *)later;
+    return second->clock.latest[first->chain] >= first->number || first->is_in_doubt ||
+           second->is_in_doubt;
+}

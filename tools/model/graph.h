@@ -1,0 +1,58 @@
+/* What each of a process's commands waits for, and what is ordered before what. The walk builds it
+ * if a consumer `wants_graph`, and applies each event after the consumers have seen it. accesses.h
+ * tells which memory each command touches.
+ *
+ * It holds a node until the device or the host shows that the command is over. The order of those
+ * that it has let go of lives on in the vector clock that each node carries. */
+#ifndef MODEL_GRAPH_H
+#define MODEL_GRAPH_H
+
+#include "model/objects.h"
+#include "model/work.h"
+
+/* A command or a user event. It is valid until the next event, unless graph_ref() keeps it. */
+struct graph_node {
+    const char *name;    /* see work_name() */
+    uint64_t command;    /* the work's `id` */
+    uint64_t queue;      /* N, as in queue#N */
+    uint64_t user_event; /* N, as in event#N; 0 for a command */
+    bool is_gated; /* when it was made, it may have been held up by a user event that was not set */
+};
+
+const struct graph_node *graph_ref(const struct graph_node *node);
+void graph_unref(const struct graph_node *node);
+
+struct graph;
+
+/* ---- Questions ---- */
+
+/* The nodes that are not known to be over, oldest first. In `enqueued`, the last is that command.
+ */
+const GQueue *graph_unfinished(const struct graph *graph);
+
+/* False once it has lost a node: to a gap in the trace, or with more than 65,536 unfinished. */
+bool graph_is_whole(const struct graph *graph);
+
+/* Appends the unfinished nodes that this one waits for directly. A root has none. */
+void graph_waits(const struct graph_node *node, GPtrArray *waits);
+
+/* False only if the calls prove that nothing orders two commands: no queue, wait list, marker or
+ * barrier, and no wait, poll, callback or blocking call on any thread. In doubt it is true: behind
+ * an unset user event, after a wait for a semaphore, and beyond 32 commands side by side. */
+bool graph_is_ordered(const struct graph_node *earlier, const struct graph_node *later);
+
+/* ---- For the walk ---- */
+
+struct graph *graph_new(struct objects *objects);
+void graph_free(struct graph *graph);
+
+/* Whether it needs a function's calls, besides enqueues and those that objects_wants(). */
+bool graph_wants(struct graph *graph, const struct ocltrace_function *function);
+
+void graph_created(struct graph *graph, const struct object *object,
+                   const struct ocltrace_call *call);
+void graph_released(struct graph *graph, const struct object *object);
+void graph_add(struct graph *graph, const struct ocltrace_call *call, const struct work *work);
+void graph_update(struct graph *graph, const struct ocltrace_event *event);
+
+#endif
