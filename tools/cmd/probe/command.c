@@ -2,7 +2,7 @@
 #include "host/probe.h"
 
 #include "cli/command.h"
-#include "common/api/api.h"
+#include "common/drivers/listing.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -13,22 +13,18 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { MOST_OBJECTS = 256 };
-
 /* libocltrace.so describes whatever these calls return. */
 static void list_devices(void *loader)
 {
     clGetPlatformIDs_call *get_platforms =
         (clGetPlatformIDs_call *)dlsym(loader, "clGetPlatformIDs");
     clGetDeviceIDs_call *get_devices = (clGetDeviceIDs_call *)dlsym(loader, "clGetDeviceIDs");
-    cl_platform_id platforms[MOST_OBJECTS];
-    cl_device_id devices[MOST_OBJECTS];
-    cl_uint platform_count = 0, device_count = 0;
-    if (!get_platforms || !get_devices ||
-        get_platforms(MOST_OBJECTS, platforms, &platform_count) != CL_SUCCESS)
+    if (!get_platforms || !get_devices)
         return;
-    for (cl_uint i = 0; i < MIN(platform_count, MOST_OBJECTS); i++)
-        get_devices(platforms[i], CL_DEVICE_TYPE_ALL, MOST_OBJECTS, devices, &device_count);
+    struct listing platforms = listing_of_platforms(get_platforms);
+    for (cl_uint i = 0; i < platforms.count; i++)
+        free(listing_of_devices(get_devices, platforms.handles[i]).handles);
+    free(platforms.handles);
 }
 
 static int run(const struct invocation *invocation)

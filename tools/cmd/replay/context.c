@@ -1,6 +1,7 @@
 #include "cmd/replay/context.h"
 
 #include "common/api/errors.h"
+#include "common/drivers/listing.h"
 #include "common/settings/selector.h"
 #include "host/probe.h"
 #include "output/json.h"
@@ -9,7 +10,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-enum { MOST_LISTED = 256, NAME_BYTES = 1024 };
+enum { NAME_BYTES = 1024 };
 
 struct candidate {
     cl_device_id handle;
@@ -51,13 +52,9 @@ static void load(struct replay_context *replay)
 static void add_devices(struct replay_context *replay, cl_platform_id platform, cl_uint index,
                         GArray *all)
 {
-    cl_device_id devices[MOST_LISTED];
-    cl_uint count = 0;
-    if (CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, MOST_LISTED, devices, &count) !=
-        CL_SUCCESS)
-        return;
-    for (cl_uint i = 0; i < MIN(count, MOST_LISTED); i++) {
-        struct candidate one = {devices[i],
+    struct listing devices = listing_of_devices(CL(clGetDeviceIDs), platform);
+    for (cl_uint i = 0; i < devices.count; i++) {
+        struct candidate one = {devices.handles[i],
                                 .identity = {.platform_index = index, .device_index = i}};
         CL(clGetPlatformInfo)(platform, CL_PLATFORM_NAME, NAME_BYTES - 1, one.platform, NULL);
         CL(clGetDeviceInfo)(one.handle, CL_DEVICE_NAME, NAME_BYTES - 1, one.name, NULL);
@@ -72,11 +69,9 @@ static void add_devices(struct replay_context *replay, cl_platform_id platform, 
 static GArray *list_devices(struct replay_context *replay)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct candidate));
-    cl_platform_id platforms[MOST_LISTED];
-    cl_uint count = 0;
-    CL(clGetPlatformIDs)(MOST_LISTED, platforms, &count);
-    for (cl_uint i = 0; i < MIN(count, MOST_LISTED); i++)
-        add_devices(replay, platforms[i], i, all);
+    struct listing platforms = listing_of_platforms(CL(clGetPlatformIDs));
+    for (cl_uint i = 0; i < platforms.count; i++)
+        add_devices(replay, platforms.handles[i], i, all);
     return all;
 }
 
