@@ -179,6 +179,29 @@ TEST(more_commands_side_by_side_than_it_can_tell_apart_lose_no_order)
         ck_assert(graph_is_ordered(notes->nodes[i], notes->nodes[MOST_NODES - 1]));
 }
 
+static void note_most(void *most, const struct walk *walk, const struct work *work)
+{
+    (void)work;
+    guint count = graph_unfinished(walk->graph)->length;
+    *(guint *)most = MAX(*(guint *)most, count);
+}
+
+TEST_EACH(a_program_that_never_waits_takes_bounded_memory, 2)
+{
+    const char *path = "t.oclt";
+    use_fake_driver("kernel_time 0us");
+    RUN(.way = WAY_PRELOAD, .trace = path, .env = ARGS(_i ? "OCLTRACE_TIMING=off" : NULL),
+        .argv = ARGS(test_program("launches"), "70000"));
+    guint most = 0;
+    struct ocltrace_error error;
+    struct consumer consumer = {&most, .enqueued = note_most, .wants_graph = always};
+    walk_trace(test_keep(ocltrace_open(&path, 1, &error)), &consumer, 1, NULL);
+    if (_i)
+        ck_assert_uint_eq(most, 65536);
+    else
+        ck_assert_uint_le(most, 1024); /* the library collects device times as it goes */
+}
+
 TEST(commands_touch_ranges_of_storage)
 {
     ck_assert_str_eq(follow(NULL, true)->accesses->str,
