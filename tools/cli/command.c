@@ -2,6 +2,7 @@
 
 #include "common/settings/values.h"
 #include "output/message.h"
+#include "output/safe.h"
 
 #include <stdlib.h>
 
@@ -31,13 +32,9 @@ void command_set_running(const struct command *command)
 
 void command_refuse(const char *format, ...)
 {
-    va_list values;
-    va_start(values, format);
-    char *problem = g_strdup_vprintf(format, values);
-    va_end(values);
+    RAW_FORMAT(problem, format);
     message_error("%s (see 'ocltrace %s%s--help')", problem, running ? running->name : "",
                   running ? " " : "");
-    g_free(problem);
     exit(STATUS_TROUBLE);
 }
 

@@ -63,13 +63,6 @@ static struct elf_traits traits_of(const char *path)
     return traits;
 }
 
-static bool lacks_narrow_library(void)
-{
-    g_autofree char *directory = g_path_get_dirname(library_path());
-    g_autofree char *path = g_build_filename(directory, "ocltrace-arch/i686", LIBRARY_NAME, NULL);
-    return access(path, R_OK) != 0;
-}
-
 const char *executable_obstacle(const char *name)
 {
     g_autofree char *path = g_find_program_in_path(name);
@@ -85,7 +78,7 @@ const char *executable_obstacle(const char *name)
     struct elf_traits traits = traits_of(path);
     if (traits.is_static)
         return "is statically linked, so no library can be preloaded into it";
-    if (traits.is_narrow && sizeof(void *) == 8 && lacks_narrow_library())
+    if (traits.is_narrow && sizeof(void *) == 8 && !library_has_32_bit(library_path()))
         return "is a 32-bit program, and this ocltrace was built without its 32-bit library";
     return NULL;
 }

@@ -39,8 +39,7 @@ static char **allow_sanitizer(char **environment)
 static char *for_every_width(const char *library)
 {
     g_autofree char *directory = g_path_get_dirname(library);
-    g_autofree char *narrow = g_strconcat(directory, "/ocltrace-arch/i686/" LIBRARY_NAME, NULL);
-    if (access(narrow, R_OK) != 0)
+    if (!library_has_32_bit(library))
         return g_strdup(library);
     return g_strconcat(directory, "/ocltrace-arch/$PLATFORM/" LIBRARY_NAME, NULL);
 }

@@ -76,3 +76,10 @@ const char *library_path(void)
     }
     return path;
 }
+
+bool library_has_32_bit(const char *path)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_autofree char *narrow = g_strconcat(directory, "/ocltrace-arch/i686/" LIBRARY_NAME, NULL);
+    return access(narrow, R_OK) == 0;
+}

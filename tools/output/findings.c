@@ -1,6 +1,7 @@
 #include "output/findings.h"
 
 #include "output/json.h"
+#include "output/safe.h"
 #include "output/text.h"
 
 enum { EVIDENCE_LINES = 40 };
@@ -32,13 +33,9 @@ GPtrArray *findings_new(void)
 struct finding *findings_add(GPtrArray *findings, enum finding_severity severity, const char *id,
                              const char *format, ...)
 {
-    struct finding *finding = g_new0(struct finding, 1);
-    finding->id = id;
-    finding->severity = severity;
-    va_list values;
-    va_start(values, format);
-    finding->message = g_strdup_vprintf(format, values);
-    va_end(values);
+    RAW_FORMAT(message, format);
+    struct finding *finding = g_new(struct finding, 1);
+    *finding = (struct finding){id, severity, .message = g_steal_pointer(&message)};
     g_ptr_array_add(findings, finding);
     return finding;
 }

@@ -53,9 +53,3 @@ char *safe_copy(const char *text, enum safe_for use)
     safe_append(copy, text, -1, use);
     return g_string_free(copy, FALSE);
 }
-
-char *safe_vformat(const char *format, va_list values)
-{
-    g_autofree char *raw = g_strdup_vprintf(format, values);
-    return safe_copy(raw, SAFE_LINE);
-}

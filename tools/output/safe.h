@@ -16,13 +16,15 @@ void safe_append(GString *out, const char *text, gssize length, enum safe_for us
 
 /* The same as a new string. */
 char *safe_copy(const char *text, enum safe_for use);
-G_GNUC_PRINTF(1, 0) char *safe_vformat(const char *format, va_list values); /* for SAFE_LINE */
 
-/* In a variadic function, declares `text` as its formatted arguments, made safe. */
-#define SAFE_FORMAT(text, format)                         \
-    va_list values;                                       \
-    va_start(values, format);                             \
-    g_autofree char *text = safe_vformat(format, values); \
+/* In a variadic function, declares `text` as its formatted arguments; the second, made safe. */
+#define RAW_FORMAT(text, format)                              \
+    va_list values;                                           \
+    va_start(values, format);                                 \
+    g_autofree char *text = g_strdup_vprintf(format, values); \
     va_end(values)
+#define SAFE_FORMAT(text, format)   \
+    RAW_FORMAT(raw_##text, format); \
+    g_autofree char *text = safe_copy(raw_##text, SAFE_LINE)
 
 #endif

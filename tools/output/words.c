@@ -1,6 +1,7 @@
 #include "output/words.h"
 
 #include "common/api/errors.h"
+#include "output/safe.h"
 #include "output/text.h"
 #include "output/units.h"
 #include "trace/string_hash.h"
@@ -11,10 +12,7 @@ enum { MOST_LISTED = 6, MOST_COMPARED = 1024 };
 
 const char *words_intern(const char *format, ...)
 {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *text = g_strdup_vprintf(format, values);
-    va_end(values);
+    RAW_FORMAT(text, format);
     return string_intern(text);
 }
 

@@ -1,6 +1,7 @@
 /* Turns the rules' occurrences into ranked findings. */
 #include "cmd/check/inner.h"
 #include "output/json.h"
+#include "output/safe.h"
 #include "trace/string_hash.h"
 
 #include <inttypes.h>
@@ -68,16 +69,10 @@ static struct entry *add_entry(struct report *report, const struct occurrence *s
     return entry;
 }
 
-#define FORMATTED(text, format)                               \
-    va_list values;                                           \
-    va_start(values, format);                                 \
-    g_autofree char *text = g_strdup_vprintf(format, values); \
-    va_end(values)
-
 void rule_find(struct report *report, const struct occurrence *seen, enum finding_severity severity,
                const char *format, ...)
 {
-    FORMATTED(message, format);
+    RAW_FORMAT(message, format);
     add_entry(report, seen, severity, message);
 }
 
@@ -88,7 +83,7 @@ void rule_find_harmless(struct report *report, const struct occurrence *seen, co
         report->check->harmless++;
         return;
     }
-    FORMATTED(message, format);
+    RAW_FORMAT(message, format);
     add_entry(report, seen, FINDING_NOTE, message);
 }
 
@@ -103,7 +98,7 @@ void rule_find_waste(struct report *report, const struct occurrence *seen, const
         report->check->harmless++;
         return;
     }
-    FORMATTED(what, format);
+    RAW_FORMAT(what, format);
     const char *message = words_intern("%s, which cost about %s, or %s of the run.", what,
                                        units_time(cost_ns).text, units_share(cost_ns, run_ns).text);
     bool is_large = matters && cost_ns >= run_ns / WASTE_SHARE_TO_WARN;
