@@ -59,11 +59,12 @@ TEST(maps_that_copied_nothing_are_not_among_the_bytes_moved)
     profile->launches = 1;
     profile->split = (struct time_split){1000 * MS, {[PHASE_TRANSFERS] = 1000 * MS}};
     for (int is_map = 0; is_map < 2; is_map++) {
-        struct transfer_row row = {is_map ? DIRECTION_MAP : DIRECTION_TO_HOST, .bytes = 1 << 30,
+        struct transfer_row row = {.direction = is_map ? DIRECTION_MAP : DIRECTION_TO_HOST,
+                                   .bytes = 1 << 30,
                                    .accounted_bytes = 1 << 30,
                                    .tally = {1, .total_ns = is_map ? 500 : 1000 * MS}};
         g_ptr_array_add(profile->transfers, g_memdup2(&row, sizeof row));
     }
-    assert_contains(test_keep(summary_verdict(profile)), "moving 1.00 GiB in 1 transfer,");
+    assert_contains(summary_verdict(profile), "moving 1.00 GiB in 1 transfer,");
     profile_free(profile);
 }

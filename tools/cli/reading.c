@@ -65,9 +65,8 @@ struct profile *reading_profile(struct ocltrace *trace, bool by_size)
     return profile;
 }
 
-json_t *reading_warnings_json(const struct ocltrace *trace)
+json_t *reading_list_json(const GArray *warnings)
 {
-    g_autoptr(GArray) warnings = warnings_of(trace);
     json_t *list = json_array();
     for (guint i = 0; i < warnings->len; i++) {
         const struct warning *warning = &g_array_index(warnings, struct warning, i);
@@ -75,6 +74,12 @@ json_t *reading_warnings_json(const struct ocltrace *trace)
                                               output_json_text(warning->message)));
     }
     return list;
+}
+
+json_t *reading_warnings_json(const struct ocltrace *trace)
+{
+    g_autoptr(GArray) warnings = warnings_of(trace);
+    return reading_list_json(warnings);
 }
 
 void reading_close_after_verdict(struct ocltrace *trace, bool named_forcing)

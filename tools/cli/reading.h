@@ -30,6 +30,7 @@ struct profile *reading_profile(struct ocltrace *trace, bool by_size);
 
 /* The trace's warnings, as [{"id", "message"}]. Reading can find more, so ask afterwards. */
 json_t *reading_warnings_json(const struct ocltrace *trace);
+json_t *reading_list_json(const GArray *warnings); /* the same for any list of struct warning */
 
 /* Prints the same on stderr, and closes the trace. */
 void reading_close(struct ocltrace *trace);

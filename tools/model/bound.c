@@ -12,23 +12,6 @@ enum {
     DISTORTING_EVENTS = 1000,
 };
 
-/* Over all devices. */
-struct kernel_totals {
-    uint64_t count, accounted, ns;
-};
-
-static struct kernel_totals kernel_totals(const struct profile *profile)
-{
-    struct kernel_totals totals = {0};
-    for (guint i = 0; i < profile->devices->len; i++) {
-        const struct tally *kernels = &((struct device_row *)profile->devices->pdata[i])->kernels;
-        totals.count += kernels->count;
-        totals.accounted += tally_accounted(kernels);
-        totals.ns += tally_estimate_ns(kernels);
-    }
-    return totals;
-}
-
 static void move(struct bound *bound, enum bound_kind from, enum bound_kind to, uint64_t ns)
 {
     bound->ns[from] -= ns;
@@ -39,10 +22,11 @@ static void move(struct bound *bound, enum bound_kind from, enum bound_kind to, 
 static void explain_driver_time(struct bound *bound, const struct profile *profile)
 {
     const uint64_t *phase_ns = profile->split.phase_ns;
-    struct kernel_totals kernels = kernel_totals(profile);
+    struct tally kernels = profile_all_kernels(profile);
+    uint64_t accounted = tally_accounted(&kernels);
     uint64_t overhead_ns = phase_ns[PHASE_ENQUEUES] + phase_ns[PHASE_WAITS];
     uint64_t known = profile->outcomes[WORK_TIMED] + profile->estimated_count;
-    bool lacks_times = kernels.accounted * 2 < kernels.count || known * 2 < bound->commands;
+    bool lacks_times = accounted * 2 < kernels.count || known * 2 < bound->commands;
 
     bound->from_waits = lacks_times && phase_ns[PHASE_WAITS] / bound->commands > LONG_WAIT_NS;
     if (bound->from_waits) {
@@ -53,7 +37,7 @@ static void explain_driver_time(struct bound *bound, const struct profile *profi
     if (bound->commands < MANY_COMMANDS || overhead_ns / bound->commands > LONGEST_OVERHEAD_NS)
         return;
     move(bound, BOUND_DRIVER, BOUND_LAUNCH_RATE, overhead_ns);
-    if (kernels.accounted && kernels.ns / kernels.accounted < SHORT_KERNEL_NS)
+    if (accounted && tally_estimate_ns(&kernels) / accounted < SHORT_KERNEL_NS)
         move(bound, BOUND_DEVICE, BOUND_LAUNCH_RATE, phase_ns[PHASE_KERNELS]);
 }
 

@@ -43,7 +43,7 @@ struct device_row *profile_device_row(struct profile *profile, const struct devi
     const char *name = root ? root->name : "(unknown device)";
     struct device_row *row = find_row(profile, profile->devices, sizeof *row, known, name);
     if (!row->name && known)
-        *row = (struct device_row){known,
+        *row = (struct device_row){.identity = known,
                                    root,
                                    name,
                                    known->platform->facts->name,
@@ -51,7 +51,7 @@ struct device_row *profile_device_row(struct profile *profile, const struct devi
                                    known->machine->host,
                                    .label = known->label};
     else if (!row->name)
-        *row = (struct device_row){NULL, root, name, "", "?", .label = "?"};
+        *row = (struct device_row){.device = root, name, "", "?", .label = "?"};
     return row;
 }
 
@@ -96,9 +96,9 @@ static gboolean same_size(const void *a, const void *b)
            memcmp(first->local, second->local, sizeof first->local) == 0;
 }
 
-static void free_size_row(void *row)
+static void free_tally_row(void *row)
 {
-    tally_clear(&((struct size_row *)row)->tally);
+    tally_clear(row);
     g_free(row);
 }
 
@@ -106,7 +106,7 @@ struct size_row *profile_size_row(struct command_row *kernel, const struct work_
 {
     static const struct work_size other_sizes;
     if (!kernel->sizes) {
-        kernel->sizes = g_ptr_array_new_with_free_func(free_size_row);
+        kernel->sizes = g_ptr_array_new_with_free_func(free_tally_row);
         kernel->size_index = g_hash_table_new(hash_size, same_size);
     }
     struct size_row *row = g_hash_table_lookup(kernel->size_index, size);
@@ -127,31 +127,22 @@ static void free_process_row(void *memory)
 {
     struct process_row *row = memory;
     catalog_unref(row->catalog);
-    g_array_unref(row->open_calls);
+    g_ptr_array_unref(row->open_calls);
     g_free(row);
 }
 
 static void free_device_row(void *memory)
 {
-    struct device_row *row = memory;
-    tally_clear(&row->kernels);
-    tally_clear(&row->transfers);
-    g_free(row);
+    tally_clear(&((struct device_row *)memory)->transfers);
+    free_tally_row(memory);
 }
 
 static void free_command_row(void *memory)
 {
     struct command_row *row = memory;
-    tally_clear(&row->tally);
     g_clear_pointer(&row->size_index, g_hash_table_unref);
     g_clear_pointer(&row->sizes, g_ptr_array_unref);
-    g_free(row);
-}
-
-static void free_transfer_row(void *row)
-{
-    tally_clear(&((struct transfer_row *)row)->tally);
-    g_free(row);
+    free_tally_row(row);
 }
 
 struct profile *profile_new(const struct ocltrace *trace, bool by_size)
@@ -160,8 +151,9 @@ struct profile *profile_new(const struct ocltrace *trace, bool by_size)
     *profile = (struct profile){
         .processes = g_ptr_array_new_with_free_func(free_process_row),
         .devices = g_ptr_array_new_with_free_func(free_device_row),
-        .transfers = g_ptr_array_new_with_free_func(free_transfer_row),
+        .transfers = g_ptr_array_new_with_free_func(free_tally_row),
         .calls = g_ptr_array_new_with_free_func(g_free),
+        .ranks = g_ptr_array_new_with_free_func(g_free),
         .kernels = g_ptr_array_new_with_free_func(free_command_row),
         .command_buffers = g_ptr_array_new_with_free_func(free_command_row),
         .other_commands = g_ptr_array_new_with_free_func(free_command_row),
@@ -176,9 +168,9 @@ struct profile *profile_new(const struct ocltrace *trace, bool by_size)
 
 void profile_free(struct profile *profile)
 {
-    GPtrArray *lists[] = {profile->processes, profile->devices,         profile->transfers,
-                          profile->calls,     profile->command_buffers, profile->other_commands,
-                          profile->kernels};
+    GPtrArray *lists[] = {
+        profile->processes,       profile->devices,        profile->transfers, profile->calls,
+        profile->command_buffers, profile->other_commands, profile->kernels,   profile->ranks};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_array_unref(profile->builds);
@@ -199,19 +191,11 @@ static int descending(uint64_t a, uint64_t b)
     return (a < b) - (a > b);
 }
 
-/* For rows of any type, whose tally lies at `offset`. */
-static int compare_tallies(const void *a, const void *b, void *offset)
+static int compare_tallies(const void *a, const void *b)
 {
-    const struct tally *first = G_STRUCT_MEMBER_P(*(void *const *)a, *(size_t *)offset);
-    const struct tally *second = G_STRUCT_MEMBER_P(*(void *const *)b, *(size_t *)offset);
+    const struct tally *first = *(void *const *)a, *second = *(void *const *)b;
     int order = descending(tally_estimate_ns(first), tally_estimate_ns(second));
     return order ? order : descending(first->count, second->count);
-}
-
-static void sort_by_tally(GPtrArray *rows, size_t offset)
-{
-    if (rows)
-        g_ptr_array_sort_with_data(rows, compare_tallies, &offset);
 }
 
 static int compare_members(const void *a, const void *b, void *offset)
@@ -247,21 +231,66 @@ static void add_up_processes(struct profile *profile)
     profile->elapsed_ns = last_ns - MIN(first_ns, last_ns);
 }
 
+/* Processes come in order of rank. */
+static void add_up_ranks(struct profile *profile)
+{
+    struct rank_row *row = NULL;
+    uint64_t total_ns = 0, most_ns = 0;
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process_row *member = profile->processes->pdata[i];
+        if (member->process->rank < 0)
+            continue;
+        if (!row || row->rank != member->process->rank) {
+            row =
+                g_memdup2(&(struct rank_row){member->process->rank, .host = member->process->host},
+                          sizeof *row);
+            g_ptr_array_add(profile->ranks, row);
+        }
+        uint64_t device_ns =
+            member->split.phase_ns[PHASE_KERNELS] + member->split.phase_ns[PHASE_TRANSFERS];
+        row->wall_ns = MAX(row->wall_ns, member->split.wall_ns);
+        row->launches += member->launches;
+        row->device_ns += device_ns;
+        total_ns += device_ns;
+        most_ns = MAX(most_ns, row->device_ns);
+    }
+    profile_sort(profile->ranks, offsetof(struct rank_row, device_ns));
+    profile->mean_rank_ns = total_ns / MAX(profile->ranks->len, 1);
+    if (profile->mean_rank_ns)
+        profile->imbalance = (double)most_ns / (double)profile->mean_rank_ns - 1;
+}
+
+struct tally profile_all_kernels(const struct profile *profile)
+{
+    struct tally all = {0};
+    for (guint i = 0; i < profile->devices->len; i++) {
+        const struct tally *kernels = &((struct device_row *)profile->devices->pdata[i])->kernels;
+        all.count += kernels->count;
+        all.outcomes[WORK_TIMED] += kernels->outcomes[WORK_TIMED];
+        all.estimated_count += kernels->estimated_count;
+        all.total_ns += kernels->total_ns;
+        all.skipped_ns += kernels->skipped_ns;
+    }
+    return all;
+}
+
 void profile_finish(struct profile *profile)
 {
     add_up_processes(profile);
+    add_up_ranks(profile);
     for (guint i = 0; i < profile->devices->len; i++) {
         const struct device_row *row = profile->devices->pdata[i];
         profile->estimated_count += row->kernels.estimated_count + row->transfers.estimated_count;
     }
-    sort_by_tally(profile->devices, offsetof(struct device_row, kernels));
-    sort_by_tally(profile->kernels, offsetof(struct command_row, tally));
-    sort_by_tally(profile->command_buffers, offsetof(struct command_row, tally));
-    sort_by_tally(profile->other_commands, offsetof(struct command_row, tally));
-    sort_by_tally(profile->transfers, offsetof(struct transfer_row, tally));
-    for (guint i = 0; i < profile->kernels->len; i++)
-        sort_by_tally(((struct command_row *)profile->kernels->pdata[i])->sizes,
-                      offsetof(struct size_row, tally));
+    GPtrArray *lists[] = {profile->devices, profile->kernels, profile->command_buffers,
+                          profile->other_commands, profile->transfers};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_sort(lists[i], compare_tallies);
+    for (guint i = 0; profile->by_size && i < profile->kernels->len; i++) {
+        const struct command_row *kernel = profile->kernels->pdata[i];
+        if (kernel->sizes)
+            g_ptr_array_sort(kernel->sizes, compare_tallies);
+    }
     profile_sort(profile->calls, offsetof(struct call_row, total_ns));
     for (guint i = 0; i < profile->builds->len; i++)
         build_groups_add(&profile->build_groups,

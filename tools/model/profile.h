@@ -19,13 +19,15 @@ struct idle_gap {
     struct span span; /* from the process's start */
 };
 
-/* A root device, with the work of its sub-devices. */
+/* This and the next three rows open with the tally by which they are sorted.
+ *
+ * A root device, with the work of its sub-devices. */
 struct device_row {
+    struct tally kernels, transfers;         /* a command buffer is one of `kernels` */
     const struct machine_device *identity;   /* NULL if the trace does not describe it */
     const struct device *device;             /* as the first process to use it saw it, or NULL */
     const char *name, *platform, *id, *host; /* the host is NULL without an identity */
     const char *label;                       /* the id, with the host if there are several */
-    struct tally kernels, transfers;         /* a command buffer is one of `kernels` */
     uint64_t launches;
     uint64_t busy_ns;   /* with at least one command running; includes sampling's estimate */
     uint64_t active_ns; /* from its first command to its last */
@@ -34,15 +36,15 @@ struct device_row {
 };
 
 struct size_row {
-    struct work_size size; /* no dimensions: all the sizes beyond the first few hundred */
     struct tally tally;
+    struct work_size size; /* no dimensions: all the sizes beyond the first few hundred */
 };
 
 /* A kernel, all command buffers, or the other commands of one function. */
 struct command_row {
+    struct tally tally;
     const char *name;
     const struct device_row *device;
-    struct tally tally;
     uint64_t replayed;     /* launches inside command buffers, which have no times of their own */
     struct kernel_use use; /* the greatest, of all kernels of this name */
     GPtrArray *sizes;      /* of struct size_row, if asked for */
@@ -50,9 +52,9 @@ struct command_row {
 };
 
 struct transfer_row {
+    struct tally tally;
     enum work_direction direction;
     const struct device_row *device;
-    struct tally tally;
     uint64_t bytes;
     uint64_t accounted_bytes; /* of the commands that tally_estimate_ns() covers */
     uint64_t blocking;        /* how many of the calls were */
@@ -82,15 +84,23 @@ struct process_row {
     uint64_t calls, commands, launches;
     uint64_t peak_memory; /* in buffers, images, SVM and USM at once */
     size_t threads;
-    GArray *open_calls;
-    bool made_context;
+    GPtrArray *open_calls;
+};
+
+/* All the processes of one rank, under MPI or Slurm. */
+struct rank_row {
+    int64_t rank;
+    const char *host;
+    uint64_t wall_ns;   /* of its longest process */
+    uint64_t device_ns; /* with a kernel or a transfer running */
+    uint64_t launches;
 };
 
 struct profile {
     struct machines *machines;
 
     /* Of pointers to the rows above. profile_finish() sorts all but the processes by cost. */
-    GPtrArray *processes, *devices, *transfers, *calls;
+    GPtrArray *processes, *devices, *transfers, *calls, *ranks;
     GPtrArray *kernels, *command_buffers, *other_commands; /* of struct command_row */
     GArray *builds;                                        /* of struct build_cost, in order */
     struct build_groups build_groups;                      /* by code */
@@ -99,6 +109,11 @@ struct profile {
     struct time_split split;
     size_t processes_in_split;
     uint64_t elapsed_ns; /* from the first process's start to the last one's end */
+
+    uint64_t mean_rank_ns; /* of the ranks' device time */
+    double imbalance;      /* how far the busiest rank lies above that: 0.5 is half as much again */
+    bool made_context;
+    bool is_partial; /* calls are missing, or one never returned, so its length is unknown */
 
     uint64_t call_count, launches, peak_memory;
     uint64_t outcomes[WORK_OUTCOME_COUNT]; /* of all commands */
@@ -127,6 +142,9 @@ struct size_row *profile_size_row(struct command_row *kernel, const struct work_
 
 /* Sorts rows by their uint64_t member at `offset`, the greatest first. */
 void profile_sort(GPtrArray *rows, size_t offset);
+
+/* The counts and times of all devices' kernels together, without histograms. */
+struct tally profile_all_kernels(const struct profile *profile);
 
 /* Whether the row's maps or unmaps were too quick to have moved their bytes. */
 bool profile_copied_nothing(const struct transfer_row *row);

@@ -1,6 +1,7 @@
 /* Fills in the profile's rows from a walk. */
 #include "common/api/opencl.h"
 #include "model/profile.h"
+#include "model/warnings.h"
 #include "trace/string_hash.h"
 
 enum { MOST_LANES = 256 }; /* further devices are counted, but get no busy time */
@@ -27,9 +28,8 @@ static void begin_process(void *context, const struct walk *walk)
     struct profile *profile = context;
     struct process_reading *reading = g_new0(struct process_reading, 1);
     reading->row = g_new(struct process_row, 1);
-    *reading->row =
-        (struct process_row){walk->process, catalog_ref(walk->catalog),
-                             .open_calls = g_array_new(FALSE, FALSE, sizeof(struct open_call))};
+    *reading->row = (struct process_row){walk->process, catalog_ref(walk->catalog),
+                                         .open_calls = g_ptr_array_new_with_free_func(g_free)};
     reading->splitter = splitter_new(walk->process);
     reading->sampling = sampling_new();
     reading->build_costs = build_costs_new(walk->catalog);
@@ -59,7 +59,8 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
               &(struct call_row){NULL, 1, call->failed, ns, .longest_ns = ns});
     build_costs_add_call(reading->build_costs, walk, call);
     reading->row->peak_memory = MAX(reading->row->peak_memory, walk->memory_bytes);
-    reading->row->made_context |= call->function->api_class == CLASS_CONTEXT && !call->failed;
+    ((struct profile *)context)->made_context |=
+        call->function->api_class == CLASS_CONTEXT && !call->failed;
 }
 
 static struct lane *lane_of(struct profile *profile, const struct device *device)
@@ -198,7 +199,7 @@ static void finish_threads(struct process_row *row, const struct walk *walk)
         struct open_call call = {thread->number, string_intern(thread->name),
                                  string_intern(thread->in_call->name),
                                  thread->in_call_since_ns - walk->process->start_ns};
-        g_array_append_val(row->open_calls, call);
+        g_ptr_array_add(row->open_calls, g_memdup2(&call, sizeof call));
     }
 }
 
@@ -244,6 +245,7 @@ static void end_process(void *context, const struct walk *walk)
     struct process_reading *reading = profile->reading;
     finish_calls(profile, walk);
     finish_threads(reading->row, walk);
+    profile->is_partial |= warnings_lacks_calls(walk->process) || reading->row->open_calls->len;
     sampling_finish(reading->sampling);
     build_costs_finish(reading->build_costs, profile->builds);
     reading->row->split = splitter_finish(reading->splitter, walk, &reading->row->recorded);

@@ -39,3 +39,19 @@ void output_json_set_number(json_t *object, const char *key, uint64_t number)
 {
     json_object_set_new(object, key, output_json_number(number));
 }
+
+json_t *output_json_list(const GPtrArray *list, json_t *(*convert)(const void *item))
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < list->len; i++)
+        json_array_append_new(array, convert(list->pdata[i]));
+    return array;
+}
+
+json_t *output_json_texts(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; texts && i < texts->len; i++)
+        json_array_append_new(array, output_json_text(texts->pdata[i]));
+    return array;
+}

@@ -2,6 +2,7 @@
 #ifndef OUTPUT_JSON_H
 #define OUTPUT_JSON_H
 
+#include <glib.h>
 #include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -11,7 +12,11 @@
 json_t *output_json_text(const char *text);
 json_t *output_json_number(uint64_t number); /* stops at the largest signed value */
 
-/* The same, as a member of an object. */
+/* An array with an element for each of the list's. The list of texts may be NULL. */
+json_t *output_json_list(const GPtrArray *list, json_t *(*convert)(const void *item));
+json_t *output_json_texts(const GPtrArray *texts);
+
+/* Text or a number, as a member of an object. */
 void output_json_set_text(json_t *object, const char *key, const char *text);
 void output_json_set_number(json_t *object, const char *key, uint64_t number);
 

@@ -45,13 +45,13 @@ const char *words_paragraph(const GPtrArray *sentences)
 
 const char *words_count(uint64_t count, const char *noun)
 {
-    return words_intern("%s %s%s", units_count(count).text, noun, text_plural(count, "", "s"));
+    const char *ending = g_str_has_suffix(noun, "ch") || g_str_has_suffix(noun, "ss") ? "es" : "s";
+    return words_intern("%s %s%s", units_count(count).text, noun, text_plural(count, "", ending));
 }
 
 const char *words_launches(uint64_t count)
 {
-    return words_intern("%s kernel %s", units_count(count).text,
-                        text_plural(count, "launch", "launches"));
+    return words_count(count, "kernel launch");
 }
 
 const char *words_sentence(const char *piece)
@@ -78,4 +78,13 @@ const char *words_shell(const char *word)
     g_autoptr(GString) quoted = g_string_new(NULL);
     words_append_shell(quoted, word);
     return string_intern(quoted->str);
+}
+
+const char *words_command_line(const struct ocltrace_process *process)
+{
+    g_autoptr(GString) command = g_string_new(NULL);
+    for (const struct ocltrace_field *word = NULL;
+         (word = ocltrace_field(process->note, "argument", word));)
+        words_append_shell(command, word->text);
+    return command->len ? string_intern(command->str) : words_shell(process->program);
 }

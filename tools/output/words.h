@@ -3,6 +3,8 @@
 #ifndef OUTPUT_WORDS_H
 #define OUTPUT_WORDS_H
 
+#include "ocltrace.h"
+
 #include <glib.h>
 #include <stdint.h>
 
@@ -25,5 +27,6 @@ const char *words_status(int32_t status);                  /* "CL_DEVICE_NOT_FOU
 /* Appends a word to a command line, quoted if a shell would change it. */
 void words_append_shell(GString *command, const char *word);
 const char *words_shell(const char *word); /* the same word alone */
+const char *words_command_line(const struct ocltrace_process *process);
 
 #endif

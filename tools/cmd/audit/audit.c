@@ -17,14 +17,14 @@ audit *audit_new(struct machines *machines)
         .machines = machines->list,
         .sentences = g_ptr_array_new(),
         .findings = findings_new(),
-        .advice = g_array_new(FALSE, FALSE, sizeof(struct audit_advice)),
+        .advice = g_ptr_array_new_with_free_func(g_free),
     };
     return self;
 }
 
 void audit_free(audit *self)
 {
-    g_array_unref(self->advice);
+    g_ptr_array_unref(self->advice);
     g_ptr_array_unref(self->sentences);
     g_ptr_array_unref(self->findings);
     g_ptr_array_unref(self->programs);
@@ -51,32 +51,27 @@ const char *audit_process_name(const audit *self, const struct usage *usage)
 void audit_advise(audit *self, const char *purpose, const char *subcommand_and_options,
                   const struct usage *usage)
 {
-    g_autoptr(GString) command = g_string_new(NULL);
-    g_string_printf(command, "ocltrace %s --", subcommand_and_options);
-    usage_append_command(command, usage);
-    struct audit_advice advice = {string_intern(purpose), string_intern(command->str)};
+    struct audit_advice advice = {string_intern(purpose),
+                                  words_intern("ocltrace %s -- %s", subcommand_and_options,
+                                               words_command_line(usage->process))};
     for (guint i = 0; i < self->advice->len; i++)
-        if (g_array_index(self->advice, struct audit_advice, i).purpose == advice.purpose)
+        if (((struct audit_advice *)self->advice->pdata[i])->purpose == advice.purpose)
             return;
     if (self->advice->len < MOST_ADVICE)
-        g_array_append_val(self->advice, advice);
+        g_ptr_array_add(self->advice, g_memdup2(&advice, sizeof advice));
 }
 
 static const char *unmet_by(const audit *self, const struct usage *usage, const char *selector)
 {
-    bool unplaced = usage->unplaced_launches;
-    for (guint i = 0; i < usage->devices->len; i++) {
-        const struct usage_device *use = usage->devices->pdata[i];
-        const struct machine_device *device = use->identity;
-        unplaced |= use->ran && !device;
-        if (!use->ran || !device)
-            continue;
-        struct selector_device described = machine_device_for_selector(device);
+    for (guint i = 0; i < usage->used->len; i++) {
+        const struct usage_device *use = usage->used->pdata[i];
+        struct selector_device described = machine_device_for_selector(use->identity);
         if (!selector_matches(selector, &described))
             return words_intern("%s ran kernels on %s%s", audit_process_name(self, usage),
-                                hardware_phrase(device), audit_on_host(self, usage->machine));
+                                hardware_phrase(use->identity),
+                                audit_on_host(self, usage->machine));
     }
-    return unplaced ? "kernels ran on a device that the trace does not describe" : NULL;
+    return usage->ran_unplaced ? "kernels ran on a device that the trace does not describe" : NULL;
 }
 
 const char *audit_unmet_expectation(const audit *self, const char *selector)

@@ -22,7 +22,7 @@ typedef struct audit {
     GPtrArray *sentences; /* of the verdict */
     const char *verdict;  /* the same in one piece */
     GPtrArray *findings;
-    GArray *advice; /* of struct audit_advice */
+    GPtrArray *advice; /* of struct audit_advice */
 } audit;
 
 /* Walk the trace with survey_consumer() of its survey, and then call verdict_reach(). */

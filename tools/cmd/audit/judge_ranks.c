@@ -10,10 +10,8 @@ static GPtrArray *ranks_on(const GPtrArray *programs, const struct machine_devic
     GPtrArray *ranks = g_ptr_array_new();
     for (guint i = 0; i < programs->len; i++) {
         const struct usage *usage = programs->pdata[i];
-        for (guint j = 0; usage->process->rank >= 0 && j < usage->devices->len; j++) {
-            const struct usage_device *use = usage->devices->pdata[j];
-            const struct machine_device *device = use->identity;
-            if (!use->ran || !device || device->hardware != hardware)
+        for (guint j = 0; usage->process->rank >= 0 && j < usage->used->len; j++) {
+            if (((struct usage_device *)usage->used->pdata[j])->identity->hardware != hardware)
                 continue;
             words_add(ranks, words_intern("%" G_GINT64_FORMAT, usage->process->rank));
             *example = usage;
@@ -37,17 +35,13 @@ static void advise_spreading(struct finding *finding, const struct machine_platf
             g_strdup("Give each rank a device of its own, with `ocltrace run --device ID`.");
         return;
     }
-    g_autoptr(GString) script = g_string_new(NULL);
-    g_autoptr(GString) command = g_string_new("sh -c");
-    g_string_printf(script,
-                    "exec ocltrace run --device %" G_GUINT64_FORMAT
-                    ".$((OMPI_COMM_WORLD_LOCAL_RANK %% %u)) --",
-                    platform->index, platform->devices->len);
-    usage_append_command(script, usage);
-    words_append_shell(command, script->str);
+    const char *script =
+        words_intern("exec ocltrace run --device %" G_GUINT64_FORMAT
+                     ".$((OMPI_COMM_WORLD_LOCAL_RANK %% %u)) -- %s",
+                     platform->index, platform->devices->len, words_command_line(usage->process));
     finding->fix = g_strdup("To spread them, have mpirun start this. Under MPICH the variable is "
                             "MPI_LOCALRANKID, and under Slurm SLURM_LOCALID.");
-    finding->command = g_strdup(command->str);
+    finding->command = g_strconcat("sh -c ", words_shell(script), NULL);
 }
 
 static const char *judge_device(audit *self, const struct machine *machine,

@@ -41,12 +41,10 @@ static const struct usage *find_user(const GPtrArray *programs, bool on_cpu)
 {
     for (guint i = 0; i < programs->len; i++) {
         const struct usage *usage = programs->pdata[i];
-        for (guint j = 0; j < usage->devices->len; j++) {
-            const struct usage_device *use = usage->devices->pdata[j];
-            const struct machine_device *device = use->identity;
-            if (use->ran && device && machine_device_is_cpu(device) == on_cpu)
+        for (guint j = 0; j < usage->used->len; j++)
+            if (machine_device_is_cpu(((struct usage_device *)usage->used->pdata[j])->identity) ==
+                on_cpu)
                 return usage;
-        }
     }
     return NULL;
 }
@@ -140,7 +138,7 @@ static const char *say_where(const audit *self)
     }
     for (guint i = 0; i < self->programs->len; i++) {
         const struct usage *usage = self->programs->pdata[i];
-        if (usage->unplaced_launches)
+        if (usage->ran_unplaced)
             words_add(places, string_intern("a device that the trace does not describe"));
     }
     const char *where = words_join(places);

@@ -36,22 +36,16 @@ static const char *request_phrase(uint64_t type)
     return string_intern(text->len ? text->str : "an unknown type of device");
 }
 
-static const char *option(const char *name, const char *value)
-{
-    g_autoptr(GString) words = g_string_new(name);
-    words_append_shell(words, value);
-    return string_intern(words->str);
-}
-
 const char *reasons_settings(const struct usage *usage)
 {
     g_autoptr(GPtrArray) options = g_ptr_array_new();
     if (*usage->only)
-        words_add(options, option("--device", usage->only));
+        words_add(options, words_intern("--device %s", words_shell(usage->only)));
     if (*usage->hide)
-        words_add(options, option("--hide", usage->hide));
+        words_add(options, words_intern("--hide %s", words_shell(usage->hide)));
     if (usage->reported_type)
-        words_add(options, option("--device-as", selector_type_word(usage->reported_type)));
+        words_add(options, words_intern("--device-as %s",
+                                        words_shell(selector_type_word(usage->reported_type))));
     return words_join(options);
 }
 
@@ -164,9 +158,7 @@ static void add_request(GPtrArray *reasons, const struct usage *usage,
 static void add_position(GPtrArray *reasons, const struct usage *usage,
                          const struct usage_device *use)
 {
-    guint used = 0;
-    for (guint i = 0; i < usage->devices->len; i++)
-        used += ((const struct usage_device *)usage->devices->pdata[i])->ran;
+    guint used = usage->used->len;
     const char *given = words_count(usage->given_count, "device");
     if (!use->given || use->request.for_context)
         return;

@@ -86,15 +86,13 @@ static void add_process_rows(const struct page *page, table *rows, const struct 
         page->audit->has_ranks || page->audit->machines->len > 1 ? process->host : "";
     const char *name =
         words_intern("%s (pid %" G_GUINT64_FORMAT ")", process->program, process->pid);
-    for (guint i = 0; i < usage->devices->len; i++) {
-        const struct usage_device *use = usage->devices->pdata[i];
+    for (guint i = 0; i < usage->used->len; i++) {
+        const struct usage_device *use = usage->used->pdata[i];
         const struct machine_device *device = use->identity;
-        if (use->ran && device)
-            TABLE_ROW(rows, rank, host, name,
-                      words_intern("%s %s", device->id, device->facts->name),
-                      hardware_address(device), units_count(use->launches).text);
+        TABLE_ROW(rows, rank, host, name, words_intern("%s %s", device->id, device->facts->name),
+                  hardware_address(device), units_count(use->launches).text);
     }
-    if (!usage->ran || usage->unplaced_launches)
+    if (!usage->ran || usage->ran_unplaced)
         TABLE_ROW(rows, rank, host, name, usage->ran ? "(not described)" : "(none)", "",
                   units_count(usage->unplaced_launches).text);
 }
@@ -117,8 +115,6 @@ static void print_reasons_of(const struct page *page, const struct usage *usage,
                              const struct usage_device *use, GHashTable *told)
 {
     const struct machine_device *device = use->identity;
-    if (!use->ran || !device)
-        return;
     g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
     GString *key = g_string_new(device->facts->name);
     for (guint i = 0; i < reasons->len; i++)
@@ -136,8 +132,8 @@ static void print_reasons(const struct page *page)
     g_autoptr(GHashTable) told = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < page->audit->programs->len; i++) {
         const struct usage *usage = page->audit->programs->pdata[i];
-        for (guint j = 0; j < usage->devices->len; j++)
-            print_reasons_of(page, usage, usage->devices->pdata[j], told);
+        for (guint j = 0; j < usage->used->len; j++)
+            print_reasons_of(page, usage, usage->used->pdata[j], told);
     }
     count_the_rest(page, g_hash_table_size(told), MOST_EXPLAINED, "choices");
 }
@@ -177,7 +173,7 @@ static void print_builds(const struct page *page)
 void report_advice(const audit *self, FILE *out)
 {
     for (guint i = 0; i < self->advice->len; i++) {
-        const struct audit_advice *advice = &g_array_index(self->advice, struct audit_advice, i);
+        const struct audit_advice *advice = self->advice->pdata[i];
         text_paragraph(out, 0, "%s:", advice->purpose);
         text_line(out, TEXT_INDENT, "%s", advice->command);
     }

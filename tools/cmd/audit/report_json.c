@@ -91,20 +91,20 @@ void report_machine_json(const struct machine *machine, json_t *report)
 
 static void describe_uses(json_t *list, const struct usage *usage)
 {
-    for (guint i = 0; i < usage->devices->len; i++) {
-        const struct usage_device *use = usage->devices->pdata[i];
-        const struct machine_device *device = use->identity;
-        if (!use->ran || !device)
-            continue;
+    for (guint i = 0; i < usage->used->len; i++) {
+        const struct usage_device *use = usage->used->pdata[i];
         json_t *item = add_object(list);
-        output_json_set_text(item, "id", device->id);
+        output_json_set_text(item, "id", use->identity->id);
         output_json_set_number(item, "launches", use->launches);
         set_flag(item, "sub_devices", use->through_sub_device);
-        json_t *why = list_in(item, "why");
         g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
-        for (guint j = 0; j < reasons->len; j++)
-            json_array_append_new(why, output_json_text(reasons->pdata[j]));
+        json_object_set_new(item, "why", output_json_texts(reasons));
     }
+}
+
+static json_t *loader_json(const void *loader)
+{
+    return output_json_text(((const struct loader *)loader)->path);
 }
 
 static void describe_process(json_t *item, const struct usage *usage)
@@ -119,11 +119,7 @@ static void describe_process(json_t *item, const struct usage *usage)
                          usage_is_forced(usage) ? reasons_settings(usage) : NULL);
     json_object_set_new(item, "driver_load_ns",
                         usage->loading_call ? output_json_number(usage->loading_ns) : json_null());
-    json_t *loaders = list_in(item, "loaders");
-    for (guint i = 0; i < usage->catalog->loaders->len; i++)
-        json_array_append_new(
-            loaders,
-            output_json_text(((const struct loader *)usage->catalog->loaders->pdata[i])->path));
+    json_object_set_new(item, "loaders", output_json_list(usage->catalog->loaders, loader_json));
     describe_uses(list_in(item, "devices"), usage);
 }
 
@@ -137,11 +133,16 @@ static void describe_builds(json_t *list, const struct usage *usage)
         output_json_set_text(item, "options", build->options);
         output_json_set_text(item, "status", catalog_status_word(build->status));
         output_json_set_number(item, "total_ns", build->duration_ns);
-        json_t *devices = list_in(item, "devices");
         g_autoptr(GPtrArray) ids = usage_build_devices(usage, build);
-        for (guint j = 0; j < ids->len; j++)
-            json_array_append_new(devices, json_string(ids->pdata[j]));
+        json_object_set_new(item, "devices", output_json_texts(ids));
     }
+}
+
+static json_t *advice_json(const void *memory)
+{
+    const struct audit_advice *advice = memory;
+    return json_pack("{so so}", "purpose", output_json_text(advice->purpose), "command",
+                     output_json_text(advice->command));
 }
 
 json_t *report_audit_json(const audit *self)
@@ -161,13 +162,6 @@ json_t *report_audit_json(const audit *self)
     }
     json_object_set_new(report, "findings", findings_json(self->findings));
 
-    json_t *list = list_in(report, "advice");
-    for (guint i = 0; i < self->advice->len; i++) {
-        json_t *item = add_object(list);
-        output_json_set_text(item, "purpose",
-                             g_array_index(self->advice, struct audit_advice, i).purpose);
-        output_json_set_text(item, "command",
-                             g_array_index(self->advice, struct audit_advice, i).command);
-    }
+    json_object_set_new(report, "advice", output_json_list(self->advice, advice_json));
     return report;
 }

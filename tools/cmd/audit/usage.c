@@ -77,6 +77,7 @@ struct usage *usage_new(const struct walk *walk, struct machines *machines)
         .machine = machines_host(machines, walk->process->host),
         .lacks_calls = warnings_lacks_calls(walk->process),
         .devices = g_ptr_array_new_with_free_func(free_use),
+        .used = g_ptr_array_new(),
         .uses = g_hash_table_new(NULL, NULL),
         .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
         .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)),
@@ -101,6 +102,7 @@ void usage_free(struct usage *usage)
 {
     g_ptr_array_unref(usage->devices);
     g_hash_table_unref(usage->uses);
+    g_ptr_array_unref(usage->used);
     g_array_unref(usage->drivers);
     g_array_unref(usage->refusals);
     catalog_unref(usage->catalog);
@@ -137,14 +139,4 @@ const struct usage_driver *usage_driver_named(const struct usage *usage, const c
             return driver;
     }
     return NULL;
-}
-
-void usage_append_command(GString *command, const struct usage *usage)
-{
-    const struct ocltrace_note *note = usage->process->note;
-    const struct ocltrace_field *word = ocltrace_field(note, "argument", NULL);
-    if (!word)
-        words_append_shell(command, usage->process->program);
-    for (; word; word = ocltrace_field(note, "argument", word))
-        words_append_shell(command, word->text);
 }

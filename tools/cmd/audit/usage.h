@@ -54,12 +54,13 @@ struct usage {
 
     GPtrArray *devices;         /* of struct usage_device *, in the catalog's order */
     GHashTable *uses;           /* the same, by device */
+    GPtrArray *used;            /* those that ran kernels, and have an identity */
     GArray *drivers;            /* of struct usage_driver */
     GArray *refusals;           /* of struct usage_request: each different one that failed */
     unsigned given_count;       /* of devices */
     uint64_t platform_room;     /* the longest list of platforms that it made room for */
     uint64_t unplaced_launches; /* on devices that the trace does not describe */
-    bool found_no_platform, asked_for_devices, made_context, ran;
+    bool found_no_platform, asked_for_devices, made_context, ran, ran_unplaced;
     struct usage_error error; /* the first, other than from a query or a request */
     const char *stuck_in;     /* the call that it never returned from, or NULL */
     uint64_t loading_ns;      /* of its first call, in which a loader opens the drivers */
@@ -84,8 +85,5 @@ const struct usage_driver *usage_driver_named(const struct usage *usage, const c
 
 /* The ids of the devices that a build was for, each once, in a new list. */
 GPtrArray *usage_build_devices(const struct usage *usage, const struct build *build);
-
-/* Appends the process's command line. */
-void usage_append_command(GString *command, const struct usage *usage);
 
 #endif

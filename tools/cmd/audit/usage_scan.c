@@ -201,10 +201,13 @@ static void note_run(struct usage_scan *scan, const struct device *device, uint6
 {
     struct usage_device *use = usage_of_device(scan->usage, device);
     scan->usage->ran = true;
-    if (!use) {
+    if (!use || !use->identity) {
+        scan->usage->ran_unplaced = true;
         scan->usage->unplaced_launches += launches;
         return;
     }
+    if (!use->ran)
+        g_ptr_array_add(scan->usage->used, use);
     use->ran = true;
     use->launches += launches;
     use->through_sub_device |= device != device->root;

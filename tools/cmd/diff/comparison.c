@@ -211,26 +211,24 @@ static json_t *timing_json(const struct timing *timing)
                      "growth", timing->growth);
 }
 
-static json_t *change_json(const struct change *change)
+static json_t *change_json(const void *memory)
 {
-    json_t *subjects = json_array();
-    for (guint i = 0; i < change->subjects->len; i++)
-        json_array_append_new(subjects, output_json_text(change->subjects->pdata[i]));
-    return json_pack("{ss so so so so}", "id", change->id, "subjects", subjects, "a",
-                     output_json_text(change->a), "b", output_json_text(change->b), "line",
+    const struct change *change = memory;
+    return json_pack("{ss so so so so}", "id", change->id, "subjects",
+                     output_json_texts(change->subjects), "a", output_json_text(change->a), "b",
+                     output_json_text(change->b), "line",
                      change->line ? output_json_number(change->line) : json_null());
 }
 
 json_t *comparison_json(const struct comparison *comparison)
 {
-    json_t *report = output_json_report(), *kernels = json_array(), *changes = json_array();
+    json_t *report = output_json_report(), *kernels = json_array();
     for (guint i = 0; i < comparison->timings.kernels->len; i++)
         json_array_append_new(kernels, timing_json(timing_at(comparison, i)));
-    for (guint i = 0; i < comparison->changes->len; i++)
-        json_array_append_new(changes, change_json(comparison->changes->pdata[i]));
     json_object_update_new(
         report, json_pack("{so so sf so sb}", "verdict", output_json_text(verdict_of(comparison)),
                           "kernels", kernels, "growth", comparison->timings.growth, "changes",
-                          changes, "failed", comparison_fails(comparison)));
+                          output_json_list(comparison->changes, change_json), "failed",
+                          comparison_fails(comparison)));
     return report;
 }

@@ -46,11 +46,8 @@ static bool is_ours(const char *name)
 
 static void add_identity(struct traits *traits, const struct ocltrace_process *process)
 {
-    g_autoptr(GString) command = g_string_new("");
     const struct ocltrace_field *field = NULL;
-    while ((field = ocltrace_field(process->note, "argument", field)))
-        words_append_shell(command, field->text);
-    add(traits, TOPIC_COMMAND, "", command->str);
+    add(traits, TOPIC_COMMAND, "", words_command_line(process));
     add(traits, TOPIC_HOST, "", process->host);
     add(traits, TOPIC_ENDING, "", process->complete ? "exited" : "did not exit normally");
     while ((field = ocltrace_field(process->note, "variable", field))) {

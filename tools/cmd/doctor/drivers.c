@@ -128,8 +128,7 @@ static void report_no_platform(struct doctor *doctor, struct doctor_driver *driv
     }
 }
 
-static const inventory *replay_run_of(const struct doctor *doctor,
-                                      const struct doctor_driver *driver)
+static const inventory *probe_of(const struct doctor *doctor, const struct doctor_driver *driver)
 {
     return driver->alone ? driver->alone : doctor->together;
 }
@@ -146,7 +145,7 @@ static void try_alone(struct doctor *doctor, struct doctor_driver *driver)
 static void note_success(struct doctor *doctor, struct doctor_driver *driver)
 {
     const struct usage_driver *note =
-        usage_driver_named(replay_run_of(doctor, driver)->usage, driver->library);
+        usage_driver_named(probe_of(doctor, driver)->usage, driver->library);
     driver->path = note ? note->path : "";
     if (*driver->state || !note || !note->gave_platform)
         return;
@@ -196,7 +195,7 @@ static void judge_repetition(struct doctor *doctor, guint index)
 static void judge_outcome(struct doctor *doctor, guint index)
 {
     struct doctor_driver *driver = doctor->drivers->pdata[index];
-    const inventory *tried = replay_run_of(doctor, driver);
+    const inventory *tried = probe_of(doctor, driver);
     const struct usage_driver *note = usage_driver_named(tried->usage, driver->library);
     if (driver->works_alone) {
         judge_in_company(doctor, driver);

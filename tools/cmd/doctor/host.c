@@ -102,19 +102,16 @@ static void report_denied(struct doctor *doctor, const char *path, int error)
         findings_add(doctor->findings, FINDING_FAULT, "device-node-denied",
                      "This user cannot open %s: %s. Its mode is %04o, and its group is %s.", path,
                      g_strerror(error), (unsigned)status.st_mode & 0777, name);
-    GString *command = g_string_new(NULL);
     if (error == EPERM) {
         finding->fix =
             g_strdup("A container or a job scheduler withholds it. Ask that for the device.");
     } else if (status.st_gid != 0 && (status.st_mode & 0060) == 0060) {
         finding->fix = g_strdup("Join that group, and log in again:");
-        g_string_printf(command, "sudo usermod -aG %s \"$USER\"", name);
+        finding->command = g_strdup_printf("sudo usermod -aG %s \"$USER\"", name);
     } else {
         finding->fix = g_strdup("Change its mode, and to make that last, add a udev rule:");
-        g_string_assign(command, "sudo chmod a+rw");
-        words_append_shell(command, path);
+        finding->command = g_strconcat("sudo chmod a+rw ", words_shell(path), NULL);
     }
-    finding->command = g_string_free(command, command->len == 0);
     /* A scheduler that gives a job some of the GPUs denies it the rest, as it should. */
     for (size_t i = 0; error == EPERM && i < G_N_ELEMENTS(gpu_vendors); i++)
         if (offers_gpu_of(doctor, gpu_vendors[i].id))

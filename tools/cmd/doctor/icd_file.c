@@ -11,11 +11,7 @@ enum { LONGEST_FILE = 1 << 16 };
 
 char *doctor_register_command(const char *library, const char *file)
 {
-    GString *command = g_string_new("echo");
-    words_append_shell(command, library);
-    g_string_append(command, " | sudo tee");
-    words_append_shell(command, file);
-    return g_string_free(command, FALSE);
+    return g_strdup_printf("echo %s | sudo tee %s", words_shell(library), words_shell(file));
 }
 
 static bool is_utf16(const char *text)
@@ -77,10 +73,8 @@ static void report_unreadable(struct doctor *doctor, struct doctor_driver *drive
             g_strdup("Make it a plain file that names the driver's library, or remove it.");
         return;
     }
-    GString *command = g_string_new("sudo chmod a+r");
-    words_append_shell(command, driver->source);
     finding->fix = g_strdup("Let everybody read it:");
-    finding->command = g_string_free(command, FALSE);
+    finding->command = g_strconcat("sudo chmod a+r ", words_shell(driver->source), NULL);
 }
 
 bool doctor_judge_icd_file(struct doctor *doctor, struct doctor_driver *driver)

@@ -27,11 +27,8 @@ static void explain_old_library(struct finding *finding, const char *path, const
         g_strdup_printf("The process has %s, which is too old for this driver. %s", loaded,
                         copy ? "Load the driver's own copy first:"
                              : "Load a newer one first, with LD_PRELOAD, or upgrade it.");
-    if (copy) {
-        GString *command = g_string_new("export");
-        words_append_shell(command, words_intern("LD_PRELOAD=%s", copy));
-        finding->command = g_string_free(command, FALSE);
-    }
+    if (copy)
+        finding->command = g_strconcat("export LD_PRELOAD=", words_shell(copy), NULL);
 }
 
 void doctor_explain_load_error(struct finding *finding, const char *source, const char *path,

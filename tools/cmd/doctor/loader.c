@@ -56,13 +56,6 @@ static void examine_ignored_variables(struct doctor *doctor)
     }
 }
 
-static char *export_command(const char *directory)
-{
-    GString *command = g_string_new("export");
-    words_append_shell(command, words_intern("OCL_ICD_VENDORS=%s/", directory));
-    return g_string_free(command, FALSE);
-}
-
 /* Returns NULL if the loader can read the location. */
 static const char *location_trouble(const struct doctor *doctor, const char *location, bool is_set)
 {
@@ -98,7 +91,7 @@ static void examine_location(struct doctor *doctor)
             "file's name, and so opens no .icd file.");
         doctor->lacks_slash = true;
         finding->fix = g_strdup("Add the slash:");
-        finding->command = export_command(location);
+        finding->command = g_strconcat("export OCL_ICD_VENDORS=", words_shell(location), "/", NULL);
     }
 }
 

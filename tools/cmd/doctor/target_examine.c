@@ -85,15 +85,11 @@ static void report_missing_loader(const target *self, struct doctor *doctor, con
     if (!doctor->loader || g_path_is_absolute(asked->pdata[0]) ||
         g_str_equal(asked->pdata[0], PROBE_LOADER))
         return;
-    GString *command = g_string_new("mkdir -p ~/opencl && ln -s");
-    words_append_shell(command, doctor->loader);
-    g_string_append(command, " ~/opencl/");
-    g_autoptr(GString) name = g_string_new(NULL);
-    words_append_shell(name, basename(asked->pdata[0]));
-    g_string_append(command, name->str);
     finding->fix = g_strdup(
         "Give this machine's loader that name, and put ~/opencl first in LD_LIBRARY_PATH:");
-    finding->command = g_string_free(command, FALSE);
+    finding->command =
+        g_strdup_printf("mkdir -p ~/opencl && ln -s %s ~/opencl/%s", words_shell(doctor->loader),
+                        words_shell(basename(asked->pdata[0])));
 }
 
 static bool is_of_other_width(const char *name)

@@ -74,11 +74,10 @@ static void examine_library(struct doctor *doctor, const char *library, const ch
         devices ? words_intern(" It would add %s.", words_count(devices, "device")) : "");
     g_autofree char *path = g_build_filename(directory, file, NULL);
     g_autofree char *writing = doctor_register_command(library, path);
-    g_autoptr(GString) making = g_string_new("sudo mkdir -p");
-    words_append_shell(making, directory);
     finding->fix = g_strdup("Register it:");
     finding->command =
-        is_directory ? g_strdup(writing) : g_strconcat(making->str, " && ", writing, NULL);
+        is_directory ? g_strdup(writing)
+                     : g_strdup_printf("sudo mkdir -p %s && %s", words_shell(directory), writing);
 }
 
 void doctor_examine_unregistered(struct doctor *doctor)

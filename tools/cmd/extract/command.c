@@ -7,12 +7,11 @@
 #include "output/table.h"
 #include "output/text.h"
 #include "output/units.h"
+#include "output/words.h"
 #include "trace/number_hash.h"
 
 #include <errno.h>
 #include <unistd.h>
-
-enum { MOST_KERNELS_SHOWN = 6 };
 
 static const struct argp_option options[] = {
     {"output", 'o', "DIR", 0, "Where the files go (default: kernels); it is made if need be", 0},
@@ -93,22 +92,9 @@ static const uint64_t *find_source_key(const struct piece *piece)
     return g_hash_table_lookup(source_keys, &piece->code.key);
 }
 
-static json_t *lines_json(const struct lines *lines)
-{
-    json_t *list = json_array();
-    for (guint i = 0; lines->list && i < lines->list->len; i++)
-        json_array_append_new(list, output_json_text(lines->list->pdata[i]));
-    return list;
-}
-
 static char *describe(const struct piece *piece, const char *state)
 {
-    GString *text = g_string_new(NULL);
-    guint count = piece->kernels.list ? piece->kernels.list->len : 0;
-    for (guint i = 0; i < MIN(count, MOST_KERNELS_SHOWN); i++)
-        g_string_append_printf(text, "%s%s", i ? ", " : "", (char *)piece->kernels.list->pdata[i]);
-    if (count > MOST_KERNELS_SHOWN)
-        g_string_append_printf(text, " and %u more", count - MOST_KERNELS_SHOWN);
+    GString *text = g_string_new(piece->kernels.list ? words_join(piece->kernels.list) : "");
     if (find_source_key(piece))
         g_string_append_printf(text, " (built from " EDITS_KEY EDITS_SOURCE ")",
                                *find_source_key(piece));
@@ -133,8 +119,8 @@ static bool write_piece(const struct piece *piece, table *rows, json_t *programs
     json_array_append_new(programs, json_pack("{so ss ss so so so}", "file", output_json_text(path),
                                               "origin", piece->origin, "state", state, "bytes",
                                               output_json_number(size), "kernels",
-                                              lines_json(&piece->kernels), "options",
-                                              lines_json(&piece->options)));
+                                              output_json_texts(piece->kernels.list), "options",
+                                              output_json_texts(piece->options.list)));
     return true;
 }
 

@@ -46,7 +46,6 @@ void page_write(GString *document, struct html_page page)
 
     g_autofree char *script = g_strconcat(html_page_script, html_view_script, html_draw_script,
                                           html_timeline_script, NULL);
-    g_autofree char *subject = page.profile->call_count ? summary_subject(page.profile) : NULL;
     write_head(document, page.audit->subject, script);
     MARKUP(document,
            "<body><header><span class='brand'>ocltrace</span><nav aria-label='Sections'>");
@@ -54,7 +53,7 @@ void page_write(GString *document, struct html_page page)
     MARKUP(document,
            "</nav><button id='theme' hidden></button></header>\n"
            "<main><h1>$</h1><p class='subject'>$</p>\n",
-           page.audit->subject, subject ? subject : "");
+           page.audit->subject, page.profile->call_count ? summary_subject(page.profile) : "");
     g_string_append(document, body->str);
     MARKUP(document,
            "<footer class='faint'>Made by ocltrace $.</footer></main>\n"

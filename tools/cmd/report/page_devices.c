@@ -21,9 +21,9 @@ static void write_reasons(GString *out, const GPtrArray *programs,
     unsigned explained = 0;
     for (guint i = 0; i < programs->len && explained < MOST_EXPLAINED; i++) {
         const struct usage *usage = programs->pdata[i];
-        for (guint j = 0; j < usage->devices->len; j++) {
-            const struct usage_device *use = usage->devices->pdata[j];
-            if (!use->ran || use->identity != device)
+        for (guint j = 0; j < usage->used->len; j++) {
+            const struct usage_device *use = usage->used->pdata[j];
+            if (use->identity != device)
                 continue;
             g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
             for (guint k = 0; k < reasons->len; k++)

@@ -66,11 +66,10 @@ static void write_verdict(GString *out, const char *title, const char *verdict)
 
 void page_verdicts(const struct html_page *page)
 {
-    g_autofree char *time = summary_verdict(page->profile);
     g_autofree char *problems = check_verdict(page->check);
     MARKUP(page->out, "<div class='verdicts'>");
     write_verdict(page->out, "Which device", page->audit->verdict);
-    write_verdict(page->out, "Where the time went", time);
+    write_verdict(page->out, "Where the time went", summary_verdict(page->profile));
     write_verdict(page->out, "Errors and waste", problems);
     MARKUP(page->out, "</div>\n");
     write_split(page->out, page->profile);
@@ -146,7 +145,7 @@ void page_findings(const struct html_page *page)
     }
     g_ptr_array_extend(all, (GPtrArray *)checked, NULL, NULL);
     g_autoptr(GPtrArray) limits = check_warnings(page->check);
-    const GArray *advice = page->audit->advice;
+    const GPtrArray *advice = page->audit->advice;
     if (!all->len && !limits->len && !advice->len)
         return;
     markup_section(page->out, page->navigation, "findings", "Findings");
@@ -155,10 +154,10 @@ void page_findings(const struct html_page *page)
         write_finding(page->out, json_array_get(findings, i));
     json_decref(findings);
     markup_rest(page->out, all->len, MOST_FINDINGS, "findings");
-    for (guint i = 0; i < MIN(advice->len, MOST_NOTES); i++)
-        MARKUP(page->out, "<p>$:</p><pre tabindex='0'>$</pre>\n",
-               g_array_index(advice, struct audit_advice, i).purpose,
-               g_array_index(advice, struct audit_advice, i).command);
+    for (guint i = 0; i < MIN(advice->len, MOST_NOTES); i++) {
+        const struct audit_advice *item = advice->pdata[i];
+        MARKUP(page->out, "<p>$:</p><pre tabindex='0'>$</pre>\n", item->purpose, item->command);
+    }
     for (guint i = 0; i < MIN(limits->len, MOST_NOTES); i++)
         write_note(page->out, "check", limits->pdata[i], "");
     MARKUP(page->out, "</section>\n");

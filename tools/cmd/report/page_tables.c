@@ -2,7 +2,7 @@
 #include "cmd/report/sections.h"
 
 #include "cmd/summary/summary.h"
-#include "trace/string_hash.h"
+#include "output/words.h"
 
 enum { MOST_HISTOGRAMS = 24, FEWEST_FOR_HISTOGRAM = 5, MOST_COMMAND_LINES = 10 };
 
@@ -66,14 +66,12 @@ void page_kernels(const struct html_page *page)
     g_ptr_array_extend(rows, page->profile->kernels, NULL, NULL);
     if (!rows->len)
         return;
-    uint64_t all_ns = 0;
-    for (guint i = 0; i < rows->len; i++)
-        all_ns += tally_estimate_ns(&((const struct command_row *)rows->pdata[i])->tally);
+    struct tally all = profile_all_kernels(page->profile);
     markup_section(page->out, page->navigation, "kernels", "Kernels");
     MARKUP_TABLE(page->out, "Kernel", "Device", ">Launches", ">Timed", ">Total", ">Share",
                  ">Median", ">99th", ">Longest", ">Queued");
     for (guint i = 0; i < MIN(rows->len, MARKUP_MOST_ROWS); i++)
-        write_kernel(page, rows->pdata[i], all_ns);
+        write_kernel(page, rows->pdata[i], tally_estimate_ns(&all));
     markup_close_table(page->out, rows->len);
     write_kernel_histograms(page, rows);
     MARKUP(page->out, "</section>\n");
@@ -157,13 +155,12 @@ static void write_process(GString *out, const struct process_row *row, bool has_
 static void write_command_lines(const struct html_page *page)
 {
     const GPtrArray *programs = page->audit->programs;
-    g_autoptr(GHashTable) shown = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < programs->len; i++) {
-        g_autoptr(GString) command = g_string_new(NULL);
-        usage_append_command(command, programs->pdata[i]);
-        if (g_hash_table_add(shown, g_strdup(command->str)) &&
+        const char *command = words_command_line(((struct usage *)programs->pdata[i])->process);
+        if (g_hash_table_add(shown, (void *)command) &&
             g_hash_table_size(shown) <= MOST_COMMAND_LINES)
-            MARKUP(page->out, "<pre class='command'>$</pre>", command->str);
+            MARKUP(page->out, "<pre class='command'>$</pre>", command);
     }
     markup_rest(page->out, g_hash_table_size(shown), MOST_COMMAND_LINES, "command lines");
 }

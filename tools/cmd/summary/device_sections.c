@@ -5,7 +5,7 @@
 #include "common/settings/selector.h"
 #include "output/line.h"
 #include "output/text.h"
-#include "output/units.h"
+#include "output/words.h"
 
 #include <inttypes.h>
 
@@ -70,12 +70,8 @@ static void add_kernel(const struct page *page, table *rows, const struct comman
 void section_kernels(const struct page *page)
 {
     const struct profile *profile = page->profile;
-    uint64_t all_ns = 0, timed = 0;
-    for (guint i = 0; i < profile->devices->len; i++) {
-        const struct tally *kernels = &((struct device_row *)profile->devices->pdata[i])->kernels;
-        all_ns += tally_estimate_ns(kernels);
-        timed += kernels->outcomes[WORK_TIMED];
-    }
+    struct tally all = profile_all_kernels(profile);
+    uint64_t all_ns = tally_estimate_ns(&all), timed = all.outcomes[WORK_TIMED];
     bool shows_timed = timed && (timed != profile->launches || profile->command_buffers->len);
     if (!profile->kernels->len && !profile->command_buffers->len)
         return;
@@ -152,14 +148,14 @@ static void print_blocking(const struct page *page)
         sum.copying_ns += row->copying_ns;
         all_timed &= !row->blocking || row->tally.outcomes[WORK_TIMED] == row->tally.count;
     }
-    g_autofree char *parts =
-        g_strdup_printf(": %s waiting for their turn, %s copying and %s returning",
-                        units_time(sum.waiting_ns).text, units_time(sum.copying_ns).text,
-                        units_time(sum.blocked_ns - sum.waiting_ns - sum.copying_ns).text);
+    const char *parts =
+        words_intern(": %s waiting for their turn, %s copying and %s returning",
+                     units_time(sum.waiting_ns).text, units_time(sum.copying_ns).text,
+                     units_time(sum.blocked_ns - sum.waiting_ns - sum.copying_ns).text);
     if (sum.blocking)
-        text_paragraph(page->out, TEXT_INDENT, "%s blocking %s held the host for %s%s.",
-                       units_count(sum.blocking).text, text_plural(sum.blocking, "call", "calls"),
-                       units_time(sum.blocked_ns).text, all_timed ? parts : "");
+        text_paragraph(page->out, TEXT_INDENT, "%s held the host for %s%s.",
+                       words_count(sum.blocking, "blocking call"), units_time(sum.blocked_ns).text,
+                       all_timed ? parts : "");
 }
 
 void section_transfers(const struct page *page)
@@ -184,15 +180,14 @@ void section_transfers(const struct page *page)
 static void print_busy_time(const struct page *page, const struct device_row *row)
 {
     bool is_estimate = row->kernels.estimated_count || row->transfers.estimated_count;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "Busy for %s: %s of the run, and %s from its first command to its last.",
-                    estimate(row->busy_ns, is_estimate).text,
-                    units_share(row->busy_ns, row->wall_ns).text,
-                    units_share(row->busy_ns, row->active_ns).text);
-    text_paragraph(page->out, 2 * TEXT_INDENT, "%s", text->str);
+    text_paragraph(page->out, 2 * TEXT_INDENT,
+                   "Busy for %s: %s of the run, and %s from its first command to its last.",
+                   estimate(row->busy_ns, is_estimate).text,
+                   units_share(row->busy_ns, row->wall_ns).text,
+                   units_share(row->busy_ns, row->active_ns).text);
 
     /* A command without times would pass for a gap. */
-    g_string_truncate(text, 0);
+    g_autoptr(GString) text = g_string_new(NULL);
     bool is_whole = row->kernels.outcomes[WORK_TIMED] == row->kernels.count && !is_estimate;
     for (size_t i = 0; is_whole && i < COVERAGE_GAPS && span_length(row->gaps[i].span); i++) {
         const struct idle_gap *gap = &row->gaps[i];

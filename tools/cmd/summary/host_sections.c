@@ -2,7 +2,6 @@
 #include "cmd/summary/sections.h"
 #include "cmd/summary/summary.h"
 
-#include "model/ranks.h"
 #include "output/text.h"
 #include "output/words.h"
 
@@ -78,19 +77,20 @@ void section_calls(const struct page *page)
     section_print(&(struct page){page->out, page->profile, shown}, rows, calls->len);
 }
 
-static void print_ranks(const struct page *page, const struct ranks *ranks)
+static void print_ranks(const struct page *page)
 {
+    const GPtrArray *ranks = page->profile->ranks;
+    uint64_t mean_ns = page->profile->mean_rank_ns;
     text_heading(page->out, "Ranks, the busiest first");
     g_autoptr(table) rows = TABLE(">Rank", "Host", ">Launches", ">Wall", ">Device", ">Of the mean");
-    for (guint i = 0; i < MIN(ranks->rows->len, page->most_rows); i++) {
-        const struct rank_row *row = &g_array_index(ranks->rows, struct rank_row, i);
-        g_autofree char *rank = g_strdup_printf("%" PRId64, row->rank);
-        bool has_times = ranks->mean_device_ns > 0;
-        TABLE_ROW(rows, rank, row->host, units_count(row->launches).text,
-                  units_time(row->wall_ns).text, has_times ? units_time(row->device_ns).text : "",
-                  has_times ? units_share(row->device_ns, ranks->mean_device_ns).text : "");
+    for (guint i = 0; i < MIN(ranks->len, page->most_rows); i++) {
+        const struct rank_row *row = ranks->pdata[i];
+        TABLE_ROW(rows, words_intern("%" PRId64, row->rank), row->host,
+                  units_count(row->launches).text, units_time(row->wall_ns).text,
+                  mean_ns ? units_time(row->device_ns).text : "",
+                  mean_ns ? units_share(row->device_ns, mean_ns).text : "");
     }
-    section_print(page, rows, ranks->rows->len);
+    section_print(page, rows, ranks->len);
 }
 
 static void print_processes(const struct page *page)
@@ -113,10 +113,8 @@ static void print_processes(const struct page *page)
 
 void section_processes(const struct page *page)
 {
-    struct ranks ranks = ranks_of(page->profile);
-    if (ranks.rows->len > 1)
-        print_ranks(page, &ranks);
+    if (page->profile->ranks->len > 1)
+        print_ranks(page);
     else if (page->profile->processes->len > 1)
         print_processes(page);
-    g_array_unref(ranks.rows);
 }

@@ -1,29 +1,10 @@
 #include "cmd/summary/summary.h"
 
+#include "cli/reading.h"
 #include "common/settings/selector.h"
 #include "model/bound.h"
 #include "model/build_logs.h"
-#include "model/ranks.h"
 #include "output/json.h"
-
-typedef json_t *row_to_json(const void *row);
-
-static json_t *list_of(const GPtrArray *rows, row_to_json *convert)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < rows->len; i++)
-        json_array_append_new(list, convert(rows->pdata[i]));
-    return list;
-}
-
-static json_t *list_of_values(GArray *rows, row_to_json *convert)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < rows->len; i++)
-        json_array_append_new(list,
-                              convert(rows->data + (size_t)i * g_array_get_element_size(rows)));
-    return list;
-}
 
 static json_t *split_json(const struct time_split *split)
 {
@@ -70,8 +51,9 @@ static json_t *process_json(const void *memory)
     output_json_set_number(object, "overwritten_calls", process->overwritten_calls);
     output_json_set_number(object, "peak_memory_bytes", row->peak_memory);
     json_object_set_new(object, "time", split_json(&row->split));
-    json_object_set_new(object, "in_calls", list_of_values(row->open_calls, open_call_json));
-    json_object_set_new(object, "unrecorded", list_of(row->catalog->unrecorded, unrecorded_json));
+    json_object_set_new(object, "in_calls", output_json_list(row->open_calls, open_call_json));
+    json_object_set_new(object, "unrecorded",
+                        output_json_list(row->catalog->unrecorded, unrecorded_json));
     return object;
 }
 
@@ -149,7 +131,7 @@ static json_t *kernel_json(const void *memory)
         output_json_set_number(object, "private_memory_bytes", row->use.private_memory);
     }
     if (row->sizes)
-        json_object_set_new(object, "sizes", list_of(row->sizes, size_json));
+        json_object_set_new(object, "sizes", output_json_list(row->sizes, size_json));
     return object;
 }
 
@@ -245,22 +227,15 @@ static json_t *rank_json(const void *memory)
     return object;
 }
 
-static json_t *remark_json(const void *memory)
-{
-    const struct warning *remark = memory;
-    return json_pack("{ss so}", "id", remark->id, "message", output_json_text(remark->message));
-}
-
 static void set_overview(json_t *report, const struct profile *profile)
 {
-    g_autofree char *verdict = summary_verdict(profile);
     g_autoptr(GArray) remarks = summary_warnings(profile);
     json_t *commands = json_object();
     set_outcomes(commands, profile->outcomes);
     json_object_set_new(report, "verdict",
                         json_pack("{ss so}", "bound", bound_word(bound_of(profile).kind), "message",
-                                  output_json_text(verdict)));
-    json_object_set_new(report, "notes", list_of_values(remarks, remark_json));
+                                  output_json_text(summary_verdict(profile))));
+    json_object_set_new(report, "notes", reading_list_json(remarks));
     output_json_set_number(report, "elapsed_ns", profile->elapsed_ns);
     json_object_set_new(report, "time", split_json(&profile->split));
     json_object_set_new(report, "commands", commands);
@@ -271,18 +246,18 @@ json_t *summary_json(const struct profile *profile)
 {
     json_t *report = output_json_report();
     set_overview(report, profile);
-    json_object_set_new(report, "processes", list_of(profile->processes, process_json));
-    json_object_set_new(report, "devices", list_of(profile->devices, device_json));
-    json_object_set_new(report, "kernels", list_of(profile->kernels, kernel_json));
-    json_object_set_new(report, "command_buffers", list_of(profile->command_buffers, command_json));
-    json_object_set_new(report, "transfers", list_of(profile->transfers, transfer_json));
-    json_object_set_new(report, "other_commands", list_of(profile->other_commands, command_json));
+    json_object_set_new(report, "processes", output_json_list(profile->processes, process_json));
+    json_object_set_new(report, "devices", output_json_list(profile->devices, device_json));
+    json_object_set_new(report, "kernels", output_json_list(profile->kernels, kernel_json));
+    json_object_set_new(report, "command_buffers",
+                        output_json_list(profile->command_buffers, command_json));
+    json_object_set_new(report, "transfers", output_json_list(profile->transfers, transfer_json));
+    json_object_set_new(report, "other_commands",
+                        output_json_list(profile->other_commands, command_json));
     json_object_set_new(report, "builds", builds_json(profile->builds));
-    json_object_set_new(report, "calls", list_of(profile->calls, call_json));
+    json_object_set_new(report, "calls", output_json_list(profile->calls, call_json));
 
-    struct ranks ranks = ranks_of(profile);
-    json_object_set_new(report, "ranks", list_of_values(ranks.rows, rank_json));
-    json_object_set_new(report, "imbalance", json_real(ranks_imbalance(&ranks)));
-    g_array_unref(ranks.rows);
+    json_object_set_new(report, "ranks", output_json_list(profile->ranks, rank_json));
+    json_object_set_new(report, "imbalance", json_real(profile->imbalance));
     return report;
 }

@@ -43,12 +43,6 @@ static void print_split(FILE *out, const struct profile *profile)
     table_print(rows, out, TEXT_INDENT);
 }
 
-static void print_verdict(FILE *out, const struct profile *profile)
-{
-    g_autofree char *verdict = summary_verdict(profile);
-    text_styled(out, TEXT_STRONG, 0, "%s", verdict);
-}
-
 static void print_remarks(FILE *out, const struct profile *profile, const char *except_id)
 {
     g_autoptr(GArray) remarks = summary_warnings(profile);
@@ -63,11 +57,10 @@ void summary_print(FILE *out, const struct profile *profile, size_t most_rows)
 {
     const struct page page = {out, profile, most_rows};
     if (profile->call_count) {
-        g_autofree char *subject = summary_subject(profile);
-        text_paragraph(out, 0, "%s", subject);
+        text_paragraph(out, 0, "%s", summary_subject(profile));
         fputc('\n', out);
     }
-    print_verdict(out, profile);
+    text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
     print_remarks(out, profile, NULL);
     if (profile->devices->len || profile->builds->len)
         print_split(out, profile);
@@ -86,7 +79,7 @@ void summary_print_brief(FILE *out, const struct profile *profile)
      * about a failed build. */
     if (profile->devices->len) {
         fputc('\n', out);
-        print_verdict(out, profile);
+        text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
     }
     print_remarks(out, profile, "build-failed");
     section_kernels(&(struct page){out, profile, BRIEF_ROWS});

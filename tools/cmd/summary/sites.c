@@ -5,6 +5,7 @@
 #include "output/safe.h"
 #include "output/text.h"
 #include "output/units.h"
+#include "output/words.h"
 
 #include <inttypes.h>
 
@@ -21,16 +22,13 @@ static void warn(const struct sites *sites)
 
 static void print_site(FILE *out, const struct site *site)
 {
-    g_autoptr(GString) text = g_string_new(site->function);
-    if (site->kernel)
-        g_string_append_printf(text, " of %s", site->kernel);
-    g_string_append_printf(text, ": %s %s, %s on the host", units_count(site->calls).text,
-                           text_plural(site->calls, "call", "calls"),
-                           units_time(site->host_ns).text);
-    if (site->device_ns)
-        g_string_append_printf(text, ", %s on the device", units_time(site->device_ns).text);
-    text_paragraph(out, TEXT_INDENT, "%s", text->str);
-    g_string_truncate(text, 0);
+    text_paragraph(out, TEXT_INDENT, "%s%s: %s, %s on the host%s", site->function,
+                   site->kernel ? words_intern(" of %s", site->kernel) : "",
+                   words_count(site->calls, "call"), units_time(site->host_ns).text,
+                   site->device_ns
+                       ? words_intern(", %s on the device", units_time(site->device_ns).text)
+                       : "");
+    g_autoptr(GString) text = g_string_new(NULL);
     stacks_append(text, site->stack, MOST_FRAMES);
     text_block(out, TEXT_INDENT, text->str, 0);
 }

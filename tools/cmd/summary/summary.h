@@ -9,9 +9,9 @@
 #include <jansson.h>
 #include <stdio.h>
 
-/* What ran, and the verdict: new strings of whole sentences, not yet made safe. */
-char *summary_subject(const struct profile *profile);
-char *summary_verdict(const struct profile *profile);
+/* What ran, and the verdict: interned sentences, not yet made safe. */
+const char *summary_subject(const struct profile *profile);
+const char *summary_verdict(const struct profile *profile);
 
 const char *summary_phase_title(enum phase phase);
 

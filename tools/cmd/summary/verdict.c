@@ -2,9 +2,7 @@
 #include "cmd/summary/summary.h"
 
 #include "model/bound.h"
-#include "model/warnings.h"
-#include "output/text.h"
-#include "output/units.h"
+#include "output/words.h"
 
 #include <inttypes.h>
 
@@ -15,71 +13,41 @@ static const char *const cause_names[BOUND_COUNT] = {
     [BOUND_HOST] = "the host",
 };
 
-/* The one that did the most. */
-static const struct ocltrace_process *main_process(const struct profile *profile)
-{
-    const struct process_row *busiest = profile->processes->pdata[0];
-    for (guint i = 1; i < profile->processes->len; i++) {
-        const struct process_row *row = profile->processes->pdata[i];
-        if (row->calls > busiest->calls)
-            busiest = row;
-    }
-    return busiest->process;
-}
-
-/* Nothing tells how long a call that never returned went on. */
-static bool is_partial(const struct profile *profile)
-{
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct process_row *row = profile->processes->pdata[i];
-        const struct ocltrace_process *process = row->process;
-        if (warnings_lacks_calls(process) || row->open_calls->len)
-            return true;
-    }
-    return false;
-}
-
-char *summary_subject(const struct profile *profile)
+const char *summary_subject(const struct profile *profile)
 {
     if (!profile->processes->len)
-        return g_strdup("No process.");
-    const struct ocltrace_process *process = main_process(profile);
+        return "No process.";
+    const struct process_row *busiest = profile->processes->pdata[0];
+    for (guint i = 1; i < profile->processes->len; i++)
+        if (((const struct process_row *)profile->processes->pdata[i])->calls > busiest->calls)
+            busiest = profile->processes->pdata[i];
+    const struct ocltrace_process *process = busiest->process;
     guint others = profile->processes->len - 1;
-    GString *text = g_string_new(*process->program ? process->program : "(unknown program)");
-    if (others)
-        g_string_append_printf(text, " and %s other %s", units_count(others).text,
-                               text_plural(others, "process", "processes"));
-    else
-        g_string_append_printf(text, " (pid %" PRIu64 ")", process->pid);
-    g_string_append_printf(text, ": %s%s, %s %s", units_time(profile->elapsed_ns).text,
-                           is_partial(profile) ? " recorded" : "",
-                           units_count(profile->call_count).text,
-                           text_plural(profile->call_count, "call", "calls"));
-    if (profile->launches)
-        g_string_append_printf(text, ", %s %s", units_count(profile->launches).text,
-                               text_plural(profile->launches, "launch", "launches"));
-    return g_string_free(text, FALSE);
+    return words_intern(
+        "%s %s: %s%s, %s%s", *process->program ? process->program : "(unknown program)",
+        others ? words_intern("and %s", words_count(others, "other process"))
+               : words_intern("(pid %" PRIu64 ")", process->pid),
+        units_time(profile->elapsed_ns).text, profile->is_partial ? " recorded" : "",
+        words_count(profile->call_count, "call"),
+        profile->launches ? words_intern(", %s", words_count(profile->launches, "launch")) : "");
 }
 
-static void explain_device(GString *text, const struct profile *profile, const struct bound *bound)
+/* Each of these continues "N% of the time was spent". */
+static const char *explain_device(const struct profile *profile, const struct bound *bound)
 {
-    if (bound->from_waits) {
-        g_string_append(text,
-                        " waiting for it. Device times are missing, so kernels cannot be told "
-                        "from transfers.");
-        return;
-    }
-    g_string_append(text, " running kernels.");
-    uint64_t total_ns = 0;
-    for (guint i = 0; i < profile->devices->len; i++)
-        total_ns += tally_estimate_ns(&((struct device_row *)profile->devices->pdata[i])->kernels);
+    if (bound->from_waits)
+        return "waiting for it. Device times are missing, so kernels cannot be told from "
+               "transfers.";
+    struct tally all = profile_all_kernels(profile);
     const struct command_row *top = profile->kernels->len > 1 ? profile->kernels->pdata[0] : NULL;
-    if (top && tally_estimate_ns(&top->tally))
-        g_string_append_printf(text, " The dearest is %s, with %s of the kernel time.", top->name,
-                               units_share(tally_estimate_ns(&top->tally), total_ns).text);
+    if (!top || !tally_estimate_ns(&top->tally))
+        return "running kernels.";
+    return words_intern("running kernels. The most expensive is %s, with %s of the kernel time.",
+                        top->name,
+                        units_share(tally_estimate_ns(&top->tally), tally_estimate_ns(&all)).text);
 }
 
-static void explain_transfers(GString *text, const struct profile *profile)
+static const char *explain_transfers(const struct profile *profile)
 {
     uint64_t bytes = 0, count = 0;
     for (guint i = 0; i < profile->transfers->len; i++) {
@@ -89,129 +57,104 @@ static void explain_transfers(GString *text, const struct profile *profile)
         bytes += row->bytes;
         count += row->tally.count;
     }
-    g_string_append_printf(text, " moving %s in %s %s, with no kernel running.",
-                           units_bytes(bytes).text, units_count(count).text,
-                           text_plural(count, "transfer", "transfers"));
+    return words_intern("moving %s in %s, with no kernel running.", units_bytes(bytes).text,
+                        words_count(count, "transfer"));
 }
 
-static void explain_launch_rate(GString *text, const struct bound *bound)
-{
-    g_string_append_printf(text,
-                           " getting %s short commands through the driver, %s each. Fewer and "
-                           "larger launches, or fewer waits, would help.",
-                           units_count(bound->commands).text,
-                           units_time(bound->ns[BOUND_LAUNCH_RATE] / bound->commands).text);
-}
-
-static void explain_builds(GString *text, const struct profile *profile)
+static const char *explain_builds(const struct profile *profile)
 {
     uint64_t later_ns = 0, all_ns = 0;
-    for (guint i = 0; i < profile->builds->len; i++) {
-        const struct build_cost *cost = &g_array_index(profile->builds, struct build_cost, i);
-        all_ns += build_cost_total(cost);
-        later_ns += cost->later_calls_ns + cost->first_launch_ns;
+    for (guint i = 0; i < profile->build_groups.list->len; i++) {
+        const struct build_group *group = profile->build_groups.list->pdata[i];
+        all_ns += group->total_ns;
+        later_ns += group->total_ns - group->own_ns;
     }
-    g_string_append(text, " building programs.");
-    if (later_ns > all_ns / 5)
-        g_string_append_printf(text,
-                               " The driver put off %s of its compiling until after the "
-                               "build call.",
-                               units_share(later_ns, all_ns).text);
+    if (later_ns <= all_ns / 5)
+        return "building programs.";
+    return words_intern("building programs. The driver put off %s of its compiling until after the "
+                        "build call.",
+                        units_share(later_ns, all_ns).text);
 }
 
-static void explain_driver(GString *text, const struct profile *profile)
+static const char *explain_driver(const uint64_t *ns)
 {
-    const uint64_t *ns = profile->split.phase_ns;
     if (ns[PHASE_OTHER_CALLS] >= MAX(ns[PHASE_WAITS], ns[PHASE_ENQUEUES]))
-        g_string_append(text, " in calls, mostly making and releasing memory and other objects.");
-    else
-        g_string_append_printf(text, " in calls, mostly %s, with no device known to be at work.",
-                               ns[PHASE_WAITS] > ns[PHASE_ENQUEUES] ? "waits" : "enqueues");
+        return "in calls, mostly making and releasing memory and other objects.";
+    return words_intern("in calls, mostly %s, with no device known to be at work.",
+                        ns[PHASE_WAITS] > ns[PHASE_ENQUEUES] ? "waits" : "enqueues");
 }
 
-static void explain_host(GString *text, const struct profile *profile)
+static const char *explain_host(const struct profile *profile)
 {
-    const struct call_row *dearest = NULL;
-    for (guint i = 0; i < profile->calls->len && !dearest; i++)
-        if (((const struct call_row *)profile->calls->pdata[i])->is_quick)
-            dearest = profile->calls->pdata[i];
-    if (dearest && dearest->total_ns > profile->split.phase_ns[PHASE_HOST] / 10)
-        g_string_append_printf(text,
-                               " in the program's own code and in small calls, above all %s (%s).",
-                               dearest->name, units_time(dearest->total_ns).text);
-    else
-        g_string_append(text, " in the program's own code, with no device known to be at work.");
+    for (guint i = 0; i < profile->calls->len; i++) {
+        const struct call_row *row = profile->calls->pdata[i];
+        if (row->is_quick && row->total_ns > profile->split.phase_ns[PHASE_HOST] / 10)
+            return words_intern("in the program's own code and in small calls, above all %s (%s).",
+                                row->name, units_time(row->total_ns).text);
+    }
+    return "in the program's own code, with no device known to be at work.";
 }
 
-/* Continues "N% of the time was spent". */
-static void explain(GString *text, const struct profile *profile, const struct bound *bound)
+static const char *explain(const struct profile *profile, const struct bound *bound)
 {
     switch (bound->kind) {
     case BOUND_DEVICE:
-        explain_device(text, profile, bound);
-        break;
+        return explain_device(profile, bound);
     case BOUND_TRANSFERS:
-        explain_transfers(text, profile);
-        break;
+        return explain_transfers(profile);
     case BOUND_LAUNCH_RATE:
-        explain_launch_rate(text, bound);
-        break;
+        return words_intern("getting %s short commands through the driver, %s each. Fewer and "
+                            "larger launches, or fewer waits, would help.",
+                            units_count(bound->commands).text,
+                            units_time(bound->ns[BOUND_LAUNCH_RATE] / bound->commands).text);
     case BOUND_BUILDS:
-        explain_builds(text, profile);
-        break;
+        return explain_builds(profile);
     case BOUND_STARTUP:
-        g_string_append(text, " loading drivers, finding devices and making contexts and queues.");
-        break;
+        return "loading drivers, finding devices and making contexts and queues.";
     case BOUND_DRIVER:
-        explain_driver(text, profile);
-        break;
+        return explain_driver(profile->split.phase_ns);
     default:
-        explain_host(text, profile);
+        return explain_host(profile);
     }
 }
 
-/* Says what the program did instead, and returns whether there is more to judge. */
-static bool explain_idleness(GString *text, const struct profile *profile)
+/* What a program that launched nothing did instead. */
+static const char *explain_idleness(const struct profile *profile)
 {
-    bool made_context = false;
-    for (guint i = 0; i < profile->processes->len; i++)
-        made_context |= ((const struct process_row *)profile->processes->pdata[i])->made_context;
     if (!profile->call_count)
-        g_string_append(text, "The trace holds no finished OpenCL call.");
-    else if (is_partial(profile))
-        g_string_append(text, "The recorded part of the run holds no kernel launch.");
-    else if (profile->devices->len)
-        g_string_append(text, "No kernel was launched.");
-    else if (made_context || profile->builds->len)
-        g_string_append(text,
-                        "The program set OpenCL up, but launched no kernel and moved no data.");
-    else
-        g_string_append_printf(
-            text,
-            "The program only looked for platforms and devices, which took %s. It made no "
-            "context and launched no kernel.",
-            units_time(profile->split.phase_ns[PHASE_STARTUP]).text);
-    return profile->call_count && (profile->devices->len || profile->builds->len);
+        return "The trace holds no finished OpenCL call.";
+    if (profile->is_partial)
+        return "The recorded part of the run holds no kernel launch.";
+    if (profile->devices->len)
+        return "No kernel was launched.";
+    if (profile->made_context || profile->builds->len)
+        return "The program set OpenCL up, but launched no kernel and moved no data.";
+    return words_intern("The program only looked for platforms and devices, which took %s. It made "
+                        "no context and launched no kernel.",
+                        units_time(profile->split.phase_ns[PHASE_STARTUP]).text);
 }
 
-char *summary_verdict(const struct profile *profile)
+const char *summary_verdict(const struct profile *profile)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new();
     struct bound bound = bound_of(profile);
-    if ((!profile->launches && !explain_idleness(text, profile)) || bound.kind == BOUND_NONE)
-        return g_string_free(text, FALSE);
+    if (!profile->launches)
+        words_add(sentences, explain_idleness(profile));
+    if (bound.kind == BOUND_NONE || (!profile->devices->len && !profile->builds->len))
+        return words_paragraph(sentences);
 
     uint64_t wall_ns = profile->split.wall_ns, ns = bound.ns[bound.kind];
-    g_string_append_printf(text, "%sBound by %s: %s%s of the %stime (%s", text->len ? " " : "",
+    size_t processes = profile->processes_in_split;
+    words_add(sentences,
+              words_intern("Bound by %s: %s%s of the %stime (%s%s) was spent %s",
                            cause_names[bound.kind], profile->estimated_count ? "about " : "",
-                           units_share(ns, wall_ns).text, is_partial(profile) ? "recorded " : "",
-                           units_time(ns).text);
-    if (profile->processes_in_split > 1)
-        g_string_append_printf(text, ", over %zu processes", profile->processes_in_split);
-    g_string_append(text, ") was spent");
-    explain(text, profile, &bound);
+                           units_share(ns, wall_ns).text, profile->is_partial ? "recorded " : "",
+                           units_time(ns).text,
+                           processes > 1 ? words_intern(", over %zu processes", processes) : "",
+                           explain(profile, &bound)));
     if (bound.runner_up != BOUND_NONE && bound.ns[bound.runner_up] >= ns / 2)
-        g_string_append_printf(text, " Close behind: %s, with %s.", cause_names[bound.runner_up],
-                               units_share(bound.ns[bound.runner_up], wall_ns).text);
-    return g_string_free(text, FALSE);
+        words_add(sentences,
+                  words_intern("Close behind: %s, with %s.", cause_names[bound.runner_up],
+                               units_share(bound.ns[bound.runner_up], wall_ns).text));
+    return words_paragraph(sentences);
 }

@@ -1,9 +1,8 @@
 #include "cmd/summary/summary.h"
 
 #include "model/bound.h"
-#include "model/ranks.h"
 #include "output/text.h"
-#include "output/units.h"
+#include "output/words.h"
 
 #include <inttypes.h>
 
@@ -14,7 +13,7 @@ static const double NOTABLE_IMBALANCE = 0.1;
 static void append_open_calls(GString *text, const struct process_row *row, const char *verb)
 {
     for (guint i = 0; i < MIN(row->open_calls->len, MOST_NAMED); i++) {
-        const struct open_call *call = &g_array_index(row->open_calls, struct open_call, i);
+        const struct open_call *call = row->open_calls->pdata[i];
         g_string_append_printf(text, " Thread %u %s in %s, entered at %s.", call->thread, verb,
                                call->function, units_time((uint64_t)MAX(call->since_ns, 0)).text);
     }
@@ -57,8 +56,7 @@ static void add_endings(GArray *remarks, const struct profile *profile)
 static void add_count(GArray *remarks, const char *id, uint64_t count, const char *predicate)
 {
     if (count)
-        warnings_add(remarks, id, "%s %s %s", units_count(count).text,
-                     text_plural(count, "command", "commands"), predicate);
+        warnings_add(remarks, id, "%s %s", words_count(count, "command"), predicate);
 }
 
 static void add_missing_times(GArray *remarks, const struct profile *profile)
@@ -112,46 +110,37 @@ static void add_failed_builds(GArray *remarks, const struct profile *profile)
     for (guint i = 0; i < profile->builds->len; i++)
         count += g_array_index(profile->builds, struct build_cost, i).build->status == BUILD_ERROR;
     if (count)
-        warnings_add(remarks, "build-failed", "%s %s failed; 'ocltrace audit' shows the %s.",
-                     units_count(count).text, text_plural(count, "build", "builds"),
-                     text_plural(count, "log", "logs"));
+        warnings_add(remarks, "build-failed", "%s failed; 'ocltrace audit' shows the %s.",
+                     words_count(count, "build"), text_plural(count, "log", "logs"));
 }
 
 static void add_unrecorded(GArray *remarks, const struct profile *profile)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < profile->processes->len; i++) {
         const GPtrArray *list =
             ((struct process_row *)profile->processes->pdata[i])->catalog->unrecorded;
-        for (guint j = 0; j < list->len; j++) {
-            const char *name = ((const struct unrecorded *)list->pdata[j])->name;
-            if (g_hash_table_add(seen, (void *)name) && g_hash_table_size(seen) <= MOST_NAMED)
-                g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
-        }
+        for (guint j = 0; j < list->len; j++)
+            words_add(names, ((const struct unrecorded *)list->pdata[j])->name);
     }
-    if (g_hash_table_size(seen) > MOST_NAMED)
-        g_string_append_printf(names, " and %u more", g_hash_table_size(seen) - MOST_NAMED);
     if (names->len)
         warnings_add(remarks, "unrecorded",
                      "The program looked up functions whose calls are not recorded: %s.",
-                     names->str);
+                     words_join(names));
 }
 
 static void add_imbalance(GArray *remarks, const struct profile *profile)
 {
-    struct ranks ranks = ranks_of(profile);
-    if (ranks_imbalance(&ranks) >= NOTABLE_IMBALANCE) {
-        const struct rank_row *most = &g_array_index(ranks.rows, struct rank_row, 0);
-        const struct rank_row *least = most + ranks.rows->len - 1;
-        warnings_add(
-            remarks, "imbalance",
-            "The ranks are out of balance: rank %" PRId64 " kept its device busy for %s, %.0f%% "
-            "above the mean of %s, and rank %" PRId64 " for only %s.",
-            most->rank, units_time(most->device_ns).text, 100 * ranks_imbalance(&ranks),
-            units_time(ranks.mean_device_ns).text, least->rank, units_time(least->device_ns).text);
-    }
-    g_array_unref(ranks.rows);
+    if (profile->imbalance < NOTABLE_IMBALANCE)
+        return;
+    const struct rank_row *most = profile->ranks->pdata[0];
+    const struct rank_row *least = profile->ranks->pdata[profile->ranks->len - 1];
+    warnings_add(
+        remarks, "imbalance",
+        "The ranks are out of balance: rank %" PRId64 " kept its device busy for %s, %.0f%% "
+        "above the mean of %s, and rank %" PRId64 " for only %s.",
+        most->rank, units_time(most->device_ns).text, 100 * profile->imbalance,
+        units_time(profile->mean_rank_ns).text, least->rank, units_time(least->device_ns).text);
 }
 
 GArray *summary_warnings(const struct profile *profile)
