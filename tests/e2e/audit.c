@@ -135,9 +135,9 @@ TEST(a_program_that_runs_no_kernel_gets_the_reason)
 {
     use_machine("platform Soft\n device Core\n type cpu\n platform Hollow\n");
     json_t *audit = audit_of("first", "gpu");
-    ck_assert_str_eq(
-        jq_text(audit, "verdict"),
-        "chooser ran no kernel. It asked \"Soft\" for a GPU, and got CL_DEVICE_NOT_FOUND.");
+    assert_matches(jq_text(audit, "findings/id=no-kernels/message"),
+                   "Soft.*GPU.*CL_DEVICE_NOT_FOUND");
+    assert_contains(jq_text(audit, "verdict"), "CL_DEVICE_NOT_FOUND");
     assert_contains(jq_text(audit, "advice/0/command"), "run --device cpu --device-as gpu -- ");
     assert_contains(jq_text(audit, "findings/id=empty-platform/message"), "Hollow");
     assert_status(OCLTRACE("audit", "--expect", "cpu", "t.oclt"), 1);
@@ -202,9 +202,10 @@ TEST(ranks_crowded_onto_one_gpu_are_found)
 {
     use_machine(TWO_CARDS);
     json_t *audit = audit_of_ranks("crowded", ARGS("0", "0", "0"));
-    assert_contains(
-        jq_text(audit, "findings/id=crowded-gpu/message"),
-        "ranks 0, 1 and 2 shared the GPU \"Card\" (0.0) while the GPU \"Card\" (0.1) was idle.");
+    assert_matches(jq_text(audit, "findings/id=crowded-gpu/message"),
+                   "0, 1 and 2 .*\\(0\\.0\\).*\\(0\\.1\\)");
+    ck_assert_int_eq(jq_int(audit, "devices/id=0.0/launches"), 9);
+    ck_assert_int_eq(jq_int(audit, "devices/id=0.1/launches"), 0);
     assert_matches(OCLTRACE("audit", "crowded")->out,
                    test_format("^ +2 +\\Q%.8s\\E.* chooser .* 0\\.0 Card +PCI 0000:01:00\\.0 +3$",
                                g_get_host_name()));

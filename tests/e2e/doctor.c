@@ -65,8 +65,9 @@ static void put_first_in_path(const char *directory)
 TEST(a_healthy_machine_has_no_fault)
 {
     json_t *report = DOCTOR(0, "--", test_program("chooser"), "first");
-    ck_assert_str_eq(jq_text(report, "verdict"),
-                     "No fault. The loader offers 1 device on 1 platform.");
+    assert_contains(jq_text(report, "verdict"), "No fault");
+    ck_assert_uint_eq(jq_length(report, "devices"), 1);
+    ck_assert_uint_eq(jq_length(report, "platforms"), 1);
     for (size_t i = 0; i < jq_length(report, "findings"); i++)
         ck_assert_str_eq(jq_text(report, "findings/%zu/severity", i), "note");
     assert_matches(spawn_output(OCLTRACE("doctor", "--root", ".")), "pocl.* 1 platform, 1 device$");

@@ -77,7 +77,7 @@ TEST(kernels_that_overlap_count_once_in_wall_time)
     assert_split_adds_up(summary);
 }
 
-TEST(a_blocking_read_is_parted_into_waiting_and_copying)
+TEST(a_blocking_read_is_split_into_waiting_and_copying)
 {
     json_t *summary = summarise("kernel_time 200ms\ntransfer_time 5ms", "read_after_kernel", "0");
     json_t *read = jq_get(summary, "transfers/direction=device-to-host");
@@ -158,7 +158,8 @@ TEST(failed_and_unfinished_commands_are_counted)
     json_t *summary = summarise("", "abandoning", "0");
     ck_assert_int_eq(jq_int(summary, "kernels/0/launches"), 3);
     ck_assert_int_eq(jq_int(summary, "kernels/0/unfinished"), 1);
-    assert_contains(summary_text(), "Note: 1 command had not been seen to finish");
+    assert_contains(jq_text(summary, "notes/id=unfinished/message"), "1 command ");
+    assert_contains(summary_text(), "Note: 1 command ");
 
     use_fake_driver("kernel_error -5");
     RUN(.way = WAY_PRELOAD, .trace = "u.oclt", .argv = ARGS(test_program("launches"), "2"));

@@ -18,7 +18,7 @@ enum bound_kind {
 
 struct bound {
     enum bound_kind kind, runner_up;
-    uint64_t ns[BOUND_COUNT]; /* the wall time, parted among the causes */
+    uint64_t ns[BOUND_COUNT]; /* the wall time, divided among the causes */
     uint64_t commands;
     bool from_waits; /* the device's times are missing, so the host's waits stand in for them */
 };

@@ -203,8 +203,8 @@ static void finish_threads(struct process_row *row, const struct walk *walk)
     }
 }
 
-static void offer_gap(struct device_row *row, const struct ocltrace_process *process,
-                      struct span span)
+static void keep_gap(struct device_row *row, const struct ocltrace_process *process,
+                     struct span span)
 {
     struct idle_gap gap = {process,
                            {span.start_ns - process->start_ns, span.end_ns - process->start_ns}};
@@ -236,7 +236,7 @@ static void finish_lane(struct process_row *process, struct lane *lane)
     row->active_ns += MAX(span_length(busy.extent), busy_ns);
     row->wall_ns += process->split.wall_ns;
     for (size_t i = 0; i < COVERAGE_GAPS; i++)
-        offer_gap(row, process->process, busy.gaps[i]);
+        keep_gap(row, process->process, busy.gaps[i]);
 }
 
 static void end_process(void *context, const struct walk *walk)

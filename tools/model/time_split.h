@@ -1,4 +1,4 @@
-/* Parts one process's wall time, so that every instant counts once: for the first of these phases
+/* Splits one process's wall time, so that every instant counts once: for the first of these phases
  * that was going on, in any thread or on any device. */
 #ifndef MODEL_TIME_SPLIT_H
 #define MODEL_TIME_SPLIT_H

@@ -11,7 +11,7 @@ struct warning {
     char *message;
 };
 
-/* An empty array of struct caveat, which owns their messages. */
+/* An empty array of struct warning, which owns their messages. */
 GArray *warnings_new(void);
 G_GNUC_PRINTF(3, 4) void warnings_add(GArray *warnings, const char *id, const char *format, ...);
 
@@ -19,7 +19,7 @@ G_GNUC_PRINTF(3, 4) void warnings_add(GArray *warnings, const char *id, const ch
  * damaged, lost, ring, window, classes and altered. */
 GArray *warnings_of(const struct ocltrace *trace);
 
-/* Whether the caveat `altered` says no more than that the choice of device was forced. */
+/* Whether the warning `altered` says no more than that the choice of device was forced. */
 bool warnings_only_choice_altered(const struct ocltrace *trace);
 
 /* Whether any of the process's calls were skipped, overwritten, lost or damaged. */

@@ -82,7 +82,7 @@ static bool may_be_same(const struct machine_device *first, const struct machine
            (a->vendor_id == b->vendor_id || a->name == b->name) && !(*a->pci && *b->pci);
 }
 
-static const char *doubt(const struct machine *machine)
+static const char *uncertainty(const struct machine *machine)
 {
     for (guint i = 0; i < machine->devices->len; i++) {
         for (guint j = 0; j < i; j++) {
@@ -113,7 +113,7 @@ const char *hardware_count_sentence(const struct machine *machine)
             words_add(kinds, words_count(count, noun));
         total += count;
     }
-    const char *unsure = doubt(machine);
+    const char *unsure = uncertainty(machine);
     return words_intern("%s %s %s%s: %s.%s", words_count(devices, "device"),
                         text_plural(devices, "comes to", "come to"), *unsure ? "at most " : "",
                         words_count(total, "physical processor"), words_join(kinds), unsure);

@@ -23,7 +23,7 @@ const char *report_device_use(const struct machine_device *device)
     return device->platform->source == SOURCE_PROGRAM ? "not asked for" : "not offered";
 }
 
-static const char *platform_remark(const struct machine_platform *platform)
+static const char *platform_use(const struct machine_platform *platform)
 {
     if (machine_platform_is_empty(platform))
         return "no device";
@@ -36,7 +36,7 @@ void report_device_table(const struct machine *machine, bool with_use, FILE *out
     for (guint i = 0; i < machine->platforms->len; i++) {
         const struct machine_platform *platform = machine->platforms->pdata[i];
         TABLE_ROW(rows, words_intern("%" G_GUINT64_FORMAT, platform->index), "platform",
-                  platform->facts->name, with_use ? platform_remark(platform) : "");
+                  platform->facts->name, with_use ? platform_use(platform) : "");
         for (guint j = 0; j < platform->devices->len; j++) {
             const struct machine_device *device = platform->devices->pdata[j];
             TABLE_ROW(rows, words_intern("%s%s", device->id, device->ran ? " *" : ""),

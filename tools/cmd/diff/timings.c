@@ -9,13 +9,13 @@ enum { QUICKEST_PERCENTILE = 5, TYPICAL_PERCENTILE = 25, FEWEST_FOR_SPREAD = 3 }
 
 /* What no pair of runs is trusted beyond. A CPU's time is shared with all else on the machine. */
 static const struct limits {
-    double least_change, least_change_ns, lone_doubt;
+    double least_change, least_change_ns, lone_uncertainty;
 } on_cpu = {0.10, 2000, 0.5}, elsewhere = {0.05, 1000, 0.1};
 
 /* Sums over a kernel's work sizes, each weighed by its launches. */
 struct measure {
     uint64_t launches, total_ns;
-    double weight, typical, doubt, mean, variance_of_mean;
+    double weight, typical, uncertainty, mean, variance_of_mean;
     bool has_cpu;
 };
 
@@ -29,18 +29,19 @@ static double percentile(const struct histogram *histogram, double percent)
     return (double)histogram_percentile(histogram, CLAMP(percent, 1e-9, 100));
 }
 
-/* Load on a CPU can slow all of a run's launches, and more of them do not narrow that doubt. But
- * undisturbed launches are alike, so the spread of the quickest shows whether there were any.
- * Elsewhere the doubt is the percentile's own uncertainty. */
-static double doubt_of(const struct tally *tally, bool is_cpu)
+/* Load on a CPU can slow all of a run's launches, and more of them do not narrow that uncertainty.
+ * But undisturbed launches are alike, so the spread of the quickest shows whether there were any.
+ * Elsewhere it is that of the percentile itself. */
+static double uncertainty_of(const struct tally *tally, bool is_cpu)
 {
     const struct histogram *times = &tally->durations;
     double reach = 100 / sqrt((double)tally->outcomes[WORK_TIMED]);
     double high = percentile(times, TYPICAL_PERCENTILE + reach);
-    double doubt = is_cpu ? high - percentile(times, QUICKEST_PERCENTILE)
-                          : (high - percentile(times, TYPICAL_PERCENTILE - reach)) / 2;
-    double lone = (is_cpu ? on_cpu : elsewhere).lone_doubt * percentile(times, TYPICAL_PERCENTILE);
-    return tally->outcomes[WORK_TIMED] < FEWEST_FOR_SPREAD ? MAX(doubt, lone) : doubt;
+    double uncertainty = is_cpu ? high - percentile(times, QUICKEST_PERCENTILE)
+                                : (high - percentile(times, TYPICAL_PERCENTILE - reach)) / 2;
+    double lone =
+        (is_cpu ? on_cpu : elsewhere).lone_uncertainty * percentile(times, TYPICAL_PERCENTILE);
+    return tally->outcomes[WORK_TIMED] < FEWEST_FOR_SPREAD ? MAX(uncertainty, lone) : uncertainty;
 }
 
 static double variance_of(const struct histogram *times, double mean)
@@ -59,9 +60,9 @@ static void add_tally(struct measure *measure, const struct tally *tally, bool i
     double mean = (double)tally_estimate_ns(tally) / (double)tally_accounted(tally);
     measure->weight += weight;
     measure->typical += weight * percentile(&tally->durations, TYPICAL_PERCENTILE);
-    measure->doubt += weight * doubt_of(tally, is_cpu);
+    measure->uncertainty += weight * uncertainty_of(tally, is_cpu);
     measure->mean += weight * mean;
-    double variance = timed < FEWEST_FOR_SPREAD ? pow(elsewhere.lone_doubt * mean, 2)
+    double variance = timed < FEWEST_FOR_SPREAD ? pow(elsewhere.lone_uncertainty * mean, 2)
                                                 : variance_of(&tally->durations, mean);
     measure->variance_of_mean += weight * weight * variance / timed;
     measure->has_cpu |= is_cpu;
@@ -119,7 +120,7 @@ static void judge_times(struct timing *timing, const struct measure *a, const st
 {
     bool has_cpu = a->has_cpu || b->has_cpu;
     judge(timing, each(a, a->typical), each(b, b->typical),
-          a->doubt / MAX(a->typical, 1) + b->doubt / MAX(b->typical, 1),
+          a->uncertainty / MAX(a->typical, 1) + b->uncertainty / MAX(b->typical, 1),
           has_cpu ? &on_cpu : &elsewhere);
     if (has_cpu || is_changed(timing))
         return;

@@ -30,7 +30,7 @@ struct timing {
 };
 
 struct timings {
-    GArray *kernels; /* of struct timing: changes first, then the dearest */
+    GArray *kernels; /* of struct timing: changes first, then the most expensive */
     size_t compared; /* those with times in both runs */
     double growth;   /* the same for all kernels together, with the added and the removed */
 };

@@ -55,7 +55,7 @@ static const char *family_of(const struct doctor *doctor)
         [REGISTRY_KHRONOS] = "the Khronos loader",
         [REGISTRY_KHRONOS_OLD] = "an older Khronos loader, as NVIDIA ships",
     };
-    return doctor->has_registry ? names[doctor->habits.family] : "not an ICD loader";
+    return doctor->has_registry ? names[doctor->loader_rules.family] : "not an ICD loader";
 }
 
 static void print_text(const struct doctor *doctor)
@@ -69,7 +69,7 @@ static void print_text(const struct doctor *doctor)
         TABLE_ROW(rows, basename(driver->source), driver->library, driver->state);
     }
     if (doctor->drivers->len)
-        text_heading(stdout, "Drivers, from %s", registry_location(&doctor->habits));
+        text_heading(stdout, "Drivers, from %s", registry_location(&doctor->loader_rules));
     table_print(rows, stdout, TEXT_INDENT);
     findings_print(doctor->findings, stdout);
 }
@@ -98,7 +98,7 @@ static bool examine(struct doctor *doctor, const target *program)
 {
     g_autoptr(probe) usual_loader = probe_locate(PROBE_LOADER);
     if (program)
-        target_lend_surroundings(program, doctor);
+        target_adopt_environment(program, doctor);
     doctor_examine_loader(doctor, usual_loader);
     if (doctor->loader) {
         doctor_examine_drivers(doctor);

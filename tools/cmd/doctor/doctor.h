@@ -20,8 +20,8 @@ struct doctor {
     GPtrArray *findings;
     const char *root;   /* under which /dev, /proc and /sys are read */
     const char *loader; /* the path of the one that is examined; NULL if there is none */
-    bool has_registry;  /* it is an ICD loader, and these are its habits: */
-    struct registry_loader habits;
+    bool has_registry;  /* it is an ICD loader, and these are its rules: */
+    struct registry_loader loader_rules;
     bool lacks_slash;
     GPtrArray *drivers; /* of struct doctor_driver * */
     inventory *together;

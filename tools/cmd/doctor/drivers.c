@@ -38,7 +38,7 @@ const struct doctor_driver *doctor_find_driver(const struct doctor *doctor, cons
 inventory *doctor_probe_only(const struct doctor *doctor, const char *const *libraries,
                              size_t count)
 {
-    g_autofree char *directory = doctor->habits.reads[REGISTRY_OCL_ICD_VENDORS]
+    g_autofree char *directory = doctor->loader_rules.reads[REGISTRY_OCL_ICD_VENDORS]
                                      ? g_dir_make_tmp("ocltrace-XXXXXX", NULL)
                                      : NULL;
     if (!directory)
@@ -158,7 +158,7 @@ static void note_success(struct doctor *doctor, struct doctor_driver *driver)
             : "loads";
 }
 
-static void judge_in_company(struct doctor *doctor, struct doctor_driver *driver)
+static void judge_together(struct doctor *doctor, struct doctor_driver *driver)
 {
     const struct usage_driver *note = usage_driver_named(doctor->together->usage, driver->library);
     if (!note || note->gave_platform)
@@ -180,7 +180,7 @@ static void judge_in_company(struct doctor *doctor, struct doctor_driver *driver
 static void judge_repetition(struct doctor *doctor, guint index)
 {
     const struct doctor_driver *driver = doctor->drivers->pdata[index];
-    for (guint i = 0; doctor->habits.family == REGISTRY_OCL_ICD && i < index; i++) {
+    for (guint i = 0; doctor->loader_rules.family == REGISTRY_OCL_ICD && i < index; i++) {
         const struct doctor_driver *earlier = doctor->drivers->pdata[i];
         if (earlier->path != driver->path)
             continue;
@@ -198,7 +198,7 @@ static void judge_outcome(struct doctor *doctor, guint index)
     const inventory *tried = probe_of(doctor, driver);
     const struct usage_driver *note = usage_driver_named(tried->usage, driver->library);
     if (driver->works_alone) {
-        judge_in_company(doctor, driver);
+        judge_together(doctor, driver);
         judge_repetition(doctor, index);
     } else if (!*driver->state && note) {
         report_no_platform(doctor, driver, note, tried);
@@ -232,10 +232,10 @@ void doctor_examine_drivers(struct doctor *doctor)
 {
     /* The drivers are judged as they will be once the slash is there. */
     if (doctor->lacks_slash)
-        registry_list_directory(&doctor->habits, registry_location(&doctor->habits), add_driver,
-                                doctor->drivers);
+        registry_list_directory(&doctor->loader_rules, registry_location(&doctor->loader_rules),
+                                add_driver, doctor->drivers);
     else if (doctor->has_registry)
-        registry_list(&doctor->habits, add_driver, doctor->drivers);
+        registry_list(&doctor->loader_rules, add_driver, doctor->drivers);
     g_ptr_array_sort(doctor->drivers, compare_drivers);
     for (guint i = 0; i < doctor->drivers->len; i++)
         try_alone(doctor, doctor->drivers->pdata[i]);

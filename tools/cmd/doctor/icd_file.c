@@ -89,7 +89,7 @@ bool doctor_judge_icd_file(struct doctor *doctor, struct doctor_driver *driver)
     if (!*intended) {
         findings_add(doctor->findings, FINDING_FAULT, "driver-not-loaded", "%s names no library.%s",
                      driver->source,
-                     doctor->habits.family == REGISTRY_KHRONOS_OLD && !*driver->library
+                     doctor->loader_rules.family == REGISTRY_KHRONOS_OLD && !*driver->library
                          ? " This loader then takes the program itself for a driver, and can hang."
                          : "")
             ->fix = g_strdup("Write the name of the driver's library in it, or remove it.");

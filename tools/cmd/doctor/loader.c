@@ -42,7 +42,7 @@ static void examine_ignored_variables(struct doctor *doctor)
 {
     for (size_t i = 0; i < REGISTRY_VARIABLE_COUNT; i++) {
         const char *value = g_getenv(registry_variables[i]);
-        if (!value || !*value || doctor->habits.reads[i])
+        if (!value || !*value || doctor->loader_rules.reads[i])
             continue;
         struct finding *finding =
             findings_add(doctor->findings, FINDING_WARNING, "ignored-variable",
@@ -50,20 +50,20 @@ static void examine_ignored_variables(struct doctor *doctor)
                          doctor->loader);
         bool names_drivers = i == REGISTRY_OCL_ICD_FILENAMES || i == REGISTRY_OPENCL_VENDOR_PATH;
         finding->fix = g_strdup(
-            names_drivers && doctor->habits.reads[REGISTRY_OCL_ICD_VENDORS]
+            names_drivers && doctor->loader_rules.reads[REGISTRY_OCL_ICD_VENDORS]
                 ? "Put the .icd files in a directory, and set OCL_ICD_VENDORS=DIRECTORY/ instead."
                 : "Unset it, or put a loader that reads it first in LD_LIBRARY_PATH.");
     }
 }
 
 /* Returns NULL if the loader can read the location. */
-static const char *location_trouble(const struct doctor *doctor, const char *location, bool is_set)
+static const char *location_error(const struct doctor *doctor, const char *location, bool is_set)
 {
     g_autoptr(GDir) directory = g_dir_open(location, 0, NULL);
     int error = errno;
     if (directory)
         return NULL;
-    if (is_set && doctor->habits.family == REGISTRY_OCL_ICD &&
+    if (is_set && doctor->loader_rules.family == REGISTRY_OCL_ICD &&
         (error == ENOTDIR || !strchr(location, '/')))
         return NULL;
     return !*location ? "the name is empty" : g_strerror(error);
@@ -71,12 +71,12 @@ static const char *location_trouble(const struct doctor *doctor, const char *loc
 
 static void examine_location(struct doctor *doctor)
 {
-    const char *location = registry_location(&doctor->habits);
+    const char *location = registry_location(&doctor->loader_rules);
     bool is_set = g_strcmp0(location, g_getenv("OCL_ICD_VENDORS")) == 0;
-    const char *trouble = location_trouble(doctor, location, is_set);
+    const char *trouble = location_error(doctor, location, is_set);
     if (trouble) {
         bool has_others =
-            doctor->habits.reads[REGISTRY_OCL_ICD_FILENAMES] && g_getenv("OCL_ICD_FILENAMES");
+            doctor->loader_rules.reads[REGISTRY_OCL_ICD_FILENAMES] && g_getenv("OCL_ICD_FILENAMES");
         findings_add(doctor->findings, has_others ? FINDING_WARNING : FINDING_FAULT,
                      "no-vendors-directory",
                      "The loader cannot list the .icd files in \"%s\"%s: %s.", location,
@@ -84,7 +84,8 @@ static void examine_location(struct doctor *doctor)
             ->fix = g_strdup(is_set ? "Set the variable to a directory of .icd files, or unset it."
                                     : "A driver's package makes that directory. In a container, "
                                       "mount it from the host.");
-    } else if (doctor->habits.family == REGISTRY_KHRONOS_OLD && !g_str_has_suffix(location, "/")) {
+    } else if (doctor->loader_rules.family == REGISTRY_KHRONOS_OLD &&
+               !g_str_has_suffix(location, "/")) {
         struct finding *finding = findings_add(
             doctor->findings, FINDING_FAULT, "missing-slash",
             "OCL_ICD_VENDORS does not end with a slash. This loader adds none before a "
@@ -112,7 +113,7 @@ void doctor_examine_loader(struct doctor *doctor, const probe *search)
                      doctor->loader, usual);
     }
 
-    doctor->has_registry = registry_read_loader(doctor->loader, &doctor->habits);
+    doctor->has_registry = registry_read_loader(doctor->loader, &doctor->loader_rules);
     if (!doctor->has_registry) {
         findings_add(
             doctor->findings, FINDING_WARNING, "not-a-loader",

@@ -101,7 +101,8 @@ void doctor_examine_platforms(struct doctor *doctor)
     struct finding *finding = findings_add(
         doctor->findings, FINDING_FAULT, "no-platform", "The loader offers no platform%s.",
         doctor->has_registry && !doctor->drivers->len
-            ? words_intern(": it finds no .icd file in \"%s\"", registry_location(&doctor->habits))
+            ? words_intern(": it finds no .icd file in \"%s\"",
+                           registry_location(&doctor->loader_rules))
             : "");
     if (!doctor->drivers->len) {
         finding->fix =

@@ -65,13 +65,13 @@ void target_free(target *self)
 }
 
 /* The tracer's own variables, and those that brought it in, are not the program's. */
-static bool is_lent(const char *assignment)
+static bool is_programs_own(const char *assignment)
 {
     return !settings_is_variable(assignment) && !g_str_has_prefix(assignment, "OPENCL_LAYERS=") &&
            !g_str_has_prefix(assignment, "LD_PRELOAD=");
 }
 
-static void lend_variables(const struct ocltrace_note *note)
+static void adopt_variables(const struct ocltrace_note *note)
 {
     for (size_t i = 0; i < REGISTRY_VARIABLE_COUNT; i++)
         if (i != REGISTRY_OPENCL_LAYERS)
@@ -79,12 +79,12 @@ static void lend_variables(const struct ocltrace_note *note)
     for (const struct ocltrace_field *field = NULL;
          (field = ocltrace_field(note, "variable", field));) {
         g_auto(GStrv) parts = g_strsplit(field->text, "=", 2);
-        if (parts[0] && parts[1] && is_lent(field->text))
+        if (parts[0] && parts[1] && is_programs_own(field->text))
             g_setenv(parts[0], parts[1], TRUE);
     }
 }
 
-void target_lend_surroundings(const target *self, struct doctor *doctor)
+void target_adopt_environment(const target *self, struct doctor *doctor)
 {
     for (guint i = 0; i < self->recorded->survey->usages->len && !doctor->loader; i++) {
         const struct usage *usage = self->recorded->survey->usages->pdata[i];
@@ -95,6 +95,6 @@ void target_lend_surroundings(const target *self, struct doctor *doctor)
         g_autofree char *path =
             realpath(((const struct loader *)usage->catalog->loaders->pdata[0])->path, NULL);
         doctor->loader = string_intern(path);
-        lend_variables(note);
+        adopt_variables(note);
     }
 }

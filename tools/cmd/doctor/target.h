@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(target, target_free)
 
 /* Gives the doctor the program's loader, and this process its directory and its OpenCL variables,
  * so that the machine is examined as the program finds it. */
-void target_lend_surroundings(const target *self, struct doctor *doctor);
+void target_adopt_environment(const target *self, struct doctor *doctor);
 
 /* Adds what the examination of the machine did not show. */
 void target_examine(const target *self, struct doctor *doctor);

@@ -122,7 +122,7 @@ static void report_width(const target *self, struct doctor *doctor, const struct
                             linking->mapped_loader ? "" : "loader and ", bits);
 }
 
-static void examine_silence(const target *self, struct doctor *doctor)
+static void examine_no_calls(const target *self, struct doctor *doctor)
 {
     g_autoptr(GPtrArray) asked = g_ptr_array_new();
     struct linking linking = {.loaders = asked};
@@ -149,5 +149,5 @@ void target_examine(const target *self, struct doctor *doctor)
     for (guint i = 0; doctor->together && i < self->recorded->survey->usages->len; i++)
         examine_process(self, doctor, self->recorded->survey->usages->pdata[i], reported);
     if (!self->recorded->survey->usages->len)
-        examine_silence(self, doctor);
+        examine_no_calls(self, doctor);
 }

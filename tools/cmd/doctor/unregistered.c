@@ -42,12 +42,12 @@ static void note_elsewhere(const struct registry_entry *entry, void *context)
 static void examine_system_directory(struct doctor *doctor, GPtrArray *stems)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
-    registry_list_directory(&doctor->habits, SYSTEM_DIRECTORY, note_elsewhere,
+    registry_list_directory(&doctor->loader_rules, SYSTEM_DIRECTORY, note_elsewhere,
                             &(struct elsewhere){doctor, stems, files});
-    const char *location = registry_location(&doctor->habits);
+    const char *location = registry_location(&doctor->loader_rules);
     if (!files->len || g_str_has_prefix(location, SYSTEM_DIRECTORY))
         return;
-    bool on_purpose = location != doctor->habits.directory;
+    bool on_purpose = location != doctor->loader_rules.directory;
     struct finding *finding = findings_add(
         doctor->findings, on_purpose ? FINDING_NOTE : FINDING_WARNING, "drivers-left-out",
         "The loader reads \"%s\"%s, and so leaves out %s in " SYSTEM_DIRECTORY ".", location,
@@ -63,9 +63,9 @@ static void examine_library(struct doctor *doctor, const char *library, const ch
     g_autoptr(probe) search = probe_locate(library);
     if (search->end != PROBE_FINISHED)
         return;
-    const char *location = registry_location(&doctor->habits);
+    const char *location = registry_location(&doctor->loader_rules);
     bool is_directory = g_file_test(location, G_FILE_TEST_IS_DIR);
-    const char *directory = is_directory ? location : doctor->habits.directory;
+    const char *directory = is_directory ? location : doctor->loader_rules.directory;
     g_autoptr(inventory) alone = doctor_probe_only(doctor, &library, 1);
     guint devices = alone ? alone->machine->devices->len : 0;
     struct finding *finding = findings_add(

@@ -9,7 +9,7 @@
 
 enum { LOD_TIMELINE_MOST_PIECES = 100000 };
 
-/* The page's --shade-N colours. The dearest kernels have one each. */
+/* The page's --shade-N colours. The most expensive kernels have one each. */
 enum shade {
     SHADE_OTHER_KERNEL = 7,
     SHADE_TRANSFER,
@@ -37,7 +37,7 @@ struct lod_timeline_row {
     enum track_kind kind;
     unsigned process;
     uint64_t rank;                   /* among its process's rows of that kind */
-    unsigned index;                  /* among all, once the sketch is finished */
+    unsigned index;                  /* among all, once the timeline is finished */
     const char *process_name, *name; /* interned */
     GArray *pieces;
 };
@@ -57,7 +57,7 @@ void lod_timeline_finish(
     struct lod_timeline *lod); /* drops empty rows, and puts the rest in order */
 void lod_timeline_free(struct lod_timeline *lod);
 
-/* sketch_json.c: the data of assets/view.js, which holds no '<'. */
+/* The data of assets/view.js, which holds no '<'. */
 void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
                               const struct profile *profile);
 enum shade lod_timeline_kernel_shade(const struct profile *profile, const char *name);

@@ -41,20 +41,20 @@ static void write_split(GString *out, const struct profile *profile)
 
 static void write_note(GString *out, const char *tag, const char *text, const char *ending)
 {
-    MARKUP(out, "<p class='remark $'><b class='tag'>$</b> ", tag, tag);
+    MARKUP(out, "<p class='notice $'><b class='tag'>$</b> ", tag, tag);
     markup_prose(out, text);
     MARKUP(out, "$</p>\n", ending);
 }
 
 static void write_notes(const struct html_page *page)
 {
-    g_autoptr(GArray) remarks = summary_warnings(page->profile);
+    g_autoptr(GArray) warnings = summary_warnings(page->profile);
     for (guint i = 0; i < page->warnings->len; i++)
         write_note(page->out, "warning", g_array_index(page->warnings, struct warning, i).message,
                    ".");
-    for (guint i = 0; i < MIN(remarks->len, MOST_NOTES); i++)
-        write_note(page->out, "note", g_array_index(remarks, struct warning, i).message, "");
-    markup_rest(page->out, remarks->len, MOST_NOTES, "notes");
+    for (guint i = 0; i < MIN(warnings->len, MOST_NOTES); i++)
+        write_note(page->out, "note", g_array_index(warnings, struct warning, i).message, "");
+    markup_rest(page->out, warnings->len, MOST_NOTES, "notes");
 }
 
 static void write_verdict(GString *out, const char *title, const char *verdict)

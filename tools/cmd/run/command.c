@@ -72,7 +72,7 @@ static bool joins_outer_run(const struct settings *settings)
 }
 
 /* In the child, whose pid the path may hold. The path goes to `report`; an exec closes that, and
- * a failed one spoils the path with a NUL first. */
+ * a failed one first sends a NUL, which marks the path as invalid. */
 static int become_program(char **command, GStrv environment, const struct settings *settings,
                           int report)
 {

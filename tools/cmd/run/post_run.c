@@ -34,7 +34,7 @@ static const char *typed_path(const char *path)
 }
 
 /* The verdict covers the other findings. */
-static void print_troubles(const audit *done, FILE *out)
+static void print_faults(const audit *done, FILE *out)
 {
     static const char *const ids[] = {"no-platform", "build-failed", "driver-not-loaded"};
     for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
@@ -58,7 +58,7 @@ static void print_verdicts(const char *trace_path)
     verdict_reach(done, trace, false);
 
     report_verdict(done, stderr);
-    print_troubles(done, stderr);
+    print_faults(done, stderr);
     report_advice(done, stderr);
     summary_print_brief(stderr, profile);
     bool named_forcing = findings_find(done->findings, "forced-choice");

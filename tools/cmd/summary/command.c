@@ -10,7 +10,7 @@ enum { KEY_STACKS = COMMAND_FIRST_LONG_KEY, KEY_FOLDED };
 static const struct argp_option options[] = {
     {"by-size", KEY_BY_SIZE, NULL, 0,
      "Split each kernel by work size, and show its local and private memory", 0},
-    {"top", KEY_TOP, "N", 0, "Show the N dearest rows of each table (default 10)", 0},
+    {"top", KEY_TOP, "N", 0, "Show the N most expensive rows of each table (default 10)", 0},
     {"all", KEY_ALL, NULL, 0, "Show every row, as --json always does", 0},
     {"stacks", KEY_STACKS, NULL, 0,
      "Show the place in the program that made each hot call; needs a trace recorded with --stacks",

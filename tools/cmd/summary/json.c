@@ -229,13 +229,13 @@ static json_t *rank_json(const void *memory)
 
 static void set_overview(json_t *report, const struct profile *profile)
 {
-    g_autoptr(GArray) remarks = summary_warnings(profile);
+    g_autoptr(GArray) warnings = summary_warnings(profile);
     json_t *commands = json_object();
     set_outcomes(commands, profile->outcomes);
     json_object_set_new(report, "verdict",
                         json_pack("{ss so}", "bound", bound_word(bound_of(profile).kind), "message",
                                   output_json_text(summary_verdict(profile))));
-    json_object_set_new(report, "notes", reading_list_json(remarks));
+    json_object_set_new(report, "notes", reading_list_json(warnings));
     output_json_set_number(report, "elapsed_ns", profile->elapsed_ns);
     json_object_set_new(report, "time", split_json(&profile->split));
     json_object_set_new(report, "commands", commands);

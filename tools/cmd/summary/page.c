@@ -43,13 +43,13 @@ static void print_split(FILE *out, const struct profile *profile)
     table_print(rows, out, TEXT_INDENT);
 }
 
-static void print_remarks(FILE *out, const struct profile *profile, const char *except_id)
+static void print_warnings(FILE *out, const struct profile *profile, const char *except_id)
 {
-    g_autoptr(GArray) remarks = summary_warnings(profile);
-    for (guint i = 0; i < remarks->len; i++) {
-        const struct warning *remark = &g_array_index(remarks, struct warning, i);
-        if (g_strcmp0(remark->id, except_id) != 0)
-            text_item(out, TEXT_WARNING, 0, "Note: ", "%s", remark->message);
+    g_autoptr(GArray) warnings = summary_warnings(profile);
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct warning *warning = &g_array_index(warnings, struct warning, i);
+        if (g_strcmp0(warning->id, except_id) != 0)
+            text_item(out, TEXT_WARNING, 0, "Note: ", "%s", warning->message);
     }
 }
 
@@ -61,7 +61,7 @@ void summary_print(FILE *out, const struct profile *profile, size_t most_rows)
         fputc('\n', out);
     }
     text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
-    print_remarks(out, profile, NULL);
+    print_warnings(out, profile, NULL);
     if (profile->devices->len || profile->builds->len)
         print_split(out, profile);
     section_kernels(&page);
@@ -81,6 +81,6 @@ void summary_print_brief(FILE *out, const struct profile *profile)
         fputc('\n', out);
         text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
     }
-    print_remarks(out, profile, "build-failed");
+    print_warnings(out, profile, "build-failed");
     section_kernels(&(struct page){out, profile, BRIEF_ROWS});
 }

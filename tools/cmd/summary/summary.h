@@ -15,7 +15,7 @@ const char *summary_verdict(const struct profile *profile);
 
 const char *summary_phase_title(enum phase phase);
 
-/* Of struct caveat, in whole sentences: crashes, missing times, distortion, imbalance. */
+/* Of struct warning, in whole sentences: crashes, missing times, distortion, imbalance. */
 GArray *summary_warnings(const struct profile *profile);
 
 /* People know a program by its kernels. */
@@ -25,7 +25,7 @@ const char *summary_build_label(const struct build *build);
 struct unit_text summary_total(const struct tally *tally);
 struct unit_text summary_bandwidth(const struct transfer_row *row);
 
-/* Tables show their `most_rows` dearest rows. */
+/* Tables show their `most_rows` most expensive rows. */
 void summary_print(FILE *out, const struct profile *profile, size_t most_rows);
 
 /* The verdict and the top kernels, as `run` shows them. */

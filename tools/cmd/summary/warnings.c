@@ -22,7 +22,7 @@ static void append_open_calls(GString *text, const struct process_row *row, cons
                                row->open_calls->len - MOST_NAMED);
 }
 
-static void add_ending(GArray *remarks, const struct process_row *row)
+static void add_exit(GArray *warnings, const struct process_row *row)
 {
     const struct ocltrace_process *process = row->process;
     bool is_running = !process->complete && ocltrace_is_running(process);
@@ -35,10 +35,10 @@ static void add_ending(GArray *remarks, const struct process_row *row)
     append_open_calls(text, row, is_running ? "is" : "was");
     if (!row->open_calls->len && !is_running && !process->damaged && !process->lost_calls)
         g_string_append(text, " No thread was in an OpenCL call.");
-    warnings_add(remarks, is_running ? "running" : "incomplete", "%s", text->str);
+    warnings_add(warnings, is_running ? "running" : "incomplete", "%s", text->str);
 }
 
-static void add_endings(GArray *remarks, const struct profile *profile)
+static void add_exits(GArray *warnings, const struct profile *profile)
 {
     size_t count = 0;
     for (guint i = 0; i < profile->processes->len; i++) {
@@ -46,20 +46,20 @@ static void add_endings(GArray *remarks, const struct profile *profile)
         bool is_last_image = !row->process->successor;
         if ((row->open_calls->len || (!row->process->complete && is_last_image)) &&
             ++count <= MOST_NAMED)
-            add_ending(remarks, row);
+            add_exit(warnings, row);
     }
     if (count > MOST_NAMED)
-        warnings_add(remarks, "incomplete", "Further processes that did not end normally: %zu.",
+        warnings_add(warnings, "incomplete", "Further processes that did not end normally: %zu.",
                      count - MOST_NAMED);
 }
 
-static void add_count(GArray *remarks, const char *id, uint64_t count, const char *predicate)
+static void add_count(GArray *warnings, const char *id, uint64_t count, const char *predicate)
 {
     if (count)
-        warnings_add(remarks, id, "%s %s", words_count(count, "command"), predicate);
+        warnings_add(warnings, id, "%s %s", words_count(count, "command"), predicate);
 }
 
-static void add_missing_times(GArray *remarks, const struct profile *profile)
+static void add_missing_times(GArray *warnings, const struct profile *profile)
 {
     const uint64_t *outcomes = profile->outcomes;
     uint64_t unwatched = 0, replayed = 0;
@@ -71,50 +71,50 @@ static void add_missing_times(GArray *remarks, const struct profile *profile)
     for (guint i = 0; i < profile->kernels->len; i++)
         replayed += ((const struct command_row *)profile->kernels->pdata[i])->replayed;
 
-    add_count(remarks, "failed-commands", outcomes[WORK_FAILED], "failed on the device.");
-    add_count(remarks, "unfinished", outcomes[WORK_UNFINISHED],
+    add_count(warnings, "failed-commands", outcomes[WORK_FAILED], "failed on the device.");
+    add_count(warnings, "unfinished", outcomes[WORK_UNFINISHED],
               "had not been seen to finish when the trace ended, and cannot be timed.");
-    add_count(remarks, "untimed", outcomes[WORK_UNTIMED],
+    add_count(warnings, "untimed", outcomes[WORK_UNTIMED],
               "got no times from the driver, or impossible ones, and cannot count in totals.");
-    add_count(remarks, "timing-off", unwatched - profile->estimated_count,
+    add_count(warnings, "timing-off", unwatched - profile->estimated_count,
               "ran with device timing off.");
     if (profile->estimated_count)
         warnings_add(
-            remarks, "sampled",
+            warnings, "sampled",
             "Timing was sampled. Times marked ~ include an estimate for the %s commands that were "
             "passed over; their errors are at 95%% confidence.",
             units_count(profile->estimated_count).text);
     if (replayed)
         warnings_add(
-            remarks, "command-buffers",
+            warnings, "command-buffers",
             "Drivers time a command buffer only as a whole, so the launches inside them (%s) have "
             "no times of their own.",
             units_count(replayed).text);
 }
 
-static void add_distortion(GArray *remarks, const struct profile *profile)
+static void add_distortion(GArray *warnings, const struct profile *profile)
 {
     uint64_t cost_ns = bound_distortion_ns(profile);
     if (cost_ns)
         warnings_add(
-            remarks, "timing-overhead",
+            warnings, "timing-overhead",
             "Timing each of %s short commands probably slowed this run, by roughly %s. Record it "
             "with 'ocltrace run --timing sampled' to see it nearer its own speed.",
             units_count(profile->added_events[0] + profile->added_events[1]).text,
             units_time(cost_ns).text);
 }
 
-static void add_failed_builds(GArray *remarks, const struct profile *profile)
+static void add_failed_builds(GArray *warnings, const struct profile *profile)
 {
     uint64_t count = 0;
     for (guint i = 0; i < profile->builds->len; i++)
         count += g_array_index(profile->builds, struct build_cost, i).build->status == BUILD_ERROR;
     if (count)
-        warnings_add(remarks, "build-failed", "%s failed; 'ocltrace audit' shows the %s.",
+        warnings_add(warnings, "build-failed", "%s failed; 'ocltrace audit' shows the %s.",
                      words_count(count, "build"), text_plural(count, "log", "logs"));
 }
 
-static void add_unrecorded(GArray *remarks, const struct profile *profile)
+static void add_unrecorded(GArray *warnings, const struct profile *profile)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < profile->processes->len; i++) {
@@ -124,19 +124,19 @@ static void add_unrecorded(GArray *remarks, const struct profile *profile)
             words_add(names, ((const struct unrecorded *)list->pdata[j])->name);
     }
     if (names->len)
-        warnings_add(remarks, "unrecorded",
+        warnings_add(warnings, "unrecorded",
                      "The program looked up functions whose calls are not recorded: %s.",
                      words_join(names));
 }
 
-static void add_imbalance(GArray *remarks, const struct profile *profile)
+static void add_imbalance(GArray *warnings, const struct profile *profile)
 {
     if (profile->imbalance < NOTABLE_IMBALANCE)
         return;
     const struct rank_row *most = profile->ranks->pdata[0];
     const struct rank_row *least = profile->ranks->pdata[profile->ranks->len - 1];
     warnings_add(
-        remarks, "imbalance",
+        warnings, "imbalance",
         "The ranks are out of balance: rank %" PRId64 " kept its device busy for %s, %.0f%% "
         "above the mean of %s, and rank %" PRId64 " for only %s.",
         most->rank, units_time(most->device_ns).text, 100 * profile->imbalance,
@@ -145,12 +145,12 @@ static void add_imbalance(GArray *remarks, const struct profile *profile)
 
 GArray *summary_warnings(const struct profile *profile)
 {
-    GArray *remarks = warnings_new();
-    add_endings(remarks, profile);
-    add_failed_builds(remarks, profile);
-    add_missing_times(remarks, profile);
-    add_distortion(remarks, profile);
-    add_imbalance(remarks, profile);
-    add_unrecorded(remarks, profile);
-    return remarks;
+    GArray *warnings = warnings_new();
+    add_exits(warnings, profile);
+    add_failed_builds(warnings, profile);
+    add_missing_times(warnings, profile);
+    add_distortion(warnings, profile);
+    add_imbalance(warnings, profile);
+    add_unrecorded(warnings, profile);
+    return warnings;
 }

@@ -1,6 +1,6 @@
 /* The timeline's answers to the pointer and the keyboard. */
 "use strict";
-/* global element, AXIS_HEIGHT, sketch, rows, view, showSpan, zoomAt, xOf, timeAt, indexAt */
+/* global element, AXIS_HEIGHT, lod, rows, view, showSpan, zoomAt, xOf, timeAt, indexAt */
 /* global describe, draw */
 
 const frame = element("frame");
@@ -110,7 +110,7 @@ const KEYS = {
     "s": () => zoom(0.5),
     "a": () => move(-0.2),
     "d": () => move(0.2),
-    "0": () => showSpan(0, sketch.end),
+    "0": () => showSpan(0, lod.end),
     "escape": () => { chosen = undefined; },
     "enter": () => {
         const piece = chosenPiece();
@@ -158,7 +158,7 @@ function listenToKeysAndButtons() {
     frame.addEventListener("blur", () => choose());
     const buttons = {
         "zoom-all": KEYS["0"],
-        "zoom-work": () => fit(...sketch.work, 0.02),
+        "zoom-work": () => fit(...lod.work, 0.02),
         "zoom-in": KEYS["+"],
         "zoom-out": KEYS["-"],
     };

@@ -2,7 +2,7 @@
 "use strict";
 /* global element */
 /* exported AXIS_HEIGHT, HEADING_HEIGHT, rows, view, showSpan, zoomAt, xOf, timeAt, indexAt */
-/* exported formatTime, formatInstant, formatBytes, describe, sketch */
+/* exported formatTime, formatInstant, formatBytes, describe, lod */
 
 /**
  * One slice, or several short ones; in a memory row, one or several changes.
@@ -30,11 +30,11 @@ const HEADING_HEIGHT = 24;
 const NARROWEST_VIEW = 200;
 
 /**
- * As sketch_json.c writes it.
+ * As lod_timeline_json.c writes it.
  * @type {{end: number, work: [number, number], texts: string[],
  *         rows: (RowFacts & {pieces: number[][]})[]}}
  */
-const sketch = JSON.parse(String(element("timeline-data").textContent));
+const lod = JSON.parse(String(element("timeline-data").textContent));
 
 /**
  * @param {number[][]} packed
@@ -50,11 +50,11 @@ function unpack(packed, isMemory) {
         const isOne = count === 1;
         return {
             start, end: start + length, reach, shade, count,
-            name: sketch.texts[name],
+            name: lod.texts[name],
             total: isOne ? length : a,
             longest: isOne ? length : b,
             failed: isOne ? 0 : c,
-            details: isOne ? sketch.texts[a] : "",
+            details: isOne ? lod.texts[a] : "",
             enqueue: isOne && c !== undefined ? { time: start - b, row: c } : undefined,
         };
     });
@@ -62,10 +62,10 @@ function unpack(packed, isMemory) {
 
 /** @returns {Row[]} */
 function layOut() {
-    const hasHeadings = sketch.rows.some((row) => row.process !== sketch.rows[0].process);
+    const hasHeadings = lod.rows.some((row) => row.process !== lod.rows[0].process);
     let bottom = AXIS_HEIGHT;
-    return sketch.rows.map((row, i) => {
-        const opensProcess = hasHeadings && (i === 0 || row.process !== sketch.rows[i - 1].process);
+    return lod.rows.map((row, i) => {
+        const opensProcess = hasHeadings && (i === 0 || row.process !== lod.rows[i - 1].process);
         const pieces = unpack(row.pieces, row.kind === "memory");
         const top = bottom + (opensProcess ? HEADING_HEIGHT : 0);
         const height = row.kind === "memory" ? 48 : 32;
@@ -78,11 +78,11 @@ function layOut() {
 const rows = layOut();
 
 /** `left` and `width` are those of the plot, in pixels. */
-const view = { from: 0, to: Math.max(sketch.end, NARROWEST_VIEW), left: 0, width: 1 };
+const view = { from: 0, to: Math.max(lod.end, NARROWEST_VIEW), left: 0, width: 1 };
 
 /** @param {number} from @param {number} to */
 function showSpan(from, to) {
-    const whole = Math.max(sketch.end, NARROWEST_VIEW);
+    const whole = Math.max(lod.end, NARROWEST_VIEW);
     const length = Math.min(Math.max(to - from, NARROWEST_VIEW), whole);
     view.from = Math.min(Math.max((from + to - length) / 2, 0), whole - length);
     view.to = view.from + length;
