@@ -3,8 +3,6 @@
 #include "trace/number_hash.h"
 #include "trace/string_hash.h"
 
-#include <inttypes.h>
-
 enum { MOST_TARGETS = 256, MOST_INPUTS = 256 };
 
 /* In an order in which each kind refers only to itself and to earlier ones. */
@@ -84,15 +82,6 @@ static void read_platform(struct catalog *catalog, const struct ocltrace_note *n
     enter(catalog, PLATFORM, catalog->platforms, &platform, sizeof platform);
 }
 
-static void place_device(struct device *device)
-{
-    device->root = device->parent ? device->parent->root : device;
-    if (device->parent) {
-        device->index = device->root->index;
-        device->platform = device->root->platform;
-    }
-}
-
 static void read_device(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct device device = {
@@ -122,7 +111,10 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
         .timer_resolution = ocltrace_number(note, "timer_resolution"),
     };
     enter(catalog, DEVICE, catalog->devices, &device, sizeof device);
-    place_device(find(catalog, DEVICE, device.id));
+    struct device *entered = find(catalog, DEVICE, device.id);
+    entered->root = device.parent ? device.parent->root : entered;
+    entered->index = entered->root->index;
+    entered->platform = entered->root->platform;
 }
 
 static void read_program(struct catalog *catalog, const struct ocltrace_note *note)

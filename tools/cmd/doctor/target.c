@@ -51,11 +51,13 @@ target *target_run(char **argv)
     }
     const char *path = words_intern("%s/program.oclt", directory);
     g_auto(GStrv) environment = probe_environment(path, "doctor");
-    g_autoptr(target) self = g_new0(target, 1);
+    target *self = g_new0(target, 1);
     self->name = argv[0];
     bool has_run = environment && run_to_end(self, argv, directory, &environment);
     self->recorded = inventory_read(directory, path);
-    return has_run ? g_steal_pointer(&self) : NULL;
+    if (!has_run)
+        g_clear_pointer(&self, target_free);
+    return self;
 }
 
 void target_free(target *self)
