@@ -60,11 +60,6 @@ void enqueues_free(struct enqueues *enqueues)
     g_free(enqueues);
 }
 
-bool enqueues_is_enqueue(const struct ocltrace_function *function)
-{
-    return g_str_has_prefix(function->name, WORK_FUNCTION_PREFIX);
-}
-
 static struct object *command_buffer_of(struct enqueues *enqueues, const struct ocltrace_call *call)
 {
     return objects_get(enqueues->objects, OBJECT_COMMAND_BUFFER,

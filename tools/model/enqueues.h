@@ -11,9 +11,6 @@ struct enqueues;
 struct enqueues *enqueues_new(const struct catalog *catalog, struct objects *objects);
 void enqueues_free(struct enqueues *enqueues);
 
-/* Whether the function puts a command on a queue. */
-bool enqueues_is_enqueue(const struct ocltrace_function *function);
-
 /* For a successful enqueue. The caller owns a reference to `work->replayed`. */
 void enqueues_describe(struct enqueues *enqueues, const struct ocltrace_event *event,
                        struct work *work);

@@ -231,8 +231,10 @@ struct machine_device *machines_device(struct machines *machines, const struct d
     if (!device)
         return NULL;
     const struct note_key *key = NOTE_KEY(device->catalog, device->root->id, true);
-    if (!g_hash_table_contains(machines->by_note, key))
-        add_devices(machines, device->catalog);
+    void *known;
+    if (g_hash_table_lookup_extended(machines->by_note, key, NULL, &known))
+        return known;
+    add_devices(machines, device->catalog);
     return g_hash_table_lookup(machines->by_note, key);
 }
 

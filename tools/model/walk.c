@@ -7,12 +7,17 @@
 
 enum {
     MOST_HELD = 64,
+    RECENT_SHAPES = 61,
     EVENTS_A_STEP = 1 << 16,
 };
 
+/* A command in flight. There can be a million, so like ones share all else that is known of them.
+ */
 struct pending {
     GList link;
-    struct work work;
+    uint64_t id;
+    int64_t call_start_ns, call_end_ns;
+    struct work *shape; /* counted, with those three as zeros */
 };
 
 /* A finished command that waits for its device's clock to be better known. */
@@ -29,11 +34,12 @@ struct walker {
     struct objects_observer observer;
     struct enqueues *enqueues;
     GHashTable *pending_by_id;
-    GQueue pending, spare; /* of struct pending, oldest first */
-    GHashTable *clocks;    /* by root device */
+    GQueue pending; /* of struct pending, oldest first */
+    struct work *recent_shapes[RECENT_SHAPES];
+    GHashTable *clocks; /* by root device */
     GArray *held;
     int64_t now_ns;
-    bool is_enqueue[OCLTRACE_MAX_FUNCTIONS];
+    bool makes_work[OCLTRACE_MAX_FUNCTIONS];
 };
 
 /* Calls a function of every consumer that has it. The arguments may refer to `each`. */
@@ -86,14 +92,16 @@ static void object_forgotten(struct object *object, void *context)
 static bool is_wanted(const struct ocltrace_function *function, void *context)
 {
     struct walker *walker = context;
-    walker->is_enqueue[function->kind] = enqueues_is_enqueue(function);
-    bool wanted = walker->is_enqueue[function->kind] || function->action == ACTION_RECORD ||
-                  objects_wants(function);
+    bool is_enqueue = g_str_has_prefix(function->name, WORK_FUNCTION_PREFIX);
+    bool wanted = is_enqueue || function->action == ACTION_RECORD || objects_wants(function);
     wanted |= walker->walk.accesses && accesses_wants(walker->walk.accesses, function);
     wanted |= walker->walk.graph && graph_wants(walker->walk.graph, function);
-    for (const struct consumer *each = walker->consumers; each < walker->consumers_end; each++)
-        wanted |= (each->chooses && each->chooses(each->context, function)) ||
-                  (each->wants && each->wants(function));
+    for (const struct consumer *each = walker->consumers; each < walker->consumers_end; each++) {
+        bool is_chosen = each->chooses && each->chooses(each->context, function);
+        wanted |= is_chosen || (each->wants && each->wants(function));
+        walker->makes_work[function->kind] |=
+            is_enqueue && (is_chosen || !each->chooses || walker->walk.graph);
+    }
     return wanted;
 }
 
@@ -104,31 +112,50 @@ static void finish(struct walker *walker, const struct work *work)
         g_array_unref(work->replayed);
 }
 
-/* The work stays valid until the next command is awaited. */
-static struct work *withdraw(struct walker *walker, struct pending *pending)
+static struct work withdraw(struct walker *walker, struct pending *pending)
 {
-    g_hash_table_remove(walker->pending_by_id, &pending->work.id);
+    struct work work = *pending->shape;
+    work.id = pending->id;
+    work.call_start_ns = pending->call_start_ns;
+    work.call_end_ns = pending->call_end_ns;
+    g_hash_table_remove(walker->pending_by_id, &pending->id);
     g_queue_unlink(&walker->pending, &pending->link);
-    g_queue_push_head_link(&walker->spare, &pending->link);
-    return &pending->work;
+    g_rc_box_release(pending->shape);
+    g_free(pending);
+    return work;
 }
 
 static void give_up_oldest(struct walker *walker)
 {
-    struct work *work = withdraw(walker, walker->pending.head->data);
-    work->outcome = WORK_UNFINISHED;
-    finish(walker, work);
+    struct work work = withdraw(walker, walker->pending.head->data);
+    work.outcome = WORK_UNFINISHED;
+    finish(walker, &work);
 }
 
-static void await_times(struct walker *walker, const struct work *work)
+/* Padding that differs would only keep two shapes from being shared. */
+static struct work *share_shape(struct walker *walker, struct work *work)
+{
+    work->id = 0;
+    work->call_start_ns = work->call_end_ns = 0;
+    uintptr_t mix = (uintptr_t)work->kernel + (uintptr_t)work->function + work->queue + work->bytes;
+    struct work **recent = &walker->recent_shapes[mix % RECENT_SHAPES];
+    if (*recent && memcmp((void *)*recent, (void *)work, sizeof *work) != 0)
+        g_clear_pointer(recent, g_rc_box_release);
+    if (!*recent)
+        *recent = g_rc_box_dup(sizeof *work, work);
+    return g_rc_box_acquire(*recent);
+}
+
+static void await_times(struct walker *walker, struct work *work)
 {
     if (walker->pending.length >= WORK_MOST_PENDING)
         give_up_oldest(walker);
-    GList *spare = g_queue_pop_head_link(&walker->spare);
-    struct pending *pending = spare ? spare->data : g_new(struct pending, 1);
-    *pending = (struct pending){{.data = pending}, *work};
+    struct pending *pending = g_new(struct pending, 1);
+    *pending =
+        (struct pending){{.data = pending}, work->id, work->call_start_ns, work->call_end_ns, NULL};
+    pending->shape = share_shape(walker, work);
     g_queue_push_tail_link(&walker->pending, &pending->link);
-    g_hash_table_replace(walker->pending_by_id, &pending->work.id, pending);
+    g_hash_table_replace(walker->pending_by_id, &pending->id, pending);
 }
 
 static void take_enqueue(struct walker *walker, const struct ocltrace_event *event)
@@ -191,20 +218,20 @@ static void take_times(struct walker *walker, const struct ocltrace_event *event
     struct pending *pending = g_hash_table_lookup(walker->pending_by_id, &event->times.command);
     if (!pending)
         return;
-    struct work *work = withdraw(walker, pending);
-    struct device_clock *clock = clock_of(walker, work->device);
-    work->outcome = judge(walker, clock, event, work);
-    TELL_EACH(walker, ended, each->context, &walker->walk, work, event);
+    struct work work = withdraw(walker, pending);
+    struct device_clock *clock = clock_of(walker, work.device);
+    work.outcome = judge(walker, clock, event, &work);
+    TELL_EACH(walker, ended, each->context, &walker->walk, &work, event);
 
     /* A first enqueue is often a slow one, and tells little about when its command was queued. */
-    if (work->outcome == WORK_TIMED && !clock->is_sharp && walker->held->len < MOST_HELD) {
-        struct held held = {*work, event->times, event->time_ns, clock};
+    if (work.outcome == WORK_TIMED && !clock->is_sharp && walker->held->len < MOST_HELD) {
+        struct held held = {work, event->times, event->time_ns, clock};
         g_array_append_val(walker->held, held);
         return;
     }
-    if (work->outcome == WORK_TIMED)
+    if (work.outcome == WORK_TIMED)
         finish_held(walker, clock);
-    finish(walker, work);
+    finish(walker, &work);
 }
 
 static void take_event(struct walker *walker, const struct ocltrace_event *event)
@@ -217,7 +244,7 @@ static void take_event(struct walker *walker, const struct ocltrace_event *event
         take_times(walker, event);
     if (event->kind != OCLTRACE_CALL || event->call.failed)
         return;
-    if (walker->is_enqueue[event->call.function->kind])
+    if (walker->makes_work[event->call.function->kind])
         take_enqueue(walker, event);
     else if (event->call.function->action == ACTION_RECORD)
         enqueues_record(walker->enqueues, &event->call);
@@ -277,8 +304,8 @@ void walk_close(struct walk *walk)
         give_up_oldest(walker);
     TELL_EACH(walker, end, each->context, walk);
 
-    for (GList *spare; (spare = g_queue_pop_head_link(&walker->spare));)
-        g_free(spare->data);
+    for (size_t i = 0; i < RECENT_SHAPES; i++)
+        g_clear_pointer(&walker->recent_shapes[i], g_rc_box_release);
     g_hash_table_unref(walker->pending_by_id);
     g_hash_table_unref(walker->clocks);
     g_array_unref(walker->held);

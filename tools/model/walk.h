@@ -50,7 +50,7 @@ struct consumer {
                   const struct ocltrace_event *times);
 
     /* Like `wants`, for a choice that depends on the context. It is asked once for each function.
-     */
+     * Commands are not followed if every consumer refuses their function, and there is no graph. */
     bool (*chooses)(void *context, const struct ocltrace_function *function);
 
     bool (*wants_graph)(const struct ocltrace_process *process);

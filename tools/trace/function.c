@@ -60,7 +60,7 @@ static bool parse_params(struct function *function, const struct ocltrace_note *
             return false;
         enum api_role role = function->params[index].role;
         if (role != ROLE_NONE && public->role_index[role] < 0)
-        public->role_index[role] = (int)index;
+            function->public.role_index[role] = (int)index;
     }
     return parse_param(function, ocltrace_text(note, "result"), &public->result);
 }

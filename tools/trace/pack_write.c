@@ -67,8 +67,8 @@ bool ocltrace_pack(struct ocltrace *trace, FILE *out, int level, uint64_t *unpac
                    struct ocltrace_error *error)
 {
     *unpacked_size = 0;
-    for (guint i = 0; i < trace->sources->len; i++)
-        *unpacked_size += ((struct source *)trace->sources->pdata[i])->size;
+    for (guint i = 0; i < trace->set.sources->len; i++)
+        *unpacked_size += ((struct source *)trace->set.sources->pdata[i])->size;
 
     ZSTD_CCtx *zstd = ZSTD_createCCtx();
     if (!zstd)
@@ -78,7 +78,7 @@ bool ocltrace_pack(struct ocltrace *trace, FILE *out, int level, uint64_t *unpac
     packer->zstd = zstd;
     ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, level);
     ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
-    bool ok = write_pack(packer, trace->sources, error);
+    bool ok = write_pack(packer, trace->set.sources, error);
     ZSTD_freeCCtx(zstd);
     g_free(packer);
     return ok;

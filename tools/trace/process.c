@@ -28,7 +28,8 @@ static void read_identity(struct process *process)
 {
     struct ocltrace_process *public = &process->public;
     for (guint i = 0; i < process->facts->len && !public->note; i++)
-    public->note = find_note_in(process, g_array_index(process->facts, struct chunk, i));
+        process->public.note =
+            find_note_in(process, g_array_index(process->facts, struct chunk, i));
 
     const struct ocltrace_field *rank = ocltrace_field(public->note, "rank", NULL);
     public->path = process->source->file->path;

@@ -159,15 +159,16 @@ static void poll_chunks(const struct scanner *scanner, bool takes_growth)
  * were found, so no tail is missed; and facts are sought last, so no call lacks them. */
 void scan_source(struct source *source, GHashTable *processes)
 {
-    g_autofree struct scanner *scanner = g_new(struct scanner, 1);
+    struct scanner *scanner = g_new(struct scanner, 1);
     scanner->source = source;
     scanner->processes = processes;
     source_measure(source);
     poll_chunks(scanner, false);
     find_chunks(scanner, true);
-    if (source->pack)
-        return;
-    poll_chunks(scanner, true);
-    poll_chunks(scanner, false);
-    find_chunks(scanner, false);
+    if (!source->pack) {
+        poll_chunks(scanner, true);
+        poll_chunks(scanner, false);
+        find_chunks(scanner, false);
+    }
+    g_free(scanner);
 }

@@ -31,8 +31,8 @@ static bool check_header(struct source *source, struct ocltrace_error *error)
     return true;
 }
 
-struct source *source_open(struct source_set *set, char *name, struct file *file, struct pack *pack,
-                           uint64_t base, uint64_t size, struct ocltrace_error *error)
+bool source_open(struct source_set *set, char *name, struct file *file, struct pack *pack,
+                 uint64_t base, uint64_t size, struct ocltrace_error *error)
 {
     struct source *source = g_new(struct source, 1);
     *source = (struct source){
@@ -48,10 +48,11 @@ struct source *source_open(struct source_set *set, char *name, struct file *file
     };
     if (!check_header(source, error)) {
         source_close(source);
-        return NULL;
+        return false;
     }
     source->scanned = source->header.size;
-    return source;
+    g_ptr_array_add(set->sources, source);
+    return true;
 }
 
 void source_close(struct source *source)

@@ -10,6 +10,7 @@
 
 /* What the sources that were opened together share. */
 struct source_set {
+    GPtrArray *sources;
     GPtrArray *warnings;
     uint64_t generation; /* counts refreshes */
     size_t note_bytes;   /* held by process notes and open facts */
@@ -35,9 +36,9 @@ struct source {
     bool is_cut, is_damaged, is_repeated; /* each is reported once */
 };
 
-/* Returns NULL unless there is a trace's header. `name` is taken over either way. */
-struct source *source_open(struct source_set *set, char *name, struct file *file, struct pack *pack,
-                           uint64_t base, uint64_t size, struct ocltrace_error *error);
+/* Adds a source to the set, if there is a trace's header. `name` is taken over either way. */
+bool source_open(struct source_set *set, char *name, struct file *file, struct pack *pack,
+                 uint64_t base, uint64_t size, struct ocltrace_error *error);
 void source_close(struct source *source);
 
 size_t source_read(struct source *source, uint64_t offset, void *buffer, size_t size);

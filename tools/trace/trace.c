@@ -19,13 +19,6 @@ static gboolean same_file(gconstpointer left, gconstpointer right)
     return a->device == b->device && a->inode == b->inode;
 }
 
-static bool add_source(struct ocltrace *trace, struct source *source)
-{
-    if (source)
-        g_ptr_array_add(trace->sources, source);
-    return source != NULL;
-}
-
 static bool add_pack(struct ocltrace *trace, struct file *file, struct ocltrace_error *error)
 {
     struct pack *pack = pack_open(file, &trace->pack_cache, error);
@@ -38,7 +31,7 @@ static bool add_pack(struct ocltrace *trace, struct file *file, struct ocltrace_
     for (size_t i = 0; i < count && base < pack->size; i++) {
         uint64_t size = MIN(pack->trace_sizes[i], pack->size - base);
         char *name = g_strdup_printf("%s, trace %zu", file->path, i + 1);
-        opened += add_source(trace, source_open(&trace->set, name, file, pack, base, size, error));
+        opened += source_open(&trace->set, name, file, pack, base, size, error);
         base += size;
     }
     if (opened && opened < count)
@@ -60,10 +53,9 @@ static bool add_file(struct ocltrace *trace, const char *path, struct ocltrace_e
     }
     char magic[sizeof PACK_MAGIC] = "";
     file_read(file, 0, magic, sizeof magic - 1);
-    bool added =
-        strcmp(magic, PACK_MAGIC) == 0
-            ? add_pack(trace, file, error)
-            : add_source(trace, source_open(&trace->set, g_strdup(path), file, NULL, 0, 0, error));
+    bool added = strcmp(magic, PACK_MAGIC) == 0
+                     ? add_pack(trace, file, error)
+                     : source_open(&trace->set, g_strdup(path), file, NULL, 0, 0, error);
     if (added)
         g_hash_table_add(trace->files, file);
     else
@@ -113,8 +105,8 @@ static bool add_path(struct ocltrace *trace, const char *path, struct ocltrace_e
 static void read_sources(struct ocltrace *trace)
 {
     guint known = trace->processes->len;
-    for (guint i = 0; i < trace->sources->len; i++) {
-        struct source *source = trace->sources->pdata[i];
+    for (guint i = 0; i < trace->set.sources->len; i++) {
+        struct source *source = trace->set.sources->pdata[i];
         if (source->pack && source->scanned > source->header.size)
             continue;
         scan_source(source, trace->processes_by_id);
@@ -136,7 +128,7 @@ struct ocltrace *ocltrace_open(const char *const *paths, size_t count, struct oc
     *trace = (struct ocltrace){
         .files = g_hash_table_new_full(hash_file, same_file, (GDestroyNotify)file_close, NULL),
         .packs = g_ptr_array_new_with_free_func((GDestroyNotify)pack_close),
-        .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_close),
+        .set.sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_close),
         .directories = g_ptr_array_new_with_free_func(g_free),
         .known_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .processes_by_id = process_index_new(),
@@ -170,7 +162,7 @@ void ocltrace_close(struct ocltrace *trace)
     g_hash_table_unref(trace->processes_by_id);
     g_hash_table_unref(trace->known_paths);
     g_ptr_array_unref(trace->directories);
-    g_ptr_array_unref(trace->sources);
+    g_ptr_array_unref(trace->set.sources);
     g_ptr_array_unref(trace->packs);
     g_hash_table_unref(trace->files);
     pack_cache_clear(&trace->pack_cache);

@@ -8,7 +8,6 @@ struct ocltrace {
     struct pack_cache pack_cache;
     GHashTable *files; /* a set of struct file, by device and inode */
     GPtrArray *packs;
-    GPtrArray *sources;
     GPtrArray *directories;
     GHashTable *known_paths;     /* of the directories' files that have been opened */
     GHashTable *processes_by_id; /* those too whose state has not been found */

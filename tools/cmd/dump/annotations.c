@@ -17,7 +17,7 @@ void annotations_introduce(struct entries *entries)
         g_string_append_printf(text, ", rank %" PRId64, process->rank);
     if (process->note && !entries->options->style.steady)
         g_string_append_printf(text, ", pid %" PRIu64 " on %s", process->pid, process->host);
-    entry_begin_general(entries, "process");
+    entry_begin(entries, "process", 0, 0);
     entry_end_annotation(entries, "%s", text->str);
 }
 
@@ -77,7 +77,7 @@ void annotations_gap(struct entries *entries, const struct ocltrace_event *event
 
 void annotations_unrecorded(struct entries *entries, const struct unrecorded *function)
 {
-    entry_begin_general(entries, "unrecorded");
+    entry_begin(entries, "unrecorded", 0, 0);
     if (entries->options->style.json)
         entry_text(entries, "function", function->name);
     entry_end_annotation(entries, "calls of %s are not recorded: %s", function->name,
@@ -96,7 +96,7 @@ void annotations_unfinished_call(struct entries *entries, const struct ocltrace_
 static void write_json_command(struct entries *entries, const struct work *work,
                                const struct ocltrace_times *times)
 {
-    if (work->outcome == WORK_TIMED) {
+    if (times && work->outcome == WORK_TIMED) {
         entry_number(entries, "queued_ns", times->queued);
         entry_number(entries, "submit_ns", times->submit);
         entry_number(entries, "start_ns", times->start);
@@ -112,10 +112,14 @@ static void write_json_command(struct entries *entries, const struct work *work,
         line_text(entries->out, ", ");
     }
     const struct machine_device *device = machines_device(entries->machines, work->device);
-    if (device)
-        entry_text(entries, "device_id", device->id);
-    entry_text(entries, "outcome", work_outcome_word(work->outcome));
-    line_text(entries->out, "\"status\": ");
+    if (device) {
+        line_text(entries->out, "\"device_id\": \"");
+        line_text(entries->out, device->id);
+        line_text(entries->out, "\", ");
+    }
+    line_text(entries->out, "\"outcome\": \"");
+    line_text(entries->out, work_outcome_word(work->outcome));
+    line_text(entries->out, "\", \"status\": ");
     line_signed(entries->out, times ? times->status : 0);
 }
 
@@ -179,19 +183,19 @@ void annotations_conclude(struct entries *entries)
     uint64_t vanished_calls = ocltrace_vanished_calls(entries->walk->events);
     const struct ocltrace_process *process = entries->walk->process;
     if (vanished_calls) {
-        entry_begin_general(entries, "gap");
+        entry_begin(entries, "gap", 0, 0);
         end_with_missing(entries, vanished_calls, "the ring overwrote the ends of some threads");
     }
     if (process->lost_calls) {
-        entry_begin_general(entries, "lost");
+        entry_begin(entries, "lost", 0, 0);
         end_with_missing(entries, process->lost_calls, process->loss_cause);
     }
     if (process->skipped_calls) {
-        entry_begin_general(entries, "skipped");
+        entry_begin(entries, "skipped", 0, 0);
         end_with_missing(entries, process->skipped_calls, "only part of the run was recorded");
     }
     if (!process->exited) {
-        entry_begin_general(entries, "end");
+        entry_begin(entries, "end", 0, 0);
         entry_end_annotation(entries, "%s", describe_end(process));
     }
 }

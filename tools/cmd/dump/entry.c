@@ -25,31 +25,41 @@ void entry_text(struct entries *entries, const char *key, const char *text)
     line_text(entries->out, ", ");
 }
 
-static void begin_json(struct entries *entries, const char *type)
+static void begin_json(struct entries *entries, const char *type, unsigned thread, int64_t time_ns)
 {
+    bool has_times = !entries->options->style.steady;
     line_text(entries->out, "{\"type\": \"");
     line_text(entries->out, type);
     line_text(entries->out, "\", ");
     entry_number(entries, "process", entries->process_number);
-    if (!entries->options->style.steady)
+    if (has_times)
         entry_number(entries, "pid", entries->walk->process->pid);
+    if (thread)
+        entry_number(entries, "thread", thread);
+    if (thread && has_times) {
+        write_key(entries->out, "time_ns");
+        line_signed(entries->out, time_ns);
+        line_text(entries->out, ", ");
+    }
 }
 
-static bool shows_process(const struct entries *entries)
-{
-    return *entries->process_count > 1;
-}
-
-static void write_who(struct entries *entries, unsigned thread)
+static void begin_text(struct entries *entries, unsigned thread, int64_t time_ns)
 {
     GString *out = entries->out;
+    bool shows_process = *entries->process_count > 1;
+    if (thread && !entries->options->style.steady) {
+        line_seconds(out, time_ns);
+        line_char(out, ' ');
+    }
+    if (!shows_process && !(thread && ocltrace_thread_count(entries->walk->events) > 1))
+        return;
     line_char(out, '[');
-    if (shows_process(entries)) {
+    if (shows_process) {
         line_char(out, 'p');
         line_unsigned(out, entries->process_number);
     }
     if (thread) {
-        line_text(out, shows_process(entries) ? " t" : "t");
+        line_text(out, shows_process ? " t" : "t");
         line_unsigned(out, thread);
     }
     line_text(out, "] ");
@@ -57,33 +67,11 @@ static void write_who(struct entries *entries, unsigned thread)
 
 void entry_begin(struct entries *entries, const char *type, unsigned thread, int64_t time_ns)
 {
-    GString *out = entries->out;
-    struct value_style style = entries->options->style;
     int64_t since_start = time_ns - entries->walk->process->start_ns;
-    if (style.json) {
-        begin_json(entries, type);
-        entry_number(entries, "thread", thread);
-        if (!style.steady) {
-            line_text(out, "\"time_ns\": ");
-            line_signed(out, since_start);
-            line_text(out, ", ");
-        }
-        return;
-    }
-    if (!style.steady) {
-        line_seconds(out, since_start);
-        line_char(out, ' ');
-    }
-    if (shows_process(entries) || ocltrace_thread_count(entries->walk->events) > 1)
-        write_who(entries, thread);
-}
-
-void entry_begin_general(struct entries *entries, const char *type)
-{
     if (entries->options->style.json)
-        begin_json(entries, type);
-    else if (shows_process(entries))
-        write_who(entries, 0);
+        begin_json(entries, type, thread, since_start);
+    else
+        begin_text(entries, thread, since_start);
 }
 
 void entry_end(struct entries *entries)

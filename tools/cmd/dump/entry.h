@@ -18,11 +18,9 @@ struct entries {
     GString *out; /* what has not been written yet, of all processes */
 };
 
-/* Opens a line about one thread at one time. In JSON, its members so far end with a comma. */
+/* Opens a line about one thread at one time, or with thread 0 about the process as a whole. In
+ * JSON, its members so far end with a comma. */
 void entry_begin(struct entries *entries, const char *type, unsigned thread, int64_t time_ns);
-
-/* The same for the process as a whole. */
-void entry_begin_general(struct entries *entries, const char *type);
 
 void entry_end(struct entries *entries);
 

@@ -44,8 +44,9 @@ static bool chooses(void *context, const struct ocltrace_function *function)
 {
     struct printer *printer = context;
     printer->takes[function->kind] = takes_function(printer->options, function);
-    return (printer->takes[function->kind] && !printer->options->errors_only) ||
-           printer->is_partial;
+    bool may_show =
+        !printer->options->errors_only || g_str_has_prefix(function->name, WORK_FUNCTION_PREFIX);
+    return (printer->takes[function->kind] && may_show) || printer->is_partial;
 }
 
 static void begin(void *context, const struct walk *walk)

@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 #include "cmd/export/formats.h"
+#include "model/warnings.h"
 #include "output/message.h"
 
 enum { KEY_FROM = COMMAND_FIRST_LONG_KEY, KEY_TO };
@@ -81,9 +82,9 @@ static int run(const struct invocation *invocation)
     format->close(sink.context, warnings);
     atomic_file_publish(file);
 
-    if (timeline_clock_warning(trace))
-        message_warning("%s", timeline_clock_warning(trace));
-    reading_close(trace);
+    for (guint i = 0; i < warnings->len; i++)
+        message_warning("%s", g_array_index(warnings, struct warning, i).message);
+    ocltrace_close(trace);
     return STATUS_OK;
 }
 

@@ -45,21 +45,17 @@ static uint64_t earliest_start(const struct ocltrace *trace)
     return earliest;
 }
 
-const char *timeline_clock_warning(const struct ocltrace *trace)
-{
-    for (size_t i = 1; i < ocltrace_process_count(trace); i++)
-        if (!g_str_equal(ocltrace_process(trace, i)->host, ocltrace_process(trace, 0)->host))
-            return "processes line up by the wall clock, so only as well as their hosts' clocks "
-                   "agree";
-    return NULL;
-}
-
 GArray *timeline_warnings(const struct ocltrace *trace)
 {
     GArray *warnings = warnings_of(trace);
-    const char *clocks = timeline_clock_warning(trace);
-    if (clocks)
-        warnings_add(warnings, "clocks", "%s", clocks);
+    bool has_hosts = false;
+    for (size_t i = 1; i < ocltrace_process_count(trace); i++)
+        has_hosts |=
+            !g_str_equal(ocltrace_process(trace, i)->host, ocltrace_process(trace, 0)->host);
+    if (has_hosts)
+        warnings_add(
+            warnings, "clocks",
+            "processes line up by the wall clock, so only as well as their hosts' clocks agree");
     return warnings;
 }
 

@@ -23,10 +23,7 @@ struct timeline *timeline_new(const struct ocltrace *trace, const struct timelin
 struct consumer timeline_consumer(struct timeline *timeline);
 void timeline_free(struct timeline *timeline);
 
-/* How well the processes line up if they ran on several hosts, or else NULL. */
-const char *timeline_clock_warning(const struct ocltrace *trace);
-
-/* warnings_of(), and that one. */
+/* warnings_of(), and then `clocks` if the processes ran on several hosts. */
 GArray *timeline_warnings(const struct ocltrace *trace);
 
 #endif
