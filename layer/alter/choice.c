@@ -185,4 +185,4 @@ static void around(struct call *call)
         resolve_null_platform(call);
 }
 
-HOOK(HOOK_CHOICE, .wants = wants, .around = around);
+HOOK(choice, .stage = STAGE_ALTER, .wants = wants, .around = around);

@@ -58,4 +58,4 @@ static void enter_child(void)
         calls_made[id] = 0;
 }
 
-HOOK(HOOK_INJECT, .wants = wants, .around = around, .enter_child = enter_child);
+HOOK(inject, .stage = STAGE_REFUSE, .wants = wants, .around = around, .enter_child = enter_child);

@@ -1,5 +1,6 @@
 #include "alter/visible_devices.h"
 
+#include "common/drivers/listing.h"
 #include "common/settings/selector.h"
 #include "os/locks.h"
 #include "os/message.h"
@@ -47,17 +48,13 @@ static bool keeps(struct filter *filter, cl_device_id handle, cl_uint platform_i
 
 static void filter_devices(struct filter *filter, struct visible_platform *platform, cl_uint index)
 {
-    clGetDeviceIDs_call *list = DRIVER(filter->loader, clGetDeviceIDs);
-    cl_uint count = 0;
-    if (list(platform->handle, CL_DEVICE_TYPE_ALL, 0, NULL, &count) != CL_SUCCESS || !count)
-        return;
-    cl_device_id *devices = platform->devices = calloc(count, sizeof(void *));
-    if (!devices || list(platform->handle, CL_DEVICE_TYPE_ALL, count, devices, NULL) != CL_SUCCESS)
-        return;
-    for (cl_uint i = 0; i < count; i++)
-        if (keeps(filter, devices[i], index, i))
-            devices[platform->count++] = devices[i];
-    platform->hidden_count = count - platform->count;
+    struct listing all =
+        listing_of_devices(DRIVER(filter->loader, clGetDeviceIDs), platform->handle);
+    platform->devices = (cl_device_id *)all.handles;
+    for (cl_uint i = 0; i < all.count; i++)
+        if (keeps(filter, all.handles[i], index, i))
+            platform->devices[platform->count++] = all.handles[i];
+    platform->hidden_count = all.count - platform->count;
 }
 
 /* Without OCLTRACE_DEVICE, the loader's own default stays for as long as it has a device. */
@@ -75,20 +72,15 @@ static void choose_for_null(struct loader *loader, struct visible_devices *visib
 
 static struct visible_devices *make_visible(struct filter *filter)
 {
-    clGetPlatformIDs_call *list = DRIVER(filter->loader, clGetPlatformIDs);
-    cl_uint count = 0;
-    if (list(0, NULL, &count) != CL_SUCCESS)
-        count = 0;
     struct visible_devices *visible = calloc(1, sizeof *visible);
-    if (!visible || !count)
+    if (!visible)
+        return NULL;
+    struct listing all = listing_of_platforms(DRIVER(filter->loader, clGetPlatformIDs));
+    visible->listed = (cl_platform_id *)all.handles;
+    if (!all.count || !(visible->platforms = calloc(all.count, sizeof *visible->platforms)))
         return visible;
-    visible->platforms = calloc(count, sizeof *visible->platforms);
-    visible->listed = calloc(count, sizeof(void *));
-    if (!visible->platforms || !visible->listed || list(count, visible->listed, NULL) != CL_SUCCESS)
-        return visible;
-
-    visible->platform_count = count;
-    for (cl_uint i = 0; i < count; i++) {
+    visible->platform_count = all.count;
+    for (cl_uint i = 0; i < all.count; i++) {
         struct visible_platform *platform = &visible->platforms[i];
         platform->handle = visible->listed[i];
         filter_devices(filter, platform, i);

@@ -9,15 +9,19 @@
 static const value_work_groups *const rules = &config.settings.work_group;
 static atomic_bool in_use, matched[RULES_MOST], refused[RULES_MOST];
 
-static bool wants(enum call_id id)
+static void begin(void)
 {
     in_use = true;
+}
+
+static bool wants(enum call_id id)
+{
     return rules->count &&
            (id == CALL_clEnqueueNDRangeKernel || id == CALL_clCommandNDRangeKernelKHR);
 }
 
 /* The last rule for a name counts. Returns its index, or -1. */
-static int find_rule(const struct kernel *kernel)
+static int find_rule(const struct kernel_function *kernel)
 {
     int found = -1;
     for (int i = 0; kernel && i < (int)rules->count; i++)
@@ -44,7 +48,7 @@ static const char *try_rule(struct call *call, const struct work_group_rule *rul
 
 static void around(struct call *call)
 {
-    const struct kernel *kernel = kernels_find(call_role_pointer(call, ROLE_KERNEL));
+    const struct kernel_function *kernel = kernels_function(call_role_pointer(call, ROLE_KERNEL));
     int index = find_rule(kernel);
     const char *problem = index < 0 ? NULL : try_rule(call, &rules->at[index]);
     if (index >= 0 && !problem) {
@@ -71,4 +75,5 @@ __attribute__((destructor)) static void report_unmatched(void)
                         rules->at[i].kernel.length, rules->at[i].kernel.text);
 }
 
-HOOK(HOOK_WORK_GROUP, .wants = wants, .around = around, .enter_child = enter_child);
+HOOK(work_group, .stage = STAGE_ALTER, .begin = begin, .wants = wants, .around = around,
+     .enter_child = enter_child);

@@ -6,7 +6,6 @@
 #include "os/locks.h"
 #include "os/symbols.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 enum { PAGE_BYTES = 4096 };
@@ -23,7 +22,7 @@ static struct loader *loader_of(const struct module *module)
     void *handle = global_wins ? NULL : modules_open(module);
     struct loader *loader = handle ? loaders_add_scope(WAY_PRELOAD, handle) : NULL;
     if (handle)
-        dlclose(handle);
+        modules_close(handle);
     return loader || !has_global ? loader : loaders_add_scope(WAY_PRELOAD, RTLD_NEXT);
 }
 

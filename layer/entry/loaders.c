@@ -20,15 +20,6 @@ static bool is_same(const struct loader *loader, enum loader_way way, void *cons
     return loader->way == way && !loader->retired;
 }
 
-/* A loader may be linked into the program, or opened by a relative name. */
-static const char *path_of(const struct module *module)
-{
-    if (*module->name == '/')
-        return module->name;
-    const char *absolute = realpath(*module->name ? module->name : "/proc/self/exe", NULL);
-    return absolute ? absolute : module->name;
-}
-
 static struct loader *create(enum loader_way way, void *const *real, const struct module *module)
 {
     struct loader *loader = calloc(1, sizeof *loader);
@@ -36,7 +27,8 @@ static struct loader *create(enum loader_way way, void *const *real, const struc
         return NULL;
     loader->next = newest;
     loader->way = way;
-    loader->path = path_of(module);
+    /* It may be linked into the program, or opened by a relative name. */
+    loader->path = *module->name == '/' ? module->name : modules_path(module);
     loader->base = (const void *)module->start;
     for (size_t id = 0; id < CALL_CORE_COUNT; id++)
         loader->core[id] = (struct binding){real[id], loader, way != WAY_LAYER};

@@ -1,5 +1,6 @@
 #include "entry/pointers.h"
 
+#include "entry/lifetime.h"
 #include "entry/thunks.h"
 #include "os/locks.h"
 #include "os/modules.h"
@@ -13,7 +14,7 @@ static void *leave_unrecorded(const char *name, void *real, const char *reason)
 {
     static struct table noted;
     uint64_t key = hash_text(name);
-    thread_current();
+    lifetime_thread();
     lock_take(LOCK_OBJECTS);
     if (!table_find(&noted, key) && table_put(&noted, key, real)) {
         struct note note = note_new("unrecorded");
@@ -89,4 +90,4 @@ static void around(struct call *call)
                                                 call_as_pointer(call->result));
 }
 
-HOOK(HOOK_LOOKUP, .wants = wants, .around = around);
+HOOK(lookup, .stage = STAGE_DRIVER, .wants = wants, .around = around);

@@ -2,7 +2,7 @@
 #ifndef ENTRY_STEPS_H
 #define ENTRY_STEPS_H
 
-#include "record/arguments.h"
+#include "record/encoder.h"
 #include "record/hook.h"
 #include "record/process.h"
 
@@ -57,15 +57,6 @@ SPECIALISED void step_start(struct call *call, enum call_id id, bool hooked)
     call->thread->stream.chunk->in_call = format_in_call(RECORD_FIRST_CALL + id, call->start);
 }
 
-/* Programs often pass one variable as both the wait list and the new event. */
-SPECIALISED uint64_t step_overwritten_event(const struct call *call, int list)
-{
-    uint64_t count = call->args[list - 1];
-    void *const *event = count ? call_role_pointer(call, ROLE_EVENT) : NULL;
-    bool inside = event && ((uintptr_t)event - call->args[list]) / sizeof *event < count;
-    return inside ? (uintptr_t)*event : 0;
-}
-
 /* The argument as the driver gets it. We lend the outputs that the trace needs, but never a count
  * on its own, since that would hide the error for asking for nothing. */
 SPECIALISED uint64_t step_forward(struct call *call, int index, struct api_layout layout)
@@ -80,7 +71,7 @@ SPECIALISED uint64_t step_forward(struct call *call, int index, struct api_layou
             return (uintptr_t)&call->filled;
     }
     if (layout.role == ROLE_WAIT_LIST)
-        call->overwritten_event = step_overwritten_event(call, index);
+        call->overwritten_event = call_event_to_be_overwritten(call, index);
     return call->args[index];
 }
 
@@ -100,7 +91,7 @@ SPECIALISED void step_keep_output(struct call *call, int index, struct api_layou
             call->status = CL_SUCCESS;
     }
     if (layout.shape == SHAPE_FILLED_COUNT && call->args[index] && call->status == CL_SUCCESS)
-        call->filled = arguments_element(call_as_pointer(call->args[index]), 0, layout.width);
+        call->filled = encoder_element(call_as_pointer(call->args[index]), 0, layout.width);
 }
 
 SPECIALISED void step_deliver(const struct call *call, int index, struct api_layout layout)
@@ -121,7 +112,7 @@ SPECIALISED uint8_t *step_open_record(const struct call *call, enum call_id id, 
     }
     at = stream_put_number(at, call->end - call->start);
     at = stream_put_signed(at, call->status);
-    return arguments_put(call, at, call->result, result, 0);
+    return encoder_put(call, at, call->result, result, 0);
 }
 
 SPECIALISED void step_close_record(const struct call *call, uint8_t *at, size_t extras_size)

@@ -1,5 +1,6 @@
 #include "entry/wrappers.h"
 
+#include "entry/lifetime.h"
 #include "entry/steps.h"
 
 /* clang-format off */
@@ -16,10 +17,10 @@
 #define KEEP_OUTPUT(function, type, ...) step_keep_output(AT_ARG(function, __VA_ARGS__));
 #define DELIVER(function, type, ...) step_deliver(AT_ARG(function, __VA_ARGS__));
 #define MEASURE(function, type, name, ...) \
-    size_t name##_count = arguments_count(AT_ARG(function, name, __VA_ARGS__)); \
-    bytes += arguments_bytes(AT_ARG(function, name, __VA_ARGS__), name##_count);
+    size_t name##_count = encoder_count(AT_ARG(function, name, __VA_ARGS__)); \
+    bytes += encoder_bytes(AT_ARG(function, name, __VA_ARGS__), name##_count);
 #define PUT(function, type, name, ...) \
-    at = arguments_put(call, at, call->args[function##_##name], LAYOUT(function, __VA_ARGS__), name##_count);
+    at = encoder_put(call, at, call->args[function##_##name], LAYOUT(function, __VA_ARGS__), name##_count);
 
 /* EVALUATE(result)(expression) gives the expression's value as a word, or 0 if it is void. */
 #define EVALUATE(result) API_PASTE(EVALUATE_, API_FIRST result)
@@ -77,7 +78,7 @@
     static OUT_OF_LINE API_RESULT_TYPE(returns) general_##name(LEADING_PARAMETERS(__VA_ARGS__) \
                                                                const struct binding *binding) \
     { \
-        struct thread *thread = thread_current(); \
+        struct thread *thread = lifetime_thread(); \
         if (UNLIKELY(!thread)) \
             return ((name##_call *)binding->real)(API_ARGUMENTS(__VA_ARGS__)); \
         uint64_t word = run_##name(LEADING_ARGUMENTS(__VA_ARGS__) binding, thread, true); \

@@ -2,13 +2,11 @@
  * source. Those that the program asks for get a key; OCLTRACE_KEEP_BINARIES stores them all. */
 #include "observe/binaries.h"
 
-#include "os/locks.h"
 #include "record/blob.h"
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hash.h"
 #include "record/hook.h"
-#include "record/table.h"
 #include "state/programs.h"
 #include "state/query.h"
 
@@ -45,32 +43,6 @@ void binaries_free(struct binaries *binaries)
     *binaries = (struct binaries){0};
 }
 
-size_t binaries_stable_length(const char *source, size_t size)
-{
-    static const char salt[] = "\n\n__constant int pyopencl_defeat_cache_";
-    enum { TAIL_BYTES = 96 };
-    size_t tail = size < TAIL_BYTES ? size : TAIL_BYTES;
-    const char *found = memmem(source + size - tail, tail, salt, strlen(salt));
-    return found ? (size_t)(found - source) : size;
-}
-
-static void note_stable_key(const struct call *call)
-{
-    const char *const *strings = POINTER(call, clCreateProgramWithSource, strings);
-    const size_t *lengths = POINTER(call, clCreateProgramWithSource, lengths);
-    if (ARG(call, clCreateProgramWithSource, count) != 1 || !strings[0])
-        return;
-    size_t size = lengths && lengths[0] ? lengths[0] : strlen(strings[0]);
-    size_t stable = binaries_stable_length(strings[0], size);
-    if (stable == size)
-        return;
-    struct note note = note_new("source-key");
-    note_number(&note, "id", programs_find(call_as_pointer(call->result)).id);
-    note_number(&note, "key", hash_bytes(strings[0], stable));
-    note_number(&note, "length", stable);
-    facts_add(&note);
-}
-
 static void note_binaries(cl_program program, struct binaries all)
 {
     struct note note = note_new("binaries");
@@ -98,14 +70,12 @@ static void note_answer(const struct call *call)
 /* Once a kernel exists, the build is over, whether or not it was asynchronous. */
 static void keep_once(const struct call *call)
 {
-    static struct table kept;
     cl_program program = POINTER(call, clCreateKernel, program);
-    uint32_t build = programs_find(program).build;
-    lock_take(LOCK_OBJECTS);
-    bool is_new = !table_find(&kept, build) && table_put(&kept, build, &kept);
-    lock_drop(LOCK_OBJECTS);
-    if (!is_new)
+    struct program known = programs_find(program);
+    if (known.kept_build == known.build)
         return;
+    known.kept_build = known.build;
+    programs_set(program, known);
     struct binaries all = binaries_fetch(call_loader(call), program);
     note_binaries(program, all);
     binaries_free(&all);
@@ -113,7 +83,7 @@ static void keep_once(const struct call *call)
 
 static bool wants(enum call_id id)
 {
-    return id == CALL_clGetProgramInfo || id == CALL_clCreateProgramWithSource ||
+    return id == CALL_clGetProgramInfo ||
            (config.settings.keep_binaries &&
             (id == CALL_clCreateKernel || id == CALL_clCreateKernelsInProgram));
 }
@@ -125,10 +95,8 @@ static void around(struct call *call)
         return;
     if (call->id == CALL_clGetProgramInfo)
         note_answer(call);
-    else if (call->id == CALL_clCreateProgramWithSource)
-        note_stable_key(call);
     else
         keep_once(call);
 }
 
-HOOK(HOOK_BINARIES, .wants = wants, .around = around);
+HOOK(binaries, .stage = STAGE_DRIVER, .wants = wants, .around = around);

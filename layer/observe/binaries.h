@@ -14,7 +14,4 @@ struct binaries {
 struct binaries binaries_fetch(struct loader *loader, cl_program program);
 void binaries_free(struct binaries *binaries);
 
-/* The length of a source without the line that PyOpenCL makes up anew for each build. */
-size_t binaries_stable_length(const char *source, size_t size);
-
 #endif

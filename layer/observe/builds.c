@@ -20,7 +20,7 @@ struct step {
 };
 
 struct build {
-    struct build *next;
+    atomic_int users; /* the call, and the callback if there is one */
     const struct step *step;
     struct loader *loader;
     struct program program;
@@ -108,6 +108,7 @@ static struct build *begin(const struct call *call)
     struct build *build = calloc(1, sizeof *build + count * sizeof(void *));
     if (!build)
         return NULL;
+    build->users = 1;
     build->step = step_of(call->id);
     build->loader = call_loader(call);
     build->notify = (program_callback_fn)call_as_pointer(call->args[build->step->notify]);
@@ -169,23 +170,31 @@ static void note_end(struct build *build, cl_program program, cl_int status, uin
     build->noted = true;
 }
 
+static void drop(struct build *build)
+{
+    if (--build->users == 0)
+        free(build);
+}
+
 /* The program's callback may release the program or exit, so ours goes first. */
 static void CL_CALLBACK on_built(cl_program program, void *argument)
 {
     struct build *build = argument;
     uint64_t end = clock_ticks();
-    struct callback callback = callback_enter(build->loader);
+    struct callback callback;
+    callback_enter(&callback, build->loader, NULL);
     note_end(build, program, program ? CL_SUCCESS : build->step->failure, end);
-    callback_yield(callback);
+    callback_yield(&callback);
     build->notify(program, build->user_data);
-    callback_leave(callback);
+    callback_leave(&callback);
+    drop(build);
 }
 
-/* Drivers call back at once, later or never, whatever they return, so the state is never freed. */
+/* Drivers call back at once, later or never, whatever they return, so only the callback can
+ * tell us that it is done with the state. */
 static void proceed_with_callback(struct call *call, struct build *build)
 {
-    static struct build *_Atomic kept;
-    build->next = atomic_exchange(&kept, build);
+    build->users++;
     uint64_t *notify = &call->args[build->step->notify];
     notify[0] = (uintptr_t)on_built;
     notify[1] = (uintptr_t)build;
@@ -221,13 +230,13 @@ static void around(struct call *call)
     if (!build->notify) {
         build->start = call->start;
         note_end(build, has_log ? program : NULL, call->status, call->end);
-        free(build);
     } else if (!started || (call->status != CL_SUCCESS && !build->noted)) {
         /* This overrides what a callback may have concluded from an earlier build's status. */
         note_end(build, has_log && !build->noted ? program : NULL, call->status, call->end);
     } else if (program && !build->noted) {
         programs_set(program, build->program);
     }
+    drop(build);
 }
 
-HOOK(HOOK_BUILDS, .wants = wants, .around = around);
+HOOK(builds, .stage = STAGE_DRIVER, .wants = wants, .around = around);

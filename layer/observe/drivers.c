@@ -3,14 +3,13 @@
 #include "common/drivers/registry.h"
 #include "os/errno_guard.h"
 #include "os/locks.h"
+#include "os/modules.h"
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hook.h"
 #include "record/table.h"
 #include "state/platforms.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <stdlib.h>
 
 enum { MOST_DRIVERS = 64 };
@@ -21,30 +20,19 @@ struct survey {
     unsigned count;
 };
 
-static void add_path(struct note *note, void *library)
-{
-    struct link_map *map;
-    if (dlinfo(library, RTLD_DI_LINKMAP, &map) == 0)
-        note_text(note, "path", map->l_name);
-}
-
 /* Only a process that the ocltrace command is examining loads a driver again, to get the linker's
  * message. What does load stays, because few drivers can be unloaded. */
 static void add_state(struct note *note, const char *name, enum registry_family family)
 {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-    note_number(note, "loaded", library != NULL);
-    if (library) {
-        add_path(note, library);
-        dlclose(library);
-    } else if (config.settings.purpose) {
-        library = dlopen(name, family == REGISTRY_OCL_ICD ? RTLD_LAZY : RTLD_NOW);
-        if (library)
-            add_path(note, library);
-        else
-            note_text(note, "error", dlerror());
+    struct module_lookup found = modules_look_up(name, RTLD_LAZY | RTLD_NOLOAD);
+    note_number(note, "loaded", found.path != NULL);
+    if (!found.path && config.settings.purpose) {
+        free(found.error);
+        found = modules_look_up(name, family == REGISTRY_OCL_ICD ? RTLD_LAZY : RTLD_NOW);
+        note_text(note, "error", found.error);
     }
-    dlerror();
+    note_text(note, "path", found.path);
+    free(found.error);
 }
 
 static void note_driver(const struct registry_entry *entry, void *context)
@@ -82,7 +70,7 @@ static bool wants(enum call_id id)
     return id == CALL_clGetPlatformIDs || id == CALL_clCreateContextFromType;
 }
 
-static void after(struct call *call)
+static void after(struct call *call, void *data __attribute__((unused)))
 {
     struct loader *loader = call_loader(call);
     if (!is_new(loader))
@@ -98,4 +86,10 @@ static void after(struct call *call)
     errno_guard_end(guard);
 }
 
-HOOK(HOOK_DRIVERS, .wants = wants, .after = after);
+static void around(struct call *call)
+{
+    hook_defer(call, after, 0);
+    hook_proceed(call);
+}
+
+HOOK(drivers, .stage = STAGE_PROGRAM, .wants = wants, .around = around);

@@ -29,14 +29,15 @@ static void CL_CALLBACK on_message(const char *text, const void *details, size_t
                                    void *argument)
 {
     const struct relay *relay = argument;
-    struct callback callback = callback_enter(relay->loader);
+    struct callback callback;
+    callback_enter(&callback, relay->loader, NULL);
     if (callback.thread && text)
         note_message(callback.thread, text);
-    callback_yield(callback);
+    callback_yield(&callback);
     if (relay->notify)
         ((context_notify_fn)call_as_pointer(relay->notify))(text, details, size,
                                                             call_as_pointer(relay->user_data));
-    callback_leave(callback);
+    callback_leave(&callback);
 }
 
 /* A driver may call back at any time, so a relay is never freed, and equal ones are shared. */
@@ -76,4 +77,4 @@ static void around(struct call *call)
     callback[1] = own.user_data;
 }
 
-HOOK(HOOK_MESSAGES, .wants = wants, .around = around);
+HOOK(messages, .stage = STAGE_DRIVER, .wants = wants, .around = around);

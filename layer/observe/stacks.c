@@ -2,15 +2,16 @@
  *
  * backtrace() would load the system's libgcc_s, and a driver that brings a newer one under the
  * same name would then fail to load. So the unwinder is a private copy, linked statically. */
-#include "observe/stacks_modules.h"
 #include "os/errno_guard.h"
 #include "os/locks.h"
+#include "os/symbols.h"
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hash.h"
 #include "record/hook.h"
 #include "record/table.h"
 
+#include <stdlib.h>
 #include <unwind.h>
 
 enum {
@@ -25,12 +26,13 @@ struct frames {
     uintptr_t addresses[MOST_OWN_FRAMES + MOST_FRAMES];
 };
 
-/* A hash of addresses gives an era and an id. A hash of modules and offsets gives the id alone. */
+/* A hash of addresses gives a generation of modules and an id. A hash of modules and offsets gives
+ * the id alone. */
 struct known {
-    _Atomic uint64_t era_and_id;
+    _Atomic uint64_t generation_and_id;
 };
-static struct table by_addresses, by_content;
-static uint32_t stack_count;
+static struct table by_addresses, by_content, module_ids;
+static uint32_t stack_count, module_count;
 
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
 {
@@ -43,21 +45,54 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
     return frames->count < COUNT_OF(frames->addresses) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+static uint32_t note_module(const struct module *module, uint64_t key, const void *build_id,
+                            size_t size)
+{
+    char *path = modules_path(module);
+    lock_take(LOCK_OBJECTS);
+    uint32_t id = (uint32_t)(uintptr_t)table_find(&module_ids, key);
+    if (!id && table_put(&module_ids, key, (void *)(uintptr_t)(module_count + 1))) {
+        id = ++module_count;
+        struct note note = note_new("module");
+        note_number(&note, "id", id);
+        note_text(&note, "path", path);
+        note_number(&note, "base", module->bias);
+        if (build_id)
+            note_bytes(&note, "build_id", build_id, size);
+        facts_add(&note);
+    }
+    lock_drop(LOCK_OBJECTS);
+    free(path);
+    return id;
+}
+
+static uint32_t identify_module(const struct module *module)
+{
+    size_t size = 0;
+    const void *build_id = symbols_build_id(module, &size);
+    uint64_t key = hash_add(hash_add(hash_text(module->name), module->bias),
+                            hash_bytes(build_id, build_id ? size : 0));
+    uint32_t id = (uint32_t)(uintptr_t)table_find(&module_ids, key);
+    return id ? id : note_module(module, key, build_id, size);
+}
+
 /* Returns a hash of what it wrote. A return address may lie just past its module's code. */
 static uint64_t describe(struct note *note, const struct frames *frames,
                          const struct loader *loader)
 {
-    uint32_t ours = stacks_module_at((uintptr_t)describe).id;
-    uint32_t loaders = stacks_module_at((uintptr_t)loader->base).id;
     uint64_t hash = 0;
     size_t kept = 0, at = 0;
     for (; at < frames->count && kept < MOST_FRAMES; at++) {
-        struct stack_module module = stacks_module_at(frames->addresses[at] - 1);
-        if (module.id && (module.id == ours || (module.id == loaders && !kept)))
+        struct module module;
+        const void *address = call_as_pointer(frames->addresses[at] - 1);
+        bool is_known = modules_at(address, &module);
+        if (modules_is_ours(address) ||
+            (is_known && !kept && modules_contains(&module, loader->base)))
             continue;
-        note_number(note, "module", module.id);
-        note_number(note, "offset", frames->addresses[at] - module.base);
-        hash = hash_add(hash_add(hash, module.id), frames->addresses[at]);
+        uint32_t id = is_known ? identify_module(&module) : 0;
+        note_number(note, "module", id);
+        note_number(note, "offset", frames->addresses[at] - (id ? module.bias : 0));
+        hash = hash_add(hash_add(hash, id), frames->addresses[at]);
         kept++;
     }
     if (at < frames->count || frames->count == COUNT_OF(frames->addresses))
@@ -65,7 +100,7 @@ static uint64_t describe(struct note *note, const struct frames *frames,
     return hash;
 }
 
-static uint32_t learn(const struct frames *frames, const struct loader *loader, uint32_t era)
+static uint32_t learn(const struct frames *frames, const struct loader *loader, uint32_t generation)
 {
     struct errno_guard guard = errno_guard_begin();
     struct note note = note_new("stack");
@@ -80,7 +115,7 @@ static uint32_t learn(const struct frames *frames, const struct loader *loader, 
     }
     struct known *known = id ? table_obtain(&by_addresses, frames->hash, sizeof *known) : NULL;
     if (known)
-        known->era_and_id = (uint64_t)era << 32 | id;
+        known->generation_and_id = (uint64_t)generation << 32 | id;
     lock_drop(LOCK_OBJECTS);
     note_free(&note);
     errno_guard_end(guard);
@@ -93,11 +128,12 @@ static uint32_t identify(const struct loader *loader)
     frames.count = 0;
     frames.hash = 0;
     _Unwind_Backtrace(add_frame, &frames);
-    uint32_t era = (uint32_t)stacks_modules_era();
+    uint32_t generation = (uint32_t)modules_generation();
     struct known *known = table_find(&by_addresses, frames.hash);
-    uint64_t era_and_id = known ? known->era_and_id : 0;
-    return era_and_id && era_and_id >> 32 == era ? (uint32_t)era_and_id
-                                                 : learn(&frames, loader, era);
+    uint64_t generation_and_id = known ? known->generation_and_id : 0;
+    return generation_and_id && generation_and_id >> 32 == generation
+               ? (uint32_t)generation_and_id
+               : learn(&frames, loader, generation);
 }
 
 static bool deserves_stack(const struct call *call)
@@ -124,9 +160,8 @@ static void around(struct call *call)
 
 static void enter_child(void)
 {
-    by_addresses.slots = by_content.slots = NULL;
+    by_addresses.slots = by_content.slots = module_ids.slots = NULL;
     stack_count = 0;
-    stacks_modules_forget();
 }
 
-HOOK(HOOK_STACKS, .wants = wants, .around = around, .enter_child = enter_child);
+HOOK(stacks, .stage = STAGE_SELECT, .wants = wants, .around = around, .enter_child = enter_child);

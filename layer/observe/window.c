@@ -47,4 +47,4 @@ static void around(struct call *call)
         launches++;
 }
 
-HOOK(HOOK_WINDOW, .wants = wants, .around = around);
+HOOK(window, .stage = STAGE_SELECT, .wants = wants, .around = around);

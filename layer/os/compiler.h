@@ -18,6 +18,9 @@
 #define INTERNAL __attribute__((visibility("hidden")))
 #define EXPORTED __attribute__((visibility("default")))
 
+/* Reached with one instruction, and with no allocation at a thread's first use. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 #endif

@@ -1,22 +1,29 @@
 #include "os/locks.h"
 
-#include <pthread.h>
+static struct mutex locks[LOCK_COUNT];
 
-static pthread_mutex_t locks[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
-                                            PTHREAD_MUTEX_INITIALIZER};
+void mutex_lock(struct mutex *mutex)
+{
+    pthread_mutex_lock(&mutex->inner);
+}
+
+void mutex_unlock(struct mutex *mutex)
+{
+    pthread_mutex_unlock(&mutex->inner);
+}
 
 void lock_take(enum lock lock)
 {
-    pthread_mutex_lock(&locks[lock]);
+    mutex_lock(&locks[lock]);
 }
 
 void lock_drop(enum lock lock)
 {
-    pthread_mutex_unlock(&locks[lock]);
+    mutex_unlock(&locks[lock]);
 }
 
 void locks_reset(void)
 {
     for (enum lock lock = 0; lock < LOCK_COUNT; lock++)
-        pthread_mutex_init(&locks[lock], NULL);
+        locks[lock] = (struct mutex){0};
 }

@@ -2,6 +2,8 @@
 
 #include "os/errno_guard.h"
 
+#include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>

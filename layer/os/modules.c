@@ -1,9 +1,12 @@
 #include "os/modules.h"
 
 #include "os/compiler.h"
+#include "os/files.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #if defined(__x86_64__)
 #define OLDEST_GLIBC "GLIBC_2.2.5"
@@ -44,9 +47,36 @@ void *modules_find(void *handle, const char *name)
     return modules_is_ours(found) ? NULL : found;
 }
 
+/* A child that is forked during a walk would inherit the dynamic linker's lock, taken. */
+static pthread_mutex_t walking = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static void hold_walks(void)
+{
+    pthread_mutex_lock(&walking);
+}
+
+static void allow_walks(void)
+{
+    pthread_mutex_unlock(&walking);
+}
+
+static void allow_walks_in_child(void)
+{
+    walking = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+static bool iterate(int (*visit)(struct dl_phdr_info *, size_t, void *), void *argument)
+{
+    hold_walks();
+    bool found = dl_iterate_phdr(visit, argument);
+    allow_walks();
+    return found;
+}
+
 static struct module describe(const struct dl_phdr_info *info, size_t place)
 {
-    struct module module = {UINTPTR_MAX, 0, info->dlpi_name, place, info->dlpi_addr, NULL};
+    struct module module = {UINTPTR_MAX,     0,    info->dlpi_name, place,
+                            info->dlpi_addr, NULL, info->dlpi_phdr, info->dlpi_phnum};
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t start = info->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
@@ -77,16 +107,17 @@ static int visit(struct dl_phdr_info *info, size_t size, void *argument)
 
 bool modules_at(const void *address, struct module *module)
 {
-    return dl_iterate_phdr(visit, &(struct walk){address, SIZE_MAX, 0, module});
+    return iterate(visit, &(struct walk){address, SIZE_MAX, 0, module});
 }
 
 bool modules_in_place(size_t place, struct module *module)
 {
-    return dl_iterate_phdr(visit, &(struct walk){NULL, place, 0, module});
+    return iterate(visit, &(struct walk){NULL, place, 0, module});
 }
 
-__attribute__((constructor)) static void count_initial(void)
+__attribute__((constructor)) static void on_load(void)
 {
+    pthread_atfork(hold_walks, allow_walks, allow_walks_in_child);
     struct module last = {0};
     modules_in_place(SIZE_MAX, &last);
     last_initial = last.place;
@@ -107,7 +138,7 @@ static int read_unloads(struct dl_phdr_info *info, size_t size, void *unloads)
 uint64_t modules_generation(void)
 {
     uint64_t unloads = 0;
-    dl_iterate_phdr(read_unloads, &unloads);
+    iterate(read_unloads, &unloads);
     return unloads;
 }
 
@@ -136,5 +167,31 @@ void *modules_symbol(const struct module *module, const char *name)
         return NULL;
     void *found = modules_find(handle, name);
     dlclose(handle);
+    return found;
+}
+
+void modules_close(void *handle)
+{
+    dlclose(handle);
+}
+
+char *modules_path(const struct module *module)
+{
+    char *absolute = files_absolute(*module->name ? module->name : "/proc/self/exe");
+    return absolute ? absolute : strdup(module->name);
+}
+
+struct module_lookup modules_look_up(const char *name, int flags)
+{
+    struct link_map *map;
+    void *handle = dlopen(name, flags);
+    if (!handle) {
+        const char *error = dlerror();
+        return (struct module_lookup){.error = error ? strdup(error) : NULL};
+    }
+    struct module_lookup found = {dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "",
+                                  NULL};
+    if (flags & RTLD_NOLOAD)
+        dlclose(handle);
     return found;
 }

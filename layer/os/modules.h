@@ -2,6 +2,7 @@
 #ifndef OS_MODULES_H
 #define OS_MODULES_H
 
+#include <dlfcn.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,6 +23,8 @@ struct module {
     size_t place;     /* in the order of loading; the program is 0 */
     uintptr_t bias;
     const ElfW(Dyn) * dynamic; /* may be NULL */
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
 };
 
 bool modules_at(const void *address, struct module *module);
@@ -44,10 +47,24 @@ uint64_t modules_generation(void);
  * the next two are only for a module that is in use, since they run any pending constructors. */
 void *modules_open(const struct module *module);
 
+void modules_close(void *handle);
+
 /* dlsym in the module and its dependencies. */
 void *modules_symbol(const struct module *module, const char *name);
 
 /* Keeps the module loaded for good. */
 void modules_pin(const struct module *module);
+
+/* A new string: absolute, and without links, if the file is still there. */
+char *modules_path(const struct module *module);
+
+/* The path of a library that is loaded, or else a new string with the linker's error, if any. */
+struct module_lookup {
+    const char *path;
+    char *error;
+};
+
+/* Takes dlopen's arguments. What it loads stays loaded. */
+struct module_lookup modules_look_up(const char *name, int flags);
 
 #endif

@@ -98,3 +98,40 @@ void symbols_find_preempted(const struct module *module, void *own[CALL_CORE_COU
     scan(module, RELOCATIONS, RELOCATIONS_SIZE, own);
     scan(module, DT_JMPREL, DT_PLTRELSZ, own);
 }
+
+static const void *find_build_id(const struct module *module, const ElfW(Phdr) * segment,
+                                 size_t *size)
+{
+    const char *notes = (const char *)(module->bias + segment->p_vaddr);
+    size_t mask = segment->p_align == 8 ? 7 : 3;
+    for (uint64_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+        const ElfW(Nhdr) *head = (const void *)(notes + at);
+        uint64_t content = (at + sizeof *head + head->n_namesz + mask) & ~(uint64_t)mask;
+        if (content + head->n_descsz > segment->p_memsz)
+            return NULL;
+        *size = head->n_descsz;
+        if (head->n_type == NT_GNU_BUILD_ID && head->n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(head + 1, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
+            return notes + content;
+        at = (content + head->n_descsz + mask) & ~(uint64_t)mask;
+    }
+    return NULL;
+}
+
+static bool is_mapped(const struct module *module, uintptr_t address)
+{
+    for (const ElfW(Phdr) *at = module->segments; at < module->segments + module->segment_count;
+         at++)
+        if (at->p_type == PT_LOAD && address - at->p_vaddr < at->p_memsz)
+            return true;
+    return false;
+}
+
+const void *symbols_build_id(const struct module *module, size_t *size)
+{
+    const void *found = NULL;
+    for (size_t i = 0; i < module->segment_count && !found; i++)
+        if (module->segments[i].p_type == PT_NOTE && is_mapped(module, module->segments[i].p_vaddr))
+            found = find_build_id(module, &module->segments[i], size);
+    return found;
+}

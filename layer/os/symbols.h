@@ -15,4 +15,7 @@ bool symbols_search(const char *name, size_t place, struct module *found);
  * references of its own come to us. */
 void symbols_find_preempted(const struct module *module, void *own[CALL_CORE_COUNT]);
 
+/* NULL if the module has none. */
+const void *symbols_build_id(const struct module *module, size_t *size);
+
 #endif

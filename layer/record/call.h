@@ -5,6 +5,15 @@
 #include "record/loader.h"
 #include "record/thread.h"
 
+struct call;
+
+/* Work for when a call is in the trace. */
+typedef void call_sequel(struct call *call, void *data);
+struct sequel {
+    call_sequel *run;
+    void *data;
+};
+
 struct call {
     uint64_t args[API_MAX_ARGS]; /* each zero-extended; see ARG */
     uint64_t result;             /* unless the function returns its status */
@@ -20,16 +29,15 @@ struct call {
 
     /* The rest is set only when the function has hooks. */
     void (*invoke)(struct call *);
-    uint32_t hooks, hooks_left;
+    uint32_t hooks_left;
     int error; /* errno, as the driver is to find it and then as it left it */
     uint8_t *extras;
     size_t extras_size, extras_room;
     uint8_t first_extras[64];
-    void *queue; /* from the hook that places a command, for those that time it */
-    cl_event timed_event;
-    uint64_t command;
-    uint64_t earlier_command; /* the newest when a call that waits began */
-    void *group;
+    unsigned sequel_count, scratch_used;
+    struct sequel sequels[8];
+    uint64_t scratch[16];
+    struct command *command; /* what an enqueue puts in flight, if that is being followed */
 };
 
 /* An argument, by the names in the API table: ARG(call, clFinish, queue). */
@@ -59,6 +67,38 @@ static inline uint64_t call_role(const struct call *call, enum api_role role)
 static inline void *call_role_pointer(const struct call *call, enum api_role role)
 {
     return call_as_pointer(call_role(call, role));
+}
+
+/* Whether the function enqueues a command. */
+static inline bool call_enqueues(enum call_id id)
+{
+    return call_has(id, ROLE_EVENT) || id == CALL_clEnqueueBarrier ||
+           id == CALL_clEnqueueWaitForEvents;
+}
+
+static inline size_t call_wait_count(const struct call *call)
+{
+    return call_role(call, ROLE_WAIT_LIST)
+               ? (size_t)call->args[call_roles[call->id][ROLE_WAIT_LIST] - 1]
+               : 0;
+}
+
+/* An event of the wait list as the program gave it, even if the new event has taken its place. */
+static inline void *call_waited(const struct call *call, size_t index)
+{
+    void *const *at = (void *const *)call_role_pointer(call, ROLE_WAIT_LIST) + index;
+    return call->overwritten_event && at == call_role_pointer(call, ROLE_EVENT)
+               ? call_as_pointer(call->overwritten_event)
+               : *at;
+}
+
+/* Programs often pass one variable as both the wait list and the new event. */
+static inline uint64_t call_event_to_be_overwritten(const struct call *call, int list)
+{
+    uint64_t count = call->args[list - 1];
+    void *const *event = count ? call_role_pointer(call, ROLE_EVENT) : NULL;
+    bool inside = event && ((uintptr_t)event - call->args[list]) / sizeof *event < count;
+    return inside ? (uintptr_t)*event : 0;
 }
 
 static inline struct loader *call_loader(const struct call *call)

@@ -1,27 +1,19 @@
 #include "record/chunk.h"
 
 #include "os/descriptors.h"
+#include "os/files.h"
 #include "os/shared.h"
 #include "record/config.h"
 #include "record/ring.h"
 #include "record/trace_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
 
 enum {
     DISK_RESERVE_BYTES = 128 << 20, /* left free for the program and everyone else... */
     DISK_RESERVE_SHARE = 20,        /* ...or one part in so many of a small disk */
     PREPARED_BYTES = 16 << 10,      /* smaller chunks are not worth two more system calls */
     LARGEST_POPULATED = 64 << 20,   /* a captured buffer must not be resident all at once */
-    ZEROS_BYTES = 1 << 20,
-};
-
-struct extent {
-    uint64_t offset, size;
 };
 
 struct request {
@@ -51,12 +43,10 @@ static void lower(struct ceiling *ceiling, uint64_t size, enum process_loss caus
 
 static struct ceiling find_ceiling(int fd, enum chunk_kind kind)
 {
-    struct ceiling ceiling = {trace_file_size_limit(), LOSS_FILE_SIZE_LIMIT};
-    struct statvfs disk;
-    if (fstatvfs(fd, &disk) == 0 && disk.f_blocks) {
-        uint64_t available = disk.f_bavail * disk.f_frsize;
-        uint64_t reserve =
-            smaller(disk.f_blocks * disk.f_frsize / DISK_RESERVE_SHARE, DISK_RESERVE_BYTES);
+    struct ceiling ceiling = {files_size_limit(), LOSS_FILE_SIZE_LIMIT};
+    uint64_t disk, available;
+    if (files_disk(fd, &disk, &available)) {
+        uint64_t reserve = smaller(disk / DISK_RESERVE_SHARE, DISK_RESERVE_BYTES);
         uint64_t used = sizeof(struct file_header) + *shared_word(&trace_file_header()->claimed);
         lower(&ceiling, used + available - smaller(reserve, available), LOSS_DISK_FULL);
     }
@@ -80,49 +70,23 @@ static bool claim(uint64_t ceiling, uint64_t least, uint64_t wanted, struct exte
     return true;
 }
 
-/* With its blocks allocated first, a full disk is an error here and not a SIGBUS later. */
 static int allocate(int fd, struct extent extent)
 {
-    int error;
-    do
-        error = posix_fallocate(fd, (off_t)extent.offset, (off_t)extent.size);
-    while (error == EINTR);
-
+    if (!files_allocate(fd, extent))
+        return errno;
     _Atomic uint64_t *allocated = shared_word(&trace_file_header()->allocated);
     uint64_t end = extent.offset + extent.size, before = *allocated;
-    while (!error && before < end && !atomic_compare_exchange_weak(allocated, &before, end))
+    while (before < end && !atomic_compare_exchange_weak(allocated, &before, end))
         continue;
-    return error;
-}
-
-/* Writing zeros brings pages into the cache in bulk. That costs a third of what faults on fresh
- * pages do, and unlike them it does not slow down with more threads. */
-static void write_zeros(int fd, struct extent extent)
-{
-    static char zeros[ZEROS_BYTES];
-    for (uint64_t done = sizeof(struct chunk_header); done < extent.size; done += sizeof zeros)
-        if (pwrite(fd, zeros, (size_t)smaller(extent.size - done, sizeof zeros),
-                   (off_t)(extent.offset + done)) < 0)
-            return;
-}
-
-static struct chunk_header *map(int fd, struct extent extent)
-{
-    size_t lead = (size_t)(extent.offset % (uint64_t)getpagesize());
-    size_t length = lead + (size_t)extent.size;
-    uint8_t *pages =
-        mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)(extent.offset - lead));
-    if (pages == MAP_FAILED)
-        return NULL;
-    if (extent.size >= PREPARED_BYTES && extent.size <= LARGEST_POPULATED)
-        madvise(pages, length, MADV_POPULATE_WRITE);
-    return (struct chunk_header *)(pages + lead);
+    size_t head = sizeof(struct chunk_header);
+    if (extent.size >= PREPARED_BYTES)
+        files_write_zeros(fd, (struct extent){extent.offset + head, extent.size - head});
+    return 0;
 }
 
 void chunk_unmap(struct chunk_header *chunk)
 {
-    size_t lead = (uintptr_t)chunk % (size_t)getpagesize();
-    munmap((uint8_t *)chunk - lead, lead + (size_t)chunk->size);
+    files_unmap(chunk, (size_t)chunk->size);
 }
 
 static uint64_t aligned(uint64_t size)
@@ -136,8 +100,6 @@ static bool find_extent(int fd, struct request *request)
     struct ceiling ceiling = find_ceiling(fd, request->kind);
     if (claim(ceiling.size, request->least, request->wanted, extent)) {
         int error = allocate(fd, *extent);
-        if (!error && extent->size >= PREPARED_BYTES)
-            write_zeros(fd, *extent);
         bool full = error == ENOSPC || error == EDQUOT;
         request->failure = (struct chunk_failure){full ? LOSS_DISK_FULL : LOSS_SYSTEM_ERROR, error};
         return !error;
@@ -152,7 +114,9 @@ static void serve(int fd, void *argument)
     struct request *request = argument;
     if (!find_extent(fd, request))
         return;
-    request->chunk = map(fd, request->extent);
+    uint64_t size = request->extent.size;
+    request->chunk =
+        files_map(fd, request->extent, size >= PREPARED_BYTES && size <= LARGEST_POPULATED);
     request->failure = (struct chunk_failure){LOSS_SYSTEM_ERROR, errno};
 }
 

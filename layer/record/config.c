@@ -1,10 +1,11 @@
 #include "record/config.h"
 
+#include "os/files.h"
 #include "os/message.h"
+#include "os/task.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 enum { DEFAULT_RING_BYTES = 64 << 20 };
@@ -26,8 +27,8 @@ static char **copy_assignments(void)
 
 void config_load(void)
 {
-    config.directory = getcwd(NULL, 0);
-    config.privileged = getauxval(AT_SECURE) != 0;
+    config.directory = files_absolute(".");
+    config.privileged = task_is_privileged();
     config.assignments = config.privileged ? NULL : copy_assignments();
 
     struct value_problem problem;

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 struct lasting {
-    struct lasting *next;
+    struct lasting *next, **link; /* `link` is what points to it */
+    struct lasting *next_of_owner;
     struct note note;
 };
 
@@ -36,8 +37,9 @@ void facts_begin(void)
     lock_take(LOCK_FACTS);
     stream_init(&stream, CHUNK_FACTS, 0);
     note_write(&identity, &stream);
-    while (*last) /* a fork may have come between the two stores that add a note */
-        last = &(*last)->next;
+    /* A fork may have come between the stores that add or drop a note. */
+    for (last = &first; *last; last = &(*last)->next)
+        (*last)->link = last;
     unwritten = &first;
     write_lasting();
     lock_drop(LOCK_FACTS);
@@ -56,7 +58,7 @@ void facts_add(struct note *note)
     note_free(note);
 }
 
-void facts_add_lasting(struct note *note)
+void facts_add_owned(struct note *note, struct lasting **owned)
 {
     struct lasting *kept = malloc(sizeof *kept);
     if (!kept) {
@@ -66,9 +68,36 @@ void facts_add_lasting(struct note *note)
     *kept = (struct lasting){.note = *note};
     *note = (struct note){0};
     lock_take(LOCK_FACTS);
+    if (owned) {
+        kept->next_of_owner = *owned;
+        *owned = kept;
+    }
+    kept->link = last;
     *last = kept;
     last = &kept->next;
     write_lasting();
+    lock_drop(LOCK_FACTS);
+}
+
+void facts_add_lasting(struct note *note)
+{
+    facts_add_owned(note, NULL);
+}
+
+void facts_disown(struct lasting *owned)
+{
+    lock_take(LOCK_FACTS);
+    /* What is not in the trace yet must stay, since calls that are there refer to it. */
+    for (struct lasting *gone; (gone = owned) && write_lasting();) {
+        owned = gone->next_of_owner;
+        *gone->link = gone->next;
+        if (gone->next)
+            gone->next->link = gone->link;
+        else
+            unwritten = last = gone->link;
+        note_free(&gone->note);
+        free(gone);
+    }
     lock_drop(LOCK_FACTS);
 }
 

@@ -14,6 +14,11 @@ void facts_add(struct note *note);
  * a bounded number of them. If there is no room now, they go out ahead of the next fact. */
 void facts_add_lasting(struct note *note);
 
+/* A lasting note about an object, which stays in memory until the object's list is given back. */
+struct lasting;
+void facts_add_owned(struct note *note, struct lasting **owned);
+void facts_disown(struct lasting *owned);
+
 /* Whether all the lasting notes are in the trace, after another try if they were not. */
 bool facts_catch_up(void);
 

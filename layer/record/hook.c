@@ -5,44 +5,45 @@
 
 #include <stdlib.h>
 
-/* Further reasons to keep a call off the direct path. */
-enum { UNDESCRIBED = 1 << HOOK_COUNT, NO_CYCLE_COUNTER = 2 << HOOK_COUNT };
+/* Beside the hooks' bits, there are further reasons to keep a call off the direct path. */
+enum { MOST_HOOKS = 29, UNDESCRIBED = 1 << MOST_HOOKS, NO_CYCLE_COUNTER = 2 << MOST_HOOKS };
 
 /* The linker gathers every HOOK between these two. */
 extern INTERNAL const struct hook *const first_hook[] __asm__("__start_ocltrace_hooks");
 extern INTERNAL const struct hook *const end_of_hooks[] __asm__("__stop_ocltrace_hooks");
 
 _Atomic uint32_t hook_masks[CALL_COUNT];
-static const struct hook *hooks[HOOK_COUNT];
-static uint32_t have_around, have_after;
+static const struct hook *hooks[MOST_HOOKS];
+static unsigned hook_count;
 
-static uint32_t choose_for(enum call_id id)
+void hook_widen(const struct hook *hook)
 {
-    uint32_t mask = UNDESCRIBED | (clock_counts_cycles ? 0 : NO_CYCLE_COUNTER);
-    for (enum api_role role = 0; role < ROLE_COUNT; role++)
-        call_roles[id][role] = (int8_t)api_find_role(id, role);
-    for (enum hook_place place = 0; place < HOOK_COUNT; place++)
-        if (hooks[place] && hooks[place]->wants(id))
-            mask |= 1U << place;
-    return mask;
+    for (unsigned place = 0; place < hook_count; place++)
+        for (enum call_id id = 0; hooks[place] == hook && id < CALL_COUNT; id++)
+            if (hook->wants(id))
+                hook_masks[id] |= 1U << place;
 }
 
 void hooks_choose(void)
 {
-    for (const struct hook *const *entry = first_hook; entry < end_of_hooks; entry++) {
-        const struct hook *hook = *entry;
-        hooks[hook->place] = hook;
-        have_around |= (uint32_t)(hook->around != NULL) << hook->place;
-        have_after |= (uint32_t)(hook->after != NULL) << hook->place;
+    for (enum call_id id = 0; id < CALL_COUNT; id++) {
+        hook_masks[id] = UNDESCRIBED | (clock_counts_cycles ? 0 : NO_CYCLE_COUNTER);
+        for (enum api_role role = 0; role < ROLE_COUNT; role++)
+            call_roles[id][role] = (int8_t)api_find_role(id, role);
     }
-    for (enum call_id id = 0; id < CALL_COUNT; id++)
-        hook_masks[id] = choose_for(id);
+    for (const struct hook *const *entry = first_hook; entry < end_of_hooks; entry++)
+        if ((*entry)->begin)
+            (*entry)->begin();
+    for (enum hook_stage stage = 0; stage < STAGE_COUNT; stage++)
+        for (const struct hook *const *entry = first_hook; entry < end_of_hooks; entry++)
+            if ((*entry)->stage == stage)
+                hook_widen(hooks[hook_count++] = *entry);
 }
 
 void hooks_enter_child(void)
 {
-    for (enum hook_place place = 0; place < HOOK_COUNT; place++)
-        if (hooks[place] && hooks[place]->enter_child)
+    for (unsigned place = 0; place < hook_count; place++)
+        if (hooks[place]->enter_child)
             hooks[place]->enter_child();
 }
 
@@ -75,8 +76,8 @@ static void describe(struct call *call)
 
 void hooks_run(struct call *call, void (*invoke)(struct call *))
 {
-    call->hooks = atomic_load_explicit(&hook_masks[call->id], memory_order_acquire);
-    call->hooks_left = call->hooks & have_around;
+    uint32_t mask = atomic_load_explicit(&hook_masks[call->id], memory_order_acquire);
+    call->hooks_left = mask & (UNDESCRIBED - 1);
     call->invoke = invoke;
     call->error = *call->thread->error;
     call->start = call->filled = call->overwritten_event = 0;
@@ -85,9 +86,9 @@ void hooks_run(struct call *call, void (*invoke)(struct call *))
     call->extras = call->first_extras;
     call->extras_size = 0;
     call->extras_room = sizeof call->first_extras;
-    call->queue = NULL;
-    call->timed_event = NULL;
-    if (UNLIKELY(call->hooks & UNDESCRIBED))
+    call->sequel_count = call->scratch_used = 0;
+    call->command = NULL;
+    if (UNLIKELY(mask & UNDESCRIBED))
         describe(call);
     hook_proceed(call);
     if (UNLIKELY(!call->start))
@@ -96,11 +97,8 @@ void hooks_run(struct call *call, void (*invoke)(struct call *))
 
 void hooks_finish(struct call *call)
 {
-    for (uint32_t left = call->hooks & have_after; left;) {
-        int place = 31 - __builtin_clz(left);
-        left ^= 1U << place;
-        hooks[place]->after(call);
-    }
+    for (unsigned i = 0; i < call->sequel_count; i++)
+        call->sequels[i].run(call, call->sequels[i].data);
     if (UNLIKELY(call->extras != call->first_extras))
         free(call->extras);
     *call->thread->error = call->error;

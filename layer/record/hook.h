@@ -2,7 +2,7 @@
  *
  *   static bool wants(enum call_id id) { return id == CALL_clFlush && config.settings.thing; }
  *   static void around(struct call *call) { ...; hook_proceed(call); ... }
- *   HOOK(HOOK_THING, .wants = wants, .around = around);
+ *   HOOK(thing, .stage = STAGE_PROGRAM, .wants = wants, .around = around);
  *
  * A function that no hook wants pays one test. */
 #ifndef RECORD_HOOK_H
@@ -10,52 +10,50 @@
 
 #include "record/call.h"
 
-/* From the program's side to the driver's. */
-enum hook_place {
-    HOOK_WINDOW,
-    HOOK_STACKS,
-    HOOK_INJECT,
-    HOOK_DRIVERS,
-    HOOK_DEVICES,
-    HOOK_CHOICE,
-    HOOK_MESSAGES,
-    HOOK_LOOKUP,
-    HOOK_REPLACE,
-    HOOK_BINARIES,
-    HOOK_PROGRAMS,
-    HOOK_BUILDS,
-    HOOK_KERNELS,
-    HOOK_WORK_GROUP,
-    HOOK_CAPTURE,
-    HOOK_FINISH,
-    HOOK_COLLECT,
-    HOOK_PROFILING,
-    HOOK_QUEUES,
-    HOOK_TIMING,
-    HOOK_COMMANDS,
-    HOOK_COUNT
+/* From the program's side to the driver's. Hooks of one stage must not rely on their order. */
+enum hook_stage {
+    STAGE_SELECT,    /* decides what is recorded */
+    STAGE_REFUSE,    /* answers in place of all that follows */
+    STAGE_PROGRAM,   /* sees what the program asks for and gets */
+    STAGE_ALTER,     /* changes it */
+    STAGE_DRIVER,    /* sees what the driver is asked and gives */
+    STAGE_INNERMOST, /* the same, and is done before the stage above goes on */
+    STAGE_COUNT
 };
 
 struct hook {
-    enum hook_place place;
-    /* Asked once for each function, at the first call. It must take no lock. */
+    enum hook_stage stage;
+    /* Runs once, at the first call, to load what the hook needs and to ask for state. */
+    void (*begin)(void);
+    /* Asked for each function after that, and again by hook_widen(). */
     bool (*wants)(enum call_id id);
     /* Calls hook_proceed(), or sets the outcome itself. It puts back any argument that it
      * changed, since the trace holds the program's own. It need not preserve errno. */
     void (*around)(struct call *call);
-    /* Runs once the call is in the trace, innermost hook first. */
-    void (*after)(struct call *call);
     /* Runs in a forked child, where no other thread is left. */
     void (*enter_child)(void);
 };
 
-#define HOOK(where, ...)                                                                          \
-    static const struct hook hook_definition = {.place = where, __VA_ARGS__};                     \
-    static const struct hook *const hook_entry __attribute__((used, section("ocltrace_hooks"))) = \
-        &hook_definition
+#define HOOK(name, ...)                                   \
+    static const struct hook name##_hook = {__VA_ARGS__}; \
+    static const struct hook *const name##_entry          \
+        __attribute__((used, section("ocltrace_hooks"))) = &name##_hook
 
 /* Passes the call to the next hook, or to the driver. It may be called again, to retry. */
 void hook_proceed(struct call *call);
+
+/* Has `run` run once the call is in the trace, after those that were deferred before it. Returns
+ * `size` bytes that last until then, and that `run` is given. */
+static inline void *hook_defer(struct call *call, call_sequel *run, size_t size)
+{
+    uint64_t *data = call->scratch + call->scratch_used;
+    call->scratch_used += (unsigned)((size + sizeof *data - 1) / sizeof *data);
+    call->sequels[call->sequel_count++] = (struct sequel){run, data};
+    return data;
+}
+
+/* For a hook that has come to want more functions than it did. */
+void hook_widen(const struct hook *hook);
 
 /* For each function, a bit for each hook that wants it. Only a 0 lets calls go direct. */
 extern INTERNAL _Atomic uint32_t hook_masks[CALL_COUNT];

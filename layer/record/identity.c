@@ -1,16 +1,18 @@
 #include "record/identity.h"
 
 #include "common/settings/trace_path.h"
+#include "os/files.h"
 #include "os/small_file.h"
+#include "os/task.h"
 #include "record/config.h"
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { COMMAND_LINE_BYTES = 4096, START_TIME_FIELD = 22 };
+enum { COMMAND_LINE_BYTES = 4096 };
 
 /* Only variables that steer loaders, drivers or the choice of device: others may hold secrets. */
 static const char *const allowed_variables[] = {
@@ -61,36 +63,25 @@ static void add_variables(struct note *note)
 static void add_command_line(struct note *note)
 {
     char text[COMMAND_LINE_BYTES];
-    ssize_t linked = readlink("/proc/self/exe", text, sizeof text);
-    if (linked > 0)
-        note_bytes(note, "executable", text, (size_t)linked);
+    char *executable = files_absolute("/proc/self/exe");
+    note_text(note, "executable", executable);
+    free(executable);
     size_t length = small_file_read("/proc/self/cmdline", text, sizeof text);
     for (const char *at = text; at < text + length; at += strlen(at) + 1)
         note_text(note, "argument", at);
 }
 
-static void add_start_time(struct note *note)
-{
-    char status[1024];
-    small_file_read("/proc/self/stat", status, sizeof status);
-    const char *at = strrchr(status, ')'); /* the end of field 2, a name that may have spaces */
-    for (int field = 2; at && field < START_TIME_FIELD; field++)
-        at = strchr(at + 1, ' ');
-    if (at)
-        note_number(note, "started", strtoull(at, NULL, 10));
-}
-
 struct note identity_describe(void)
 {
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
+    struct task_process self = task_process();
     long rank = trace_path_rank();
 
     struct note note = note_new("process");
-    note_number(&note, "pid", (uint64_t)getpid());
-    note_number(&note, "parent_pid", (uint64_t)getppid());
-    add_start_time(&note);
-    note_text(&note, "host", host);
+    note_number(&note, "pid", self.pid);
+    note_number(&note, "parent_pid", self.parent_pid);
+    if (self.started)
+        note_number(&note, "started", self.started);
+    note_text(&note, "host", self.host);
     note_text(&note, "program", program_invocation_short_name);
     note_text(&note, "directory", config.directory);
     add_command_line(&note);

@@ -4,12 +4,12 @@
 #include "os/errno_guard.h"
 #include "os/message.h"
 #include "os/shared.h"
+#include "os/task.h"
 #include "record/config.h"
 #include "record/hash.h"
 #include "record/trace_file.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { RETRY_NS = 10 * 1000 * 1000 };
 
@@ -50,9 +50,10 @@ static const char *explain(struct chunk_failure failure)
 
 bool process_begin(void)
 {
-    if (!trace_file_join())
+    struct task_process self = task_process();
+    if (!trace_file_join(self.host))
         return false;
-    identity = hash_add(hash_add(clock_ns(CLOCK_REALTIME), (uint64_t)getpid()), (uintptr_t)&state);
+    identity = hash_add(hash_add(clock_ns(CLOCK_REALTIME), self.pid), (uintptr_t)&state);
     struct chunk_header model = {.kind = CHUNK_PROCESS, .process = identity};
     struct chunk_failure failure;
     struct chunk_header *chunk = chunk_open(&model, sizeof *state, 0, &failure);

@@ -1,12 +1,9 @@
 #include "record/ring.h"
 
+#include "os/files.h"
 #include "os/shared.h"
 #include "record/config.h"
 #include "record/trace_file.h"
-
-#include <errno.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 enum { CHUNKS_IN_RING = 256, SMALLEST_CHUNK = 4 << 10, LARGEST_CHUNK = 1 << 20, FACTS_SHARE = 8 };
 
@@ -29,7 +26,7 @@ static bool take(int fd, uint64_t offset, struct chunk_header *chunk)
     chunk->committed = chunk->closed = 0;
     chunk->in_call = 0;
     chunk->process = 0;
-    return pwrite(fd, chunk, sizeof *chunk, (off_t)offset) == sizeof *chunk;
+    return files_write(fd, offset, chunk, sizeof *chunk);
 }
 
 /* Walks the chain of chunks for one lap, from where the last search stopped. */
@@ -41,7 +38,7 @@ static bool search(int fd, uint64_t least, uint64_t *offset, uint64_t *size)
     for (uint64_t walked = 0; walked < end; walked += *size) {
         struct chunk_header chunk;
         *offset = *next >= sizeof *file && *next < end ? *next : sizeof *file;
-        bool whole = pread(fd, &chunk, sizeof chunk, (off_t)*offset) == sizeof chunk &&
+        bool whole = files_read(fd, *offset, &chunk, sizeof chunk) &&
                      chunk.magic == FORMAT_CHUNK_MAGIC && chunk.size >= sizeof chunk &&
                      chunk.size <= end - *offset;
         *size = whole ? chunk.size : FORMAT_ALIGNMENT;
@@ -54,10 +51,7 @@ static bool search(int fd, uint64_t least, uint64_t *offset, uint64_t *size)
 
 bool ring_reclaim(int fd, uint64_t least, uint64_t *offset, uint64_t *size)
 {
-    while (flock(fd, LOCK_EX) != 0)
-        if (errno != EINTR)
-            return false;
-    bool found = search(fd, least, offset, size);
-    flock(fd, LOCK_UN); /* closing is not enough if a fork copied the descriptor */
+    bool found = files_lock(fd) && search(fd, least, offset, size);
+    files_unlock(fd);
     return found;
 }

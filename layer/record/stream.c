@@ -1,12 +1,9 @@
 #include "record/stream.h"
 
-#include "os/errno_guard.h"
+#include "os/task.h"
 #include "record/config.h"
 #include "record/process.h"
 #include "record/ring.h"
-
-#include <sys/prctl.h>
-#include <unistd.h>
 
 enum {
     FIRST_CALLS_CHUNK = 512, /* so that thousands of brief threads make a small file */
@@ -67,14 +64,6 @@ static size_t next_size(const struct stream *stream)
     return doubled < DOUBLES_UP_TO ? (size_t)doubled : DOUBLES_UP_TO;
 }
 
-static void name_thread(struct chunk_header *model)
-{
-    struct errno_guard guard = errno_guard_begin();
-    model->tid = (uint32_t)gettid();
-    prctl(PR_GET_NAME, model->thread_name);
-    errno_guard_end(guard);
-}
-
 bool stream_refill(struct stream *stream, size_t bytes)
 {
     stream_close(stream);
@@ -82,7 +71,7 @@ bool stream_refill(struct stream *stream, size_t bytes)
         return false;
     struct chunk_header *model = &stream->idle;
     if (!model->tid)
-        name_thread(model);
+        model->tid = task_thread(model->thread_name);
     model->base_ticks = stream->last_ticks = clock_ticks();
     model->calls_before = stream->calls;
     struct chunk_header *chunk = process_open_chunk(*model, bytes, next_size(stream));

@@ -10,7 +10,7 @@ static void place(struct table_slots *slots, uint64_t key, void *value)
     while (slots->at[i].value && slots->at[i].key != key)
         i = (i + 1) & slots->mask;
     if (!slots->at[i].value) {
-        slots->at[i].key = key;
+        atomic_store_explicit(&slots->at[i].key, key, memory_order_relaxed);
         slots->used++;
     }
     atomic_store_explicit(&slots->at[i].value, value, memory_order_release);
@@ -51,4 +51,24 @@ void *table_obtain(struct table *table, uint64_t key, size_t size)
         return value;
     free(value);
     return NULL;
+}
+
+/* Moves later keys back into the hole, so that no search is cut short by it. */
+void table_remove(struct table *table, uint64_t key)
+{
+    struct table_slots *slots = table->slots;
+    size_t hole = table_home(slots, key), mask = slots->mask;
+    while (slots->at[hole].value && slots->at[hole].key != key)
+        hole = (hole + 1) & mask;
+    if (!slots->at[hole].value)
+        return;
+    for (size_t i = (hole + 1) & mask; slots->at[i].value; i = (i + 1) & mask) {
+        if (((i - table_home(slots, slots->at[i].key)) & mask) >= ((i - hole) & mask)) {
+            atomic_store_explicit(&slots->at[hole].key, slots->at[i].key, memory_order_release);
+            atomic_store_explicit(&slots->at[hole].value, slots->at[i].value, memory_order_release);
+            hole = i;
+        }
+    }
+    atomic_store_explicit(&slots->at[hole].value, NULL, memory_order_release);
+    slots->used--;
 }

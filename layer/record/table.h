@@ -1,5 +1,5 @@
-/* A map from handles or hashes to pointers, read without a lock. Keys are never removed: a driver
- * that reuses an address reuses its entry, which bounds the table by the driver's own heap. */
+/* A map from handles or hashes to pointers. Writers hold a lock of their choosing. Readers need
+ * none, unless keys are also removed. */
 #ifndef RECORD_TABLE_H
 #define RECORD_TABLE_H
 
@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 struct table_slot {
-    uint64_t key;
+    _Atomic uint64_t key;
     void *_Atomic value; /* set after the key; NULL marks a free slot */
 };
 
@@ -41,10 +41,12 @@ static inline void *table_find(struct table *table, uint64_t key)
     }
 }
 
-/* Adds or replaces, under LOCK_OBJECTS. `value` is not NULL. Fails when memory runs out. */
+/* Adds or replaces. `value` is not NULL. Fails when memory runs out. */
 bool table_put(struct table *table, uint64_t key, void *value);
 
-/* The key's value, which is `size` bytes of zeros if it is new, or NULL. Under LOCK_OBJECTS. */
+/* The key's value, which is `size` bytes of zeros if it is new, or NULL. */
 void *table_obtain(struct table *table, uint64_t key, size_t size);
+
+void table_remove(struct table *table, uint64_t key);
 
 #endif

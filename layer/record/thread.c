@@ -1,20 +1,16 @@
 #include "record/thread.h"
 
 #include "os/errno_guard.h"
-#include "record/hash.h"
-#include "record/lifetime.h"
+#include "os/task.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
-_Thread_local struct thread *thread_self __attribute__((tls_model("initial-exec")));
+THREAD_LOCAL struct thread *thread_self;
 
-static pthread_once_t key_once = PTHREAD_ONCE_INIT;
-static pthread_key_t key;
-static bool has_key;
 static atomic_uint threads;
 
-/* A later destructor that calls OpenCL starts the thread again, and the key's new value brings
- * us back here. */
+/* A later destructor that calls OpenCL starts the thread again, which brings us back here. */
 static void thread_end(void *argument)
 {
     struct thread *thread = argument;
@@ -23,24 +19,15 @@ static void thread_end(void *argument)
     free(thread);
 }
 
-static void create_key(void)
-{
-    has_key = pthread_key_create(&key, thread_end) == 0;
-}
-
 struct thread *thread_start(void)
 {
     struct errno_guard guard = errno_guard_begin();
-    lifetime_start();
-    pthread_once(&key_once, create_key);
     struct thread *thread = calloc(1, sizeof *thread);
     if (thread) {
         thread->error = &errno;
-        thread->random = hash_add(clock_ticks(), (uintptr_t)thread);
         stream_init(&thread->stream, CHUNK_CALLS, ++threads);
         stream_refill(&thread->stream, 0); /* so that even the first call is named in a crash */
-        if (has_key)
-            pthread_setspecific(key, thread);
+        task_on_thread_end(thread_end, thread);
     }
     thread_self = thread;
     errno_guard_end(guard);

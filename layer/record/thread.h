@@ -4,24 +4,16 @@
 
 #include "record/stream.h"
 
-/* An event whose callback is running, and the one that it interrupted. */
-struct event_frame {
-    const void *event;
-    const struct event_frame *outer;
-};
-
 struct thread {
     /* Inside a call that came by a symbol. The loader may bring it back to us as a layer. */
     bool by_symbol;
     int *error; /* this thread's errno */
-    uint64_t random;
-    const struct event_frame *calling_back;
     struct stream stream;
 };
 
-extern INTERNAL _Thread_local struct thread *thread_self __attribute__((tls_model("initial-exec")));
+extern INTERNAL THREAD_LOCAL struct thread *thread_self;
 
-/* Sets up the library, the process and the thread, as needed. NULL means no memory. */
+/* Once the process is set up. NULL means no memory. */
 struct thread *thread_start(void);
 
 static inline struct thread *thread_current(void)

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* Creates or joins the file that the settings name. On failure it says why. */
-bool trace_file_join(void);
+bool trace_file_join(const char *host);
 
 const char *trace_file_path(void);
 
@@ -17,8 +17,5 @@ struct file_header *trace_file_header(void);
 
 /* A new descriptor for the file, even if it has been renamed, or -1 with errno set. */
 int trace_file_open(void);
-
-/* RLIMIT_FSIZE. Growing the file past it would kill the program. */
-uint64_t trace_file_size_limit(void);
 
 #endif

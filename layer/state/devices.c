@@ -1,19 +1,19 @@
 #include "state/devices.h"
 
+#include "common/drivers/listing.h"
 #include "os/locks.h"
 #include "os/message.h"
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hook.h"
 #include "record/process.h"
-#include "record/table.h"
 #include "record/trace_file.h"
 #include "state/description.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static struct table devices;
+static uint32_t device_count; /* under LOCK_OBJECTS */
 static struct device *_Atomic newest;
 
 static const struct description_field fields[] = {
@@ -65,17 +65,22 @@ static void add_hardware_identity(struct note *note, struct query query, cl_vers
     free(extensions);
 }
 
+static void clear(void *entry)
+{
+    struct device *device = entry;
+    facts_disown(device->notes);
+    free(device->name);
+}
+
 /* `index` and `parent` may be NULL. A sub-device replaces whatever had its address. */
 static struct device *describe(struct loader *loader, cl_device_id handle, const cl_uint *index,
                                const struct device *parent)
 {
-    struct device *device = calloc(1, sizeof *device);
+    struct device *device = objects_new(OBJECT_DEVICE, sizeof *device, clear);
     if (!device)
         return NULL;
     struct query query = ABOUT(loader, clGetDeviceInfo, handle);
-    device->handle = handle;
     device->loader = loader;
-    device->is_part = parent;
     device->type = query_number(query, CL_DEVICE_TYPE, sizeof device->type);
     device->version = version_of(query);
     device->name = query_copy(query, CL_DEVICE_NAME, NULL);
@@ -83,7 +88,8 @@ static struct device *describe(struct loader *loader, cl_device_id handle, const
     if (device->platform_handle)
         device->platform = platforms_get(loader, device->platform_handle);
 
-    device->quirks = quirks_of(device->platform ? device->platform->name : NULL, query);
+    device->quirks =
+        quirks_of(device->platform ? device->platform->name : NULL, device->type, query);
 
     struct note note = note_new("device");
     note_number(&note, "handle", (uintptr_t)handle);
@@ -98,36 +104,33 @@ static struct device *describe(struct loader *loader, cl_device_id handle, const
     lock_take(LOCK_OBJECTS);
     struct device *rival = parent ? NULL : devices_find(handle);
     if (!rival) {
+        note_number(&note, "id", device->id = ++device_count);
+        facts_add_owned(&note, &device->notes);
+        objects_add(&device->object, handle);
+    }
+    if (!rival && !parent) {
         device->next = newest;
-        device->id = device->next ? device->next->id + 1 : 1;
-        note_number(&note, "id", device->id);
-        facts_add_lasting(&note);
-        table_put(&devices, (uintptr_t)handle, device);
-        newest = device;
+        newest = objects_use(device);
     }
     lock_drop(LOCK_OBJECTS);
     if (!rival)
         return device;
     note_free(&note);
-    free(device->name);
-    free(device);
+    objects_drop(device);
     return rival;
 }
 
 static void describe_siblings(struct loader *loader, cl_platform_id handle)
 {
     struct platform *platform = handle ? platforms_get(loader, handle) : NULL;
-    clGetDeviceIDs_call *list = DRIVER(loader, clGetDeviceIDs);
-    cl_uint count = 0;
-    if (!platform || platform->devices_listed || list(handle, CL_DEVICE_TYPE_ALL, 0, NULL, &count))
+    if (!platform || platform->devices_listed)
         return;
-    cl_device_id *handles = count ? calloc(count, sizeof(void *)) : NULL;
-    if (handles && list(handle, CL_DEVICE_TYPE_ALL, count, handles, NULL) == CL_SUCCESS)
-        for (cl_uint i = 0; i < count; i++)
-            if (!devices_id(handles[i]))
-                describe(loader, handles[i], &i, NULL);
-    free(handles);
-    platform->devices_listed = true;
+    struct listing all = listing_of_devices(DRIVER(loader, clGetDeviceIDs), handle);
+    for (cl_uint i = 0; i < all.count; i++)
+        if (!devices_id(all.handles[i]))
+            describe(loader, all.handles[i], &i, NULL);
+    free(all.handles);
+    platform->devices_listed = all.status == CL_SUCCESS;
 }
 
 struct device *devices_get(struct loader *loader, cl_device_id handle)
@@ -135,15 +138,20 @@ struct device *devices_get(struct loader *loader, cl_device_id handle)
     struct device *device = devices_find(handle);
     if (device || !handle)
         return device;
-    describe_siblings(loader,
-                      query_handle(ABOUT(loader, clGetDeviceInfo, handle), CL_DEVICE_PLATFORM));
+    struct query query = ABOUT(loader, clGetDeviceInfo, handle);
+    describe_siblings(loader, query_handle(query, CL_DEVICE_PLATFORM));
     device = devices_find(handle);
-    return device ? device : describe(loader, handle, NULL, NULL);
+    if (device)
+        return device;
+    /* A context may give back a sub-device that the program had released. */
+    bool has_parents = version_of(query) >= CL_MAKE_VERSION(1, 2, 0);
+    cl_device_id parent = has_parents ? query_handle(query, CL_DEVICE_PARENT_DEVICE) : NULL;
+    return describe(loader, handle, NULL, devices_get(loader, parent));
 }
 
 struct device *devices_find(cl_device_id handle)
 {
-    return table_find(&devices, (uintptr_t)handle);
+    return objects_find(OBJECT_DEVICE, handle);
 }
 
 uint32_t devices_id(cl_device_id handle)
@@ -181,8 +189,9 @@ static bool has_extension(const struct device *device, const char *name, cl_vers
 {
     size_t size;
     bool found = false;
-    cl_name_version *list = query_copy(ABOUT(device->loader, clGetDeviceInfo, device->handle),
-                                       CL_DEVICE_EXTENSIONS_WITH_VERSION, &size);
+    cl_name_version *list =
+        query_copy(ABOUT(device->loader, clGetDeviceInfo, device->object.handle),
+                   CL_DEVICE_EXTENSIONS_WITH_VERSION, &size);
     for (size_t i = 0; i < size / sizeof *list; i++)
         found |= strncmp(list[i].name, name, sizeof list[i].name) == 0 && list[i].version >= least;
     free(list);
@@ -192,8 +201,8 @@ static bool has_extension(const struct device *device, const char *name, cl_vers
 bool devices_have_extension(cl_platform_id platform, const char *name, cl_version least)
 {
     for (const struct device *device = newest; device; device = device->next)
-        if (device->platform_handle == platform && !device->is_part &&
-            device->version >= CL_MAKE_VERSION(3, 0, 0) && has_extension(device, name, least))
+        if (device->platform_handle == platform && device->version >= CL_MAKE_VERSION(3, 0, 0) &&
+            has_extension(device, name, least))
             return true;
     return false;
 }
@@ -251,4 +260,4 @@ static void around(struct call *call)
         describe_listed(call);
 }
 
-HOOK(HOOK_DEVICES, .wants = wants, .around = around);
+HOOK(devices, .stage = STAGE_PROGRAM, .wants = wants, .around = around);

@@ -2,20 +2,21 @@
 #ifndef STATE_DEVICES_H
 #define STATE_DEVICES_H
 
+#include "state/objects.h"
 #include "state/platforms.h"
 #include "state/quirks.h"
 
 struct device {
-    struct device *next;
+    struct object object;
+    struct device *next; /* of those that are not sub-devices, which last for ever */
+    struct lasting *notes;
     uint32_t id;
-    cl_device_id handle;
     cl_device_type type;
     cl_version version; /* of OpenCL; the patch level is 0 */
     cl_platform_id platform_handle;
     const struct platform *platform; /* may be NULL */
     struct loader *loader;
     char *name;
-    bool is_part; /* a sub-device, which the program may have released */
     struct quirks quirks;
     atomic_bool announced;
 };

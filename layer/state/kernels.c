@@ -10,52 +10,91 @@
 
 #include <stdlib.h>
 
-static struct table by_handle, by_identity;
+/* Under LOCK_OBJECTS. The newest functions outlive their kernels, so that a program which makes the
+ * same ones again and again does not fill the trace with notes. */
+static struct table by_identity;
+static struct kernel_function *newest[256];
 
-static struct kernel *intern(const char *name, struct program program)
+static atomic_bool follows_arguments;
+
+/* Under LOCK_OBJECTS. */
+static void drop_function(struct kernel_function *function)
+{
+    if (!function || --function->uses)
+        return;
+    table_remove(&by_identity, function->identity);
+    facts_disown(function->notes);
+    free(function);
+}
+
+static struct kernel_function *use_function(const char *name, struct program program)
 {
     static uint32_t count;
     uint64_t identity = hash_add(program.built, hash_text(name));
-    struct kernel *kernel = table_obtain(&by_identity, identity, sizeof *kernel + strlen(name) + 1);
-    if (kernel && !kernel->id) {
-        kernel->id = ++count;
-        memcpy(kernel->name, name, strlen(name) + 1);
+    lock_take(LOCK_OBJECTS);
+    struct kernel_function *function =
+        table_obtain(&by_identity, identity, sizeof *function + strlen(name) + 1);
+    if (function && !function->uses++) {
+        function->id = ++count;
+        function->identity = identity;
+        memcpy(function->name, name, strlen(name) + 1);
         struct note note = note_new("kernel");
-        note_number(&note, "id", kernel->id);
+        note_number(&note, "id", function->id);
         note_text(&note, "name", name);
         note_number(&note, "build", program.build);
-        facts_add_lasting(&note);
+        facts_add_owned(&note, &function->notes);
+        drop_function(newest[count % COUNT_OF(newest)]);
+        newest[count % COUNT_OF(newest)] = function;
+        function->uses++;
     }
-    return kernel;
-}
-
-/* Replaces whatever had this address before. */
-static struct kernel *adopt(struct loader *loader, cl_kernel handle)
-{
-    struct query query = ABOUT(loader, clGetKernelInfo, handle);
-    struct program program = programs_find(query_handle(query, CL_KERNEL_PROGRAM));
-    char *name = query_copy(query, CL_KERNEL_FUNCTION_NAME, NULL);
-    lock_take(LOCK_OBJECTS);
-    struct kernel *kernel = intern(name ? name : "", program);
-    if (kernel)
-        table_put(&by_handle, (uintptr_t)handle, kernel);
     lock_drop(LOCK_OBJECTS);
-    free(name);
-    return kernel;
+    return function;
 }
 
-struct kernel *kernels_find(cl_kernel handle)
+static void clear(void *entry)
 {
-    return table_find(&by_handle, (uintptr_t)handle);
+    struct kernel *kernel = entry;
+    arguments_free(kernel->arguments);
+    objects_drop(kernel->program);
+    lock_take(LOCK_OBJECTS);
+    drop_function(kernel->function);
+    lock_drop(LOCK_OBJECTS);
+}
+
+/* `program` and `name` are NULL where the call does not say them. */
+static struct kernel *adopt(struct loader *loader, cl_kernel handle, cl_program program,
+                            const char *name)
+{
+    struct kernel *kernel = objects_new(OBJECT_KERNEL, sizeof *kernel, clear);
+    if (!kernel)
+        return NULL;
+    struct query query = ABOUT(loader, clGetKernelInfo, handle);
+    char *answer = name ? NULL : query_copy(query, CL_KERNEL_FUNCTION_NAME, NULL);
+    program = program ? program : query_handle(query, CL_KERNEL_PROGRAM);
+    kernel->program = objects_use(objects_find(OBJECT_PROGRAM, program));
+    kernel->function = use_function(name     ? name
+                                    : answer ? answer
+                                             : "",
+                                    programs_of(kernel->program));
+    free(answer);
+    if (!kernel->function) {
+        objects_drop(kernel);
+        return NULL;
+    }
+    if (follows_arguments)
+        kernel->arguments =
+            arguments_new((size_t)query_number(query, CL_KERNEL_NUM_ARGS, sizeof(cl_uint)));
+    objects_add(&kernel->object, handle);
+    return kernel;
 }
 
 struct kernel *kernels_get(struct loader *loader, cl_kernel handle)
 {
     struct kernel *kernel = kernels_find(handle);
-    return LIKELY(kernel) ? kernel : adopt(loader, handle);
+    return LIKELY(kernel) ? kernel : adopt(loader, handle, NULL, NULL);
 }
 
-void kernels_note_use(struct kernel *kernel, cl_kernel handle, const struct device *device,
+void kernels_note_use(const struct kernel *kernel, const struct device *device,
                       struct loader *loader)
 {
     static const struct description_field fields[] = {
@@ -65,19 +104,20 @@ void kernels_note_use(struct kernel *kernel, cl_kernel handle, const struct devi
         {"preferred_multiple", CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof(size_t)},
     };
     enum { FIELDS_IN_1_0 = 2 };
+    struct kernel_function *function = kernel->function;
     uint64_t bit = (uint64_t)1 << (device->id - 1) % 64;
-    if (LIKELY(atomic_load_explicit(&kernel->used_on, memory_order_relaxed) & bit) ||
-        atomic_fetch_or(&kernel->used_on, bit) & bit)
+    if (LIKELY(atomic_load_explicit(&function->used_on, memory_order_relaxed) & bit) ||
+        atomic_fetch_or(&function->used_on, bit) & bit)
         return;
 
-    struct query query = ABOUT(loader, clGetKernelWorkGroupInfo, handle);
-    query.device = device->handle;
+    struct query query = ABOUT(loader, clGetKernelWorkGroupInfo, kernel->object.handle);
+    query.device = device->object.handle;
     struct note note = note_new("kernel-use");
-    note_number(&note, "kernel", kernel->id);
+    note_number(&note, "kernel", function->id);
     note_number(&note, "device", device->id);
     description_add(&note, query, fields,
                     device->version < CL_MAKE_VERSION(1, 1, 0) ? FIELDS_IN_1_0 : COUNT_OF(fields));
-    facts_add_lasting(&note);
+    facts_add_owned(&note, &function->notes);
 }
 
 static bool wants(enum call_id id)
@@ -86,24 +126,63 @@ static bool wants(enum call_id id)
            id == CALL_clCreateKernelsInProgram || id == CALL_clCommandNDRangeKernelKHR;
 }
 
-static void label(struct call *call, const struct kernel *kernel)
+static struct kernel *label(struct call *call, struct kernel *kernel)
 {
-    call_add_extra(call, EXTRA_KERNEL, kernel ? kernel->id : 0);
+    call_add_extra(call, EXTRA_KERNEL, kernel ? kernel->function->id : 0);
+    return kernel;
+}
+
+static void adopt_clone(struct call *call)
+{
+    const struct kernel *model = kernels_find(call_role_pointer(call, ROLE_KERNEL));
+    struct kernel *clone =
+        label(call, adopt(call_loader(call), call_as_pointer(call->result), NULL, NULL));
+    if (model && model->arguments && clone && clone->arguments) {
+        arguments_free(clone->arguments);
+        clone->arguments = arguments_copy(model->arguments);
+    }
 }
 
 static void around(struct call *call)
 {
     hook_proceed(call);
     struct loader *loader = call_loader(call);
-    if (call->result) {
-        label(call, adopt(loader, call_as_pointer(call->result)));
-    } else if (call->id == CALL_clCreateKernelsInProgram) {
-        void **handles;
+    cl_program program = POINTER(call, clCreateKernel, program);
+    void **handles;
+    if (call->result && call->id == CALL_clCloneKernel)
+        adopt_clone(call);
+    else if (call->result)
+        label(call, adopt(loader, call_as_pointer(call->result), program,
+                          POINTER(call, clCreateKernel, name)));
+    else if (call->id == CALL_clCreateKernelsInProgram)
         for (size_t i = 0, count = call_listed(call, &handles); i < count; i++)
-            label(call, adopt(loader, handles[i]));
-    } else if (call->id == CALL_clCommandNDRangeKernelKHR && call->status == CL_SUCCESS) {
+            label(call, adopt(loader, handles[i], program, NULL));
+    else if (call->id == CALL_clCommandNDRangeKernelKHR && call->status == CL_SUCCESS)
         label(call, kernels_get(loader, call_role_pointer(call, ROLE_KERNEL)));
-    }
 }
 
-HOOK(HOOK_KERNELS, .wants = wants, .around = around);
+HOOK(kernels, .stage = STAGE_DRIVER, .wants = wants, .around = around);
+
+static bool wants_arguments(enum call_id id)
+{
+    return follows_arguments && arguments_are_set_by(id);
+}
+
+static void set_argument(struct call *call)
+{
+    hook_proceed(call);
+    const struct kernel *kernel = kernels_find(POINTER(call, clSetKernelArg, kernel));
+    if (call->status == CL_SUCCESS && kernel && kernel->arguments)
+        arguments_set(kernel->arguments, call);
+}
+
+HOOK(arguments, .stage = STAGE_DRIVER, .wants = wants_arguments, .around = set_argument);
+
+void kernels_follow_arguments(void)
+{
+    objects_follow(OBJECT_MEMORY);
+    objects_follow(OBJECT_SAMPLER);
+    objects_follow(OBJECT_ACCELERATOR);
+    if (!atomic_exchange(&follows_arguments, true))
+        hook_widen(&arguments_hook);
+}

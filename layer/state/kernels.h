@@ -1,23 +1,47 @@
-/* Kernels as users think of them: a name in some code, however many handles it has had. */
+/* Kernels, and the functions that they are handles to. */
 #ifndef STATE_KERNELS_H
 #define STATE_KERNELS_H
 
+#include "state/arguments.h"
 #include "state/devices.h"
 
-struct kernel {
+/* A kernel as users think of it: a name in some code, however many handles it has had. */
+struct kernel_function {
     uint32_t id;
-    _Atomic uint64_t used_on; /* a bit for each of the first 64 devices */
+    unsigned uses;            /* under LOCK_OBJECTS */
+    uint64_t identity;        /* a hash of the code, the options and the name */
+    _Atomic uint64_t used_on; /* a bit for each of 64 devices */
+    struct lasting *notes;
     char name[];
 };
 
+struct kernel {
+    struct object object;
+    struct object *program; /* may be NULL */
+    struct kernel_function *function;
+    struct arguments *arguments; /* NULL unless they are followed */
+};
+
 /* `handle` may be invalid: no call is made to the driver. NULL means unknown. */
-struct kernel *kernels_find(cl_kernel handle);
+static inline struct kernel *kernels_find(cl_kernel handle)
+{
+    return objects_find(OBJECT_KERNEL, handle);
+}
+
+static inline struct kernel_function *kernels_function(cl_kernel handle)
+{
+    const struct kernel *kernel = kernels_find(handle);
+    return kernel ? kernel->function : NULL;
+}
 
 /* `handle` is valid. NULL means failure. */
 struct kernel *kernels_get(struct loader *loader, cl_kernel handle);
 
 /* After a launch: notes what the kernel needs on that device, the first time. */
-void kernels_note_use(struct kernel *kernel, cl_kernel handle, const struct device *device,
+void kernels_note_use(const struct kernel *kernel, const struct device *device,
                       struct loader *loader);
+
+/* Kernels that are made from now on keep their arguments. */
+void kernels_follow_arguments(void);
 
 #endif

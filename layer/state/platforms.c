@@ -1,12 +1,13 @@
 #include "state/platforms.h"
 
+#include "common/drivers/listing.h"
 #include "os/locks.h"
+#include "os/modules.h"
 #include "os/readable.h"
 #include "record/facts.h"
 #include "record/table.h"
 #include "state/description.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 static struct table platforms;
@@ -43,12 +44,13 @@ static const char *library_of(cl_platform_id handle)
 {
     enum { GET_PLATFORM_INFO = 1 };
     void *const *const *object = (void *const *const *)handle;
-    Dl_info info;
+    struct module module;
     if (!readable_bytes(object, sizeof *object) ||
         !readable_bytes(*object, (GET_PLATFORM_INFO + 1) * sizeof **object))
         return NULL;
-    return dladdr(*object, &info) || dladdr((*object)[GET_PLATFORM_INFO], &info) ? info.dli_fname
-                                                                                 : NULL;
+    return modules_at(*object, &module) || modules_at((*object)[GET_PLATFORM_INFO], &module)
+               ? module.name
+               : NULL;
 }
 
 static struct platform *describe(struct loader *loader, cl_platform_id handle, const cl_uint *index)
@@ -84,15 +86,11 @@ void platforms_note_all(struct loader *loader)
     if (loader->listed)
         return;
     platforms_note_loader(loader);
-    cl_uint count = 0;
-    clGetPlatformIDs_call *list = DRIVER(loader, clGetPlatformIDs);
-    cl_platform_id *handles =
-        list && list(0, NULL, &count) == CL_SUCCESS && count ? calloc(count, sizeof(void *)) : NULL;
-    if (handles && list(count, handles, NULL) == CL_SUCCESS)
-        for (cl_uint i = 0; i < count; i++)
-            if (!table_find(&platforms, (uintptr_t)handles[i]))
-                describe(loader, handles[i], &i);
-    free(handles);
+    struct listing all = listing_of_platforms(DRIVER(loader, clGetPlatformIDs));
+    for (cl_uint i = 0; i < all.count; i++)
+        if (!table_find(&platforms, (uintptr_t)all.handles[i]))
+            describe(loader, all.handles[i], &i);
+    free(all.handles);
     loader->listed = true;
 }
 

@@ -5,28 +5,50 @@
 #include "record/facts.h"
 #include "record/hash.h"
 #include "record/hook.h"
-#include "record/table.h"
 
 #include <stdlib.h>
 
-static struct table programs; /* the values, too, are under LOCK_OBJECTS */
+struct entry {
+    struct object object;
+    struct program program; /* under LOCK_OBJECTS */
+};
 
-struct program programs_find(cl_program handle)
+struct program programs_of(const struct object *entry)
 {
     lock_take(LOCK_OBJECTS);
-    const struct program *known = table_find(&programs, (uintptr_t)handle);
-    struct program program = known ? *known : (struct program){0};
+    struct program program = entry ? ((const struct entry *)entry)->program : (struct program){0};
     lock_drop(LOCK_OBJECTS);
     return program;
 }
 
+struct program programs_find(cl_program handle)
+{
+    struct object *entry = objects_find_and_use(OBJECT_PROGRAM, handle);
+    struct program program = programs_of(entry);
+    objects_drop(entry);
+    return program;
+}
+
+void programs_add(cl_program handle, struct program program)
+{
+    struct entry *entry = objects_new(OBJECT_PROGRAM, sizeof *entry, NULL);
+    if (entry) {
+        entry->program = program;
+        objects_add(&entry->object, handle);
+    }
+}
+
 void programs_set(cl_program handle, struct program program)
 {
+    struct entry *entry = objects_find_and_use(OBJECT_PROGRAM, handle);
+    if (!entry) {
+        programs_add(handle, program);
+        return;
+    }
     lock_take(LOCK_OBJECTS);
-    struct program *entry = table_obtain(&programs, (uintptr_t)handle, sizeof *entry);
-    if (entry)
-        *entry = program;
+    entry->program = program;
     lock_drop(LOCK_OBJECTS);
+    objects_drop(entry);
 }
 
 uint32_t programs_add_note(struct note *note)
@@ -61,6 +83,15 @@ char *programs_join_source(cl_uint count, const char *const *pieces, const size_
     return text;
 }
 
+size_t programs_stable_length(const char *source, size_t size)
+{
+    static const char salt[] = "\n\n__constant int pyopencl_defeat_cache_";
+    enum { TAIL_BYTES = 96 };
+    size_t tail = size < TAIL_BYTES ? size : TAIL_BYTES;
+    const char *found = memmem(source + size - tail, tail, salt, strlen(salt));
+    return found ? (size_t)(found - source) : size;
+}
+
 static uint64_t add_blob(struct note *note, const void *data, size_t size)
 {
     uint64_t id = data ? blob_store(data, size) : 0;
@@ -68,7 +99,7 @@ static uint64_t add_blob(struct note *note, const void *data, size_t size)
     return id;
 }
 
-static uint64_t add_source(struct note *note, const struct call *call)
+static uint64_t add_source(struct note *note, struct note *key, const struct call *call)
 {
     size_t size;
     char *text = programs_join_source((cl_uint)ARG(call, clCreateProgramWithSource, count),
@@ -76,6 +107,12 @@ static uint64_t add_source(struct note *note, const struct call *call)
                                       POINTER(call, clCreateProgramWithSource, lengths), &size);
     note_text(note, "origin", "source");
     uint64_t content = add_blob(note, text, size);
+    size_t stable = text ? programs_stable_length(text, size) : size;
+    if (stable < size) {
+        *key = note_new("source-key");
+        note_number(key, "key", hash_bytes(text, stable));
+        note_number(key, "length", stable);
+    }
     free(text);
     return content;
 }
@@ -91,11 +128,11 @@ static uint64_t add_binaries(struct note *note, const struct call *call)
     return content;
 }
 
-static uint64_t add_code(struct note *note, const struct call *call)
+static uint64_t add_code(struct note *note, struct note *key, const struct call *call)
 {
     switch (call->id) {
     case CALL_clCreateProgramWithSource:
-        return add_source(note, call);
+        return add_source(note, key, call);
     case CALL_clCreateProgramWithBinary:
         return add_binaries(note, call);
     case CALL_clCreateProgramWithBuiltInKernels:
@@ -110,20 +147,35 @@ static uint64_t add_code(struct note *note, const struct call *call)
 
 static bool wants(enum call_id id)
 {
-    return api_functions[id].class == CLASS_PROGRAM && api_functions[id].action == ACTION_CREATE;
+    return (api_functions[id].class == CLASS_PROGRAM &&
+            api_functions[id].action == ACTION_CREATE) ||
+           id == CALL_clSetProgramSpecializationConstant;
+}
+
+static void mark_specialised(cl_program handle)
+{
+    struct program program = programs_find(handle);
+    program.is_specialised = true;
+    programs_set(handle, program);
 }
 
 static void around(struct call *call)
 {
     hook_proceed(call);
+    if (call->status == CL_SUCCESS && call->id == CALL_clSetProgramSpecializationConstant)
+        mark_specialised(POINTER(call, clSetProgramSpecializationConstant, program));
     if (call->status != CL_SUCCESS || !call->result)
         return;
-    struct note note = note_new("program");
-    struct program program = {.content = add_code(&note, call)};
+    struct note note = note_new("program"), key = {0};
+    struct program program = {.content = add_code(&note, &key, call)};
     program.built = program.content;
     program.id = programs_add_note(&note);
-    programs_set(call_as_pointer(call->result), program);
+    if (key.bytes) {
+        note_number(&key, "id", program.id);
+        facts_add(&key);
+    }
+    programs_add(call_as_pointer(call->result), program);
     call_add_extra(call, EXTRA_PROGRAM, program.id);
 }
 
-HOOK(HOOK_PROGRAMS, .wants = wants, .around = around);
+HOOK(programs, .stage = STAGE_DRIVER, .wants = wants, .around = around);

@@ -1,49 +1,43 @@
 #include "state/queues.h"
 
-#include "os/locks.h"
 #include "record/hook.h"
-#include "record/table.h"
-#include "state/query.h"
 
 #include <stdlib.h>
 
-static struct table queues;
-static struct table of_command_buffer; /* where each runs unless the enqueue says otherwise */
+struct command_buffer {
+    struct object object;
+    struct queue *queue; /* where it runs unless the enqueue says otherwise */
+};
 
-struct queue *queues_find(cl_command_queue handle)
+static void clear_queue(void *entry)
 {
-    return table_find(&queues, (uintptr_t)handle);
+    struct queue *queue = entry;
+    objects_drop(queue->device);
+    free(queue->properties);
 }
 
-struct queue *queues_adopt(struct loader *loader, cl_command_queue handle)
+static struct queue *adopt(struct loader *loader, cl_command_queue handle)
 {
+    struct queue *queue = objects_new(OBJECT_QUEUE, sizeof *queue, clear_queue);
+    if (!queue)
+        return NULL;
     struct query query = ABOUT(loader, clGetCommandQueueInfo, handle);
-    struct device *device = devices_get(loader, query_handle(query, CL_QUEUE_DEVICE));
-    uint64_t flags = query_number(query, CL_QUEUE_PROPERTIES, sizeof(cl_bitfield));
-
-    lock_take(LOCK_OBJECTS);
-    struct queue *queue = queues_find(handle);
-    if (!queue && (queue = calloc(1, sizeof *queue)))
-        backlog_init(&queue->backlog);
-    if (queue) {
-        queue->device = device;
-        queue->references = 1;
-        queue->hides_profiling = queue->profiling_paused = false;
-        queue->backlog.loader = loader;
-        queue->backlog.in_order = !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-        queue->backlog.has_callbacks = device && device->version >= CL_MAKE_VERSION(1, 1, 0);
-        queue->backlog.locks_in_callbacks = device && device->quirks.locks_in_callbacks;
-        queue->backlog.waits_on_others = queue->backlog.has_barriers = false;
-        table_put(&queues, (uintptr_t)handle, queue);
+    queue->loader = loader;
+    queue->in_order = !(query_number(query, CL_QUEUE_PROPERTIES, sizeof(cl_bitfield)) &
+                        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    queue->device = objects_use(devices_get(loader, query_handle(query, CL_QUEUE_DEVICE)));
+    if (queue->device) {
+        queue->quirks = queue->device->quirks;
+        queue->has_callbacks = queue->device->version >= CL_MAKE_VERSION(1, 1, 0);
     }
-    lock_drop(LOCK_OBJECTS);
+    objects_add(&queue->object, handle);
     return queue;
 }
 
 static struct queue *get(struct loader *loader, cl_command_queue handle)
 {
     struct queue *queue = queues_find(handle);
-    return LIKELY(queue) || !handle ? queue : queues_adopt(loader, handle);
+    return LIKELY(queue) || !handle ? queue : adopt(loader, handle);
 }
 
 struct queue *queues_of_command(const struct call *call)
@@ -53,17 +47,17 @@ struct queue *queues_of_command(const struct call *call)
     const cl_command_queue *list = call_role_pointer(call, ROLE_QUEUES);
     if (list && call->args[call_roles[call->id][ROLE_QUEUES] - 1])
         return get(call_loader(call), list[0]);
-    return call->id == CALL_clEnqueueCommandBufferKHR
-               ? table_find(&of_command_buffer,
-                            ARG(call, clEnqueueCommandBufferKHR, command_buffer))
-               : NULL;
+    const struct command_buffer *buffer =
+        call->id == CALL_clEnqueueCommandBufferKHR
+            ? objects_find(OBJECT_COMMAND_BUFFER,
+                           POINTER(call, clEnqueueCommandBufferKHR, command_buffer))
+            : NULL;
+    return buffer ? buffer->queue : NULL;
 }
 
-struct queue *queues_of_event(struct loader *loader, cl_event event)
+static void clear_command_buffer(void *entry)
 {
-    if (!event)
-        return NULL;
-    return queues_find(query_handle(ABOUT(loader, clGetEventInfo, event), CL_EVENT_COMMAND_QUEUE));
+    objects_drop(((struct command_buffer *)entry)->queue);
 }
 
 static bool wants(enum call_id id)
@@ -74,17 +68,14 @@ static bool wants(enum call_id id)
 static void around(struct call *call)
 {
     hook_proceed(call);
-    if (!call->result)
-        return;
-    if (!call_has(call->id, ROLE_QUEUES)) {
-        call->queue = queues_adopt(call_loader(call), call_as_pointer(call->result));
-        return;
+    struct command_buffer *buffer;
+    if (call->result && !call_has(call->id, ROLE_QUEUES)) {
+        adopt(call_loader(call), call_as_pointer(call->result));
+    } else if (call->result && (buffer = objects_new(OBJECT_COMMAND_BUFFER, sizeof *buffer,
+                                                     clear_command_buffer))) {
+        buffer->queue = objects_use(queues_of_command(call));
+        objects_add(&buffer->object, call_as_pointer(call->result));
     }
-    struct queue *queue = queues_of_command(call);
-    lock_take(LOCK_OBJECTS);
-    if (queue)
-        table_put(&of_command_buffer, call->result, queue);
-    lock_drop(LOCK_OBJECTS);
 }
 
-HOOK(HOOK_QUEUES, .wants = wants, .around = around, .enter_child = backlog_forget_all);
+HOOK(queues, .stage = STAGE_INNERMOST, .wants = wants, .around = around);

@@ -1,37 +1,45 @@
-/* What we know of each command queue. An entry outlives its queue, because the program may still
- * ask about the queue's events; it is filled anew when the driver reuses the address. */
+/* Command queues, and the queue that each command buffer runs on. */
 #ifndef STATE_QUEUES_H
 #define STATE_QUEUES_H
 
-#include "record/call.h"
-#include "state/backlog.h"
+#include "os/locks.h"
 #include "state/devices.h"
 
-enum { QUEUE_MAX_PROPERTIES = 32 };
+/* A queue's part of commands.h, which alone uses it. */
+struct flight {
+    struct mutex lock;
+    struct pending *oldest, *newest, *spare;
+    _Atomic uint64_t added; /* the newest command's sequence number */
+    _Atomic size_t count;
+    size_t check_at; /* the count at which an enqueue looks for finished ones */
+    struct queue *next_busy, **busy_link; /* changed under LOCK_OBJECTS too */
+};
 
 struct queue {
-    struct device *_Atomic device; /* may be NULL */
-    atomic_int references;         /* the program's; the driver's count includes its own */
-    atomic_bool hides_profiling;   /* it is on, but the program did not ask for it */
-    atomic_bool profiling_paused;  /* ...and we have switched it off between samples */
-    /* If it is hidden, and the queue was made from a list: that list, which is empty if it was
-     * NULL. */
-    bool made_from_list;
+    struct object object;
+    struct loader *loader;
+    struct device *device; /* may be NULL */
+    struct quirks quirks;
+    bool has_callbacks; /* OpenCL 1.0 has none */
+    atomic_bool in_order;
+    _Atomic uint64_t barrier;     /* out of order: later commands wait for those up to this one */
+    atomic_bool has_unknown_ties; /* commands may wait for others in ways that we do not follow */
+    struct flight flight;
+
+    atomic_bool hides_profiling;  /* it is on, but the program did not ask for it */
+    atomic_bool profiling_paused; /* ...and we have switched it off between samples */
+    /* If it is hidden, and the queue was made from a list: a copy, which is empty for NULL. */
+    cl_queue_properties *properties;
     size_t property_count;
-    cl_queue_properties properties[QUEUE_MAX_PROPERTIES];
-    struct backlog backlog;
 };
 
 /* `handle` may be invalid: no call is made to the driver. NULL means unknown. */
-struct queue *queues_find(cl_command_queue handle);
+static inline struct queue *queues_find(cl_command_queue handle)
+{
+    return objects_find(OBJECT_QUEUE, handle);
+}
 
-/* Starts the entry of a queue that has just been made, or that we had not seen. */
-struct queue *queues_adopt(struct loader *loader, cl_command_queue handle);
-
-/* The queue of a successful enqueue. */
+/* The queue of a successful enqueue, or NULL. */
 struct queue *queues_of_command(const struct call *call);
-
-/* NULL for a user event, or an invalid one. */
-struct queue *queues_of_event(struct loader *loader, cl_event event);
 
 #endif

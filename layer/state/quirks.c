@@ -2,11 +2,14 @@
 
 #include <string.h>
 
-struct quirks quirks_of(const char *platform_name, struct query device)
+struct quirks quirks_of(const char *platform_name, cl_device_type type, struct query device)
 {
-    bool nvidia = platform_name && strcmp(platform_name, "NVIDIA CUDA") == 0;
-    bool rusticl = platform_name && strcmp(platform_name, "rusticl") == 0;
+    const char *name = platform_name ? platform_name : "";
+    bool nvidia = strcmp(name, "NVIDIA CUDA") == 0, rusticl = strcmp(name, "rusticl") == 0;
+    bool pocl = strcmp(name, "Portable Computing Language") == 0;
+    bool intel_cpu = strcmp(name, "Intel(R) OpenCL") == 0 && type & CL_DEVICE_TYPE_CPU;
     return (struct quirks){
+        .answers_freely = nvidia || pocl || intel_cpu,
         .can_pause_profiling = nvidia && DRIVER(device.loader, clSetCommandQueueProperty),
         .locks_in_callbacks = rusticl,
         .has_no_clock =

@@ -5,6 +5,9 @@
 #include "state/query.h"
 
 struct quirks {
+    /* Asking after a command has no effect. On other drivers it may flush the queue, add a marker
+     * or block until the command is over. */
+    bool answers_freely;
     /* NVIDIA: a profiling queue slows every wait by a third, even without events, but OpenCL 1.0's
      * switch still works there, and neither flushes nor waits. */
     bool can_pause_profiling;
@@ -15,6 +18,6 @@ struct quirks {
 };
 
 /* `platform_name` may be NULL. */
-struct quirks quirks_of(const char *platform_name, struct query device);
+struct quirks quirks_of(const char *platform_name, cl_device_type type, struct query device);
 
 #endif

@@ -5,7 +5,7 @@
 #include "os/readable.h"
 #include "record/config.h"
 #include "record/hook.h"
-#include "state/queues.h"
+#include "state/enqueues.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -28,12 +28,20 @@ static bool may_reveal_an_end(enum call_id id)
            id == CALL_clGetEventInfo || id == CALL_clReleaseCommandQueue;
 }
 
-static bool wants(enum call_id id)
+static void begin(void)
 {
     in_use = true;
-    return rules->count &&
-           (capture_objects_wants(id) || call_has(id, ROLE_WAIT_LIST) || may_reveal_an_end(id) ||
-            id == CALL_clCommandNDRangeKernelKHR || id == CALL_clSetUserEventStatus);
+    if (rules->count) {
+        enqueues_follow();
+        kernels_follow_arguments();
+        allocations_follow();
+    }
+}
+
+static bool wants(enum call_id id)
+{
+    return rules->count && (call_has(id, ROLE_WAIT_LIST) || may_reveal_an_end(id) ||
+                            id == CALL_clCommandNDRangeKernelKHR);
 }
 
 /* The first rule that names the kernel, or -1. */
@@ -45,7 +53,7 @@ static int find_rule(const char *kernel)
     return -1;
 }
 
-static void remember_other(const struct kernel *kernel)
+static void remember_other(const struct kernel_function *kernel)
 {
     char word[sizeof other_kernels];
     snprintf(word, sizeof word, " %s,", kernel->name);
@@ -56,27 +64,27 @@ static void remember_other(const struct kernel *kernel)
     lock_drop(LOCK_OBJECTS);
 }
 
-static size_t count_waits(const struct call *call)
-{
-    return call_role(call, ROLE_WAIT_LIST)
-               ? (size_t)call->args[call_roles[call->id][ROLE_WAIT_LIST] - 1]
-               : 0;
-}
-
 /* The trace keeps the program's own wait list, even where the new event overwrites part of it. */
-static void proceed_with_waits(struct call *call, const cl_event *waits, size_t count,
-                               void (*proceed)(struct call *))
+struct swap {
+    uint64_t *pair, given[2], overwritten;
+};
+
+static struct swap swap_waits(struct call *call, const cl_event *waits, size_t count)
 {
-    uint64_t *pair = &call->args[call_roles[call->id][ROLE_WAIT_LIST] - 1];
-    const uint64_t given[] = {pair[0], pair[1]};
-    const cl_event *event = call_role_pointer(call, ROLE_EVENT);
-    bool is_in_list = event && ((uintptr_t)event - given[1]) / sizeof(void *) < given[0];
-    uint64_t overwritten = is_in_list ? (uintptr_t)*event : 0;
+    int list = call_roles[call->id][ROLE_WAIT_LIST];
+    uint64_t *pair = &call->args[list - 1];
+    struct swap swap = {pair, {pair[0], pair[1]}, call_event_to_be_overwritten(call, list)};
     pair[0] = count;
     pair[1] = (uintptr_t)waits;
-    proceed(call);
-    memcpy(pair, given, sizeof given);
-    call->overwritten_event = overwritten;
+    return swap;
+}
+
+static void restore_waits(struct call *call, struct swap swap)
+{
+    if (swap.pair) {
+        memcpy(swap.pair, swap.given, sizeof swap.given);
+        call->overwritten_event = swap.overwritten;
+    }
 }
 
 /* Whoever waits for a captured launch also waits for its reads, and so cannot change its results
@@ -84,17 +92,16 @@ static void proceed_with_waits(struct call *call, const cl_event *waits, size_t 
 static void proceed_behind_reads(struct call *call, void (*proceed)(struct call *))
 {
     const cl_event *given = call_role_pointer(call, ROLE_WAIT_LIST);
-    size_t count = capture_reads_any() ? count_waits(call) : 0;
+    size_t count = capture_reads_any() ? call_wait_count(call) : 0;
     bool is_sound = count && count <= UINT16_MAX && readable_bytes(given, count * sizeof(void *));
     cl_event *waits = is_sound ? calloc(2 * count, sizeof(void *)) : NULL;
     size_t total = count;
     for (size_t i = 0; waits && i < count; i++)
         if ((waits[total] = capture_reads_following(waits[i] = given[i])))
             total++;
-    if (total > count)
-        proceed_with_waits(call, waits, total, proceed);
-    else
-        proceed(call);
+    struct swap swap = total > count ? swap_waits(call, waits, total) : (struct swap){0};
+    proceed(call);
+    restore_waits(call, swap);
     while (total > count)
         DRIVER(call_loader(call), clReleaseEvent)(waits[--total]);
     free(waits);
@@ -102,37 +109,24 @@ static void proceed_behind_reads(struct call *call, void (*proceed)(struct call 
 
 /* The launch keeps its own wait list too, since Intel's runtime passes a failure on only once. The
  * driver has accepted that list for the first read. */
-static void proceed_behind(struct call *call, cl_event last_read)
+static cl_event launch_behind(struct call *call, cl_event last_read)
 {
-    size_t count = count_waits(call);
+    if (!last_read)
+        return enqueues_borrow_event(call);
+    size_t count = call_wait_count(call);
     cl_event *waits = calloc(count + 1, sizeof(void *));
     if (waits && count)
         memcpy(waits + 1, call_role_pointer(call, ROLE_WAIT_LIST), count * sizeof(void *));
     if (waits)
         waits[0] = last_read;
-    proceed_with_waits(call, waits ? waits : &last_read, waits ? count + 1 : 1, hook_proceed);
+    struct swap swap = swap_waits(call, waits ? waits : &last_read, waits ? count + 1 : 1);
+    cl_event launched = enqueues_borrow_event(call);
+    restore_waits(call, swap);
     free(waits);
+    return launched;
 }
 
-/* Returns the launch's event, with a reference that is ours, or NULL. */
-static cl_event launch_after(struct call *call, cl_event last_read)
-{
-    uint64_t *slot = &call->args[call_roles[call->id][ROLE_EVENT]];
-    cl_event *programs = call_as_pointer(*slot), ours = NULL;
-    *slot = (uintptr_t)(programs ? programs : &ours);
-    if (last_read)
-        proceed_behind(call, last_read);
-    else
-        hook_proceed(call);
-    *slot = (uintptr_t)programs;
-    if (call->status != CL_SUCCESS)
-        return NULL;
-    if (programs)
-        DRIVER(call_loader(call), clRetainEvent)(ours = *programs);
-    return ours;
-}
-
-static void capture(struct call *call, const struct kernel *kernel, uint64_t launch)
+static void capture(struct call *call, const struct kernel_function *kernel, uint64_t launch)
 {
     static atomic_uint count;
     struct capture_name name = {++count, kernel, launch};
@@ -143,17 +137,17 @@ static void capture(struct call *call, const struct kernel *kernel, uint64_t lau
         capture_notes_conclude(name, "memory ran out");
         return;
     }
-    cl_event launched = launch_after(call, capture_reads_last(reads));
+    cl_event launched = launch_behind(call, capture_reads_last(reads));
     if (launched) {
         call_add_extra(call, EXTRA_ALTERED, 1);
         capture_notes_describe(name, capture_reads_plan(reads), call);
     }
-    capture_reads_end(reads, launched, name);
+    capture_reads_end(reads, call->thread, launched, name);
 }
 
 static void launch(struct call *call)
 {
-    const struct kernel *kernel = kernels_find(call_role_pointer(call, ROLE_KERNEL));
+    const struct kernel_function *kernel = kernels_function(call_role_pointer(call, ROLE_KERNEL));
     int rule = kernel ? find_rule(kernel->name) : -1;
     uint64_t number = rule < 0 ? 0 : ++launches[rule];
     if (number && rules_choose(rules, kernel->name, number) &&
@@ -169,27 +163,25 @@ static void launch(struct call *call)
 
 static void follow(struct call *call)
 {
-    const struct kernel *kernel = kernels_find(call_role_pointer(call, ROLE_KERNEL));
+    const struct kernel_function *kernel = kernels_function(call_role_pointer(call, ROLE_KERNEL));
     int rule = kernel ? find_rule(kernel->name) : -1;
     if (rule >= 0 && call->id == CALL_clCommandNDRangeKernelKHR)
         in_command_buffer[rule] = true;
-    if (call->id == CALL_clSetUserEventStatus && ARG(call, clSetUserEventStatus, execution_status))
-        capture_reads_expect_failure();
-    if (capture_objects_wants(call->id))
-        capture_objects_follow(call, rule >= 0);
-    else
-        hook_proceed(call);
+    hook_proceed(call);
+}
+
+/* Callbacks may come after the program has ended. */
+static void poll_reads(struct call *call, void *data __attribute__((unused)))
+{
+    if (capture_reads_any())
+        commands_poll(NULL, call->thread, POLL_ANYWAY);
 }
 
 static void around(struct call *call)
 {
     proceed_behind_reads(call, is_launch(call->id) ? launch : follow);
-}
-
-static void after(struct call *call)
-{
     if (may_reveal_an_end(call->id))
-        capture_reads_poll();
+        hook_defer(call, poll_reads, 0);
 }
 
 static void enter_child(void)
@@ -226,4 +218,5 @@ __attribute__((destructor)) static void report(void)
         report_if_unmet(&rules->at[i]);
 }
 
-HOOK(HOOK_CAPTURE, .wants = wants, .around = around, .after = after, .enter_child = enter_child);
+HOOK(capture, .stage = STAGE_DRIVER, .begin = begin, .wants = wants, .around = around,
+     .enter_child = enter_child);

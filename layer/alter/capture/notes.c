@@ -36,7 +36,7 @@ static void describe_launch(struct capture_name name, const struct plan *plan,
     note_number(&note, "launch", name.launch);
     note_number(&note, "build", programs_find(program).build);
     note_number(&note, "device", device ? device->id : 0);
-    note_number(&note, "arguments", plan->arguments.count);
+    note_number(&note, "arguments", plan->arguments ? plan->arguments->count : 0);
     note_number(&note, "memories", plan->region_count);
     if (launch->id == CALL_clEnqueueTask) {
         note_number(&note, "global", 1);
@@ -83,7 +83,7 @@ static void add_view(struct note *note, const struct plan *plan, size_t index)
     const struct region *view = &plan->views[index];
     size_t region = capture_plan_region_of(plan, index);
     size_t offset = view->kind == REGION_SHARED
-                        ? plan->arguments.at[index].word - (uintptr_t)view->root
+                        ? plan->arguments->at[index].word - (uintptr_t)view->root
                         : view->offset - plan->regions[region].offset;
     note_text(note, "kind", "memory");
     note_number(note, "memory", region);
@@ -98,7 +98,7 @@ static void add_content(struct note *note, const struct plan *plan, size_t index
         {"addressing", CL_SAMPLER_ADDRESSING_MODE, sizeof(cl_addressing_mode)},
         {"filter", CL_SAMPLER_FILTER_MODE, sizeof(cl_filter_mode)},
     };
-    const struct argument *argument = &plan->arguments.at[index];
+    const struct argument *argument = &plan->arguments->at[index];
     if (plan->views[index].size) {
         add_view(note, plan, index);
     } else if (argument->kind == ARGUMENT_SAMPLER) {
@@ -108,7 +108,7 @@ static void add_content(struct note *note, const struct plan *plan, size_t index
                         sampler_fields, COUNT_OF(sampler_fields));
     } else if (argument->kind == ARGUMENT_VALUE) {
         note_text(note, "kind", "value");
-        note_bytes(note, "bytes", argument->bytes, argument->size);
+        note_bytes(note, "bytes", arguments_bytes(argument), argument->size);
     } else {
         note_text(note, "kind", "empty");
         note_number(note, "size",
@@ -136,7 +136,7 @@ void capture_notes_describe(struct capture_name name, const struct plan *plan,
         return;
     for (size_t i = 0; i < plan->region_count; i++)
         describe_region(name.id, plan, i);
-    for (size_t i = 0; i < plan->arguments.count; i++) {
+    for (size_t i = 0; i < plan->arguments->count; i++) {
         struct note note = note_new("capture-argument");
         note_number(&note, "capture", name.id);
         add_content(&note, plan, i);

@@ -7,7 +7,7 @@
 
 struct capture_name {
     uint32_t id;
-    const struct kernel *kernel;
+    const struct kernel_function *kernel;
     uint64_t launch; /* among those of kernels with that name */
 };
 

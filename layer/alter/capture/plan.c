@@ -1,5 +1,6 @@
 #include "alter/capture/plan.h"
 
+#include "state/kernels.h"
 #include "state/programs.h"
 #include "state/query.h"
 
@@ -64,7 +65,7 @@ static void measure_image(struct plan *plan, size_t index, cl_mem_object_type ty
 
 static void view_memory(struct plan *plan, size_t index)
 {
-    void *memory = call_as_pointer(plan->arguments.at[index].word);
+    void *memory = call_as_pointer(plan->arguments->at[index].word);
     cl_mem_object_type type = (cl_uint)memory_number(plan, memory, CL_MEM_TYPE, sizeof type);
     struct region *view = &plan->views[index];
     view->root = memory;
@@ -91,7 +92,7 @@ static void view_memory(struct plan *plan, size_t index)
 static void view_allocation(struct plan *plan, size_t index)
 {
     const struct allocation *allocation =
-        capture_objects_find(&plan->allocations, plan->arguments.at[index].word);
+        allocations_find(&plan->allocations, plan->arguments->at[index].word);
     if (allocation)
         plan->views[index] = (struct region){REGION_SHARED, call_as_pointer(allocation->start),
                                              .size = allocation->size, .copier = allocation->copier,
@@ -102,8 +103,8 @@ static void view_allocation(struct plan *plan, size_t index)
 
 static void view_argument(struct plan *plan, size_t index)
 {
-    const struct argument *argument = &plan->arguments.at[index];
-    if (argument->is_released)
+    const struct argument *argument = &plan->arguments->at[index];
+    if (arguments_is_released(argument))
         capture_plan_refuse(plan, "the program has released argument %zu", index);
     else if (argument->kind == ARGUMENT_UNSET)
         capture_plan_refuse(plan, "argument %zu was not seen being set", index);
@@ -115,7 +116,8 @@ static void view_argument(struct plan *plan, size_t index)
     else if (argument->kind == ARGUMENT_POINTER && argument->word)
         view_allocation(plan, index);
     else if (argument->kind == ARGUMENT_VALUE &&
-             capture_objects_has_pointer(&plan->allocations, argument->bytes, argument->size))
+             allocations_are_named_in(&plan->allocations, arguments_bytes(argument),
+                                      argument->size))
         capture_plan_refuse(plan,
                             "argument %zu holds a pointer into shared memory, which would "
                             "lie elsewhere in a replay",
@@ -157,19 +159,17 @@ static void check_images(struct plan *plan)
 
 struct plan capture_plan_make(struct loader *loader, cl_kernel kernel)
 {
-    struct query query = ABOUT(loader, clGetKernelInfo, kernel);
+    const struct kernel *known = kernels_find(kernel);
     struct plan plan = {.loader = loader,
                         .kernel = kernel,
-                        .arguments = capture_objects_arguments(kernel),
-                        .allocations = capture_objects_allocations()};
-    size_t count = plan.arguments.count;
+                        .arguments = known->arguments ? arguments_copy(known->arguments) : NULL,
+                        .allocations = allocations_list()};
+    size_t count = plan.arguments ? plan.arguments->count : 0;
     plan.views = calloc(count + 1, sizeof *plan.views);
     plan.regions = calloc(count + 1, sizeof *plan.regions);
-    if (!plan.views || !plan.regions || !plan.allocations.at)
+    if (!plan.arguments || !plan.views || !plan.regions || !plan.allocations.at)
         capture_plan_refuse(&plan, "memory ran out");
-    if (count < query_number(query, CL_KERNEL_NUM_ARGS, sizeof(cl_uint)))
-        capture_plan_refuse(&plan, "argument %zu was not seen being set", count);
-    if (capture_objects_is_specialised(programs_find(query_handle(query, CL_KERNEL_PROGRAM)).id))
+    if (programs_of(known->program).is_specialised)
         capture_plan_refuse(&plan, "its program has specialisation constants");
     for (size_t i = 0; plan.views && plan.regions && !*plan.problem && i < count; i++) {
         view_argument(&plan, i);
@@ -183,7 +183,7 @@ struct plan capture_plan_make(struct loader *loader, cl_kernel kernel)
 
 void capture_plan_free(struct plan *plan)
 {
-    capture_objects_free_arguments(&plan->arguments);
+    arguments_free(plan->arguments);
     free(plan->allocations.at);
     free(plan->views);
     free(plan->regions);

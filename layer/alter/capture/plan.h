@@ -2,7 +2,8 @@
 #ifndef ALTER_CAPTURE_PLAN_H
 #define ALTER_CAPTURE_PLAN_H
 
-#include "alter/capture/objects.h"
+#include "state/allocations.h"
+#include "state/arguments.h"
 
 enum region_kind { REGION_BUFFER, REGION_IMAGE, REGION_SHARED };
 
@@ -20,7 +21,7 @@ struct region {
 struct plan {
     struct loader *loader;
     cl_kernel kernel;
-    struct arguments arguments;
+    struct arguments *arguments; /* a copy */
     struct allocations allocations;
     struct region *views; /* for each argument; of size 0 where it has no memory */
     struct region *regions;
@@ -28,7 +29,7 @@ struct plan {
     char problem[200]; /* why the launch cannot be captured, or "" */
 };
 
-/* `kernel` is valid. Free the plan whether or not it has a problem. */
+/* `kernel` is known. Free the plan whether or not it has a problem. */
 struct plan capture_plan_make(struct loader *loader, cl_kernel kernel);
 void capture_plan_free(struct plan *plan);
 

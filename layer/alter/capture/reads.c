@@ -1,15 +1,12 @@
 #include "alter/capture/reads.h"
 
 #include "alter/capture/piece.h"
+#include "os/files.h"
 #include "os/locks.h"
 #include "record/blob.h"
-#include "state/callback.h"
-#include "state/query.h"
-#include "state/queues.h"
+#include "state/commands.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Each piece leaves our memory as soon as it is in the file. */
 enum { PIECE_BYTES = 32 << 20 };
@@ -20,7 +17,7 @@ struct step {
     cl_event event;
     uint8_t *bytes; /* NULL for the launch */
     size_t size;
-    bool is_input, is_over;
+    bool is_input;
 };
 
 struct reads {
@@ -30,17 +27,16 @@ struct reads {
     cl_command_queue queue;
     cl_uint wait_count; /* what the next command waits for */
     const cl_event *waits;
-    cl_event launched;
+    _Atomic(cl_event) launched; /* until the outcome is noted */
     struct step *first, *last;
     struct chunk_header **blobs;
 
-    pthread_mutex_t lock; /* for the plan's problem, the steps and their count */
+    struct mutex lock; /* for the plan's problem and the count of steps */
     size_t steps_left;
-    atomic_int users; /* the list of unfinished reads, callbacks to come, and polls */
+    atomic_int users; /* the list of unfinished reads, steps in flight, and lookups */
 };
 
 static struct reads *_Atomic unfinished; /* changed under LOCK_OBJECTS */
-static atomic_bool doubts_callbacks;
 
 const struct plan *capture_reads_plan(const struct reads *reads)
 {
@@ -62,14 +58,6 @@ static void append(struct reads *reads, struct step *step)
     reads->waits = &step->event;
 }
 
-/* The file keeps what they hold. */
-static void release_pages(uint8_t *bytes, size_t size)
-{
-    size_t page = (size_t)getpagesize(), lead = -(uintptr_t)bytes % page;
-    if (size > lead)
-        madvise(bytes + lead, (size - lead) / page * page, MADV_DONTNEED);
-}
-
 static struct chunk_header **blob_of(struct reads *reads, size_t region, enum capture_moment moment)
 {
     return &reads->blobs[2 * region + moment];
@@ -84,7 +72,7 @@ static void open_blob(struct reads *reads, size_t index, enum capture_moment mom
     if (!blob)
         capture_plan_refuse(&reads->plan, "the trace has no room for %zu bytes", size);
     else if (size > PIECE_BYTES)
-        release_pages(chunk_content(blob), size);
+        files_evict(chunk_content(blob), size);
 }
 
 static void read_region(struct reads *reads, size_t index, enum capture_moment moment)
@@ -133,7 +121,6 @@ struct reads *capture_reads_begin(const struct call *launch, struct plan plan, u
         free(reads);
         return NULL;
     }
-    pthread_mutex_init(&reads->lock, NULL);
     reads->plan = plan;
     reads->name.id = id;
     reads->queue = call_role_pointer(launch, ROLE_QUEUE);
@@ -149,10 +136,10 @@ static void drop(struct reads *reads)
 {
     if (--reads->users)
         return;
+    if (reads->last && !reads->plan.loader->retired)
+        DRIVER(reads->plan.loader, clReleaseEvent)(reads->last->event);
     for (struct step *step = reads->first, *next; step; step = next) {
         next = step->next;
-        if (!reads->plan.loader->retired)
-            DRIVER(reads->plan.loader, clReleaseEvent)(step->event);
         free(step);
     }
     capture_plan_free(&reads->plan);
@@ -176,67 +163,55 @@ static void conclude(struct reads *reads)
     for (size_t i = 0; i < 2 * reads->plan.region_count; i++)
         if (reads->blobs[i])
             blob_close(reads->blobs[i], !*reads->plan.problem);
-    if (reads->launched)
+    if (atomic_exchange(&reads->launched, NULL))
         capture_notes_conclude(reads->name, reads->plan.problem);
     unlist(reads);
     reads->users--; /* the caller is still one */
 }
 
-/* Both the callback and a poll may come for one step. */
-static void settle(struct step *step, cl_int status)
+static void settle(const struct command *command, struct thread *thread __attribute__((unused)),
+                   const struct outcome *outcome)
 {
+    struct step *step = command->data;
     struct reads *reads = step->reads;
-    pthread_mutex_lock(&reads->lock);
-    if (!step->is_over) {
-        if (status != CL_COMPLETE)
-            capture_plan_refuse(&reads->plan, "it failed, or a command before it did (%d)", status);
-        else if (step->is_input &&
-                 capture_objects_has_pointer(&reads->plan.allocations, step->bytes, step->size))
-            capture_plan_refuse(&reads->plan, "its memory holds pointers into shared memory, which "
-                                              "would lie elsewhere in a replay");
-        release_pages(step->bytes, step->size);
-        step->is_over = true;
-        if (--reads->steps_left == 0)
-            conclude(reads);
-    }
-    pthread_mutex_unlock(&reads->lock);
+    mutex_lock(&reads->lock);
+    if (outcome->end == COMMAND_FAILED)
+        capture_plan_refuse(&reads->plan, "it failed, or a command before it did (%d)",
+                            outcome->status);
+    else if (step->is_input &&
+             allocations_are_named_in(&reads->plan.allocations, step->bytes, step->size))
+        capture_plan_refuse(&reads->plan, "its memory holds pointers into shared memory, which "
+                                          "would lie elsewhere in a replay");
+    files_evict(step->bytes, step->size);
+    if (--reads->steps_left == 0)
+        conclude(reads);
+    mutex_unlock(&reads->lock);
 }
 
-static cl_int status_of(const struct step *step)
+static void forget(const struct command *command)
 {
-    struct query query = ABOUT(step->reads->plan.loader, clGetEventInfo, step->event);
-    return (cl_int)query_number(query, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int));
+    drop(((struct step *)command->data)->reads);
 }
 
-/* rusticl holds the event's lock here, so we ask it nothing. PoCL reports success for a command
- * behind a failed user event, so after one of those only a poll is believed. */
-static void CL_CALLBACK on_over(cl_event event __attribute__((unused)), cl_int status, void *data)
+/* The last event gets a second reference, for commands that are to wait behind the reads. */
+static void put_in_flight(struct reads *reads, struct thread *thread)
 {
-    struct step *step = data;
-    struct callback callback = callback_enter(step->reads->plan.loader);
-    if (status != CL_COMPLETE || !doubts_callbacks)
-        settle(step, status);
-    drop(step->reads);
-    callback_yield(callback);
-    callback_leave(callback);
-}
-
-static void watch(struct reads *reads)
-{
-    const struct queue *queue = queues_find(reads->queue);
+    static const struct command_client client = {settle, forget};
+    DRIVER(reads->plan.loader, clRetainEvent)(reads->last->event);
     lock_take(LOCK_OBJECTS);
     reads->next = unfinished;
     unfinished = reads;
     lock_drop(LOCK_OBJECTS);
-    for (struct step *step = reads->first; step && queue && queue->backlog.has_callbacks;
-         step = step->next) {
+    for (struct step *step = reads->first; step; step = step->next) {
         reads->users++;
-        if (DRIVER(reads->plan.loader, clSetEventCallback)(step->event, CL_COMPLETE, on_over, step))
-            reads->users--;
+        commands_add(&(struct command){queues_find(reads->queue), &client, step->event,
+                                       .data = step, .is_watched = true},
+                     thread);
     }
 }
 
-void capture_reads_end(struct reads *reads, cl_event launched, struct capture_name name)
+void capture_reads_end(struct reads *reads, struct thread *thread, cl_event launched,
+                       struct capture_name name)
 {
     struct step *step = launched && !*reads->plan.problem ? calloc(1, sizeof *step) : NULL;
     reads->name = name;
@@ -252,15 +227,10 @@ void capture_reads_end(struct reads *reads, cl_event launched, struct capture_na
             DRIVER(reads->plan.loader, clReleaseEvent)(launched);
     }
     if (reads->first)
-        watch(reads);
+        put_in_flight(reads, thread);
     else
         conclude(reads);
     drop(reads);
-}
-
-void capture_reads_expect_failure(void)
-{
-    doubts_callbacks = true;
 }
 
 bool capture_reads_any(void)
@@ -287,44 +257,13 @@ cl_event capture_reads_following(cl_event launched)
     return last;
 }
 
-/* The unfinished reads with the least id above `after`, with a use taken, or NULL. */
-static struct reads *take_next(uint32_t after)
-{
-    struct reads *next = NULL;
-    lock_take(LOCK_OBJECTS);
-    for (struct reads *reads = unfinished; reads; reads = reads->next)
-        if (reads->name.id > after && (!next || reads->name.id < next->name.id))
-            next = reads;
-    if (next)
-        next->users++;
-    lock_drop(LOCK_OBJECTS);
-    return next;
-}
-
-void capture_reads_poll(void)
-{
-    uint32_t id = 0;
-    for (struct reads *reads; unfinished && (reads = take_next(id)); drop(reads)) {
-        id = reads->name.id;
-        cl_int status;
-        for (struct step *step = reads->first;
-             step && !reads->plan.loader->retired && (status = status_of(step)) <= CL_COMPLETE;
-             step = step->next)
-            settle(step, status);
-    }
-}
-
 void capture_reads_report_unfinished(void)
 {
-    uint32_t id = 0;
-    for (struct reads *reads; (reads = take_next(id));) {
-        id = reads->name.id;
-        pthread_mutex_lock(&reads->lock);
-        if (reads->launched && reads->steps_left)
+    lock_take(LOCK_OBJECTS);
+    for (struct reads *reads = unfinished; reads; reads = reads->next)
+        if (atomic_exchange(&reads->launched, NULL))
             capture_notes_conclude(reads->name, "the program ended before the launch was over");
-        reads->launched = NULL;
-        pthread_mutex_unlock(&reads->lock);
-    }
+    lock_drop(LOCK_OBJECTS);
 }
 
 void capture_reads_forget(void)

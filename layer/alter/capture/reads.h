@@ -19,18 +19,13 @@ cl_event capture_reads_last(const struct reads *reads);
 
 /* Enqueues the other reads, and has the outcome noted once all are over. `launched` is NULL if the
  * launch failed; otherwise its reference is taken over. */
-void capture_reads_end(struct reads *reads, cl_event launched, struct capture_name name);
+void capture_reads_end(struct reads *reads, struct thread *thread, cl_event launched,
+                       struct capture_name name);
 
 bool capture_reads_any(void);
 
-/* Before the program fails a user event. */
-void capture_reads_expect_failure(void);
-
 /* For an event of a launch whose reads are not over: their last event, retained. Otherwise NULL. */
 cl_event capture_reads_following(cl_event launched);
-
-/* Concludes the captures that are over, since callbacks may come after the program has ended. */
-void capture_reads_poll(void);
 
 void capture_reads_report_unfinished(void);
 void capture_reads_forget(void);

@@ -54,7 +54,7 @@ static struct build_spec read_creation(const struct call *call)
                                                &build_spec.size);
         if (build_spec.code)
             build_spec.key = hash_bytes(build_spec.code,
-                                        binaries_stable_length(build_spec.code, build_spec.size));
+                                        programs_stable_length(build_spec.code, build_spec.size));
         return build_spec;
     case CALL_clCreateProgramWithBinary:
         return copy_code(BUILD_SPEC_BINARY,

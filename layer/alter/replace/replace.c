@@ -15,13 +15,16 @@ enum { MOST_LOG_LINES = 40 };
 
 static bool reports_at_exit;
 
+static void begin(void)
+{
+    reports_at_exit = config.settings.replace;
+    if (config.settings.replace)
+        replace_sources_load(config.settings.replace);
+}
+
 static bool wants(enum call_id id)
 {
     const struct api_function *function = &api_functions[id];
-    if (config.settings.replace && !reports_at_exit) {
-        reports_at_exit = true;
-        replace_sources_load(config.settings.replace);
-    }
     return (config.settings.replace || config.settings.build_options) &&
            (function->action == ACTION_BUILD || id == CALL_clGetProgramInfo ||
             (function->class == CLASS_PROGRAM && function->action == ACTION_CREATE));
@@ -37,7 +40,7 @@ static uint32_t note_substitute(cl_program substitute, cl_program replaced,
     note_number(&note, "replaces", programs_find(replaced).id);
     program.built = program.content;
     program.id = programs_add_note(&note);
-    programs_set(substitute, program);
+    programs_add(substitute, program);
     return program.id;
 }
 
@@ -57,6 +60,9 @@ static bool substitute(struct call *call, struct replace_source *source, size_t 
     call->extras_size = extras_before;
     call_add_extra(call, EXTRA_PROGRAM, note_substitute(program, replaced, &source->file));
     call_add_extra(call, EXTRA_ALTERED, 1);
+    struct object *entry = objects_find(OBJECT_PROGRAM, replaced);
+    if (entry)
+        objects_release(entry);
     DRIVER(loader, clReleaseProgram)(replaced);
     call->result = (uintptr_t)program;
     if (is_first && !config.settings.quiet)
@@ -195,4 +201,5 @@ __attribute__((destructor)) static void report_unused(void)
         replace_sources_report_unused();
 }
 
-HOOK(HOOK_REPLACE, .wants = wants, .around = around, .enter_child = enter_child);
+HOOK(replace, .stage = STAGE_ALTER, .begin = begin, .wants = wants, .around = around,
+     .enter_child = enter_child);

@@ -1,11 +1,12 @@
 /* Turns profiling on for every host queue, and hides that from a program that did not ask. */
 #include "observe/timing/timing.h"
-#include "record/arguments.h"
+#include "record/encoder.h"
 #include "record/hook.h"
+#include "state/events.h"
 #include "state/query.h"
-#include "state/queues.h"
+#include <stdlib.h>
 
-enum { PROFILING = CL_QUEUE_PROFILING_ENABLE };
+enum { PROFILING = CL_QUEUE_PROFILING_ENABLE, MOST_PROPERTIES = 32 };
 
 static atomic_bool any_hidden;
 
@@ -27,11 +28,9 @@ static struct queue *create_with(struct call *call, uint64_t forced)
         hook_proceed(call);
         return NULL;
     }
-    struct queue *queue = call->queue;
-    if (queue) {
+    struct queue *queue = queues_find(call_as_pointer(call->result));
+    if (queue)
         any_hidden = queue->hides_profiling = true;
-        queue->made_from_list = false;
-    }
     return queue;
 }
 
@@ -47,23 +46,22 @@ static void create_from_flags(struct call *call)
 static void create_from_list(struct call *call)
 {
     const cl_queue_properties *own = POINTER(call, clCreateCommandQueueWithProperties, properties);
-    size_t count = own ? arguments_count_properties(own, sizeof *own, false) : 0;
-    cl_queue_properties forced[QUEUE_MAX_PROPERTIES + 2] = {0};
-    if (own && count <= QUEUE_MAX_PROPERTIES)
+    size_t count = own ? encoder_count_properties(own, sizeof *own, false) : 0;
+    cl_queue_properties forced[MOST_PROPERTIES + 2] = {0};
+    if (own && count <= MOST_PROPERTIES)
         memcpy(forced, own, count * sizeof *own);
 
     size_t at = 0;
-    while (at + 1 < QUEUE_MAX_PROPERTIES && forced[at] && forced[at] != CL_QUEUE_PROPERTIES)
+    while (at + 1 < MOST_PROPERTIES && forced[at] && forced[at] != CL_QUEUE_PROPERTIES)
         at += 2;
-    if (count > QUEUE_MAX_PROPERTIES || !needs_forcing(call, forced[at + 1])) {
+    if (count > MOST_PROPERTIES || !needs_forcing(call, forced[at + 1])) {
         hook_proceed(call);
         return;
     }
     forced[at] = CL_QUEUE_PROPERTIES;
     forced[at + 1] |= PROFILING;
     struct queue *queue = create_with(call, (uintptr_t)forced);
-    if (queue) {
-        queue->made_from_list = true;
+    if (queue && (queue->properties = calloc(count + 1, sizeof *own))) {
         queue->property_count = count;
         for (size_t i = 0; i < count; i++)
             queue->properties[i] = own[i];
@@ -104,7 +102,7 @@ static void query_queue(struct call *call)
 {
     const struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
     uint64_t name = call_role(call, ROLE_QUERY);
-    if (hides(queue) && name == CL_QUEUE_PROPERTIES_ARRAY && queue->made_from_list) {
+    if (hides(queue) && name == CL_QUEUE_PROPERTIES_ARRAY && queue->properties) {
         read_back_list(call, queue);
         return;
     }
@@ -117,7 +115,7 @@ static void query_queue(struct call *call)
 static void query_times(struct call *call)
 {
     cl_event event = POINTER(call, clGetEventProfilingInfo, event);
-    if (any_hidden && hides(queues_of_event(call_loader(call), event)))
+    if (any_hidden && hides(events_queue(call_loader(call), event)))
         call_set_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
     else
         hook_proceed(call);
@@ -144,7 +142,7 @@ static void switch_property(struct call *call)
         any_hidden = true;
     }
     if (own & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        queue->backlog.in_order = !enables;
+        queue->in_order = !enables;
 }
 
 static void (*const handlers[CALL_COUNT])(struct call *) = {
@@ -166,4 +164,4 @@ static void around(struct call *call)
     handlers[call->id](call);
 }
 
-HOOK(HOOK_PROFILING, .wants = wants, .around = around);
+HOOK(profiling, .stage = STAGE_DRIVER, .wants = wants, .around = around);

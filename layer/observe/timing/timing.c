@@ -1,106 +1,92 @@
-/* Gets an event for each command, the program's or one of our own, and hands it to the backlog. */
+/* Gets an event for each command, and writes its times once it is over. */
 #include "observe/timing/timing.h"
 
-#include "observe/commands.h"
+#include "observe/timing/sampling.h"
 #include "record/config.h"
 #include "record/hook.h"
 #include "record/process.h"
-#include "state/queues.h"
-
-static _Atomic uint64_t commands;
-
-uint64_t timing_last_command(void)
-{
-    return atomic_load_explicit(&commands, memory_order_relaxed);
-}
+#include "state/enqueues.h"
 
 bool timing_is_on(void)
 {
     return config.settings.timing != TIMING_OFF && process_is_recording();
 }
 
-static bool wants(enum call_id id)
+static void write_times(struct stream *stream, uint64_t command, const struct outcome *outcome)
 {
-    return timing_is_on() && commands_is_one(id);
+    uint64_t ticks =
+        outcome->seen_ticks > stream->last_ticks ? outcome->seen_ticks : stream->last_ticks;
+    uint8_t *at = stream_begin(stream, RECORD_TIMES, ticks, (2 + STAMP_COUNT) * VARINT_MAX_BYTES);
+    if (!at) {
+        process_count(&process_state()->lost_records);
+        return;
+    }
+    at = stream_put_number(stream_put_number(at, command), outcome->end);
+    if (outcome->end == COMMAND_STAMPED) {
+        for (size_t i = 0; i < STAMP_COUNT; i++)
+            at = stream_put_signed(
+                at, (int64_t)(outcome->at[i] - (i ? outcome->at[i - 1] : stream->last_queued)));
+        stream->last_queued = outcome->at[STAMP_QUEUED];
+    } else {
+        at = stream_put_signed(at, outcome->status);
+    }
+    stream_commit(stream, at);
 }
 
-/* Returns the event, with a reference that is ours, or NULL. */
-static cl_event proceed_with_event(struct call *call)
+static void settle(const struct command *command, struct thread *thread,
+                   const struct outcome *outcome)
 {
-    uint64_t *slot = &call->args[call_roles[call->id][ROLE_EVENT]];
-    cl_event *programs = call_as_pointer(*slot), ours = NULL;
-    /* For clEnqueueMarker alone, passing no event is an error, which must stay one. */
-    if (!programs && call->id != CALL_clEnqueueMarker)
-        *slot = (uintptr_t)&ours;
-    hook_proceed(call);
-    *slot = (uintptr_t)programs;
-    if (call->status != CL_SUCCESS)
-        return NULL;
-    if (programs && *programs && DRIVER(call_loader(call), clRetainEvent)(*programs) == CL_SUCCESS)
-        return *programs;
-    return ours;
+    write_times(&thread->stream, command->id, outcome);
+    const cl_ulong *at = outcome->at;
+    if (command->data && outcome->end == COMMAND_STAMPED &&
+        stamps_are_plausible(at[STAMP_START], at[STAMP_END]))
+        sampling_learn(command->data, at[STAMP_END] - at[STAMP_START]);
 }
 
 /* Where the driver allows it, profiling is on only for the commands that are timed. */
 static struct sample choose_sample(const struct call *call)
 {
-    cl_command_queue handle = call_role_pointer(call, ROLE_QUEUE);
-    struct queue *queue = queues_find(handle);
-    const struct device *device = queue ? queue->device : NULL;
-    struct sample sample = sampling_choose(call, device);
-    if (device && device->quirks.can_pause_profiling && queue->hides_profiling &&
+    struct queue *queue = call->command->queue;
+    struct sample sample = sampling_choose(call, queue ? queue->device : NULL);
+    if (queue && queue->quirks.can_pause_profiling && queue->hides_profiling &&
         queue->profiling_paused == sample.timed &&
-        DRIVER(call_loader(call), clSetCommandQueueProperty)(handle, CL_QUEUE_PROFILING_ENABLE,
-                                                             sample.timed, NULL) == CL_SUCCESS)
+        DRIVER(call_loader(call), clSetCommandQueueProperty)(
+            queue->object.handle, CL_QUEUE_PROFILING_ENABLE, sample.timed, NULL) == CL_SUCCESS)
         queue->profiling_paused = !sample.timed;
     return sample;
 }
 
 static void around(struct call *call)
 {
-    if (call_role(call, ROLE_BLOCKING))
-        call->earlier_command = timing_last_command();
+    static const struct command_client client = {.settle = settle};
+    static _Atomic uint64_t commands;
+    struct command *command = call->command;
     struct sample sample = {.timed = !call->unrecorded && process_is_recording()};
     if (sample.timed && config.settings.timing == TIMING_SAMPLED)
         sample = choose_sample(call);
     if (sample.timed)
-        call->timed_event = proceed_with_event(call);
+        command->event = enqueues_borrow_event(call);
     else
         hook_proceed(call);
-
     if (sample.group && call->status == CL_SUCCESS)
         sampling_add_extras(call, sample);
-    if (call->timed_event) {
-        call->group = sample.group;
-        call->command = atomic_fetch_add_explicit(&commands, 1, memory_order_relaxed) + 1;
-        call_add_extra(call, EXTRA_COMMAND, call->command);
+    if (command->event) {
+        command->client = &client;
+        command->data = sample.group;
+        command->id = atomic_fetch_add_explicit(&commands, 1, memory_order_relaxed) + 1;
+        call_add_extra(call, EXTRA_COMMAND, command->id);
     }
 }
 
-/* Only now, so that no thread can write a command's times before its call is in the trace. */
-static void after(struct call *call)
+static void begin(void)
 {
-    struct queue *queue = call->queue;
-    if (!queue) {
-        if (call->timed_event)
-            DRIVER(call_loader(call), clReleaseEvent)(call->timed_event);
-        return;
-    }
-
-    bool blocks = call_role(call, ROLE_BLOCKING);
-    if (call->timed_event)
-        backlog_add(&queue->backlog, call->thread,
-                    (struct backlog_entry){.event = call->timed_event,
-                                           .command = call->command,
-                                           .group = call->group,
-                                           .findable = blocks || call_role(call, ROLE_EVENT),
-                                           .has_wait_list = call_role(call, ROLE_WAIT_LIST)});
-    if (blocks)
-        backlog_sweep(
-            &queue->backlog, call->thread,
-            (struct completion){.event = call->timed_event,
-                                .last_command = queue->backlog.in_order ? call->earlier_command : 0,
-                                .ticks = call->end});
+    if (timing_is_on())
+        enqueues_follow();
 }
 
-HOOK(HOOK_TIMING, .wants = wants, .around = around, .after = after);
+static bool wants(enum call_id id)
+{
+    return timing_is_on() && call_has(id, ROLE_EVENT);
+}
+
+HOOK(timing, .stage = STAGE_INNERMOST, .begin = begin, .wants = wants, .around = around);

@@ -1,4 +1,4 @@
-#include "record/arguments.h"
+#include "record/encoder.h"
 
 enum {
     MAX_LIST_ELEMENTS = 1024,
@@ -7,9 +7,9 @@ enum {
     PARTITION_BY_NAMES = 0x4052, /* of cl_ext_device_fission and of Intel's extension */
 };
 
-size_t arguments_count_text(const char *text, bool trusted)
+size_t encoder_count_text(const char *text, bool trusted)
 {
-    return trusted || readable_text(text) ? strnlen(text, ARGUMENT_MAX_ELEMENTS) : ARGUMENT_UNREAD;
+    return trusted || readable_text(text) ? strnlen(text, ENCODER_MAX_ELEMENTS) : ENCODER_UNREAD;
 }
 
 static bool fetch(const void *list, size_t index, size_t width, bool trusted, uint64_t *element)
@@ -17,13 +17,13 @@ static bool fetch(const void *list, size_t index, size_t width, bool trusted, ui
     if (index >= MAX_LIST_ELEMENTS ||
         (!trusted && !readable_bytes((const uint8_t *)list + index * width, width)))
         return false;
-    *element = arguments_element(list, index, width);
+    *element = encoder_element(list, index, width);
     return true;
 }
 
 /* Steps in pairs, because a value may be 0. The lists of devices in cl_khr_external_memory and
  * cl_khr_semaphore are the exception: each runs to a 0 of its own. */
-size_t arguments_count_properties(const void *list, size_t width, bool trusted)
+size_t encoder_count_properties(const void *list, size_t width, bool trusted)
 {
     enum { MEMORY_DEVICE_LIST = 0x2051, SEMAPHORE_DEVICE_LIST = 0x2053 };
     uint64_t key, value;
@@ -33,14 +33,14 @@ size_t arguments_count_properties(const void *list, size_t width, bool trusted)
         bool runs_on = key == MEMORY_DEVICE_LIST || key == SEMAPHORE_DEVICE_LIST;
         do {
             if (!fetch(list, count++, width, trusted, &value))
-                return ARGUMENT_UNREAD;
+                return ENCODER_UNREAD;
         } while (runs_on && value);
     }
-    return ARGUMENT_UNREAD;
+    return ENCODER_UNREAD;
 }
 
 /* Programs often end a list of counts with one 0 and not two, so this stops at the first. */
-size_t arguments_count_partition(const void *list, size_t width, bool trusted)
+size_t encoder_count_partition(const void *list, size_t width, bool trusted)
 {
     uint64_t element, end = 0;
     for (size_t count = 0; fetch(list, count++, width, trusted, &element);) {
@@ -49,31 +49,31 @@ size_t arguments_count_partition(const void *list, size_t width, bool trusted)
         if (count == 1 && element == PARTITION_BY_NAMES)
             end = UINT64_MAX >> (64 - 8 * width);
     }
-    return ARGUMENT_UNREAD;
+    return ENCODER_UNREAD;
 }
 
-size_t arguments_count_color(const void *color)
+size_t encoder_count_color(const void *color)
 {
     return readable_bytes(color, COLOR_BYTES)   ? COLOR_BYTES
            : readable_bytes(color, DEPTH_BYTES) ? DEPTH_BYTES
-                                                : ARGUMENT_UNREAD;
+                                                : ENCODER_UNREAD;
 }
 
-size_t arguments_texts_bytes(const char *const *texts, size_t count, bool trusted)
+size_t encoder_texts_bytes(const char *const *texts, size_t count, bool trusted)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        size_t length = texts[i] ? arguments_count_text(texts[i], trusted) : 0;
-        bytes += STREAM_VALUE_BYTES + (length == ARGUMENT_UNREAD ? 0 : length);
+        size_t length = texts[i] ? encoder_count_text(texts[i], trusted) : 0;
+        bytes += STREAM_VALUE_BYTES + (length == ENCODER_UNREAD ? 0 : length);
     }
     return bytes;
 }
 
-uint8_t *arguments_put_texts(uint8_t *at, const char *const *texts, size_t count, bool trusted)
+uint8_t *encoder_put_texts(uint8_t *at, const char *const *texts, size_t count, bool trusted)
 {
     for (size_t i = 0; i < count; i++) {
-        size_t length = texts[i] ? arguments_count_text(texts[i], trusted) : ARGUMENT_UNREAD;
-        if (length == ARGUMENT_UNREAD)
+        size_t length = texts[i] ? encoder_count_text(texts[i], trusted) : ENCODER_UNREAD;
+        if (length == ENCODER_UNREAD)
             at = stream_put_number(at, texts[i] ? POINTEE_UNREAD : POINTEE_NULL);
         else
             at = mempcpy(stream_put_number(at, POINTEE_COUNT_BASE + length), texts[i], length);
@@ -81,7 +81,7 @@ uint8_t *arguments_put_texts(uint8_t *at, const char *const *texts, size_t count
     return at;
 }
 
-uint8_t *arguments_put_image_desc(uint8_t *at, const cl_image_desc *desc)
+uint8_t *encoder_put_image_desc(uint8_t *at, const cl_image_desc *desc)
 {
     const uint64_t members[IMAGE_DESC_MEMBERS] = {
         desc->image_type,        desc->image_width,      desc->image_height,
@@ -89,33 +89,28 @@ uint8_t *arguments_put_image_desc(uint8_t *at, const cl_image_desc *desc)
         desc->image_slice_pitch, desc->num_mip_levels,   desc->num_samples,
         (uintptr_t)desc->buffer,
     };
-    return arguments_put_numbers(at, members, IMAGE_DESC_MEMBERS, sizeof members[0]);
+    return encoder_put_numbers(at, members, IMAGE_DESC_MEMBERS, sizeof members[0]);
 }
 
-uint8_t *arguments_put_numbers(uint8_t *at, const void *numbers, size_t count, size_t width)
+uint8_t *encoder_put_numbers(uint8_t *at, const void *numbers, size_t count, size_t width)
 {
     for (size_t i = 0; i < count; i++)
         at = stream_put_number(at, width == sizeof(uint64_t)
-                                       ? arguments_element(numbers, i, sizeof(uint64_t))
-                                       : arguments_element(numbers, i, sizeof(uint32_t)));
+                                       ? encoder_element(numbers, i, sizeof(uint64_t))
+                                       : encoder_element(numbers, i, sizeof(uint32_t)));
     return at;
 }
 
-uint8_t *arguments_put_handles(struct stream *stream, uint8_t *at, void *const *handles,
-                               size_t count)
+uint8_t *encoder_put_handles(struct stream *stream, uint8_t *at, void *const *handles, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         at = stream_put_handle(stream, at, (uintptr_t)handles[i]);
     return at;
 }
 
-uint8_t *arguments_put_wait_list(const struct call *call, uint8_t *at, size_t count)
+uint8_t *encoder_put_wait_list(const struct call *call, uint8_t *at, size_t count)
 {
-    void *const *list = call_role_pointer(call, ROLE_WAIT_LIST);
-    void *const *output = call_role_pointer(call, ROLE_EVENT);
     for (size_t i = 0; i < count; i++)
-        at = stream_put_handle(&call->thread->stream, at,
-                               list + i == output ? (uintptr_t)call->overwritten_event
-                                                  : (uintptr_t)list[i]);
+        at = stream_put_handle(&call->thread->stream, at, (uintptr_t)call_waited(call, i));
     return at;
 }

@@ -1,7 +1,7 @@
 /* OCLTRACE_TIMING=sampled. On some drivers an event costs more than a short kernel, so commands
  * that prove short and frequent get one only now and then, at random. */
-#ifndef STATE_SAMPLING_H
-#define STATE_SAMPLING_H
+#ifndef OBSERVE_TIMING_SAMPLING_H
+#define OBSERVE_TIMING_SAMPLING_H
 
 #include "record/call.h"
 #include "state/devices.h"
@@ -19,7 +19,7 @@ struct sample {
 struct sample sampling_choose(const struct call *call, const struct device *device);
 void sampling_add_extras(struct call *call, struct sample sample);
 
-/* Takes in one command's device time, or UINT64_MAX if it had none. */
+/* Takes in one command's device time. */
 void sampling_learn(struct sample_group *group, uint64_t duration_ns);
 
 #endif

@@ -1,9 +1,9 @@
-#include "state/sampling.h"
+#include "observe/timing/sampling.h"
 
 #include "state/kernels.h"
 
 #include "os/locks.h"
-#include "record/arguments.h"
+#include "record/encoder.h"
 #include "record/hash.h"
 #include "record/table.h"
 
@@ -51,7 +51,7 @@ static uint64_t key_of(const struct call *call, const struct device *device)
         return add_sizes(hash_add(key, call_role(call, ROLE_BYTES)),
                          call_role_pointer(call, ROLE_REGION), MAX_DIMENSIONS);
 
-    const struct kernel *kernel = kernels_find(call_role_pointer(call, ROLE_KERNEL));
+    const struct kernel_function *kernel = kernels_function(call_role_pointer(call, ROLE_KERNEL));
     if (!kernel || call->id != CALL_clEnqueueNDRangeKernel)
         return kernel ? key | kernel->id : 0;
     uint64_t dimensions = ARG(call, clEnqueueNDRangeKernel, work_dim);
@@ -86,8 +86,9 @@ struct sample sampling_choose(const struct call *call, const struct device *devi
     uint64_t key = call_role(call, ROLE_EVENT) ? 0 : key_of(call, device);
     struct sample sample = {.group = key ? group_of(key) : NULL, .period = 1, .timed = true};
     if (sample.group && (sample.period = LOAD(sample.group->period)) > 1) {
-        call->thread->random += 0x9e3779b97f4a7c15U;
-        sample.timed = (hash_add(0, call->thread->random) & (sample.period - 1)) == 0;
+        static THREAD_LOCAL uint64_t random;
+        random = (random ? random : clock_ticks()) + 0x9e3779b97f4a7c15U;
+        sample.timed = (hash_add(0, random) & (sample.period - 1)) == 0;
     }
     return sample;
 }
@@ -131,8 +132,6 @@ static void review(struct sample_group *group)
 
 void sampling_learn(struct sample_group *group, uint64_t duration_ns)
 {
-    if (duration_ns == UINT64_MAX)
-        return;
     double duration = (double)duration_ns;
     STORE(group->weight, LOAD(group->weight) + 1);
     STORE(group->sum, LOAD(group->sum) + duration);

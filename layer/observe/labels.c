@@ -1,17 +1,10 @@
 /* Makes each enqueue's record stand alone, with its device, kernel and size, so that it still
  * means something when the calls that made those objects are not in the trace. */
 
-#include "observe/commands.h"
-
 #include "record/hook.h"
 #include "state/kernels.h"
 #include "state/query.h"
 #include "state/queues.h"
-
-bool commands_is_one(enum call_id id)
-{
-    return call_has(id, ROLE_EVENT);
-}
 
 static uint64_t region_bytes(const struct call *call, const size_t *region)
 {
@@ -54,24 +47,9 @@ static void add_kernel(struct call *call, cl_kernel handle, const struct device 
     struct kernel *kernel = kernels_get(call_loader(call), handle);
     if (!kernel)
         return;
-    call_add_extra(call, EXTRA_KERNEL, kernel->id);
+    call_add_extra(call, EXTRA_KERNEL, kernel->function->id);
     if (device)
-        kernels_note_use(kernel, handle, device, call_loader(call));
-}
-
-static bool wants(enum call_id id)
-{
-    return commands_is_one(id) || id == CALL_clEnqueueBarrier || id == CALL_clEnqueueWaitForEvents;
-}
-
-/* Semaphores, too, tie one queue to another. */
-static void note_ties(const struct call *call, struct backlog *backlog)
-{
-    bool synchronises = api_functions[call->id].class == CLASS_SYNC;
-    if (synchronises)
-        atomic_store_explicit(&backlog->has_barriers, true, memory_order_relaxed);
-    if (synchronises || call_role(call, ROLE_WAIT_LIST))
-        atomic_store_explicit(&backlog->waits_on_others, true, memory_order_relaxed);
+        kernels_note_use(kernel, device, call_loader(call));
 }
 
 static void around(struct call *call)
@@ -79,13 +57,11 @@ static void around(struct call *call)
     hook_proceed(call);
     if (call->status != CL_SUCCESS)
         return;
-    struct queue *queue = call->queue = queues_of_command(call);
+    struct queue *queue = queues_of_command(call);
     struct device *device = queue ? queue->device : NULL;
     call_add_extra(call, EXTRA_DEVICE, device ? device->id : 0);
     if (device && UNLIKELY(!atomic_load_explicit(&device->announced, memory_order_relaxed)))
         devices_announce(device);
-    if (queue)
-        note_ties(call, &queue->backlog);
 
     cl_kernel kernel = call_role_pointer(call, ROLE_KERNEL);
     if (kernel)
@@ -94,4 +70,4 @@ static void around(struct call *call)
         add_bytes(call);
 }
 
-HOOK(HOOK_COMMANDS, .wants = wants, .around = around);
+HOOK(labels, .stage = STAGE_INNERMOST, .wants = call_enqueues, .around = around);

@@ -1,13 +1,13 @@
-#include "record/lifetime.h"
+#include "entry/lifetime.h"
 
 #include "os/errno_guard.h"
 #include "os/locks.h"
 #include "os/message.h"
+#include "os/task.h"
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hook.h"
 #include "record/process.h"
-#include "record/thread.h"
 
 static pthread_once_t load_once = PTHREAD_ONCE_INIT;
 static bool started, configured; /* under LOCK_START */
@@ -28,14 +28,14 @@ static void load(void)
     clock_mark_origin();
     message_bind();
     config_load();
-    pthread_atfork(NULL, NULL, enter_child);
+    task_on_fork(enter_child);
     errno_guard_end(guard);
 }
 
 /* Another library's constructor may make the first call before this has run. */
 __attribute__((constructor)) static void on_load(void)
 {
-    pthread_once(&load_once, load);
+    task_once(&load_once, load);
 }
 
 __attribute__((destructor)) static void on_exit_of_process(void)
@@ -47,9 +47,10 @@ __attribute__((destructor)) static void on_exit_of_process(void)
         stream_close(&thread_self->stream); /* other processes may reuse it now */
 }
 
-void lifetime_start(void)
+struct thread *lifetime_start_thread(void)
 {
-    pthread_once(&load_once, load);
+    struct errno_guard guard = errno_guard_begin();
+    task_once(&load_once, load);
     lock_take(LOCK_START);
     if (!configured) {
         config_report();
@@ -61,4 +62,6 @@ void lifetime_start(void)
         hooks_choose();
     started = configured = true;
     lock_drop(LOCK_START);
+    errno_guard_end(guard);
+    return thread_start();
 }

@@ -1,0 +1,32 @@
+/* This process and this thread, as the kernel and the C library know them. */
+#ifndef OS_TASK_H
+#define OS_TASK_H
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct task_process {
+    uint64_t pid, parent_pid;
+    uint64_t started; /* the kernel's start time, which exec keeps; 0 if it is not known */
+    char host[HOST_NAME_MAX + 1];
+};
+
+struct task_process task_process(void);
+
+/* Returns the thread's id. The name may lack its NUL. */
+uint32_t task_thread(char name[16]);
+
+/* Whether the program is setuid or the like. */
+bool task_is_privileged(void);
+
+void task_once(pthread_once_t *once, void (*run)(void));
+void task_on_fork(void (*in_child)(void));
+
+/* Has `end` run, with `value`, when this thread ends. All threads give the same function. */
+void task_on_thread_end(void (*end)(void *), void *value);
+
+void task_sleep(long ns);
+
+#endif

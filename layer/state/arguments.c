@@ -1,0 +1,109 @@
+#include "state/arguments.h"
+
+#include <stdlib.h>
+
+struct arguments *arguments_new(size_t count)
+{
+    struct arguments *arguments = calloc(1, sizeof *arguments + count * sizeof *arguments->at);
+    if (arguments)
+        arguments->count = count;
+    return arguments;
+}
+
+static void set_large(struct argument *argument, const void *bytes, size_t size)
+{
+    free(argument->large);
+    argument->large = malloc(size);
+    if (argument->large)
+        memcpy(argument->large, bytes, size);
+    argument->kind = argument->large ? ARGUMENT_VALUE : ARGUMENT_UNSET;
+    argument->size = size;
+}
+
+struct arguments *arguments_copy(struct arguments *arguments)
+{
+    struct arguments *copy = arguments_new(arguments->count);
+    mutex_lock(&arguments->lock);
+    for (size_t i = 0; copy && i < copy->count; i++) {
+        const struct argument *model = &arguments->at[i];
+        if (model->large)
+            set_large(&copy->at[i], model->large, model->size);
+        else
+            copy->at[i] = *model;
+    }
+    mutex_unlock(&arguments->lock);
+    return copy;
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    for (size_t i = 0; arguments && i < arguments->count; i++)
+        free(arguments->at[i].large);
+    free(arguments);
+}
+
+static bool sets_pointer(enum call_id id)
+{
+    return id == CALL_clSetKernelArgSVMPointer || id == CALL_clSetKernelArgSVMPointerARM ||
+           id == CALL_clSetKernelArgMemPointerINTEL;
+}
+
+bool arguments_are_set_by(enum call_id id)
+{
+    return id == CALL_clSetKernelArg || id == CALL_clSetKernelArgDevicePointerEXT ||
+           sets_pointer(id);
+}
+
+/* Nothing tells a handle from a number of its size, except that it names a live object. */
+static void classify(struct argument *argument)
+{
+    const struct object *object = objects_find(OBJECT_NONE, call_as_pointer(argument->word));
+    enum object_kind kind = object ? object->kind : OBJECT_NONE;
+    argument->kind = kind == OBJECT_MEMORY                                ? ARGUMENT_MEMORY
+                     : kind == OBJECT_SAMPLER                             ? ARGUMENT_SAMPLER
+                     : kind == OBJECT_QUEUE || kind == OBJECT_ACCELERATOR ? ARGUMENT_UNSUPPORTED
+                                                                          : ARGUMENT_VALUE;
+    argument->serial = object ? object->serial : 0;
+}
+
+static void set_value(struct arguments *arguments, struct argument *argument, const void *bytes,
+                      size_t size)
+{
+    if (UNLIKELY(size > sizeof argument->small)) {
+        mutex_lock(&arguments->lock);
+        set_large(argument, bytes, size);
+        mutex_unlock(&arguments->lock);
+        return;
+    }
+    argument->size = size;
+    argument->kind = ARGUMENT_VALUE;
+    memcpy(argument->small, bytes, size);
+    if (size == sizeof argument->word)
+        classify(argument);
+}
+
+void arguments_set(struct arguments *arguments, const struct call *call)
+{
+    size_t index = (size_t)ARG(call, clSetKernelArg, index);
+    struct argument *argument = index < arguments->count ? &arguments->at[index] : NULL;
+    if (!argument)
+        return;
+    if (call->id != CALL_clSetKernelArg) {
+        argument->kind = sets_pointer(call->id) ? ARGUMENT_POINTER : ARGUMENT_UNSUPPORTED;
+        argument->word = (uintptr_t)ARG(call, clSetKernelArgSVMPointer, pointer);
+    } else if (ARG(call, clSetKernelArg, value)) {
+        set_value(arguments, argument, POINTER(call, clSetKernelArg, value),
+                  (size_t)ARG(call, clSetKernelArg, size));
+    } else if (!argument->large) {
+        *argument =
+            (struct argument){ARGUMENT_EMPTY, .size = (size_t)ARG(call, clSetKernelArg, size)};
+    }
+}
+
+bool arguments_is_released(const struct argument *argument)
+{
+    if (argument->kind != ARGUMENT_MEMORY && argument->kind != ARGUMENT_SAMPLER)
+        return false;
+    const struct object *object = objects_find(OBJECT_NONE, call_as_pointer(argument->word));
+    return !object || object->serial != argument->serial;
+}

@@ -1,0 +1,54 @@
+/* A kernel's arguments, which no driver gives back, and which of their bytes are handles. */
+#ifndef STATE_ARGUMENTS_H
+#define STATE_ARGUMENTS_H
+
+#include "os/locks.h"
+#include "state/objects.h"
+
+enum argument_kind {
+    ARGUMENT_UNSET,
+    ARGUMENT_VALUE,
+    ARGUMENT_EMPTY, /* a size without a value: local memory, or no buffer */
+    ARGUMENT_MEMORY,
+    ARGUMENT_SAMPLER,
+    ARGUMENT_POINTER,
+    ARGUMENT_UNSUPPORTED, /* a queue, an accelerator or a device address */
+};
+
+struct argument {
+    enum argument_kind kind;
+    size_t size;
+    union {
+        uintptr_t word; /* a handle or a pointer */
+        uint8_t small[16];
+    };
+    uint8_t *large;  /* a value that does not fit there */
+    uint64_t serial; /* of the object that a handle named */
+};
+
+/* Threads that share a kernel race, but must not crash in here: `large` is under the lock. */
+struct arguments {
+    struct mutex lock;
+    size_t count;
+    struct argument at[];
+};
+
+/* NULL means no memory. */
+struct arguments *arguments_new(size_t count);
+struct arguments *arguments_copy(struct arguments *arguments);
+void arguments_free(struct arguments *arguments);
+
+bool arguments_are_set_by(enum call_id id);
+
+/* Takes in a successful call of one of those functions. */
+void arguments_set(struct arguments *arguments, const struct call *call);
+
+static inline const void *arguments_bytes(const struct argument *argument)
+{
+    return argument->size > sizeof argument->small ? argument->large : argument->small;
+}
+
+/* Whether it names an object that the program has released since. */
+bool arguments_is_released(const struct argument *argument);
+
+#endif

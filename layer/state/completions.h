@@ -1,0 +1,13 @@
+/* Passes on to commands.h whatever the program learns of its commands, and lets go of events
+ * before anything that they could disturb. */
+#ifndef STATE_COMPLETIONS_H
+#define STATE_COMPLETIONS_H
+
+#include "state/queues.h"
+
+void completions_follow(void);
+
+/* Whether a new command needs a callback from the start. */
+bool completions_must_watch(const struct queue *queue);
+
+#endif

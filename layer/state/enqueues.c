@@ -1,0 +1,145 @@
+#include "state/enqueues.h"
+
+#include "record/hook.h"
+#include "state/completions.h"
+
+#include <stdlib.h>
+
+static bool is_following;
+
+cl_event enqueues_borrow_event(struct call *call)
+{
+    uint64_t *slot = &call->args[call_roles[call->id][ROLE_EVENT]];
+    cl_event *programs = call_as_pointer(*slot), ours = NULL;
+    /* For clEnqueueMarker alone, passing no event is an error, which must stay one. */
+    if (!programs && call->id != CALL_clEnqueueMarker)
+        *slot = (uintptr_t)&ours;
+    hook_proceed(call);
+    *slot = (uintptr_t)programs;
+    if (call->status != CL_SUCCESS)
+        return NULL;
+    if (programs && *programs && DRIVER(call_loader(call), clRetainEvent)(*programs) == CL_SUCCESS)
+        return *programs;
+    return ours;
+}
+
+/* Whether waiting for the event tells more than the queue's own order does. */
+static bool is_informative(const struct event *event, const struct queue *queue)
+{
+    if (!event || !event->queue)
+        return event && event->is_unset;
+    return event->queue->flight.count && (event->queue != queue || !queue->in_order);
+}
+
+/* While a call blocks, a callback may release the events that it waits for. */
+static struct waits *gather_waits(const struct call *call, const struct queue *queue)
+{
+    struct waits *waits = NULL;
+    bool blocks = call_role(call, ROLE_BLOCKING);
+    for (size_t i = 0, count = call_wait_count(call); i < count; i++) {
+        struct event *event =
+            (blocks ? objects_find_and_use : objects_find)(OBJECT_EVENT, call_waited(call, i));
+        if (is_informative(event, queue) &&
+            (waits || (waits = calloc(1, sizeof *waits + (count - i) * sizeof(void *)))))
+            waits->at[waits->count++] = objects_use(event);
+        if (blocks)
+            objects_drop(event);
+    }
+    return waits;
+}
+
+static bool is_barrier(enum call_id id)
+{
+    return id == CALL_clEnqueueBarrier || id == CALL_clEnqueueBarrierWithWaitList ||
+           id == CALL_clEnqueueWaitForEvents;
+}
+
+/* Out of order, a command comes after the last barrier, and only a bare marker or barrier after
+ * all. */
+static void find_ties(const struct call *call, struct command *command)
+{
+    struct queue *queue = command->queue;
+    command->waits = call_role(call, ROLE_WAIT_LIST) ? gather_waits(call, queue) : NULL;
+    if (UNLIKELY(call->id == CALL_clEnqueueWaitSemaphoresKHR))
+        queue->has_unknown_ties = true;
+    if (LIKELY(queue->in_order))
+        return;
+    bool is_marker =
+        call->id == CALL_clEnqueueMarker || call->id == CALL_clEnqueueMarkerWithWaitList;
+    if (call_wait_count(call) || !(is_marker || is_barrier(call->id)))
+        command->mark = queue->barrier < command->mark ? queue->barrier : command->mark;
+    /* With no event at all, nothing short of clFinish would ever settle it. */
+    bool is_blind = command->waits && !command->event && !call_role(call, ROLE_EVENT);
+    if (is_blind || (call_wait_count(call) && is_barrier(call->id)))
+        queue->has_unknown_ties = true;
+    if (is_blind) {
+        commands_drop_waits(command->waits);
+        command->waits = NULL;
+    }
+}
+
+/* Only now, so that no thread can settle a command before its call is in the trace. */
+static void put_in_flight(struct call *call, void *data)
+{
+    struct command *command = data;
+    struct queue *queue = command->queue;
+    if (!queue || call->status != CL_SUCCESS)
+        return;
+    uint64_t sequence = 0;
+    command->is_watched = completions_must_watch(queue);
+    if (command->client || command->waits)
+        sequence = commands_add(command, call->thread);
+    else
+        objects_drop(command->entry);
+    if (UNLIKELY(!queue->in_order) && is_barrier(call->id) && !call_wait_count(call))
+        queue->barrier = sequence == command->mark + 1 ? sequence : command->mark;
+    if (call_role(call, ROLE_BLOCKING))
+        commands_complete(
+            queue, call->thread,
+            (struct completion){command->mark, .sequence = sequence, .ticks = call->end});
+}
+
+static void drop_queue(struct call *call __attribute__((unused)), void *data)
+{
+    objects_drop(*(struct queue **)data);
+}
+
+static void around(struct call *call)
+{
+    struct command *command = call->command = hook_defer(call, put_in_flight, sizeof *command);
+    struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
+    *command = (struct command){queue, .mark = queue ? commands_mark(queue) : 0};
+    /* A callback may release the queue while the call blocks. */
+    if (call_role(call, ROLE_BLOCKING))
+        *(struct queue **)hook_defer(call, drop_queue, sizeof(void *)) = objects_use(queue);
+    hook_proceed(call);
+    if (call->status != CL_SUCCESS)
+        return;
+    if (UNLIKELY(!queue) && (queue = command->queue = queues_of_command(call)))
+        command->mark = commands_mark(queue);
+    if (!queue) {
+        if (command->event)
+            DRIVER(call_loader(call), clReleaseEvent)(command->event);
+        return;
+    }
+    find_ties(call, command);
+    cl_event *event = call_role_pointer(call, ROLE_EVENT);
+    if (event && *event && (command->entry = events_new(queue, command->mark)))
+        objects_add(objects_use(command->entry), *event);
+}
+
+static bool wants(enum call_id id)
+{
+    return is_following && call_enqueues(id);
+}
+
+HOOK(enqueues, .stage = STAGE_PROGRAM, .wants = wants, .around = around,
+     .enter_child = commands_forget);
+
+void enqueues_follow(void)
+{
+    is_following = true;
+    hook_widen(&enqueues_hook);
+    objects_follow(OBJECT_EVENT);
+    completions_follow();
+}

@@ -1,0 +1,15 @@
+/* Puts each enqueued command in flight. Meanwhile, hooks nearer to the driver find it as
+ * `call->command`, and one of them may make itself its client. */
+#ifndef STATE_ENQUEUES_H
+#define STATE_ENQUEUES_H
+
+#include "state/commands.h"
+
+/* Commands are followed only once a feature asks. */
+void enqueues_follow(void);
+
+/* Lets the call proceed. Returns its event, the program's or one that we have asked for, with a
+ * reference that is the caller's. NULL means that there is none. */
+cl_event enqueues_borrow_event(struct call *call);
+
+#endif

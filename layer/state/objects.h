@@ -1,0 +1,62 @@
+/* The program's live objects, by handle. An entry lasts while the program has a reference to its
+ * object or one of our own structures uses it, since the program can get a handle back from a
+ * dependent object: a kernel gives its program, and an event its queue. */
+#ifndef STATE_OBJECTS_H
+#define STATE_OBJECTS_H
+
+#include "record/call.h"
+
+/* The kinds after OBJECT_KERNEL are followed only once a feature asks for them. */
+enum object_kind {
+    OBJECT_NONE,
+    OBJECT_DEVICE,
+    OBJECT_QUEUE,
+    OBJECT_COMMAND_BUFFER,
+    OBJECT_PROGRAM,
+    OBJECT_KERNEL,
+    OBJECT_EVENT,
+    /* The rest have nothing but their `struct object`. */
+    OBJECT_MEMORY,
+    OBJECT_SAMPLER,
+    OBJECT_ACCELERATOR,
+    OBJECT_KIND_COUNT
+};
+
+/* The first member of each entry. */
+struct object {
+    enum object_kind kind;
+    atomic_int references; /* the program's, which count as one use together */
+    atomic_uint uses;
+    void *handle;               /* NULL while it cannot be found */
+    uint64_t serial;            /* tells it from others that have had its address */
+    void (*clear)(void *entry); /* runs before it is freed, with no lock held; may be NULL */
+};
+
+/* An entry of zeros with one use, or NULL. */
+void *objects_new(enum object_kind kind, size_t size, void (*clear)(void *entry));
+
+/* Makes that use the program's one reference, and puts the entry in the place of whatever had the
+ * handle's address. */
+void objects_add(struct object *object, void *handle);
+
+/* For a handle that no other thread may release meanwhile. It may be invalid: no driver is asked.
+ * OBJECT_NONE matches any kind. */
+void *objects_find(enum object_kind kind, const void *handle);
+
+/* The same for any handle, with a use taken. */
+void *objects_find_and_use(enum object_kind kind, const void *handle);
+
+/* These take NULL too. The first returns its entry. */
+void *objects_use(void *entry);
+void objects_drop(void *entry);
+
+/* As the program's own clRetain and clRelease do. */
+void objects_retain(struct object *object);
+void objects_release(struct object *object);
+
+void objects_follow(enum object_kind kind);
+
+/* Only in a forked child. */
+void objects_each(enum object_kind kind, void (*visit)(void *entry));
+
+#endif
