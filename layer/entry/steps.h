@@ -1,4 +1,5 @@
-/* The steps of a wrapper. Each is inlined with one row's constants; wrappers.c strings them up. */
+/* The steps of a wrapper. Inlined with a constant signature, they leave only the code that the
+ * function needs. */
 #ifndef ENTRY_STEPS_H
 #define ENTRY_STEPS_H
 
@@ -10,51 +11,44 @@
 
 enum { STATUS_UNWRITTEN = INT_MIN, CALL_HEAD_BYTES = 3 * STREAM_VALUE_BYTES };
 
-/* What a call made from a callback must put back for the call that it interrupted. */
-struct outer_call {
-    uint64_t in_call;
-    bool by_symbol;
+typedef uint64_t forward_function(void *real, const uint64_t *words);
+
+struct signature {
+    enum call_id id;
+    unsigned count;
+    const struct api_arg *args; /* the result follows them */
+    forward_function *forward;
+    bool is_constant;
 };
 
-SPECIALISED bool step_is_recorded_further_out(const struct thread *thread,
-                                              const struct binding *binding)
+/* Runs the statements with each index of `signature` as `i`. */
+/* clang-format off */
+#define FOR_EACH_ARGUMENT(...)                                           \
+    do {                                                                 \
+        if (signature.is_constant) {                                     \
+            _Pragma("GCC unroll 16")                                     \
+            for (int i = 0; i < (int)signature.count; i++) {__VA_ARGS__;} \
+        } else {                                                         \
+            for (int i = 0; i < (int)signature.count; i++) {__VA_ARGS__;} \
+        }                                                                \
+    } while (0)
+/* clang-format on */
+
+SPECIALISED bool steps_are_taken_further_out(const struct thread *thread,
+                                             const struct binding *binding)
 {
-    return LIKELY(thread) && thread->by_symbol > binding->by_symbol;
+    return LIKELY(thread) && UNLIKELY(thread->by_symbol > binding->by_symbol);
 }
 
 /* A call that no hook wants keeps its state in registers. That takes a second copy of the steps,
  * which is spared for the functions that always have a hook. */
-SPECIALISED bool step_can_go_direct(enum call_id id, enum api_class class, enum api_action action,
-                                    const struct thread *thread)
+SPECIALISED bool steps_can_go_direct(enum call_id id, enum api_class class,
+                                     const struct thread *thread, const struct binding *binding)
 {
-    bool always_hooked = class == CLASS_LAUNCH || class == CLASS_TRANSFER ||
-                         action == ACTION_LIST || action == ACTION_BUILD ||
-                         (action == ACTION_CREATE && class != CLASS_MEMORY && class != CLASS_EVENT);
-    return !always_hooked && LIKELY(thread) &&
+    return class != CLASS_LAUNCH && class != CLASS_TRANSFER && id != CALL_clCreateKernel &&
+           id != CALL_clReleaseKernel && LIKELY(thread) &&
+           !steps_are_taken_further_out(thread, binding) &&
            LIKELY(!atomic_load_explicit(&hook_masks[id], memory_order_acquire));
-}
-
-SPECIALISED struct outer_call step_enter(struct call *call, enum call_id id, struct thread *thread,
-                                         const struct binding *binding)
-{
-    struct outer_call outer = {thread->stream.chunk->in_call, thread->by_symbol};
-    thread->by_symbol = binding->by_symbol;
-    call->id = id;
-    call->result = 0;
-    call->thread = thread;
-    call->binding = binding;
-    return outer;
-}
-
-SPECIALISED uint64_t step_ticks(bool hooked)
-{
-    return hooked ? clock_ticks() : clock_cycles();
-}
-
-SPECIALISED void step_start(struct call *call, enum call_id id, bool hooked)
-{
-    call->start = step_ticks(hooked);
-    call->thread->stream.chunk->in_call = format_in_call(RECORD_FIRST_CALL + id, call->start);
 }
 
 /* The argument as the driver gets it. We lend the outputs that the trace needs, but never a count
@@ -75,14 +69,6 @@ SPECIALISED uint64_t step_forward(struct call *call, int index, struct api_layou
     return call->args[index];
 }
 
-SPECIALISED void step_keep_result(struct call *call, uint64_t result, struct api_layout layout)
-{
-    if (layout.shape == SHAPE_STATUS)
-        call->status = (cl_int)result;
-    else
-        call->result = result;
-}
-
 SPECIALISED void step_keep_output(struct call *call, int index, struct api_layout layout)
 {
     if (layout.shape == SHAPE_STATUS) {
@@ -94,43 +80,82 @@ SPECIALISED void step_keep_output(struct call *call, int index, struct api_layou
         call->filled = encoder_element(call_as_pointer(call->args[index]), 0, layout.width);
 }
 
-SPECIALISED void step_deliver(const struct call *call, int index, struct api_layout layout)
+SPECIALISED void step_invoke(struct call *call, struct signature signature, bool hooked)
 {
-    if (layout.shape == SHAPE_STATUS && call->args[index] && !call->status_unwritten)
-        *(cl_int *)call_as_pointer(call->args[index]) = call->status;
+    uint64_t words[API_MAX_ARGS];
+    call->status = CL_SUCCESS;
+    FOR_EACH_ARGUMENT(words[i] = step_forward(call, i, signature.args[i].layout));
+    call->start = hooked ? clock_ticks() : clock_cycles();
+    call->thread->stream.chunk->in_call =
+        format_in_call(RECORD_FIRST_CALL + signature.id, call->start);
+    uint64_t result = signature.forward(call->binding->real, words);
+    call->end = hooked ? clock_ticks() : clock_cycles();
+    if (signature.args[signature.count].layout.shape == SHAPE_STATUS)
+        call->status = (cl_int)result;
+    else
+        call->result = result;
+    FOR_EACH_ARGUMENT(step_keep_output(call, i, signature.args[i].layout));
 }
 
-/* Writes the record up to its arguments. NULL means that there is no room. */
-SPECIALISED uint8_t *step_open_record(const struct call *call, enum call_id id, size_t bytes,
-                                      struct api_layout result)
+/* What the innermost hook calls. */
+SPECIALISED void steps_invoke(struct call *call, struct signature signature)
 {
-    uint8_t *at = stream_begin(&call->thread->stream, RECORD_FIRST_CALL + id, call->end,
-                               CALL_HEAD_BYTES + bytes);
+    step_invoke(call, signature, true);
+}
+
+SPECIALISED void step_record(const struct call *call, struct signature signature,
+                             size_t extras_size)
+{
+    struct stream *stream = &call->thread->stream;
+    size_t counts[API_MAX_ARGS], bytes = CALL_HEAD_BYTES + extras_size;
+    FOR_EACH_ARGUMENT(counts[i] = encoder_count(call, i, signature.args[i].layout);
+                      bytes += encoder_bytes(call, i, signature.args[i].layout, counts[i]));
+    uint8_t *at = stream_begin(stream, RECORD_FIRST_CALL + signature.id, call->end, bytes);
     if (UNLIKELY(!at)) {
         process_count(&process_state()->lost_calls);
-        return NULL;
+        return;
     }
     at = stream_put_number(at, call->end - call->start);
     at = stream_put_signed(at, call->status);
-    return encoder_put(call, at, call->result, result, 0);
-}
-
-SPECIALISED void step_close_record(const struct call *call, uint8_t *at, size_t extras_size)
-{
+    at = encoder_put(call, at, call->result, signature.args[signature.count].layout, 0);
+    FOR_EACH_ARGUMENT(
+        at = encoder_put(call, at, call->args[i], signature.args[i].layout, counts[i]));
     if (extras_size)
         at = mempcpy(at, call->extras, extras_size);
-    call->thread->stream.calls++;
-    stream_commit(&call->thread->stream, at);
+    stream->calls++;
+    stream_commit(stream, at);
 }
 
-SPECIALISED uint64_t step_leave(struct call *call, struct outer_call outer, bool hooked,
-                                struct api_layout result)
+/* Without `invoke` the call goes past the hooks. One that is made from a callback puts back the
+ * thread's state for the call that it interrupted. */
+SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words,
+                               const struct binding *binding, struct thread *thread,
+                               void (*invoke)(struct call *))
 {
-    call->thread->stream.chunk->in_call = outer.in_call;
-    if (hooked)
+    struct call call[1];
+    uint64_t outer_call = thread->stream.chunk->in_call;
+    bool outer_by_symbol = thread->by_symbol;
+    thread->by_symbol = binding->by_symbol;
+    call->id = signature.id;
+    call->result = 0;
+    call->thread = thread;
+    call->binding = binding;
+    FOR_EACH_ARGUMENT(call->args[i] = words[i]);
+    if (invoke)
+        hooks_run(call, invoke);
+    else
+        step_invoke(call, signature, false);
+    FOR_EACH_ARGUMENT(if (signature.args[i].layout.shape == SHAPE_STATUS && call->args[i] &&
+                          !call->status_unwritten) *
+                          (cl_int *)call_as_pointer(call->args[i]) = call->status);
+    if (!invoke || !call->unrecorded)
+        step_record(call, signature, invoke ? call->extras_size : 0);
+    thread->stream.chunk->in_call = outer_call;
+    if (invoke)
         hooks_finish(call);
-    call->thread->by_symbol = outer.by_symbol;
-    return result.shape == SHAPE_STATUS ? (uint32_t)call->status : call->result;
+    thread->by_symbol = outer_by_symbol;
+    return signature.args[signature.count].layout.shape == SHAPE_STATUS ? (uint32_t)call->status
+                                                                        : call->result;
 }
 
 #endif

@@ -3,99 +3,119 @@
 #include "entry/lifetime.h"
 #include "entry/steps.h"
 
+/* The calls of inner loops get steps of their own. That is most of the library's size, so the rest
+ * share one copy, which reads the API table as it goes. */
+SPECIALISED bool is_hot(enum call_id id)
+{
+    switch (id) {
+    case CALL_clSetKernelArg:
+    case CALL_clSetKernelArgSVMPointer:
+    case CALL_clEnqueueNDRangeKernel:
+    case CALL_clEnqueueReadBuffer:
+    case CALL_clEnqueueWriteBuffer:
+    case CALL_clFlush:
+    case CALL_clFinish:
+    case CALL_clWaitForEvents:
+    case CALL_clGetEventInfo:
+    case CALL_clGetEventProfilingInfo:
+    case CALL_clRetainEvent:
+    case CALL_clReleaseEvent:
+    case CALL_clCreateUserEvent:
+    case CALL_clSetUserEventStatus:
+    case CALL_clGetDeviceInfo:
+    case CALL_clGetCommandQueueInfo:
+    case CALL_clRetainContext:
+    case CALL_clReleaseContext:
+    case CALL_clCreateBuffer:
+    case CALL_clRetainMemObject:
+    case CALL_clReleaseMemObject:
+    case CALL_clCreateKernel:
+    case CALL_clReleaseKernel:
+        return true;
+    default:
+        return false;
+    }
+}
+
 /* clang-format off */
-
-/* What each step needs of one argument: the call, its index and its layout. */
-#define LAYOUT(function, ...) ((struct api_layout)API_LAYOUT(function, __VA_ARGS__))
-#define AT_ARG(function, name, ...) call, function##_##name, LAYOUT(function, __VA_ARGS__)
-#define RESULT_LAYOUT(function, result) API_APPLY(RESULT_LAYOUT_, function, API_OPEN result)
-#define RESULT_LAYOUT_(function, valued, type, ...) LAYOUT(function, __VA_ARGS__)
-
-#define KEEP_ARG(function, type, name, ...) \
-    call->args[function##_##name] = WRAPPER_WORD(function, type, name, );
-#define FORWARD(function, type, ...) WRAPPER_AS(type, step_forward(AT_ARG(function, __VA_ARGS__)))
-#define KEEP_OUTPUT(function, type, ...) step_keep_output(AT_ARG(function, __VA_ARGS__));
-#define DELIVER(function, type, ...) step_deliver(AT_ARG(function, __VA_ARGS__));
-#define MEASURE(function, type, name, ...) \
-    size_t name##_count = encoder_count(AT_ARG(function, name, __VA_ARGS__)); \
-    bytes += encoder_bytes(AT_ARG(function, name, __VA_ARGS__), name##_count);
-#define PUT(function, type, name, ...) \
-    at = encoder_put(call, at, call->args[function##_##name], LAYOUT(function, __VA_ARGS__), name##_count);
+#define FROM_WORD(function, type, name, ...) WRAPPER_AS(type, words[function##_##name])
 
 /* EVALUATE(result)(expression) gives the expression's value as a word, or 0 if it is void. */
 #define EVALUATE(result) API_PASTE(EVALUATE_, API_FIRST result)
 #define EVALUATE_VALUED(expression) ((uintptr_t)(expression))
 #define EVALUATE_VOID(expression) ((expression), 0)
 
-#define EACH(step, name, ...) API_EACH(step, API_NOTHING, name, __VA_ARGS__)
-#define LEADING_PARAMETERS(...) API_EACH(API_PARAMETER, API_COMMA, , __VA_ARGS__) __VA_OPT__(,)
-#define LEADING_ARGUMENTS(...) API_ARGUMENTS(__VA_ARGS__) __VA_OPT__(,)
+#define CALL(name, class, action, returns, ...) \
+    SPECIALISED uint64_t forward_##name(void *real, const uint64_t *words __attribute__((unused))) \
+    { \
+        return EVALUATE(returns)(((name##_call *)real)(API_EACH(FROM_WORD, API_COMMA, name, __VA_ARGS__))); \
+    }
+#include "common/api/all.def"
+#undef CALL
+/* clang-format on */
+
+static struct signature signature_of(enum call_id id)
+{
+    static forward_function *const forwards[CALL_COUNT] = {
+#define CALL(name, ...) forward_##name,
+#include "common/api/all.def"
+#undef CALL
+    };
+    return (struct signature){id, api_functions[id].arg_count, api_functions[id].args, forwards[id],
+                              false};
+}
+
+static void invoke_by_table(struct call *call)
+{
+    steps_invoke(call, signature_of(call->id));
+}
+
+SPECIALISED uint64_t run_with_hooks(struct signature signature, const uint64_t *words,
+                                    const struct binding *binding, void (*invoke)(struct call *))
+{
+    struct thread *thread =
+        steps_are_taken_further_out(thread_self, binding) ? NULL : lifetime_thread();
+    if (UNLIKELY(!thread))
+        return signature.forward(binding->real, words);
+    return steps_run(signature, words, binding, thread, invoke);
+}
+
+static OUT_OF_LINE uint64_t run_by_table(enum call_id id, const uint64_t *words,
+                                         const struct binding *binding)
+{
+    return run_with_hooks(signature_of(id), words, binding, invoke_by_table);
+}
+
+/* clang-format off */
+#define LAYOUT_ROW(function, type, name, ...) {.layout = API_LAYOUT(function, __VA_ARGS__)},
+#define RESULT_ROW(function, valued, type, ...) LAYOUT_ROW(function, type, , __VA_ARGS__)
+#define WORDS(...) (const uint64_t[]){API_EACH(WRAPPER_WORD, API_COMMA, , __VA_ARGS__) __VA_OPT__(,) 0}
+#define SIGNATURE(name) (struct signature){CALL_##name, name##_arg_count, name##_layouts, forward_##name, true}
 
 #define CALL(name, class, action, returns, ...) \
-    SPECIALISED void invoke_##name(struct call *call, bool hooked) \
+    static const struct api_arg name##_layouts[] = { \
+        API_EACH(LAYOUT_ROW, API_NOTHING, name, __VA_ARGS__) API_APPLY(RESULT_ROW, name, API_OPEN returns)}; \
+    \
+    static void invoke_##name(struct call *call) \
     { \
-        name##_call *real = (name##_call *)call->binding->real; \
-        call->status = CL_SUCCESS; \
-        step_start(call, CALL_##name, hooked); \
-        uint64_t word = EVALUATE(returns)(real(API_EACH(FORWARD, API_COMMA, name, __VA_ARGS__))); \
-        call->end = step_ticks(hooked); \
-        step_keep_result(call, word, RESULT_LAYOUT(name, returns)); \
-        EACH(KEEP_OUTPUT, name, __VA_ARGS__) \
+        steps_invoke(call, SIGNATURE(name)); \
     } \
     \
-    static void invoke_hooked_##name(struct call *call) \
+    static OUT_OF_LINE uint64_t hooked_##name(API_EACH(API_PARAMETER, API_COMMA, , __VA_ARGS__) __VA_OPT__(,) \
+                                              const struct binding *binding) \
     { \
-        invoke_##name(call, true); \
-    } \
-    \
-    SPECIALISED void record_##name(const struct call *call, size_t extras_size) \
-    { \
-        size_t bytes = extras_size; \
-        EACH(MEASURE, name, __VA_ARGS__) \
-        uint8_t *at = step_open_record(call, CALL_##name, bytes, RESULT_LAYOUT(name, returns)); \
-        if (UNLIKELY(!at)) \
-            return; \
-        EACH(PUT, name, __VA_ARGS__) \
-        step_close_record(call, at, extras_size); \
-    } \
-    \
-    SPECIALISED uint64_t run_##name(LEADING_PARAMETERS(__VA_ARGS__) \
-                                    const struct binding *binding, struct thread *thread, bool hooked) \
-    { \
-        struct call call[1]; \
-        struct outer_call outer = step_enter(call, CALL_##name, thread, binding); \
-        EACH(KEEP_ARG, name, __VA_ARGS__) \
-        if (hooked) \
-            hooks_run(call, invoke_hooked_##name); \
-        else \
-            invoke_##name(call, false); \
-        EACH(DELIVER, name, __VA_ARGS__) \
-        if (!hooked || !call->unrecorded) \
-            record_##name(call, hooked ? call->extras_size : 0); \
-        return step_leave(call, outer, hooked, RESULT_LAYOUT(name, returns)); \
-    } \
-    \
-    static OUT_OF_LINE API_RESULT_TYPE(returns) general_##name(LEADING_PARAMETERS(__VA_ARGS__) \
-                                                               const struct binding *binding) \
-    { \
-        struct thread *thread = lifetime_thread(); \
-        if (UNLIKELY(!thread)) \
-            return ((name##_call *)binding->real)(API_ARGUMENTS(__VA_ARGS__)); \
-        uint64_t word = run_##name(LEADING_ARGUMENTS(__VA_ARGS__) binding, thread, true); \
-        WRAPPER_RETURN(returns, word); \
+        return run_with_hooks(SIGNATURE(name), WORDS(__VA_ARGS__), binding, invoke_##name); \
     } \
     \
     WRAPPER_SIGNATURE(name, returns, __VA_ARGS__) \
     { \
         struct thread *thread = thread_self; \
-        if (UNLIKELY(step_is_recorded_further_out(thread, binding))) \
-            return ((name##_call *)binding->real)(API_ARGUMENTS(__VA_ARGS__)); \
-        if (!step_can_go_direct(CALL_##name, class, action, thread)) \
-            return general_##name(LEADING_ARGUMENTS(__VA_ARGS__) binding); \
-        uint64_t word = run_##name(LEADING_ARGUMENTS(__VA_ARGS__) binding, thread, false); \
+        uint64_t word = !is_hot(CALL_##name) ? run_by_table(CALL_##name, WORDS(__VA_ARGS__), binding) \
+            : steps_can_go_direct(CALL_##name, class, thread, binding) \
+            ? steps_run(SIGNATURE(name), WORDS(__VA_ARGS__), binding, thread, NULL) \
+            : hooked_##name(API_ARGUMENTS(__VA_ARGS__) __VA_OPT__(,) binding); \
         WRAPPER_RETURN(returns, word); \
     }
-
 /* clang-format on */
 
 #include "common/api/all.def"
