@@ -7,10 +7,11 @@
 
 enum { STAMP_QUEUED, STAMP_SUBMIT, STAMP_START, STAMP_END, STAMP_COUNT };
 
-/* A driver with no clock numbers the four stamps from 0 to 3. */
+/* A driver with no clock gives small constants: rusticl answers 0, 1, 2 and 3. */
 static inline bool stamps_are_plausible(uint64_t start, uint64_t end)
 {
-    return start && end > STAMP_END && end >= start;
+    enum { LARGEST_DUMMY = 16 };
+    return start && end > LARGEST_DUMMY && end >= start;
 }
 
 #endif

@@ -30,7 +30,7 @@ struct visit {
 
 /* The queues that have had commands in flight since they were last found idle, each with a use. */
 static struct queue *busy;
-static size_t busy_count;
+static atomic_size_t busy_count;
 
 static void add_to_count(struct flight *flight, int change)
 {
@@ -231,6 +231,8 @@ static void poll_queue(struct queue *queue, struct thread *thread, size_t patien
 /* The busy queues, each with a use, and then a NULL. */
 static struct queue **use_busy(void)
 {
+    if (!busy_count)
+        return NULL;
     lock_take(LOCK_OBJECTS);
     struct queue **all = busy ? calloc(busy_count + 1, sizeof(void *)) : NULL, **at = all;
     for (struct queue *queue = busy; all && queue; queue = queue->flight.next_busy)
@@ -374,6 +376,11 @@ uint64_t commands_add(const struct command *command, struct thread *thread)
     else if (UNLIKELY(is_due))
         watch_queue(queue, thread);
     return sequence;
+}
+
+bool commands_are_elsewhere(const struct queue *queue)
+{
+    return busy_count > (queue->flight.count ? 1U : 0U);
 }
 
 bool commands_hold(const struct event *event)

@@ -72,6 +72,9 @@ void commands_poll(struct queue *queue, struct thread *thread, enum poll_manner 
 /* Has the driver tell us when the rest are over, for when the program may make no further call. */
 void commands_watch(struct queue *queue, struct thread *thread);
 
+/* Whether some other queue may have commands in flight. */
+bool commands_are_elsewhere(const struct queue *queue);
+
 /* Whether we hold a reference to the event. */
 bool commands_hold(const struct event *event);
 

@@ -59,7 +59,9 @@ static bool is_barrier(enum call_id id)
 static void find_ties(const struct call *call, struct command *command)
 {
     struct queue *queue = command->queue;
-    command->waits = call_role(call, ROLE_WAIT_LIST) ? gather_waits(call, queue) : NULL;
+    if (call_role(call, ROLE_WAIT_LIST) &&
+        (!queue->in_order || commands_are_elsewhere(queue) || events_any_unset()))
+        command->waits = gather_waits(call, queue);
     if (UNLIKELY(call->id == CALL_clEnqueueWaitSemaphoresKHR))
         queue->has_unknown_ties = true;
     if (LIKELY(queue->in_order))

@@ -1,9 +1,10 @@
 #include "model/device_clock.h"
 
+#include "common/format/stamps.h"
+
 #include <stdlib.h>
 
 enum {
-    LARGEST_DUMMY = 16,    /* rusticl answers 0, 1, 2 and 3 */
     LEAST_SLACK_NS = 2000, /* GPUs stamp in steps of about a microsecond, whatever they claim */
     SHARP_DOUBT_NS = 100000,
     MOST_SLACK_NS = 20000000,
@@ -75,8 +76,7 @@ bool device_clock_place(struct device_clock *clock, const struct ocltrace_proces
                         const struct ocltrace_times *times, int64_t seen_ns, struct work *work)
 {
     uint64_t longest = longest_possible(work, seen_ns);
-    if (!times->start || times->end <= LARGEST_DUMMY || times->end < times->start ||
-        times->end - times->start > longest)
+    if (!stamps_are_plausible(times->start, times->end) || times->end - times->start > longest)
         return false;
     bool has_queued =
         times->queued && times->queued <= times->start && times->end - times->queued <= longest;
