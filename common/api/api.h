@@ -1,6 +1,5 @@
 /* The API table as C data: an id for each function, and a description of its arguments. */
-#ifndef COMMON_API_API_H
-#define COMMON_API_API_H
+#pragma once
 
 #include "common/api/shorthand.h"
 #include "ocltrace/vocabulary.h"
@@ -102,5 +101,3 @@ static inline enum api_wire api_wire_of(struct api_layout layout)
         return WIRE_BYTES;
     return handles ? WIRE_HANDLES : WIRE_NUMBERS;
 }
-
-#endif

@@ -3,8 +3,7 @@
  *   CALL(name, class, action, result, (type, name, meaning), ...)
  *
  * To expand the table, define CALL and include all.def, or one of its two parts. */
-#ifndef COMMON_API_COLUMNS_H
-#define COMMON_API_COLUMNS_H
+#pragma once
 
 #include "common/api/opencl.h"
 
@@ -110,5 +109,3 @@
 #define API_RETURN_VOID
 
 /* clang-format on */
-
-#endif

@@ -1,6 +1,5 @@
 /* The names of OpenCL's status codes. */
-#ifndef COMMON_API_ERRORS_H
-#define COMMON_API_ERRORS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -12,5 +11,3 @@ extern const size_t error_count;
 
 /* NULL for a code that has no name. */
 const char *error_name(int32_t code);
-
-#endif

@@ -1,6 +1,5 @@
 /* The OpenCL headers, with every version's functions declared. */
-#ifndef COMMON_API_OPENCL_H
-#define COMMON_API_OPENCL_H
+#pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
@@ -24,5 +23,3 @@ typedef void(CL_CALLBACK *program_callback_fn)(cl_program, void *);
 typedef void(CL_CALLBACK *event_callback_fn)(cl_event, cl_int, void *);
 typedef void(CL_CALLBACK *svm_free_fn)(cl_command_queue, cl_uint, void **, void *);
 typedef void(CL_CALLBACK *native_kernel_fn)(void *);
-
-#endif

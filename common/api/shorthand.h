@@ -1,6 +1,5 @@
 /* Arguments, and runs of arguments, that several rows of the API table share. */
-#ifndef COMMON_API_SHORTHAND_H
-#define COMMON_API_SHORTHAND_H
+#pragma once
 
 #include "common/api/columns.h"
 
@@ -96,5 +95,3 @@
                     (cl_uint *, sync_point, OUT_UINT(cl_uint)), (void **, command, OUT_OBJECT(command))
 
 /* clang-format on */
-
-#endif

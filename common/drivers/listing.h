@@ -1,6 +1,5 @@
 /* Asking a loader for all of its platforms, and a platform for all of its devices. */
-#ifndef COMMON_DRIVERS_LISTING_H
-#define COMMON_DRIVERS_LISTING_H
+#pragma once
 
 #include "common/api/api.h"
 
@@ -13,5 +12,3 @@ struct listing {
 
 struct listing listing_of_platforms(clGetPlatformIDs_call *list);
 struct listing listing_of_devices(clGetDeviceIDs_call *list, cl_platform_id platform);
-
-#endif

@@ -1,6 +1,5 @@
 /* The drivers that are registered with an ICD loader, read as that loader reads them. */
-#ifndef COMMON_DRIVERS_REGISTRY_H
-#define COMMON_DRIVERS_REGISTRY_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -58,5 +57,3 @@ void registry_list(const struct registry_loader *loader, registry_visit *visit, 
 /* Visits the .icd files of one directory, whatever the environment says. */
 void registry_list_directory(const struct registry_loader *loader, const char *directory,
                              registry_visit *visit, void *context);
-
-#endif

@@ -7,8 +7,7 @@
  * A chunk has one writer, who maps it and publishes each record by raising `committed`. Whatever
  * kills the process, the file holds only whole records. All numbers are little-endian, and the
  * layout is the same for 32-bit and 64-bit writers. */
-#ifndef COMMON_FORMAT_FORMAT_H
-#define COMMON_FORMAT_FORMAT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -156,5 +155,3 @@ static inline int64_t format_unzigzag(uint64_t value)
 {
     return (int64_t)(value >> 1) ^ -(int64_t)(value & 1);
 }
-
-#endif

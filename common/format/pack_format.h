@@ -6,8 +6,7 @@
  *
  * No block may be smaller than a fixed share of its content, which rules out decompression bombs.
  */
-#ifndef COMMON_FORMAT_PACK_FORMAT_H
-#define COMMON_FORMAT_PACK_FORMAT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -25,5 +24,3 @@ struct pack_header {
     uint32_t version;
     uint32_t trace_count;
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* A command's device stamps, and whether they can be true on their face. */
-#ifndef COMMON_FORMAT_STAMPS_H
-#define COMMON_FORMAT_STAMPS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,5 +12,3 @@ static inline bool stamps_are_plausible(uint64_t start, uint64_t end)
     enum { LARGEST_DUMMY = 16 };
     return start && end > LARGEST_DUMMY && end >= start;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* All that it takes to build a program again: its code, its options, and the programs that went
  * into it. */
-#ifndef COMMON_PROGRAMS_BUILD_SPEC_H
-#define COMMON_PROGRAMS_BUILD_SPEC_H
+#pragma once
 
 #include "common/api/api.h"
 #include "common/api/opencl.h"
@@ -30,5 +29,3 @@ struct build_spec_target {
 /* After a failure, returns the program that has the log, or NULL. The caller releases either. */
 cl_program build_spec_build(const struct build_spec *build_spec,
                             const struct build_spec_target *target, cl_int *status);
-
-#endif

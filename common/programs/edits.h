@@ -1,7 +1,6 @@
 /* Sources that a user has edited, in a directory as `ocltrace extract` writes it. A file belongs to
  * the program whose key, 16 hexadecimal digits, ends its name. */
-#ifndef COMMON_PROGRAMS_EDITS_H
-#define COMMON_PROGRAMS_EDITS_H
+#pragma once
 
 #include <inttypes.h>
 #include <stddef.h>
@@ -32,5 +31,3 @@ void edits_clean(struct edit_file *file);
 
 /* The key that `text` starts with, or 0. */
 uint64_t edits_parse_key(const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* The settings whose value is a list of rules about kernels or calls. */
-#ifndef COMMON_SETTINGS_RULES_H
-#define COMMON_SETTINGS_RULES_H
+#pragma once
 
 #include "common/settings/values.h"
 
@@ -46,5 +45,3 @@ bool value_parse_faults(const char *text, value_faults *value, struct value_prob
 
 bool rule_names(struct rule_name name, const char *kernel);
 bool rules_choose(const value_captures *rules, const char *kernel, uint64_t launch);
-
-#endif

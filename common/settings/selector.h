@@ -1,6 +1,5 @@
 /* Selectors: how users name devices, in --device, --hide and --expect. */
-#ifndef COMMON_SETTINGS_SELECTOR_H
-#define COMMON_SETTINGS_SELECTOR_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,5 +20,3 @@ bool selector_offers(const char *only, const char *hide, const struct selector_d
 
 /* "gpu", "accelerator", "cpu" or "custom". Of several bits, the first in that order counts. */
 const char *selector_type_word(uint64_t type);
-
-#endif

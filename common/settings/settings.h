@@ -1,6 +1,5 @@
 /* The settings, as the library reads them from variables and `ocltrace run` from options. */
-#ifndef COMMON_SETTINGS_SETTINGS_H
-#define COMMON_SETTINGS_SETTINGS_H
+#pragma once
 
 #include "common/settings/rules.h"
 #include "common/settings/values.h"
@@ -38,5 +37,3 @@ bool settings_assign(struct settings *settings, const char *assignment,
                      struct value_problem *problem);
 
 bool settings_is_variable(const char *assignment);
-
-#endif

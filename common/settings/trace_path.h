@@ -1,6 +1,5 @@
 /* The name of a trace file, from its pattern. */
-#ifndef COMMON_SETTINGS_TRACE_PATH_H
-#define COMMON_SETTINGS_TRACE_PATH_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,5 +14,3 @@ bool trace_path_expand(char *path, size_t room, const char *pattern, const char 
 
 /* Turns "a/b.oclt" into "a/b.TAG.oclt". Fails only when the result does not fit. */
 bool trace_path_tag(char *path, size_t room, const char *tag);
-
-#endif

@@ -1,7 +1,6 @@
 /* Values as people type them: in any letter case, and with blanks around them. The parsers do not
  * depend on the locale, which belongs to the traced program. */
-#ifndef COMMON_SETTINGS_VALUES_H
-#define COMMON_SETTINGS_VALUES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -52,5 +51,3 @@ const char *value_skip_blanks(const char *text);
 /* Fills in the problem, and returns false. */
 __attribute__((format(printf, 2, 3))) bool value_refuse(struct value_problem *problem,
                                                         const char *format, ...);
-
-#endif

@@ -1,7 +1,6 @@
 /* A Monte Carlo pricer of European call options. It stands for the many programs that take the
  * first OpenCL device they find, and knows nothing of being traced. */
-#ifndef MONTECARLO_H
-#define MONTECARLO_H
+#pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -30,5 +29,3 @@ static inline void check(cl_int status, const char *call)
     if (status != CL_SUCCESS)
         errx(EXIT_FAILURE, "%s failed with status %d", call, status);
 }
-
-#endif

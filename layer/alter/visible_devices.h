@@ -1,6 +1,5 @@
 /* What OCLTRACE_DEVICE and OCLTRACE_HIDE leave of one loader's platforms and devices. */
-#ifndef ALTER_VISIBLE_DEVICES_H
-#define ALTER_VISIBLE_DEVICES_H
+#pragma once
 
 #include "record/loader.h"
 
@@ -24,5 +23,3 @@ const struct visible_devices *visible_devices_of(struct loader *loader);
 /* NULL for a handle that is not one of the loader's platforms. */
 const struct visible_platform *visible_devices_platform(const struct visible_devices *visible,
                                                         cl_platform_id handle);
-
-#endif

@@ -1,6 +1,5 @@
 /* What is known of each module that has called one of our exports. */
-#ifndef ENTRY_CALLERS_H
-#define ENTRY_CALLERS_H
+#pragma once
 
 #include "os/modules.h"
 #include "record/loader.h"
@@ -27,5 +26,3 @@ static inline void *callers_own(const struct caller *caller, enum call_id id)
 {
     return caller->own ? caller->own[id] : NULL;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The library from load to exit, and across fork. Nothing is ever shut down, because programs go
  * on calling OpenCL from exit handlers and destructors that run after ours. */
-#ifndef ENTRY_LIFETIME_H
-#define ENTRY_LIFETIME_H
+#pragma once
 
 #include "record/thread.h"
 
@@ -13,5 +12,3 @@ static inline struct thread *lifetime_thread(void)
 {
     return LIKELY(thread_self) ? thread_self : lifetime_start_thread();
 }
-
-#endif

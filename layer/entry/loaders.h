@@ -1,6 +1,5 @@
 /* The loaders that calls have reached. Each stays loaded: we hold its events and pointers. */
-#ifndef ENTRY_LOADERS_H
-#define ENTRY_LOADERS_H
+#pragma once
 
 #include "record/loader.h"
 
@@ -14,5 +13,3 @@ struct loader *loaders_add_scope(enum loader_way way, void *handle);
 
 /* The newest loader, from which `next` leads to all the others. */
 struct loader *loaders_newest(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Function pointers that the program looks up by name. */
-#ifndef ENTRY_POINTERS_H
-#define ENTRY_POINTERS_H
+#pragma once
 
 #include "record/loader.h"
 
@@ -10,5 +9,3 @@ void *pointers_wrap(struct loader *loader, cl_platform_id platform, const char *
 
 /* The same, for a function whose binding is settled. */
 void *pointers_bind(enum call_id id, struct binding binding);
-
-#endif

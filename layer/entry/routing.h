@@ -1,6 +1,5 @@
 /* Which function a caller of one of our exports would have reached without us. */
-#ifndef ENTRY_ROUTING_H
-#define ENTRY_ROUTING_H
+#pragma once
 
 #include "os/compiler.h"
 #include "record/loader.h"
@@ -18,5 +17,3 @@ struct route routing_by_caller(enum call_id id, const void *caller, const uint64
 
 /* The outcome of a call that leads nowhere: an error, in the way that the function gives one. */
 uint64_t routing_fail(enum call_id id, const uint64_t *args);
-
-#endif

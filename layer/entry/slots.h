@@ -1,6 +1,5 @@
 /* Each function's place in the dispatch table, which loaders, layers and drivers share. */
-#ifndef ENTRY_SLOTS_H
-#define ENTRY_SLOTS_H
+#pragma once
 
 #include "common/api/api.h"
 
@@ -19,5 +18,3 @@ static inline size_t slots_of(enum call_id id)
 {
     return slots_in_header[id] + (size_t)(id == CALL_clGetKernelSuggestedLocalWorkSize);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The steps of a wrapper. Inlined with a constant signature, they leave only the code that the
  * function needs. */
-#ifndef ENTRY_STEPS_H
-#define ENTRY_STEPS_H
+#pragma once
 
 #include "record/encoder.h"
 #include "record/hook.h"
@@ -157,5 +156,3 @@ SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words
     return signature.args[signature.count].layout.shape == SHAPE_STATUS ? (uint32_t)call->status
                                                                         : call->result;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* For each function, traced_NAME(its arguments, binding) records a call and forwards it. */
-#ifndef ENTRY_WRAPPERS_H
-#define ENTRY_WRAPPERS_H
+#pragma once
 
 #include "os/compiler.h"
 #include "record/loader.h"
@@ -38,5 +37,3 @@ SPECIALISED uint64_t wrapper_word(const void *value, size_t size)
 #define WRAPPER_RETURN_VALUED(type, word) return WRAPPER_AS(type, word)
 #define WRAPPER_RETURN_VOID(type, word) (void)(word); return
 /* clang-format on */
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef OBSERVE_BINARIES_H
-#define OBSERVE_BINARIES_H
+#pragma once
 
 #include "record/loader.h"
 
@@ -13,5 +12,3 @@ struct binaries {
 /* `program` is valid. Failure gives a count of 0. */
 struct binaries binaries_fetch(struct loader *loader, cl_program program);
 void binaries_free(struct binaries *binaries);
-
-#endif

@@ -1,6 +1,5 @@
 /* The clock of the records: the cycle counter where the kernel trusts it, or else nanoseconds. */
-#ifndef OS_CLOCK_H
-#define OS_CLOCK_H
+#pragma once
 
 #include "common/format/format.h"
 #include "os/compiler.h"
@@ -43,5 +42,3 @@ void clock_describe(struct process_state *state);
 
 /* Measures the rate again, over the whole run so far. */
 void clock_calibrate(struct process_state *state);
-
-#endif

@@ -1,6 +1,5 @@
 /* Hints for the path that every call takes. */
-#ifndef OS_COMPILER_H
-#define OS_COMPILER_H
+#pragma once
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -22,5 +21,3 @@
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-#endif

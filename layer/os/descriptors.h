@@ -1,6 +1,5 @@
 /* Lends a descriptor for a moment, without getting in the way of the program's own. */
-#ifndef OS_DESCRIPTORS_H
-#define OS_DESCRIPTORS_H
+#pragma once
 
 struct descriptor_task {
     int (*open)(void); /* -1 with errno set is failure */
@@ -10,5 +9,3 @@ struct descriptor_task {
 
 /* Opens, uses and closes, perhaps on another thread. Returns 0, or why it could not open. */
 int descriptors_run(struct descriptor_task task);
-
-#endif

@@ -1,7 +1,6 @@
 /* Brackets our own system calls, which must neither change the program's errno nor become a
  * point at which its thread is cancelled. */
-#ifndef OS_ERRNO_GUARD_H
-#define OS_ERRNO_GUARD_H
+#pragma once
 
 struct errno_guard {
     int error;
@@ -10,5 +9,3 @@ struct errno_guard {
 
 struct errno_guard errno_guard_begin(void);
 void errno_guard_end(struct errno_guard guard);
-
-#endif

@@ -1,6 +1,5 @@
 /* Files that several processes grow and map at once. Failure leaves its cause in errno. */
-#ifndef OS_FILES_H
-#define OS_FILES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -51,5 +50,3 @@ void files_unmap(void *bytes, size_t size);
 
 /* Takes mapped bytes out of our memory. The file keeps what they hold. */
 void files_evict(void *bytes, size_t size);
-
-#endif

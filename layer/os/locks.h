@@ -1,8 +1,7 @@
 /* No lock is held across a call to a driver or to the dynamic linker. Nor is one held across a
  * fork, since the program's own fork handlers may call OpenCL or wait for a thread that does. So a
  * child resets its locks, and what they guard must be usable after each single store. */
-#ifndef OS_LOCKS_H
-#define OS_LOCKS_H
+#pragma once
 
 #include <pthread.h>
 
@@ -26,5 +25,3 @@ enum lock {
 void lock_take(enum lock lock);
 void lock_drop(enum lock lock);
 void locks_reset(void);
-
-#endif

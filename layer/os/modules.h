@@ -1,6 +1,5 @@
 /* Questions to the dynamic linker. None leaves an error behind for the program's dlerror(). */
-#ifndef OS_MODULES_H
-#define OS_MODULES_H
+#pragma once
 
 #include <dlfcn.h>
 #include <link.h>
@@ -66,5 +65,3 @@ struct module_lookup {
 
 /* Takes dlopen's arguments. What it loads stays loaded. */
 struct module_lookup modules_look_up(const char *name, int flags);
-
-#endif

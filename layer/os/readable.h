@@ -1,7 +1,6 @@
 /* A call that failed may have been given pointers that the driver never followed. These functions
  * ask the kernel before we do, at the price of a system call a page. */
-#ifndef OS_READABLE_H
-#define OS_READABLE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,5 +9,3 @@ bool readable_bytes(const void *data, size_t size);
 
 /* Whether `text` reaches its NUL without leaving readable memory. */
 bool readable_text(const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* Atomic views of fields in the mapped file, which other threads and processes also use. */
-#ifndef OS_SHARED_H
-#define OS_SHARED_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -20,5 +19,3 @@ static inline void shared_publish(uint32_t *field, uint32_t value)
 {
     atomic_store_explicit(shared_half(field), value, memory_order_release);
 }
-
-#endif

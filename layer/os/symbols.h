@@ -1,7 +1,6 @@
 /* A loaded module's own symbols, read from its tables. Asking dlsym would take a dlopen, which
  * runs the module's constructors if their turn has not yet come. */
-#ifndef OS_SYMBOLS_H
-#define OS_SYMBOLS_H
+#pragma once
 
 #include "common/api/api.h"
 #include "os/modules.h"
@@ -17,5 +16,3 @@ void symbols_find_preempted(const struct module *module, void *own[CALL_CORE_COU
 
 /* NULL if the module has none. */
 const void *symbols_build_id(const struct module *module, size_t *size);
-
-#endif

@@ -1,6 +1,5 @@
 /* This process and this thread, as the kernel and the C library know them. */
-#ifndef OS_TASK_H
-#define OS_TASK_H
+#pragma once
 
 #include <limits.h>
 #include <pthread.h>
@@ -28,5 +27,3 @@ void task_on_fork(void (*in_child)(void));
 void task_on_thread_end(void (*end)(void *), void *value);
 
 void task_sleep(long ns);
-
-#endif

@@ -1,6 +1,5 @@
 /* Long runs of bytes, each in a chunk of its own. */
-#ifndef RECORD_BLOB_H
-#define RECORD_BLOB_H
+#pragma once
 
 #include "record/chunk.h"
 
@@ -15,5 +14,3 @@ struct chunk_header *blob_open(uint64_t id, size_t size);
 
 /* Unmaps the blob. Readers see it only if it is `whole`. */
 void blob_close(struct chunk_header *blob, bool whole);
-
-#endif

@@ -1,6 +1,5 @@
 /* One call on its way from the program to the driver and back. */
-#ifndef RECORD_CALL_H
-#define RECORD_CALL_H
+#pragma once
 
 #include "record/loader.h"
 #include "record/thread.h"
@@ -128,5 +127,3 @@ void call_fill(struct call *call, const void *data, size_t count);
 
 /* The handles that a successful call put in its output list. */
 size_t call_listed(const struct call *call, void ***handles);
-
-#endif

@@ -1,6 +1,5 @@
 /* Space in the trace file, allocated and mapped a chunk at a time. */
-#ifndef RECORD_CHUNK_H
-#define RECORD_CHUNK_H
+#pragma once
 
 #include "common/format/format.h"
 
@@ -22,5 +21,3 @@ static inline uint8_t *chunk_content(struct chunk_header *chunk)
 {
     return (uint8_t *)(chunk + 1);
 }
-
-#endif

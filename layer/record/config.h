@@ -1,7 +1,6 @@
 /* What the library learns from its surroundings as it is loaded, before the program can change
  * its directory or its environment. */
-#ifndef RECORD_CONFIG_H
-#define RECORD_CONFIG_H
+#pragma once
 
 #include "common/settings/settings.h"
 #include "os/compiler.h"
@@ -20,5 +19,3 @@ void config_load(void);
 /* Says what was wrong with the settings. This waits for the first OpenCL call, because a process
  * that makes none prints nothing. */
 void config_report(void);
-
-#endif

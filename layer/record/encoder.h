@@ -1,7 +1,6 @@
 /* Turns a finished call's arguments into bytes, in two passes: one finds what each pointer leads
  * to and how much room that takes, and the other writes. Layouts are constants at every use. */
-#ifndef RECORD_ENCODER_H
-#define RECORD_ENCODER_H
+#pragma once
 
 #include "os/readable.h"
 #include "record/call.h"
@@ -134,5 +133,3 @@ SPECIALISED uint8_t *encoder_put(const struct call *call, uint8_t *at, uint64_t 
         return encoder_put_elements(call, at, call_as_pointer(value), layout, count);
     }
 }
-
-#endif

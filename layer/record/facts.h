@@ -1,6 +1,5 @@
 /* The notes that a ring never overwrites, because they name what the calls refer to. */
-#ifndef RECORD_FACTS_H
-#define RECORD_FACTS_H
+#pragma once
 
 #include "record/note.h"
 
@@ -21,5 +20,3 @@ void facts_disown(struct lasting *owned);
 
 /* Whether all the lasting notes are in the trace, after another try if they were not. */
 bool facts_catch_up(void);
-
-#endif

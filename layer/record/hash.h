@@ -1,5 +1,4 @@
-#ifndef RECORD_HASH_H
-#define RECORD_HASH_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,5 +15,3 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t word)
 uint64_t hash_bytes(const void *data, size_t size);
 
 uint64_t hash_text(const char *text);
-
-#endif

@@ -5,8 +5,7 @@
  *   HOOK(thing, .stage = STAGE_PROGRAM, .wants = wants, .around = around);
  *
  * A function that no hook wants pays one test. */
-#ifndef RECORD_HOOK_H
-#define RECORD_HOOK_H
+#pragma once
 
 #include "record/call.h"
 
@@ -64,5 +63,3 @@ void hooks_enter_child(void);
 /* The two halves of a call that has hooks: up to its record, and after it. */
 void hooks_run(struct call *call, void (*invoke)(struct call *));
 void hooks_finish(struct call *call);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where calls go on to: one ICD loader, as reached by one way in. */
-#ifndef RECORD_LOADER_H
-#define RECORD_LOADER_H
+#pragma once
 
 #include "common/api/api.h"
 
@@ -30,5 +29,3 @@ struct loader {
 /* For our own calls, which are not recorded: DRIVER(loader, clFlush)(queue). Drivers leave the
  * functions of later versions NULL, so call those only on objects that prove the version. */
 #define DRIVER(loader, name) ((name##_call *)(loader)->core[CALL_##name].real)
-
-#endif

@@ -1,7 +1,6 @@
 /* Records with named fields, for everything that is not a call. A note is built in memory, so
  * that no lock is held while the driver is asked for its contents. */
-#ifndef RECORD_NOTE_H
-#define RECORD_NOTE_H
+#pragma once
 
 #include "record/stream.h"
 
@@ -24,5 +23,3 @@ void note_text(struct note *note, const char *key, const char *text);
 bool note_write(const struct note *note, struct stream *stream);
 
 void note_free(struct note *note);
-
-#endif

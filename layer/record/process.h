@@ -1,6 +1,5 @@
 /* This process's place in the trace: its identity, its clock, and the count of what it lost. */
-#ifndef RECORD_PROCESS_H
-#define RECORD_PROCESS_H
+#pragma once
 
 #include "record/chunk.h"
 
@@ -22,5 +21,3 @@ struct process_state *process_state(void);
 struct chunk_header *process_open_chunk(struct chunk_header model, size_t needed, size_t wanted);
 
 void process_count(uint64_t *counter);
-
-#endif

@@ -1,6 +1,5 @@
 /* OCLTRACE_RING: once the file is full, the oldest closed chunk of calls is written again. */
-#ifndef RECORD_RING_H
-#define RECORD_RING_H
+#pragma once
 
 #include "common/format/format.h"
 
@@ -15,5 +14,3 @@ uint64_t ring_ceiling(enum chunk_kind kind);
 
 /* Empties a chunk of at least `least` bytes and hands it over. */
 bool ring_reclaim(int fd, uint64_t least, uint64_t *offset, uint64_t *size);
-
-#endif

@@ -1,7 +1,6 @@
 /* A sequence of records with one writer: a thread's calls, or the process's facts. Writing a
  * record takes no lock and makes no system call, unless the chunk is full. */
-#ifndef RECORD_STREAM_H
-#define RECORD_STREAM_H
+#pragma once
 
 #include "os/clock.h"
 #include "os/shared.h"
@@ -102,5 +101,3 @@ SPECIALISED void stream_commit(struct stream *stream, uint8_t *end)
     stream->cursor = end;
     shared_publish(&stream->chunk->committed, (uint32_t)(end - chunk_content(stream->chunk)));
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A map from handles or hashes to pointers. Writers hold a lock of their choosing. Readers need
  * none, unless keys are also removed. */
-#ifndef RECORD_TABLE_H
-#define RECORD_TABLE_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -48,5 +47,3 @@ bool table_put(struct table *table, uint64_t key, void *value);
 void *table_obtain(struct table *table, uint64_t key, size_t size);
 
 void table_remove(struct table *table, uint64_t key);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the library keeps for each thread that has made an OpenCL call. */
-#ifndef RECORD_THREAD_H
-#define RECORD_THREAD_H
+#pragma once
 
 #include "record/stream.h"
 
@@ -23,5 +22,3 @@ static inline struct thread *thread_current(void)
 
 /* In a forked child. */
 void thread_forget(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* The trace file's name and header. No descriptor stays open, because programs close descriptors
  * that they do not own. */
-#ifndef RECORD_TRACE_FILE_H
-#define RECORD_TRACE_FILE_H
+#pragma once
 
 #include "common/format/format.h"
 
@@ -17,5 +16,3 @@ struct file_header *trace_file_header(void);
 
 /* A new descriptor for the file, even if it has been renamed, or -1 with errno set. */
 int trace_file_open(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* SVM and USM allocations, which are known by address. */
-#ifndef STATE_ALLOCATIONS_H
-#define STATE_ALLOCATIONS_H
+#pragma once
 
 #include "common/api/api.h"
 
@@ -26,5 +25,3 @@ const struct allocation *allocations_find(const struct allocations *all, uintptr
 
 /* Whether some aligned word of the bytes is an address in one of the allocations. */
 bool allocations_are_named_in(const struct allocations *all, const void *bytes, size_t size);
-
-#endif

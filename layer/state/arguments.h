@@ -1,6 +1,5 @@
 /* A kernel's arguments, which no driver gives back, and which of their bytes are handles. */
-#ifndef STATE_ARGUMENTS_H
-#define STATE_ARGUMENTS_H
+#pragma once
 
 #include "os/locks.h"
 #include "state/objects.h"
@@ -50,5 +49,3 @@ static inline const void *arguments_bytes(const struct argument *argument)
 
 /* Whether it names an object that the program has released since. */
 bool arguments_is_released(const struct argument *argument);
-
-#endif

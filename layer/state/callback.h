@@ -1,6 +1,5 @@
 /* Brackets for our functions that a driver calls back. */
-#ifndef STATE_CALLBACK_H
-#define STATE_CALLBACK_H
+#pragma once
 
 #include "record/loader.h"
 #include "record/thread.h"
@@ -26,5 +25,3 @@ bool callback_is_inside(cl_event event);
 
 /* Whether any thread is inside an event's callback. */
 bool callback_is_running(void);
-
-#endif

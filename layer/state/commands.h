@@ -3,8 +3,7 @@
  * We never wait for one. A command is settled when the program learns that it is over, or that
  * one is which had to come after it. Each queue numbers its commands, and a *mark* stands for all
  * of them up to that number. The work done is in proportion to what is settled. */
-#ifndef STATE_COMMANDS_H
-#define STATE_COMMANDS_H
+#pragma once
 
 #include "state/events.h"
 #include "state/outcome.h"
@@ -80,5 +79,3 @@ bool commands_hold(const struct event *event);
 
 /* In a forked child: the commands are the parent's. */
 void commands_forget(void);
-
-#endif

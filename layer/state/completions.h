@@ -1,7 +1,6 @@
 /* Passes on to commands.h whatever the program learns of its commands, and lets go of events
  * before anything that they could disturb. */
-#ifndef STATE_COMPLETIONS_H
-#define STATE_COMPLETIONS_H
+#pragma once
 
 #include "state/queues.h"
 
@@ -9,5 +8,3 @@ void completions_follow(void);
 
 /* Whether a new command needs a callback from the start. */
 bool completions_must_watch(const struct queue *queue);
-
-#endif

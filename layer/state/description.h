@@ -1,6 +1,5 @@
 /* Copies an object's properties from the driver into a note. */
-#ifndef STATE_DESCRIPTION_H
-#define STATE_DESCRIPTION_H
+#pragma once
 
 #include "record/note.h"
 #include "state/query.h"
@@ -13,5 +12,3 @@ struct description_field {
 
 void description_add(struct note *note, struct query query, const struct description_field *fields,
                      size_t count);
-
-#endif

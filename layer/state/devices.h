@@ -1,6 +1,5 @@
 /* Devices, each described in the trace when the program first reaches it or one of its siblings. */
-#ifndef STATE_DEVICES_H
-#define STATE_DEVICES_H
+#pragma once
 
 #include "state/objects.h"
 #include "state/platforms.h"
@@ -33,5 +32,3 @@ void devices_announce(struct device *device);
 
 /* Whether a known device of the platform has that version of an extension, or a later one. */
 bool devices_have_extension(cl_platform_id platform, const char *name, cl_version least);
-
-#endif

@@ -1,7 +1,6 @@
 /* Puts each enqueued command in flight. Meanwhile, hooks nearer to the driver find it as
  * `call->command`, and one of them may make itself its client. */
-#ifndef STATE_ENQUEUES_H
-#define STATE_ENQUEUES_H
+#pragma once
 
 #include "state/commands.h"
 
@@ -11,5 +10,3 @@ void enqueues_follow(void);
 /* Lets the call proceed. Returns its event, the program's or one that we have asked for, with a
  * reference that is the caller's. NULL means that there is none. */
 cl_event enqueues_borrow_event(struct call *call);
-
-#endif

@@ -1,6 +1,5 @@
 /* The program's events: what each one's end says about the commands in flight. */
-#ifndef STATE_EVENTS_H
-#define STATE_EVENTS_H
+#pragma once
 
 #include "state/queues.h"
 
@@ -22,5 +21,3 @@ struct queue *events_queue(struct loader *loader, cl_event handle);
  * the program holds it, or a command waits for it. */
 void events_follow_user_events(void);
 bool events_any_unset(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Kernels, and the functions that they are handles to. */
-#ifndef STATE_KERNELS_H
-#define STATE_KERNELS_H
+#pragma once
 
 #include "state/arguments.h"
 #include "state/devices.h"
@@ -43,5 +42,3 @@ void kernels_note_use(const struct kernel *kernel, const struct device *device,
 
 /* Kernels that are made from now on keep their arguments. */
 void kernels_follow_arguments(void);
-
-#endif

@@ -1,8 +1,7 @@
 /* The program's live objects, by handle. An entry lasts while the program has a reference to its
  * object or one of our own structures uses it, since the program can get a handle back from a
  * dependent object: a kernel gives its program, and an event its queue. */
-#ifndef STATE_OBJECTS_H
-#define STATE_OBJECTS_H
+#pragma once
 
 #include "record/call.h"
 
@@ -58,5 +57,3 @@ void objects_follow(enum object_kind kind);
 
 /* Only in a forked child. */
 void objects_each(enum object_kind kind, void (*visit)(void *entry));
-
-#endif

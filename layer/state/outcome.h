@@ -1,6 +1,5 @@
 /* How one command ended, as its event tells. */
-#ifndef STATE_OUTCOME_H
-#define STATE_OUTCOME_H
+#pragma once
 
 #include "common/format/format.h"
 #include "common/format/stamps.h"
@@ -22,5 +21,3 @@ bool outcome_read(struct loader *loader, cl_event event, cl_int reported, struct
 
 /* For a command that is over with this status, and that has no event to ask. */
 void outcome_assume(cl_int status, struct outcome *outcome);
-
-#endif

@@ -1,6 +1,5 @@
 /* Loaders and platforms, each described in the trace once. */
-#ifndef STATE_PLATFORMS_H
-#define STATE_PLATFORMS_H
+#pragma once
 
 #include "record/loader.h"
 
@@ -17,5 +16,3 @@ void platforms_note_all(struct loader *loader);
 
 /* `handle` is valid. NULL means no memory. */
 struct platform *platforms_get(struct loader *loader, cl_platform_id handle);
-
-#endif

@@ -1,6 +1,5 @@
 /* Programs: their code, stored once, and what they were last built as. */
-#ifndef STATE_PROGRAMS_H
-#define STATE_PROGRAMS_H
+#pragma once
 
 #include "record/note.h"
 #include "state/objects.h"
@@ -33,5 +32,3 @@ char *programs_join_source(cl_uint count, const char *const *pieces, const size_
 
 /* The length of a source without the line that PyOpenCL makes up anew for each build. */
 size_t programs_stable_length(const char *source, size_t size);
-
-#endif

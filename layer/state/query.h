@@ -1,6 +1,5 @@
 /* Our own queries, which the trace does not record. */
-#ifndef STATE_QUERY_H
-#define STATE_QUERY_H
+#pragma once
 
 #include "record/loader.h"
 
@@ -27,5 +26,3 @@ static inline void *query_handle(struct query query, cl_uint name)
 {
     return (void *)(uintptr_t)query_number(query, name, sizeof(void *));
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Command queues, and the queue that each command buffer runs on. */
-#ifndef STATE_QUEUES_H
-#define STATE_QUEUES_H
+#pragma once
 
 #include "os/locks.h"
 #include "state/devices.h"
@@ -41,5 +40,3 @@ static inline struct queue *queues_find(cl_command_queue handle)
 
 /* The queue of a successful enqueue, or NULL. */
 struct queue *queues_of_command(const struct call *call);
-
-#endif

@@ -1,6 +1,5 @@
 /* What particular drivers need, where the specification is no guide. */
-#ifndef STATE_QUIRKS_H
-#define STATE_QUIRKS_H
+#pragma once
 
 #include "state/query.h"
 
@@ -19,5 +18,3 @@ struct quirks {
 
 /* `platform_name` may be NULL. */
 struct quirks quirks_of(const char *platform_name, cl_device_type type, struct query device);
-
-#endif

@@ -1,6 +1,5 @@
 /* The benchmark's options, and its sections. */
-#ifndef BENCH_BENCH_H
-#define BENCH_BENCH_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -21,5 +20,3 @@ void overhead_programs(void);
 void overhead_memory(void);
 void sampling_accuracy(void);
 void reading_times(void);
-
-#endif

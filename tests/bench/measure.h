@@ -1,6 +1,5 @@
 /* Runs a command in one of the modes that the benchmark compares, in a scratch directory. */
-#ifndef BENCH_MEASURE_H
-#define BENCH_MEASURE_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -50,5 +49,3 @@ double series_median(struct series *series);
 
 /* The distance between the quartiles, as a share of the median. */
 double series_spread(struct series *series);
-
-#endif

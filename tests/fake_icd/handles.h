@@ -1,6 +1,5 @@
 /* The objects that programs create. */
-#ifndef FAKE_HANDLES_H
-#define FAKE_HANDLES_H
+#pragma once
 
 #include "script.h"
 
@@ -97,5 +96,3 @@ bool program_is_built(cl_program program);
 /* The name of the program's kernel of that index, in its text, or NULL. */
 const char *program_kernel(cl_program program, size_t index, size_t *length);
 int64_t kernel_duration(cl_kernel kernel, cl_device_id device);
-
-#endif

@@ -1,6 +1,5 @@
 /* What every handle starts with, and how functions are declared, checked and answered. */
-#ifndef FAKE_OBJECT_H
-#define FAKE_OBJECT_H
+#pragma once
 
 #undef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
@@ -179,5 +178,3 @@ cl_properties properties_find(const cl_properties *list, cl_properties key, cl_p
 int64_t clock_now(void);
 void clock_sleep(int64_t ns);
 cl_ulong clock_on_device(cl_device_id device, int64_t host_ns);
-
-#endif

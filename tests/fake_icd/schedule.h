@@ -1,6 +1,5 @@
 /* When commands run. Nothing executes: a command is complete once its time has passed. */
-#ifndef FAKE_SCHEDULE_H
-#define FAKE_SCHEDULE_H
+#pragma once
 
 #include "handles.h"
 
@@ -29,5 +28,3 @@ void schedule_finish(cl_command_queue queue);
 cl_int schedule_wait(cl_event event);
 cl_int schedule_end_user_event(cl_event event, cl_int status);
 void schedule_callback(cl_event event, void (*function)(cl_event, cl_int, void *), void *data);
-
-#endif

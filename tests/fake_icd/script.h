@@ -1,6 +1,5 @@
 /* The machine that the script describes. README.md gives the language. */
-#ifndef FAKE_SCRIPT_H
-#define FAKE_SCRIPT_H
+#pragma once
 
 #include "object.h"
 
@@ -77,5 +76,3 @@ const cl_name_version *identity_extension(const struct identity *identity, const
 void identity_add_extension(struct identity *identity, const char *name, cl_version version);
 cl_int identity_answer_extensions(const struct identity *identity, struct query query);
 cl_int identity_answer_versioned_extensions(const struct identity *identity, struct query query);
-
-#endif

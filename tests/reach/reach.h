@@ -1,6 +1,5 @@
 /* What the tests of the ways in share. */
-#ifndef TESTS_REACH_H
-#define TESTS_REACH_H
+#pragma once
 
 #include "support/harness.h"
 
@@ -24,5 +23,3 @@ const char *reach_dump(void);
 
 /* One field of all the notes of a name, one a line. */
 const char *reach_notes(const char *name, const char *key);
-
-#endif

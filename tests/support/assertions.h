@@ -1,6 +1,5 @@
 /* Assertions on outcomes and text, which show what was there when they fail. */
-#ifndef TESTS_SUPPORT_ASSERTIONS_H
-#define TESTS_SUPPORT_ASSERTIONS_H
+#pragma once
 
 #include "support/spawn.h"
 
@@ -35,5 +34,3 @@ void assertion_same(const char *file, int line, const struct outcome *bare,
 void assertion_part(const char *file, int line, const char *text, const char *part, bool wanted);
 void assertion_pattern(const char *file, int line, const char *text, const char *pattern,
                        int count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Putting the scripted driver in PoCL's place. tests/fake_icd/README.md gives the language. */
-#ifndef TESTS_SUPPORT_FAKE_DRIVER_H
-#define TESTS_SUPPORT_FAKE_DRIVER_H
+#pragma once
 
 /* Every program that the test runs from now on sees only the script's drivers. "" gives one GPU
  * with every extension. Returns the directory that holds, for each `driver NAME` ("icd" if there is
@@ -12,5 +11,3 @@ const char *use_fake_driver(const char *script);
 
 /* The same for tests/fake_icd/machines/NAME.txt. */
 const char *use_fake_machine(const char *name);
-
-#endif

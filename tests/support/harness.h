@@ -21,8 +21,7 @@
  *                                     OCL_ICD_VENDORS or LD_LIBRARY_PATH for another driver or
  * loader
  */
-#ifndef TESTS_SUPPORT_HARNESS_H
-#define TESTS_SUPPORT_HARNESS_H
+#pragma once
 
 #include "support/assertions.h"
 #include "support/fake_driver.h"
@@ -31,5 +30,3 @@
 #include "support/scratch.h"
 #include "support/spawn.h"
 #include "support/suite.h"
-
-#endif

@@ -6,8 +6,7 @@
  *     jq_find(audit, "findings/id=no-kernels")
  *
  * All but jq_find() fail the test if there is no such value, or it has another type. */
-#ifndef TESTS_SUPPORT_JQ_H
-#define TESTS_SUPPORT_JQ_H
+#pragma once
 
 #include <glib.h>
 #include <jansson.h>
@@ -29,5 +28,3 @@ json_int_t jq_sum(json_t *root, const char *array_path, const char *key);
 
 /* For a failure's message. */
 const char *jq_show(const json_t *value);
-
-#endif

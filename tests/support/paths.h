@@ -1,6 +1,5 @@
 /* Where things are. Every path is absolute. */
-#ifndef TESTS_SUPPORT_PATHS_H
-#define TESTS_SUPPORT_PATHS_H
+#pragma once
 
 const char *test_library(void);             /* libocltrace.so */
 const char *test_tool(void);                /* ocltrace */
@@ -11,5 +10,3 @@ const char *test_source_path(const char *relative);
 
 /* What must come first in LD_PRELOAD in a sanitizer build; otherwise "". */
 const char *test_sanitizer_runtime(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The test's own files. Relative paths are in its working directory, which starts empty. */
-#ifndef TESTS_SUPPORT_SCRATCH_H
-#define TESTS_SUPPORT_SCRATCH_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -30,5 +29,3 @@ const char *scratch_find(const char *pattern);
 /* For the harness. */
 void scratch_enter(const char *test_name);
 void scratch_leave(void);
-
-#endif

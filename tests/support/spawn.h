@@ -1,6 +1,5 @@
 /* Running programs, traced or not, and the ocltrace command. */
-#ifndef TESTS_SUPPORT_SPAWN_H
-#define TESTS_SUPPORT_SPAWN_H
+#pragma once
 
 #include <jansson.h>
 #include <stddef.h>
@@ -59,5 +58,3 @@ const char *spawn_output(const struct outcome *finished);
 
 /* The command, its status and its output, for a failure's message. */
 const char *spawn_describe(const struct outcome *outcome);
-
-#endif

@@ -1,6 +1,5 @@
 /* Declaring tests. Each registers itself with the shared main(). */
-#ifndef TESTS_SUPPORT_SUITE_H
-#define TESTS_SUPPORT_SUITE_H
+#pragma once
 
 #include <check.h>
 #include <glib.h>
@@ -38,5 +37,3 @@ void *test_keep(void *memory);
 
 /* printf to a string that lives until the test ends. */
 G_GNUC_PRINTF(1, 2) char *test_format(const char *format, ...);
-
-#endif

@@ -8,8 +8,7 @@
  *     writer_handle(w, 0x1000);
  *     writer_end(w);
  *     writer_save(w, "t.oclt"); */
-#ifndef TESTS_SUPPORT_TRACE_WRITER_H
-#define TESTS_SUPPORT_TRACE_WRITER_H
+#pragma once
 
 #include "common/format/format.h"
 
@@ -71,5 +70,3 @@ void writer_text_field(struct writer *writer, const char *key, const char *text)
 /* A whole call that succeeds and takes one handle. */
 void writer_simple_call(struct writer *writer, unsigned kind, uint64_t end, uint64_t duration,
                         uint64_t handle);
-
-#endif

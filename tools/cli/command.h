@@ -8,8 +8,7 @@
  *             .usage = "[TRACE...]", .json = true, .options = options,
  *             .take_option = take_option, .run = run)
  */
-#ifndef CLI_COMMAND_H
-#define CLI_COMMAND_H
+#pragma once
 
 #include <argp.h>
 #include <glib.h>
@@ -65,5 +64,3 @@ guint64 command_duration(const char *option, const char *value);
 guint64 command_number(const char *option, const char *value, guint64 least, guint64 most);
 size_t command_keyword(const char *option, const char *value, const char *const *words,
                        size_t count);
-
-#endif

@@ -1,7 +1,4 @@
-#ifndef CLI_DISPATCH_H
-#define CLI_DISPATCH_H
+#pragma once
 
 /* Runs the subcommand that a command line names, and returns its exit status. */
 int dispatch_command(int argc, char **argv);
-
-#endif

@@ -1,6 +1,5 @@
 /* One subcommand's command line. */
-#ifndef CLI_OPTIONS_H
-#define CLI_OPTIONS_H
+#pragma once
 
 #include "cli/command.h"
 
@@ -14,5 +13,3 @@ GArray *options_list(const struct command *command);
 
 void options_print_help(const struct command *command);
 void options_print_version(void);
-
-#endif

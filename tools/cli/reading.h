@@ -7,8 +7,7 @@
  *     ...print the report...
  *     reading_close(trace);
  */
-#ifndef CLI_READING_H
-#define CLI_READING_H
+#pragma once
 
 #include "cli/command.h"
 #include "model/profile.h"
@@ -37,5 +36,3 @@ void reading_close(struct ocltrace *trace);
 
 /* Likewise, but does not repeat a verdict that has said that the choice of device was forced. */
 void reading_close_after_verdict(struct ocltrace *trace, bool named_forcing);
-
-#endif

@@ -1,7 +1,6 @@
 /* The traced command, as a child that the tool stands in for: signals that are sent to the tool
  * reach the child, and the tool ends as the child did. */
-#ifndef HOST_CHILD_H
-#define HOST_CHILD_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -20,5 +19,3 @@ void child_wait(struct child *child);
 
 /* Returns the ended child's exit status, or dies of the same signal. */
 int child_mirror_end(const struct child *child);
-
-#endif

@@ -1,6 +1,5 @@
 /* The one file that a command and all its children record into. */
-#ifndef HOST_DESTINATION_H
-#define HOST_DESTINATION_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -14,5 +13,3 @@ bool destination_clear(const char *path);
 
 /* The value of OCLTRACE_OUTPUT that stands for exactly this path. */
 char *destination_pattern(const char *path);
-
-#endif

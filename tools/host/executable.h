@@ -1,6 +1,5 @@
 /* The file behind a command's name. */
-#ifndef HOST_EXECUTABLE_H
-#define HOST_EXECUTABLE_H
+#pragma once
 
 /* As in a shell. */
 enum { EXECUTABLE_CANNOT_RUN = 126, EXECUTABLE_NOT_FOUND = 127 };
@@ -10,5 +9,3 @@ int executable_check(const char *name);
 
 /* Why the library cannot enter the program, to follow its name in a sentence; or NULL. */
 const char *executable_obstacle(const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where libocltrace.so is. */
-#ifndef HOST_LIBRARY_H
-#define HOST_LIBRARY_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -12,5 +11,3 @@ const char *library_path(void);
 
 /* Whether the library at that path has a 32-bit one beside it. */
 bool library_has_32_bit(const char *path);
-
-#endif

@@ -1,7 +1,6 @@
 /* Asking the machine what it offers. Drivers crash and hang, so they are only ever loaded in a
  * child, which has a time limit. */
-#ifndef HOST_PROBE_H
-#define HOST_PROBE_H
+#pragma once
 
 #include <glib.h>
 
@@ -47,5 +46,3 @@ void probe_remove_directory(const char *directory);
 probe *probe_not_started(const char *cause);
 void probe_free(probe *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(probe, probe_free)
-
-#endif

@@ -1,8 +1,7 @@
 /* The memory that a command touches. This owns each kernel's arguments, since a launch touches them
  * as they are at that moment. It cannot see what a command buffer touches, or where a kernel goes
  * by way of pointers that are stored in memory. */
-#ifndef MODEL_ACCESSES_H
-#define MODEL_ACCESSES_H
+#pragma once
 
 #include "model/objects.h"
 
@@ -37,5 +36,3 @@ void accesses_update(struct accesses *accesses, const struct ocltrace_event *eve
 
 /* The struct access of the enqueue that is being read, failed or not. Valid until the next call. */
 const GArray *accesses_of(struct accesses *accesses, const struct ocltrace_call *call);
-
-#endif

@@ -1,6 +1,5 @@
 /* What held a run back, judged from its profile. */
-#ifndef MODEL_BOUND_H
-#define MODEL_BOUND_H
+#pragma once
 
 #include "model/profile.h"
 
@@ -29,5 +28,3 @@ const char *bound_word(enum bound_kind kind); /* such as "launch-rate" */
 /* What the events that were added for timing probably cost, if that is enough to distort the run;
  * otherwise 0. */
 uint64_t bound_distortion_ns(const struct profile *profile);
-
-#endif

@@ -1,7 +1,6 @@
 /* What one process's builds really cost. Drivers put off compiling until the program asks for the
  * binary or a kernel, or first launches a kernel with some work-group size. */
-#ifndef MODEL_BUILD_COSTS_H
-#define MODEL_BUILD_COSTS_H
+#pragma once
 
 #include "model/coverage.h"
 #include "model/walk.h"
@@ -29,5 +28,3 @@ static inline uint64_t build_cost_total(const struct build_cost *cost)
 {
     return cost->build->duration_ns + cost->later_calls_ns + cost->first_launch_ns;
 }
-
-#endif

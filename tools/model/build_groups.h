@@ -1,6 +1,5 @@
 /* Builds that have the same step, options and outcome, counted together. */
-#ifndef MODEL_BUILD_GROUPS_H
-#define MODEL_BUILD_GROUPS_H
+#pragma once
 
 #include "model/build_costs.h"
 
@@ -22,5 +21,3 @@ void build_groups_clear(struct build_groups *groups);
 /* Returns the build's group. `devices` is interned; builds for which it differs stay apart. */
 const struct build_group *build_groups_add(struct build_groups *groups,
                                            const struct build_cost *cost, const char *devices);
-
-#endif

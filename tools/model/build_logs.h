@@ -1,7 +1,6 @@
 /* The text of builds' logs. A trace stores a log once, however many builds share it, so a small
  * trace can stand for any amount of text. */
-#ifndef MODEL_BUILD_LOGS_H
-#define MODEL_BUILD_LOGS_H
+#pragma once
 
 #include "model/catalog.h"
 
@@ -18,5 +17,3 @@ struct build_logs {
 char *build_logs_next(struct build_logs *logs, const struct catalog *catalog,
                       const struct build *build);
 void build_logs_clear(struct build_logs *logs);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A catalog outlives the facts that it was read from. Its text is never NULL and is interned, so
  * equal names are equal pointers, across processes too. Links are NULL where a note is missing. */
-#ifndef MODEL_CATALOG_H
-#define MODEL_CATALOG_H
+#pragma once
 
 #include "ocltrace.h"
 
@@ -121,5 +120,3 @@ const char *catalog_status_word(enum build_status status); /* unfinished, succes
 
 /* Whether the ocltrace command started the process for its own ends, such as the inventory. */
 bool catalog_is_own_process(const struct ocltrace_process *process);
-
-#endif

@@ -1,6 +1,5 @@
 /* A process's code, by the keys that name it from one run to the next. */
-#ifndef MODEL_CODE_H
-#define MODEL_CODE_H
+#pragma once
 
 #include "model/catalog.h"
 
@@ -20,5 +19,3 @@ static inline struct code code_of_blob(uint64_t blob)
 
 /* With a NUL after it, to be freed. NULL if the trace lacks it, or it is over 1 GiB. */
 char *code_read(const struct ocltrace_process *process, struct code code, size_t *size);
-
-#endif

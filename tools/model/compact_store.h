@@ -1,7 +1,6 @@
 /* Live objects in eight bytes each, for programs that leak them by the million. Objects from one
  * place in a program differ only in handle and number, so all else is stored once. */
-#ifndef MODEL_COMPACT_STORE_H
-#define MODEL_COMPACT_STORE_H
+#pragma once
 
 #include "model/object.h"
 
@@ -17,5 +16,3 @@ bool compact_store_put(struct compact_store *store, const struct object *object)
 bool compact_store_take(struct compact_store *store, uint64_t handle, struct object *object);
 void compact_store_each(const struct compact_store *store,
                         void (*visit)(struct object *object, void *context), void *context);
-
-#endif

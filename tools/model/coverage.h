@@ -4,8 +4,7 @@
  * Memory is bounded: only the newest spans are held, and older ones are settled into a few
  * thousand slices of time. A span that arrives after its time was settled is still exact for the
  * slices that it covers whole, and is shared out in proportion in the others. */
-#ifndef MODEL_COVERAGE_H
-#define MODEL_COVERAGE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -35,5 +34,3 @@ static inline uint64_t span_length(struct span span)
 {
     return span.end_ns > span.start_ns ? (uint64_t)(span.end_ns - span.start_ns) : 0;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * Two things are known of every command: it was QUEUED within its enqueue call, and it had ended
  * when the library saw it finished. The clock keeps its offset for as long as that fits both, and
  * otherwise moves it as little as it can, so the order and spacing of commands survive. */
-#ifndef MODEL_DEVICE_CLOCK_H
-#define MODEL_DEVICE_CLOCK_H
+#pragma once
 
 #include "model/work.h"
 
@@ -26,5 +25,3 @@ struct device_clock {
 /* Sets the work's stamps, or returns false if they cannot be true. */
 bool device_clock_place(struct device_clock *clock, const struct ocltrace_process *process,
                         const struct ocltrace_times *times, int64_t seen_ns, struct work *work);
-
-#endif

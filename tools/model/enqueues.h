@@ -1,7 +1,6 @@
 /* Reads an enqueue call as a piece of work. That takes a memory of earlier calls: what each command
  * buffer holds, and what is mapped. */
-#ifndef MODEL_ENQUEUES_H
-#define MODEL_ENQUEUES_H
+#pragma once
 
 #include "model/objects.h"
 #include "model/work.h"
@@ -20,5 +19,3 @@ void enqueues_record(struct enqueues *enqueues, const struct ocltrace_call *call
 void enqueues_created(struct enqueues *enqueues, const struct object *object,
                       const struct ocltrace_call *call);
 void enqueues_forget(struct enqueues *enqueues, const struct object *object);
-
-#endif

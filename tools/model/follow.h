@@ -1,7 +1,6 @@
 /* Walks a trace's processes side by side while they write it, and takes in new ones as they start.
  */
-#ifndef MODEL_FOLLOW_H
-#define MODEL_FOLLOW_H
+#pragma once
 
 #include "model/walk.h"
 
@@ -34,5 +33,3 @@ bool follow_update(struct follower *follower, int64_t most_us);
 
 /* Ends every walk, one after another. With `reads_rest`, each process is first read to its end. */
 void follow_finish(struct follower *follower, bool reads_rest);
-
-#endif

@@ -4,8 +4,7 @@
  *
  * It holds a node until the device or the host shows that the command is over. The order of those
  * that it has let go of lives on in the vector clock that each node carries. */
-#ifndef MODEL_GRAPH_H
-#define MODEL_GRAPH_H
+#pragma once
 
 #include "model/objects.h"
 #include "model/work.h"
@@ -54,5 +53,3 @@ void graph_created(struct graph *graph, const struct object *object,
 void graph_released(struct graph *graph, const struct object *object);
 void graph_add(struct graph *graph, const struct ocltrace_call *call, const struct work *work);
 void graph_update(struct graph *graph, const struct ocltrace_event *event);
-
-#endif

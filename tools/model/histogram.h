@@ -1,7 +1,6 @@
 /* Durations in bounded memory. A bucket is at most 1/64 wider than its lower edge, so percentiles
  * come within 1%; values below 128 and the two extremes are exact. */
-#ifndef MODEL_HISTOGRAM_H
-#define MODEL_HISTOGRAM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -22,5 +21,3 @@ uint64_t histogram_weight(const struct histogram *histogram, unsigned index);
 
 /* The smallest value of the bucket with that index; `bucket_count` gives the last's end. */
 uint64_t histogram_edge(const struct histogram *histogram, unsigned index);
-
-#endif

@@ -1,8 +1,7 @@
 /* Which device is which. Each process numbers and describes devices in its own way; this puts
  * together each host's platforms and devices from all that its processes saw of them. One GPU seen
  * by two processes is one device, and like GPUs in two slots or two hosts are two. */
-#ifndef MODEL_MACHINE_H
-#define MODEL_MACHINE_H
+#pragma once
 
 #include "common/settings/selector.h"
 #include "model/catalog.h"
@@ -85,5 +84,3 @@ static inline bool machine_platform_is_empty(const struct machine_platform *plat
 {
     return platform->refusal && !platform->devices->len;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* One OpenCL object: its type, its name and its life. */
-#ifndef MODEL_OBJECT_H
-#define MODEL_OBJECT_H
+#pragma once
 
 #include "ocltrace.h"
 
@@ -48,5 +47,3 @@ static inline bool objects_is_memory(enum object_type type)
 {
     return type >= OBJECT_MEM && type <= OBJECT_PIPE;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A process's OpenCL objects, under names that stay the same from run to run: buffer#3 is the third
  * buffer, whatever its address and whoever had that address before. */
-#ifndef MODEL_OBJECTS_H
-#define MODEL_OBJECTS_H
+#pragma once
 
 #include "model/object.h"
 
@@ -42,5 +41,3 @@ struct object *objects_find_allocation(const struct objects *objects, uint64_t a
 /* Visits the objects that have references: the first 65,536 in order of creation. */
 void objects_each_live(const struct objects *objects,
                        void (*visit)(struct object *object, void *context), void *context);
-
-#endif

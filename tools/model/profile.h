@@ -6,8 +6,7 @@
  *     walk_trace(trace, &consumer, 1, NULL);
  *     profile_finish(profile);
  */
-#ifndef MODEL_PROFILE_H
-#define MODEL_PROFILE_H
+#pragma once
 
 #include "model/build_groups.h"
 #include "model/machine.h"
@@ -153,5 +152,3 @@ static inline uint64_t profile_launches(const struct command_row *kernel)
 {
     return kernel->tally.count + kernel->replayed;
 }
-
-#endif

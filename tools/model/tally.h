@@ -1,6 +1,5 @@
 /* The counts and times of a set of commands, with an estimate for those that sampling skipped. */
-#ifndef MODEL_TALLY_H
-#define MODEL_TALLY_H
+#pragma once
 
 #include "model/histogram.h"
 #include "model/work.h"
@@ -36,5 +35,3 @@ static inline uint64_t tally_accounted(const struct tally *tally)
 {
     return tally->outcomes[WORK_TIMED] + tally->estimated_count;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Splits one process's wall time, so that every instant counts once: for the first of these phases
  * that was going on, in any thread or on any device. */
-#ifndef MODEL_TIME_SPLIT_H
-#define MODEL_TIME_SPLIT_H
+#pragma once
 
 #include "model/coverage.h"
 #include "model/walk.h"
@@ -39,5 +38,3 @@ struct time_split splitter_finish(struct splitter *splitter, const struct walk *
 void time_split_credit(struct time_split *split, enum phase phase, uint64_t ns);
 
 const char *time_split_word(enum phase phase); /* such as "other_calls" */
-
-#endif

@@ -8,8 +8,7 @@
  *     struct consumer counter = {.context = &launches, .enqueued = count_launch};
  *     walk_trace(trace, &counter, 1, NULL);
  */
-#ifndef MODEL_WALK_H
-#define MODEL_WALK_H
+#pragma once
 
 #include "model/accesses.h"
 #include "model/graph.h"
@@ -68,5 +67,3 @@ struct walk *walk_open(const struct ocltrace_process *process, const struct cons
                        size_t count);
 bool walk_advance(struct walk *walk, size_t most);
 void walk_close(struct walk *walk);
-
-#endif

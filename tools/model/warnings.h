@@ -1,6 +1,5 @@
 /* The ways in which a trace is less than, or other than, the program's whole untouched run. */
-#ifndef MODEL_WARNINGS_H
-#define MODEL_WARNINGS_H
+#pragma once
 
 #include "ocltrace.h"
 
@@ -28,5 +27,3 @@ bool warnings_lacks_calls(const struct ocltrace_process *process);
 /* Whether the process's records start or end away from its own start or exit. */
 bool warnings_starts_late(const struct ocltrace_process *process);
 bool warnings_ends_early(const struct ocltrace_process *process);
-
-#endif

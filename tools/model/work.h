@@ -1,6 +1,5 @@
 /* One enqueued command, from its call to its end. Times are on its process's host clock. */
-#ifndef MODEL_WORK_H
-#define MODEL_WORK_H
+#pragma once
 
 #include "model/catalog.h"
 
@@ -93,5 +92,3 @@ const char *work_name(const struct work *work);
 
 const char *work_direction_word(enum work_direction direction); /* such as "host-to-device" */
 const char *work_outcome_word(enum work_outcome outcome);       /* such as "timed" */
-
-#endif

@@ -1,8 +1,7 @@
 /* An output file that appears whole or not at all, and never in the place of a trace. It is
  * written under another name and then renamed. A pipe, a device, or "-" for stdout, is written
  * directly. A process has one open at a time. */
-#ifndef OUTPUT_ATOMIC_FILE_H
-#define OUTPUT_ATOMIC_FILE_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -31,5 +30,3 @@ static inline void atomic_file_drain(struct atomic_file *output)
     if (output->buffer->len >= ATOMIC_FILE_BUFFER_SIZE)
         atomic_file_flush(output);
 }
-
-#endif

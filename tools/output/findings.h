@@ -1,6 +1,5 @@
 /* What `audit`, `check` and `doctor` have found, each thing with its evidence and its fix. */
-#ifndef OUTPUT_FINDINGS_H
-#define OUTPUT_FINDINGS_H
+#pragma once
 
 #include <glib.h>
 #include <jansson.h>
@@ -31,5 +30,3 @@ guint findings_count(const GPtrArray *findings, enum finding_severity severity);
 /* Both give the most severe first. */
 void findings_print(const GPtrArray *findings, FILE *out);
 json_t *findings_json(const GPtrArray *findings);
-
-#endif

@@ -1,6 +1,5 @@
 /* JSON reports, built with Jansson. */
-#ifndef OUTPUT_JSON_H
-#define OUTPUT_JSON_H
+#pragma once
 
 #include <glib.h>
 #include <jansson.h>
@@ -25,5 +24,3 @@ json_t *output_json_report(void);
 
 /* Takes over the reference. */
 void output_json_print(FILE *out, json_t *report);
-
-#endif

@@ -1,6 +1,5 @@
 /* Appends to a GString without printf, which would take most of a dump's time. */
-#ifndef OUTPUT_LINE_H
-#define OUTPUT_LINE_H
+#pragma once
 
 #include <glib.h>
 #include <stdint.h>
@@ -61,5 +60,3 @@ void line_json_string(GString *line, const char *text, size_t length);
 
 /* A number past the largest signed one is a string, since many JSON parsers refuse it. */
 void line_json_number(GString *line, uint64_t number);
-
-#endif

@@ -1,6 +1,5 @@
 /* Single lines on stderr, each opening with "ocltrace: ". They are made safe, and never wrapped. */
-#ifndef OUTPUT_MESSAGE_H
-#define OUTPUT_MESSAGE_H
+#pragma once
 
 #include <glib.h>
 
@@ -11,5 +10,3 @@ G_GNUC_PRINTF(1, 2) void message_error(const char *format, ...);
 /* Call often, with a share from 0 to 1. It shows on a terminal once a second has passed. */
 void message_progress(double done);
 void message_progress_end(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* The one way by which text from a trace reaches a terminal or a file. The functions in text.h,
  * table.h, message.h and json.h call it themselves. */
-#ifndef OUTPUT_SAFE_H
-#define OUTPUT_SAFE_H
+#pragma once
 
 #include <glib.h>
 
@@ -26,5 +25,3 @@ char *safe_copy(const char *text, enum safe_for use);
 #define SAFE_FORMAT(text, format)   \
     RAW_FORMAT(raw_##text, format); \
     g_autofree char *text = safe_copy(raw_##text, SAFE_LINE)
-
-#endif

@@ -4,8 +4,7 @@
  *     TABLE_ROW(kernels, kernel->name, units_count(kernel->launches).text);
  *     table_print(kernels, stdout, TEXT_INDENT);
  */
-#ifndef OUTPUT_TABLE_H
-#define OUTPUT_TABLE_H
+#pragma once
 
 #include <glib.h>
 #include <stdio.h>
@@ -25,5 +24,3 @@ void table_add_row(table *self, const char *const *cells);
 void table_print(table *self, FILE *out, int indent);
 void table_free(table *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(table, table_free)
-
-#endif

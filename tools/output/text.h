@@ -1,6 +1,5 @@
 /* Prose for people. Everything that these functions print is made safe first. */
-#ifndef OUTPUT_TEXT_H
-#define OUTPUT_TEXT_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -47,5 +46,3 @@ static inline const char *text_plural(guint64 count, const char *one, const char
 {
     return count == 1 ? one : many;
 }
-
-#endif

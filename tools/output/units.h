@@ -1,7 +1,6 @@
 /* Quantities as people read them, to three significant digits. Each function returns its text by
  * value, so units_time(ns).text can be passed straight to printf. */
-#ifndef OUTPUT_UNITS_H
-#define OUTPUT_UNITS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -14,5 +13,3 @@ struct unit_text units_bytes(uint64_t bytes);                  /* 12 B, 256 KiB,
 struct unit_text units_bandwidth(uint64_t bytes, uint64_t ns); /* 11.2 GB/s, in powers of 1,000 */
 struct unit_text units_count(uint64_t count);                  /* 20,002: always exact */
 struct unit_text units_share(uint64_t part, uint64_t whole);   /* 42%, 3.1%, <0.1% */
-
-#endif

@@ -1,7 +1,6 @@
 /* Pieces of sentences. All are interned: they are never freed, and equal ones are equal pointers.
  */
-#ifndef OUTPUT_WORDS_H
-#define OUTPUT_WORDS_H
+#pragma once
 
 #include "ocltrace.h"
 
@@ -28,5 +27,3 @@ const char *words_status(int32_t status);                  /* "CL_DEVICE_NOT_FOU
 void words_append_shell(GString *command, const char *word);
 const char *words_shell(const char *word); /* the same word alone */
 const char *words_command_line(const struct ocltrace_process *process);
-
-#endif

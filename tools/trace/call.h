@@ -1,6 +1,5 @@
 /* Decodes a call's record, after its time and duration. */
-#ifndef OCLTRACE_TRACE_CALL_H
-#define OCLTRACE_TRACE_CALL_H
+#pragma once
 
 #include "ocltrace.h"
 #include "trace/cursor.h"
@@ -30,5 +29,3 @@ static inline bool call_must_return_handle(const struct ocltrace_function *funct
 {
     return function->action == ACTION_CREATE && function->result.wire == WIRE_HANDLE;
 }
-
-#endif

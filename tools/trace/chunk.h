@@ -1,6 +1,5 @@
 /* A chunk of records, as its header last was. */
-#ifndef OCLTRACE_TRACE_CHUNK_H
-#define OCLTRACE_TRACE_CHUNK_H
+#pragma once
 
 #include "trace/source.h"
 
@@ -21,5 +20,3 @@ static inline uint64_t chunk_locate(const struct chunk *chunk, uint64_t position
 {
     return chunk->offset + sizeof(struct chunk_header) + position;
 }
-
-#endif

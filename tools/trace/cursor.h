@@ -1,7 +1,6 @@
 /* Bounded reading of a record's body. A read past the end gives 0 and marks the cursor, so callers
  * check once, when they are done. */
-#ifndef OCLTRACE_TRACE_CURSOR_H
-#define OCLTRACE_TRACE_CURSOR_H
+#pragma once
 
 #include "common/format/format.h"
 
@@ -70,5 +69,3 @@ static inline struct cursor cursor_bytes(struct cursor *cursor)
 {
     return cursor_take(cursor, cursor_varint(cursor));
 }
-
-#endif

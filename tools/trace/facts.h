@@ -1,5 +1,4 @@
-#ifndef OCLTRACE_TRACE_FACTS_H
-#define OCLTRACE_TRACE_FACTS_H
+#pragma once
 
 #include "trace/process.h"
 
@@ -15,5 +14,3 @@ struct ocltrace_facts {
 
 /* Reads what is new if the trace has been refreshed. */
 void facts_catch_up(struct ocltrace_facts *facts);
-
-#endif

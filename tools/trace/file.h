@@ -1,7 +1,6 @@
 /* Files on disk, of which only a few are open at a time. They are read and not mapped, so one that
  * shrinks cannot crash the reader, and a large one takes no memory. */
-#ifndef OCLTRACE_TRACE_FILE_H
-#define OCLTRACE_TRACE_FILE_H
+#pragma once
 
 #include "ocltrace.h"
 
@@ -32,5 +31,3 @@ size_t file_read(struct file *file, uint64_t offset, void *buffer, size_t size);
 /* Fills in the error with the path and then the complaint, and returns false. */
 __attribute__((format(printf, 3, 4))) bool file_refuse(struct ocltrace_error *error,
                                                        const char *path, const char *format, ...);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef OCLTRACE_TRACE_NOTE_H
-#define OCLTRACE_TRACE_NOTE_H
+#pragma once
 
 #include "trace/window.h"
 
@@ -13,5 +12,3 @@ struct ocltrace_note *note_decode(struct window *window, const struct record *re
  * to `held`, unless that is NULL. */
 struct ocltrace_note *note_keep(struct window *window, const struct record *record, int64_t time_ns,
                                 size_t *held);
-
-#endif

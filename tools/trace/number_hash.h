@@ -1,7 +1,6 @@
 /* Hashes for numbers that a trace chooses. With g_int64_hash(), a trace could make all its ids
  * collide, and a table would take quadratic time. These multiply by a random factor. */
-#ifndef TRACE_NUMBER_HASH_H
-#define TRACE_NUMBER_HASH_H
+#pragma once
 
 #include <glib.h>
 #include <stdint.h>
@@ -14,5 +13,3 @@ guint number_hash_all(const uint64_t *numbers, size_t count);
 #define NUMBER_HASH(...)                             \
     number_hash_all((const uint64_t[]){__VA_ARGS__}, \
                     sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
-
-#endif

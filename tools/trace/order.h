@@ -1,6 +1,5 @@
 /* Comparisons, for sorting and for trees. */
-#ifndef OCLTRACE_TRACE_ORDER_H
-#define OCLTRACE_TRACE_ORDER_H
+#pragma once
 
 #include <glib.h>
 #include <stdint.h>
@@ -12,5 +11,3 @@ static inline gint order_numbers(gconstpointer a, gconstpointer b)
 {
     return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
-
-#endif

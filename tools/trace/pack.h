@@ -1,6 +1,5 @@
 /* Reads the content of a pack, in place. */
-#ifndef OCLTRACE_TRACE_PACK_H
-#define OCLTRACE_TRACE_PACK_H
+#pragma once
 
 #include "common/format/pack_format.h"
 #include "trace/file.h"
@@ -41,5 +40,3 @@ void pack_close(struct pack *pack);
 
 /* Reads content. It stops short at a damaged block. */
 size_t pack_read(struct pack *pack, uint64_t offset, void *buffer, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 /* A process: what the reader API shows of it, and where its chunks are. */
-#ifndef OCLTRACE_TRACE_PROCESS_H
-#define OCLTRACE_TRACE_PROCESS_H
+#pragma once
 
 #include "trace/chunk.h"
 #include "trace/order.h"
@@ -50,5 +49,3 @@ static inline int64_t process_time_ns(const struct process *process, uint64_t ti
 {
     return process_span_ns(process, (int64_t)(ticks - process->state.origin_ticks));
 }
-
-#endif

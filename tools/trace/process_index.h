@@ -1,6 +1,5 @@
 /* Files each chunk under its process. `processes` holds every struct process, by id. */
-#ifndef OCLTRACE_TRACE_PROCESS_INDEX_H
-#define OCLTRACE_TRACE_PROCESS_INDEX_H
+#pragma once
 
 #include "trace/process.h"
 
@@ -10,5 +9,3 @@ GHashTable *process_index_new(void);
 bool process_index_add(GHashTable *processes, struct source *source, uint64_t offset,
                        const struct chunk_header *header);
 void process_index_drop(GHashTable *processes, const struct chunk *chunk);
-
-#endif

@@ -1,6 +1,5 @@
 /* The bytes of one trace: a file, or a part of a pack. */
-#ifndef OCLTRACE_TRACE_SOURCE_H
-#define OCLTRACE_TRACE_SOURCE_H
+#pragma once
 
 #include "common/format/format.h"
 #include "trace/pack.h"
@@ -49,5 +48,3 @@ void source_measure(struct source *source);
 G_GNUC_PRINTF(2, 3) void source_warn(struct source *source, const char *format, ...);
 void source_report_cut(struct source *source, uint64_t expected_size);
 void source_report_damage(struct source *source, uint64_t offset, const char *what);
-
-#endif

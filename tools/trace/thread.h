@@ -1,6 +1,5 @@
 /* Reads one thread's chunks in order, and tallies the calls that nobody wants decoded. */
-#ifndef OCLTRACE_TRACE_THREAD_H
-#define OCLTRACE_TRACE_THREAD_H
+#pragma once
 
 #include "trace/call.h"
 #include "trace/facts.h"
@@ -48,5 +47,3 @@ bool thread_advance(struct thread *thread, struct reading *reading);
 
 /* Decodes that event into the reading. Returns false if it proves to be damaged. */
 bool thread_deliver(struct thread *thread, struct reading *reading);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef OCLTRACE_TRACE_TRACE_H
-#define OCLTRACE_TRACE_TRACE_H
+#pragma once
 
 #include "trace/source.h"
 
@@ -14,5 +13,3 @@ struct ocltrace {
     GPtrArray *processes;        /* of struct process */
     struct source_set set;
 };
-
-#endif

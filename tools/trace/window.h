@@ -1,6 +1,5 @@
 /* Reads a chunk's records through a buffer of bounded size. */
-#ifndef OCLTRACE_TRACE_WINDOW_H
-#define OCLTRACE_TRACE_WINDOW_H
+#pragma once
 
 #include "trace/chunk.h"
 #include "trace/cursor.h"
@@ -44,5 +43,3 @@ bool window_take(struct window *window, struct record *record);
 
 /* Reports damage at a record, and gives up on the chunk. */
 void window_reject(struct window *window, const struct record *record, const char *what);
-
-#endif

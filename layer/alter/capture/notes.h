@@ -1,6 +1,5 @@
 /* The notes that describe a captured launch. docs/format.md lists their fields. */
-#ifndef ALTER_CAPTURE_NOTES_H
-#define ALTER_CAPTURE_NOTES_H
+#pragma once
 
 #include "alter/capture/plan.h"
 #include "state/kernels.h"
@@ -21,5 +20,3 @@ void capture_notes_describe(struct capture_name name, const struct plan *plan,
 
 /* Notes the outcome and tells the user. `problem` is "" for a whole capture. */
 void capture_notes_conclude(struct capture_name name, const char *problem);
-
-#endif

@@ -1,6 +1,5 @@
 /* One read of a capture, by whichever command suits the kind of memory. */
-#ifndef ALTER_CAPTURE_PIECE_H
-#define ALTER_CAPTURE_PIECE_H
+#pragma once
 
 #include "alter/capture/plan.h"
 
@@ -16,5 +15,3 @@ struct capture_piece {
 
 /* Enqueues the read, and does not wait for it. */
 cl_int capture_piece_read(const struct capture_piece *piece, cl_event *event);
-
-#endif

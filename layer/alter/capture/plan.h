@@ -1,6 +1,5 @@
 /* What one launch touches: its arguments, and the stretches of memory behind them. */
-#ifndef ALTER_CAPTURE_PLAN_H
-#define ALTER_CAPTURE_PLAN_H
+#pragma once
 
 #include "state/allocations.h"
 #include "state/arguments.h"
@@ -39,5 +38,3 @@ __attribute__((format(printf, 2, 3))) void capture_plan_refuse(struct plan *plan
 
 /* The index of the region that holds the argument's memory. */
 size_t capture_plan_region_of(const struct plan *plan, size_t argument);
-
-#endif

@@ -1,8 +1,7 @@
 /* The reads that copy a launch's memory into the trace. They are enqueued before and after it as
  * one chain, and nobody waits for them, so no user event, callback or lock of the program's can
  * make them deadlock. */
-#ifndef ALTER_CAPTURE_READS_H
-#define ALTER_CAPTURE_READS_H
+#pragma once
 
 #include "alter/capture/notes.h"
 
@@ -29,5 +28,3 @@ cl_event capture_reads_following(cl_event launched);
 
 void capture_reads_report_unfinished(void);
 void capture_reads_forget(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* What each program would have been without our changes. Programs cache their binaries, and a
  * cached binary of an edited source would outlast the run, so they get the original's instead. */
-#ifndef ALTER_REPLACE_ORIGINALS_H
-#define ALTER_REPLACE_ORIGINALS_H
+#pragma once
 
 #include "alter/replace/sources.h"
 #include "common/programs/build_spec.h"
@@ -27,5 +26,3 @@ struct original *replace_originals_of_build(const struct call *call);
 
 /* Answers CL_PROGRAM_BINARY_SIZES or CL_PROGRAM_BINARIES. */
 void replace_originals_answer(struct call *call, struct original *original);
-
-#endif

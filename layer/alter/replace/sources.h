@@ -1,6 +1,5 @@
 /* The sources in OCLTRACE_REPLACE's directory, and the binaries that they stand for. */
-#ifndef ALTER_REPLACE_SOURCES_H
-#define ALTER_REPLACE_SOURCES_H
+#pragma once
 
 #include "common/programs/edits.h"
 
@@ -28,5 +27,3 @@ struct replace_match replace_sources_find(uint64_t key);
 void replace_sources_add(uint64_t key, struct replace_match match);
 
 void replace_sources_report_unused(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* OCLTRACE_TIMING=sampled. On some drivers an event costs more than a short kernel, so commands
  * that prove short and frequent get one only now and then, at random. */
-#ifndef OBSERVE_TIMING_SAMPLING_H
-#define OBSERVE_TIMING_SAMPLING_H
+#pragma once
 
 #include "record/call.h"
 #include "state/devices.h"
@@ -21,5 +20,3 @@ void sampling_add_extras(struct call *call, struct sample sample);
 
 /* Takes in one command's device time. */
 void sampling_learn(struct sample_group *group, uint64_t duration_ns);
-
-#endif

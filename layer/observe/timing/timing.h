@@ -1,9 +1,6 @@
-#ifndef OBSERVE_TIMING_TIMING_H
-#define OBSERVE_TIMING_TIMING_H
+#pragma once
 
 #include <stdbool.h>
 
 /* Whether queues and events are to be touched at all. */
 bool timing_is_on(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* One thread of the benchmark's workload, and the patterns of calls that it can run. */
-#ifndef BENCH_WORKER_H
-#define BENCH_WORKER_H
+#pragma once
 
 #include "support/program/rig.h"
 
@@ -37,5 +36,3 @@ cl_event *worker_event(struct worker *worker);
 
 /* Reads and releases those events, once their commands are over. */
 void worker_read_times(struct worker *worker);
-
-#endif

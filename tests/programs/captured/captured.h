@@ -1,6 +1,5 @@
 /* Launches for capture, replace and replay. Each mode prints a digest of its results. */
-#ifndef TESTS_CAPTURED_H
-#define TESTS_CAPTURED_H
+#pragma once
 
 #include "support/program/rig.h"
 
@@ -20,5 +19,3 @@ void say_digest(cl_mem buffer, size_t count);
 void kinds(void), images(void), shared(void), linked_list(void), usm(void), large(void);
 void user_event(void), callback(void), overwritten(void), abandoned(void), refused_first(void);
 void cancelled(void), crashing(void), cached(void), linked(void), grouped(void);
-
-#endif

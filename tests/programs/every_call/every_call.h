@@ -1,7 +1,6 @@
 /* Calls every function in the API table, on the fake driver, and requires each to succeed.
  * Neighbouring arguments get different values, so that a swap shows in the decoded line. */
-#ifndef EVERY_CALL_H
-#define EVERY_CALL_H
+#pragma once
 
 #include "common/api/api.h"
 #include "support/program/rig.h"
@@ -40,5 +39,3 @@ void CL_CALLBACK ignore_memory(cl_mem memory, void *data);
 void call_memory_functions(void);
 void call_program_functions(void);
 void call_extension_functions(void);
-
-#endif

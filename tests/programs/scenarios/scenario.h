@@ -14,8 +14,7 @@
  *     fatal: ...      a step that had to work did not (exit status 2)
  *
  * Every kernel's name starts with "sc_". */
-#ifndef SCENARIO_H
-#define SCENARIO_H
+#pragma once
 
 #include "support/program/rig.h"
 
@@ -57,5 +56,3 @@ void *guarded_copy(const void *data, size_t size);
 
 /* Coarse on purpose: queued, submitted and running race with one another. */
 const char *state_of(cl_event event);
-
-#endif

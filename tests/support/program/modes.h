@@ -1,6 +1,5 @@
 /* For a program whose first argument chooses what it does. */
-#ifndef TESTS_SUPPORT_PROGRAM_MODES_H
-#define TESTS_SUPPORT_PROGRAM_MODES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -19,5 +18,3 @@ extern long mode_number;
 
 /* Gives main() its status. */
 int modes_run(const struct mode *modes, size_t count, int argc, char **argv);
-
-#endif

@@ -11,8 +11,7 @@
  *
  * It uses the first device of the first platform whose name contains $PLATFORM. A step that has to
  * work and does not prints "fatal: ..." and exits with status 2. */
-#ifndef TESTS_SUPPORT_PROGRAM_RIG_H
-#define TESTS_SUPPORT_PROGRAM_RIG_H
+#pragma once
 
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
@@ -93,5 +92,3 @@ void rig_sleep_ms(long ms);
 void rig_poll(cl_event event, int ms);
 /* Waits, making no OpenCL call, for about `ms` at most. True if `value` reached `target`. */
 bool rig_await(atomic_int *value, int target, int ms);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which devices did the work of a trace, out of which, and why. */
-#ifndef CMD_AUDIT_AUDIT_H
-#define CMD_AUDIT_AUDIT_H
+#pragma once
 
 #include "cmd/audit/inventory.h"
 #include "output/findings.h"
@@ -42,5 +41,3 @@ void audit_advise(audit *self, const char *purpose, const char *subcommand_and_o
 
 /* NULL if kernels ran, and all on devices that match; or else a sentence that says what did not. */
 const char *audit_unmet_expectation(const audit *self, const char *selector);
-
-#endif

@@ -1,6 +1,5 @@
 /* The machines' devices and physical processors, in words. The text is interned. */
-#ifndef CMD_AUDIT_HARDWARE_H
-#define CMD_AUDIT_HARDWARE_H
+#pragma once
 
 #include "model/machine.h"
 #include "output/findings.h"
@@ -22,5 +21,3 @@ void hardware_find(const struct machine *machine, GPtrArray *findings);
 
 /* Such as "3 devices come to 2 physical processors: 1 GPU and 1 CPU." */
 const char *hardware_count_sentence(const struct machine *machine);
-
-#endif

@@ -1,6 +1,5 @@
 /* What this machine offers now, as a probe records it in a temporary trace. */
-#ifndef CMD_AUDIT_INVENTORY_H
-#define CMD_AUDIT_INVENTORY_H
+#pragma once
 
 #include "cmd/audit/survey.h"
 #include "host/probe.h"
@@ -25,5 +24,3 @@ inventory *inventory_read(char *directory, const char *path);
 
 /* Why the list may not be whole, as a sentence; NULL if the probe finished. Interned. */
 const char *inventory_problem(const inventory *self);
-
-#endif

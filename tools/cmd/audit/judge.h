@@ -1,6 +1,5 @@
 /* The parts of an audit that draw conclusions. Each adds its findings and its advice. */
-#ifndef CMD_AUDIT_JUDGE_H
-#define CMD_AUDIT_JUDGE_H
+#pragma once
 
 #include "cmd/audit/audit.h"
 
@@ -21,5 +20,3 @@ const char *judge_ranks(audit *self, const struct machine *machine);
 /* The shortest lasting selector for that device, quoted for a shell: its type, its name or its id.
  */
 const char *judge_selector(const struct machine_device *device);
-
-#endif

@@ -1,6 +1,5 @@
 /* Why a process came to use a device, as far as its calls show. Nothing here is a guess. */
-#ifndef CMD_AUDIT_REASONS_H
-#define CMD_AUDIT_REASONS_H
+#pragma once
 
 #include "cmd/audit/usage.h"
 
@@ -13,5 +12,3 @@ const char *reasons_settings(const struct usage *usage);
 /* As in: asked "rusticl" for a GPU, and got CL_DEVICE_NOT_FOUND. Covers the failed requests made
  * before `before_ns` for the first type that was refused; NULL if there is none. */
 const char *reasons_refusal(const struct usage *usage, int64_t before_ns, uint64_t *type);
-
-#endif

@@ -1,6 +1,5 @@
 /* An audit, and a machine, for people and as JSON. */
-#ifndef CMD_AUDIT_REPORT_H
-#define CMD_AUDIT_REPORT_H
+#pragma once
 
 #include "cmd/audit/audit.h"
 
@@ -22,5 +21,3 @@ json_t *report_audit_json(const audit *self);
 
 /* Appends to the report's "platforms" and "devices", which it makes if they are missing. */
 void report_machine_json(const struct machine *machine, json_t *report);
-
-#endif

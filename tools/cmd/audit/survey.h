@@ -1,6 +1,5 @@
 /* The usage of every process of a trace, from one walk, and its sum on the machines' devices. */
-#ifndef CMD_AUDIT_SURVEY_H
-#define CMD_AUDIT_SURVEY_H
+#pragma once
 
 #include "cmd/audit/usage_scan.h"
 
@@ -22,5 +21,3 @@ void survey_own_processes(struct survey *survey, const struct ocltrace *trace);
 /* Of struct usage. */
 GPtrArray *survey_programs(const struct survey *survey, const struct machine *machine);
 GPtrArray *survey_inventories(const struct survey *survey, const struct machine *machine);
-
-#endif

@@ -1,6 +1,5 @@
 /* What one process was offered, what it asked for, and what it used. */
-#ifndef CMD_AUDIT_USAGE_H
-#define CMD_AUDIT_USAGE_H
+#pragma once
 
 #include "model/machine.h"
 #include "model/walk.h"
@@ -85,5 +84,3 @@ const struct usage_driver *usage_driver_named(const struct usage *usage, const c
 
 /* The ids of the devices that a build was for, each once, in a new list. */
 GPtrArray *usage_build_devices(const struct usage *usage, const struct build *build);
-
-#endif

@@ -1,6 +1,5 @@
 /* The part of a process's usage that its calls give: what it asked for, ran, and failed to do. */
-#ifndef CMD_AUDIT_USAGE_SCAN_H
-#define CMD_AUDIT_USAGE_SCAN_H
+#pragma once
 
 #include "cmd/audit/usage.h"
 
@@ -15,5 +14,3 @@ void usage_scan_begin(struct usage_scan *scan, struct usage *usage, const struct
 void usage_scan_call(struct usage_scan *scan, const struct ocltrace_call *call);
 void usage_scan_work(struct usage_scan *scan, const struct work *work);
 void usage_scan_end(struct usage_scan *scan);
-
-#endif

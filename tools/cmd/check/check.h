@@ -6,8 +6,7 @@
  *     check_finish(check);
  *     findings_print(check_findings(check), stdout);
  */
-#ifndef CMD_CHECK_CHECK_H
-#define CMD_CHECK_CHECK_H
+#pragma once
 
 #include "model/walk.h"
 #include "output/findings.h"
@@ -32,5 +31,3 @@ json_t *check_json(const struct check *check);
 /* New strings: one sentence, and a list of sentences on what could not be judged. */
 char *check_verdict(const struct check *check);
 GPtrArray *check_warnings(const struct check *check);
-
-#endif

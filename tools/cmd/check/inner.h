@@ -1,6 +1,5 @@
 /* What the walk of the rules, in inspection.c, hands to their report, in report.c. */
-#ifndef CMD_CHECK_INNER_H
-#define CMD_CHECK_INNER_H
+#pragma once
 
 #include "cmd/check/rule.h"
 
@@ -40,5 +39,3 @@ struct measure {
     uint64_t count, cost_ns;
     struct stack *stack;
 };
-
-#endif

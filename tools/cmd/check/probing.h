@@ -1,6 +1,5 @@
 /* Tells the failures by which a program finds out what it can have from those that are errors. */
-#ifndef CMD_CHECK_PROBING_H
-#define CMD_CHECK_PROBING_H
+#pragma once
 
 #include "ocltrace.h"
 
@@ -10,5 +9,3 @@ bool probing_is_question(const struct ocltrace_call *failed);
 /* For a request that met a limit: a pattern for the functions whose success, if it comes next,
  * shows that the program had a fallback. Otherwise NULL. */
 const char *probing_fallback(const struct ocltrace_call *failed);
-
-#endif

@@ -12,8 +12,7 @@
  *     }
  *     RULE(.id = "migration", .call = call, .describe = describe)
  */
-#ifndef CMD_CHECK_RULE_H
-#define CMD_CHECK_RULE_H
+#pragma once
 
 #include "cmd/check/check.h"
 #include "model/symbols/stacks.h"
@@ -137,5 +136,3 @@ bool rule_shows_everything(const struct report *report);
 const char *rule_times(uint64_t count);               /* "once", "1,200 times" */
 const char *rule_when(const struct occurrence *seen); /* "twice, first at 0.120345 s" */
 const char *rule_noun(enum object_type type);         /* "buffer", "allocation" */
-
-#endif

@@ -1,6 +1,5 @@
 /* What differs between two runs, apart from time. */
-#ifndef CMD_DIFF_CHANGES_H
-#define CMD_DIFF_CHANGES_H
+#pragma once
 
 #include "model/profile.h"
 
@@ -16,5 +15,3 @@ struct change {
 
 /* An array of `struct change *`, which owns them. */
 GPtrArray *changes_between(const struct profile *a, const struct profile *b);
-
-#endif

@@ -1,6 +1,5 @@
 /* Two runs side by side, in words, tables and JSON. */
-#ifndef CMD_DIFF_COMPARISON_H
-#define CMD_DIFF_COMPARISON_H
+#pragma once
 
 #include "cmd/diff/changes.h"
 #include "cmd/diff/timings.h"
@@ -19,5 +18,3 @@ struct comparison {
 bool comparison_fails(const struct comparison *comparison);
 void comparison_print(FILE *out, const struct comparison *comparison, size_t most_rows);
 json_t *comparison_json(const struct comparison *comparison);
-
-#endif

@@ -1,7 +1,6 @@
 /* Each kernel's device time in two runs, with noise told apart from change. docs/diff.md gives the
  * method. Kernels are matched by name, whichever device ran them. */
-#ifndef CMD_DIFF_TIMINGS_H
-#define CMD_DIFF_TIMINGS_H
+#pragma once
 
 #include "model/profile.h"
 
@@ -39,5 +38,3 @@ struct timings {
 struct timings timings_compare(const struct profile *a, const struct profile *b);
 
 const char *timings_word(enum timing_verdict verdict);
-
-#endif

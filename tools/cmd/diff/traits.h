@@ -1,6 +1,5 @@
 /* All that can be compared exactly between two runs, as named sets of interned text. */
-#ifndef CMD_DIFF_TRAITS_H
-#define CMD_DIFF_TRAITS_H
+#pragma once
 
 #include "model/profile.h"
 
@@ -38,5 +37,3 @@ struct traits {
 
 void traits_gather(struct traits *traits, const struct profile *profile);
 void traits_clear(struct traits *traits);
-
-#endif

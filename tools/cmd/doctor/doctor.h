@@ -1,6 +1,5 @@
 /* Why a platform or a device is missing. Each examination adds to the findings. */
-#ifndef CMD_DOCTOR_DOCTOR_H
-#define CMD_DOCTOR_DOCTOR_H
+#pragma once
 
 #include "cmd/audit/inventory.h"
 #include "common/drivers/registry.h"
@@ -64,5 +63,3 @@ const struct doctor_driver *doctor_find_driver(const struct doctor *doctor, cons
 
 /* A new command that makes `file` name `library`. */
 char *doctor_register_command(const char *library, const char *file);
-
-#endif

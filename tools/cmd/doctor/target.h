@@ -1,6 +1,5 @@
 /* The program of `doctor -- COMMAND`: what goes wrong in its own process. */
-#ifndef CMD_DOCTOR_TARGET_H
-#define CMD_DOCTOR_TARGET_H
+#pragma once
 
 #include "cmd/doctor/doctor.h"
 
@@ -22,5 +21,3 @@ void target_adopt_environment(const target *self, struct doctor *doctor);
 
 /* Adds what the examination of the machine did not show. */
 void target_examine(const target *self, struct doctor *doctor);
-
-#endif

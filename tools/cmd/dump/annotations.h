@@ -1,6 +1,5 @@
 /* The lines of a dump that are not calls. */
-#ifndef CMD_DUMP_ANNOTATIONS_H
-#define CMD_DUMP_ANNOTATIONS_H
+#pragma once
 
 #include "cmd/dump/entry.h"
 
@@ -16,5 +15,3 @@ void annotations_command(struct entries *entries, const struct work *work,
 
 /* What the trace lacks, and how the process ended if that was not by exit(). */
 void annotations_conclude(struct entries *entries);
-
-#endif

@@ -1,6 +1,5 @@
 /* The frame of a dump's lines: when, who, and in JSON what kind of line it is. */
-#ifndef CMD_DUMP_ENTRY_H
-#define CMD_DUMP_ENTRY_H
+#pragma once
 
 #include "cmd/dump/options.h"
 #include "model/machine.h"
@@ -32,5 +31,3 @@ void entry_text(struct entries *entries, const char *key, const char *text);
 G_GNUC_PRINTF(2, 3) void entry_end_annotation(struct entries *entries, const char *format, ...);
 
 void entry_flush(GString *out, FILE *file);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a dump shows, and how. All zeros is everything, as text, with nothing shortened. */
-#ifndef CMD_DUMP_OPTIONS_H
-#define CMD_DUMP_OPTIONS_H
+#pragma once
 
 #include "output/decode/value.h"
 
@@ -21,5 +20,3 @@ static inline bool dump_matches_pattern(const char *pattern, const char *functio
     g_autofree char *name = g_ascii_strdown(function_name, -1);
     return g_pattern_match_simple(pattern, name);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Prints a trace's events, one a line. */
-#ifndef CMD_DUMP_PRINTER_H
-#define CMD_DUMP_PRINTER_H
+#pragma once
 
 #include "cmd/dump/options.h"
 
@@ -13,5 +12,3 @@ void printer_dump(struct ocltrace *trace, const struct dump_options *options, FI
 /* Waits for the trace to appear, and prints it with dump's defaults. Returns once `still_running`,
  * which is asked often, has said no and the rest has been printed. */
 void printer_log(const char *path, FILE *file, bool (*still_running)(void *context), void *context);
-
-#endif

@@ -1,6 +1,5 @@
 /* Fills the tables of schema.sql, a row at a time. Any failure abandons the file. */
-#ifndef CMD_EXPORT_DATABASE_H
-#define CMD_EXPORT_DATABASE_H
+#pragma once
 
 #include "output/atomic_file.h"
 
@@ -35,5 +34,3 @@ struct cell {
                  (int)(sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell)))
 void database_row(struct database *database, const char *table, const struct cell *cells,
                   int count);
-
-#endif

@@ -1,6 +1,5 @@
 /* The formats of `ocltrace export`. Each turns the timeline into a file's contents. */
-#ifndef CMD_EXPORT_FORMATS_H
-#define CMD_EXPORT_FORMATS_H
+#pragma once
 
 #include "output/atomic_file.h"
 #include "output/timeline/timeline.h"
@@ -14,5 +13,3 @@ struct export_format {
 };
 
 extern const struct export_format chrome_format, perfetto_format, csv_format, sqlite_format;
-
-#endif

@@ -1,6 +1,5 @@
 /* Appends protobuf's wire format to a buffer, with no schema and no message held in memory. */
-#ifndef CMD_EXPORT_PROTOBUF_H
-#define CMD_EXPORT_PROTOBUF_H
+#pragma once
 
 #include "output/line.h"
 
@@ -61,5 +60,3 @@ static inline void protobuf_close(GString *out, size_t start)
     if (G_UNLIKELY(width > 1))
         g_string_insert_len(out, (gssize)start, length + 1, (gssize)width - 1);
 }
-
-#endif

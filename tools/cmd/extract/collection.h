@@ -1,6 +1,5 @@
 /* The distinct pieces of code in a set of traces, each with all that is known of it. */
-#ifndef CMD_EXTRACT_COLLECTION_H
-#define CMD_EXTRACT_COLLECTION_H
+#pragma once
 
 #include "model/code.h"
 
@@ -22,5 +21,3 @@ enum { COLLECTION_MOST_MIB = 256 };
 
 /* Of struct piece, which the array owns. NULL if, the code itself apart, they would hold more. */
 GPtrArray *collection_gather(const struct ocltrace *trace);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reference material, written from the commands' own options and the settings table. */
-#ifndef CMD_MANUAL_MANUAL_H
-#define CMD_MANUAL_MANUAL_H
+#pragma once
 
 #include "cli/command.h"
 
@@ -21,5 +20,3 @@ static inline int manual_letter(const struct argp_option *option)
 {
     return option->key < COMMAND_FIRST_LONG_KEY && g_ascii_isalpha(option->key) ? option->key : 0;
 }
-
-#endif

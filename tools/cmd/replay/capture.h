@@ -1,6 +1,5 @@
 /* A captured launch, as its notes describe it. Every index and range in it has been checked. */
-#ifndef CMD_REPLAY_CAPTURE_H
-#define CMD_REPLAY_CAPTURE_H
+#pragma once
 
 #include "model/catalog.h"
 
@@ -51,5 +50,3 @@ static inline const struct argument *capture_argument(const struct capture *capt
 {
     return &g_array_index(capture->arguments, struct argument, index);
 }
-
-#endif

@@ -1,10 +1,7 @@
-#ifndef CMD_REPLAY_COMPARE_H
-#define CMD_REPLAY_COMPARE_H
+#pragma once
 
 #include "cmd/replay/context.h"
 
 /* Compares all memory with what the recorded launch left. Adds "matches", "has_effect" and
  * "outputs" to the run's result, and returns the first. */
 bool compare_outputs(struct replay_context *replay);
-
-#endif

@@ -1,7 +1,6 @@
 /* The OpenCL side of a run, inside the run's own process. Nothing here is released, and any
  * failure ends the process after reporting it. */
-#ifndef CMD_REPLAY_CONTEXT_H
-#define CMD_REPLAY_CONTEXT_H
+#pragma once
 
 #include "cmd/replay/capture.h"
 #include "common/api/api.h"
@@ -61,5 +60,3 @@ G_GNUC_NORETURN G_GNUC_PRINTF(2, 3) void replay_fail(struct replay_context *repl
 /* Fails with "cannot WHAT: STATUS". */
 G_GNUC_PRINTF(3, 4)
 void replay_check(struct replay_context *replay, cl_int status, const char *what, ...);
-
-#endif

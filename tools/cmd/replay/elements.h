@@ -1,6 +1,5 @@
 /* The types as which outputs are compared and shown. */
-#ifndef CMD_REPLAY_ELEMENTS_H
-#define CMD_REPLAY_ELEMENTS_H
+#pragma once
 
 #include "output/units.h"
 
@@ -27,5 +26,3 @@ static inline bool elements_are_real(const struct element_type *type)
 
 double elements_value(const struct element_type *type, const void *bytes);
 struct unit_text elements_show(const struct element_type *type, const void *bytes);
-
-#endif

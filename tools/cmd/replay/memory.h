@@ -1,6 +1,5 @@
 /* A run's copy of a capture's memory and arguments. */
-#ifndef CMD_REPLAY_MEMORY_H
-#define CMD_REPLAY_MEMORY_H
+#pragma once
 
 #include "cmd/replay/context.h"
 
@@ -21,5 +20,3 @@ void memory_restore(struct replay_context *replay, bool all);
 /* CL_KERNEL_ARG_NAME or CL_KERNEL_ARG_TYPE_NAME, from the driver or the trace, or "". */
 const char *memory_declaration(struct replay_context *replay, size_t argument,
                                cl_kernel_arg_info name);
-
-#endif

@@ -1,7 +1,6 @@
 /* One run of a captured launch: build, launch, compare and time. Each is a process of its own, so
  * that an edit or a work-group size which crashes, hangs or corrupts memory harms nothing else. */
-#ifndef CMD_REPLAY_RUN_H
-#define CMD_REPLAY_RUN_H
+#pragma once
 
 #include "cmd/replay/context.h"
 
@@ -13,5 +12,3 @@ static inline bool replay_run_has_changes(const struct changes *changes)
 {
     return changes->source || changes->options || changes->added_options;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The search for the fastest work-group size whose output is right. */
-#ifndef CMD_REPLAY_TUNE_H
-#define CMD_REPLAY_TUNE_H
+#pragma once
 
 #include "cmd/replay/run.h"
 
@@ -10,5 +9,3 @@ json_t *tune_search(struct replay_run run, const json_t *baseline, gint64 baseli
 
 /* "16x16", or "auto" for zeros. To be freed. */
 char *tune_size_text(const size_t size[3], unsigned dimensions);
-
-#endif

@@ -1,8 +1,7 @@
 /* A timeline of bounded size. Slices stay as they are while there is room. Beyond that, time is cut
  * into cells of one `grain_ns`, and a row's short slices that start in one cell become one piece.
  * The grain doubles whenever room runs out again. Long slices stay exact throughout. */
-#ifndef CMD_REPORT_LOD_TIMELINE_H
-#define CMD_REPORT_LOD_TIMELINE_H
+#pragma once
 
 #include "model/profile.h"
 #include "output/timeline/timeline.h"
@@ -61,5 +60,3 @@ void lod_timeline_free(struct lod_timeline *lod);
 void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
                               const struct profile *profile);
 enum shade lod_timeline_kernel_shade(const struct profile *profile, const char *name);
-
-#endif

@@ -3,8 +3,7 @@
  *
  *     MARKUP(out, "<h3 title='$'>$</h3>", device->vendor, device->name);
  */
-#ifndef CMD_REPORT_MARKUP_H
-#define CMD_REPORT_MARKUP_H
+#pragma once
 
 #include "output/units.h"
 
@@ -47,5 +46,3 @@ static inline void markup_time(GString *out, uint64_t ns, bool is_known)
 
 /* Says how many of `count` things there were beyond the first `most`, if any. */
 void markup_rest(GString *out, size_t count, size_t most, const char *things);
-
-#endif

@@ -1,6 +1,5 @@
 /* The sections of the report, and what they are made from. */
-#ifndef CMD_REPORT_SECTIONS_H
-#define CMD_REPORT_SECTIONS_H
+#pragma once
 
 #include "cmd/audit/audit.h"
 #include "cmd/check/check.h"
@@ -32,5 +31,3 @@ void page_processes(const struct html_page *page);
 /* A figure of how long a row's commands took. */
 void page_histogram(GString *out, const char *title, const char *device, enum shade shade,
                     const struct histogram *durations);
-
-#endif

@@ -1,6 +1,5 @@
 /* What `ocltrace run` does about devices, before and after its command. */
-#ifndef CMD_RUN_DEVICE_CHECK_H
-#define CMD_RUN_DEVICE_CHECK_H
+#pragma once
 
 #include "common/settings/settings.h"
 
@@ -12,5 +11,3 @@ bool device_check_choice(const char *command, const struct settings *settings);
 /* Appends what this machine offers to a trace that the command has just made. It loads the loaders
  * that the trace names, so it is not for anybody else's trace. */
 void device_check_store_inventory(const char *trace_path);
-
-#endif

@@ -1,6 +1,5 @@
 /* The summary's tables. Each prints nothing when it would have no rows. */
-#ifndef CMD_SUMMARY_SECTIONS_H
-#define CMD_SUMMARY_SECTIONS_H
+#pragma once
 
 #include "model/profile.h"
 #include "output/table.h"
@@ -29,5 +28,3 @@ static inline void section_print(const struct page *page, table *rows, size_t ro
         text_styled(page->out, TEXT_FAINT, TEXT_INDENT, "(%s more; 'summary --all' shows them)",
                     units_count(row_count - page->most_rows).text);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What `summary --stacks` and `summary --folded` print. */
-#ifndef CMD_SUMMARY_SITES_H
-#define CMD_SUMMARY_SITES_H
+#pragma once
 
 #include "model/symbols/sites.h"
 
@@ -13,5 +12,3 @@ json_t *sites_json(const struct sites *sites);
 
 /* One line a stack, outermost frame first, as flame graph tools read them. */
 void sites_print_folded(FILE *out, const struct sites *sites, enum sites_weight weight);
-
-#endif

@@ -1,6 +1,5 @@
 /* A finished profile, in words, tables and JSON. */
-#ifndef CMD_SUMMARY_SUMMARY_H
-#define CMD_SUMMARY_SUMMARY_H
+#pragma once
 
 #include "model/profile.h"
 #include "model/warnings.h"
@@ -32,5 +31,3 @@ void summary_print(FILE *out, const struct profile *profile, size_t most_rows);
 void summary_print_brief(FILE *out, const struct profile *profile);
 
 json_t *summary_json(const struct profile *profile);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a trace's processes have been doing lately. All of them share one time line. */
-#ifndef CMD_TOP_ACTIVITY_H
-#define CMD_TOP_ACTIVITY_H
+#pragma once
 
 #include "cmd/top/recent.h"
 #include "model/follow.h"
@@ -66,5 +65,3 @@ struct activity_busy {
 
 struct activity_busy activity_busy(const struct activity *activity,
                                    const struct activity_device *device);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sums over the last few seconds, in fixed memory. */
-#ifndef CMD_TOP_RECENT_H
-#define CMD_TOP_RECENT_H
+#pragma once
 
 #include "model/coverage.h"
 
@@ -34,5 +33,3 @@ struct recent_spans {
 void recent_spans_add(struct recent_spans *recent, struct span span);
 uint64_t recent_spans_covered(const struct recent_spans *recent, struct span window);
 void recent_spans_clear(struct recent_spans *recent);
-
-#endif

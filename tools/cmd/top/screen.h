@@ -1,10 +1,7 @@
 /* The view on a terminal, redrawn until the user quits. */
-#ifndef CMD_TOP_SCREEN_H
-#define CMD_TOP_SCREEN_H
+#pragma once
 
 #include "cmd/top/activity.h"
 
 /* False, after saying why, if the terminal cannot do it. */
 bool screen_show(struct activity *activity, int interval_ms);
-
-#endif

@@ -1,6 +1,5 @@
 /* One picture of the activity, as text or JSON. */
-#ifndef CMD_TOP_VIEW_H
-#define CMD_TOP_VIEW_H
+#pragma once
 
 #include "cmd/top/activity.h"
 
@@ -12,5 +11,3 @@
 void view_print(const struct activity *activity, FILE *out, int indent, size_t most_kernels);
 
 json_t *view_json(const struct activity *activity);
-
-#endif

@@ -1,8 +1,7 @@
 /* ELF files that a trace names. Its paths are untrusted, so a file is only ever read as data, and
  * only if it is a regular file with the expected build id. libdwfl is not used, since it looks for
  * files, and asks debuginfod servers, by itself. */
-#ifndef MODEL_SYMBOLS_BINARY_H
-#define MODEL_SYMBOLS_BINARY_H
+#pragma once
 
 #include <elfutils/libdw.h>
 #include <glib.h>
@@ -29,5 +28,3 @@ void binary_close(struct binary *binary);
 
 /* A new string. */
 char *binary_hexadecimal(const void *bytes, size_t size);
-
-#endif

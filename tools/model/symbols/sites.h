@@ -1,6 +1,5 @@
 /* The places in a program that make OpenCL calls, and what each place costs. */
-#ifndef MODEL_SYMBOLS_SITES_H
-#define MODEL_SYMBOLS_SITES_H
+#pragma once
 
 #include "model/symbols/stacks.h"
 #include "model/walk.h"
@@ -23,5 +22,3 @@ struct sites *sites_new(void);
 struct consumer sites_consumer(struct sites *sites);
 void sites_finish(struct sites *sites);
 void sites_free(struct sites *sites);
-
-#endif

@@ -1,7 +1,6 @@
 /* A trace's call stacks. Equal ones are one pointer, across processes too, and no file is opened
  * until a stack's frames are asked for. */
-#ifndef MODEL_SYMBOLS_STACKS_H
-#define MODEL_SYMBOLS_STACKS_H
+#pragma once
 
 #include "model/symbols/symbols.h"
 #include "ocltrace.h"
@@ -32,5 +31,3 @@ json_t *stacks_json(struct stack *stack);
 
 /* New sentences about the modules whose symbols were wanted and could not be read. */
 GPtrArray *stacks_problems(const struct stacks *stacks);
-
-#endif

@@ -1,6 +1,5 @@
 /* From an offset in a module to functions, files and lines. */
-#ifndef MODEL_SYMBOLS_SYMBOLS_H
-#define MODEL_SYMBOLS_SYMBOLS_H
+#pragma once
 
 #include "model/symbols/binary.h"
 
@@ -22,5 +21,3 @@ enum binary_state symbols_state(const struct symbols *symbols);
 
 /* Appends the frame of a return address, after one for each function inlined at that place. */
 void symbols_resolve(struct symbols *symbols, struct frame frame, GArray *frames);
-
-#endif

@@ -1,6 +1,5 @@
 /* Shows a process's calls as `ocltrace dump` does. */
-#ifndef OUTPUT_DECODE_CALL_FORMAT_H
-#define OUTPUT_DECODE_CALL_FORMAT_H
+#pragma once
 
 #include "output/decode/value.h"
 
@@ -23,5 +22,3 @@ void call_format_value(struct call_format *format, GString *out, const struct oc
 
 /* CL_INVALID_VALUE (-30), or for a code with no name, error -9999. */
 void call_format_status(GString *out, int32_t status);
-
-#endif

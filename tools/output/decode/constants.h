@@ -1,6 +1,5 @@
 /* Names for OpenCL's constants, and the types of what queries answer and properties hold. */
-#ifndef OUTPUT_DECODE_CONSTANTS_H
-#define OUTPUT_DECODE_CONSTANTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -58,5 +57,3 @@ const struct constant *constants_list(enum constant_group group, size_t *count);
 
 /* Compares 32 bits, as the API does. NULL for a value that has no name. */
 const struct constant *constants_find(enum constant_group group, uint64_t value);
-
-#endif

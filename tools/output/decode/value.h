@@ -1,6 +1,5 @@
 /* Shows one value of a call, as text or as JSON. */
-#ifndef OUTPUT_DECODE_VALUE_H
-#define OUTPUT_DECODE_VALUE_H
+#pragma once
 
 #include "model/objects.h"
 #include "output/decode/constants.h"
@@ -54,5 +53,3 @@ static inline bool value_next_element(struct value_writer *writer, size_t index)
     value_word(writer, "...");
     return false;
 }
-
-#endif

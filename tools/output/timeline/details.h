@@ -1,7 +1,6 @@
 /* What a slice says of itself, as named values: a call's arguments and result, a command's sizes.
  * They are decoded only when a sink asks, and straight into its buffer. */
-#ifndef OUTPUT_TIMELINE_DETAILS_H
-#define OUTPUT_TIMELINE_DETAILS_H
+#pragma once
 
 #include "output/timeline/sink.h"
 
@@ -23,5 +22,3 @@ void details_write(const struct slice *slice, struct details_writer *writer);
 
 /* For a sink that wants JSON, {"index":0,"size":8}; for the others, index=0, size=8. */
 void details_append(GString *out, const struct slice *slice);
-
-#endif

@@ -1,6 +1,5 @@
 /* The names that a timeline repeats, each numbered, made safe and escaped once. */
-#ifndef OUTPUT_TIMELINE_LABELS_H
-#define OUTPUT_TIMELINE_LABELS_H
+#pragma once
 
 #include <glib.h>
 
@@ -19,5 +18,3 @@ struct labels {
 void labels_init(struct labels *labels, void (*added)(void *, const struct label *), void *context);
 void labels_clear(struct labels *labels);
 const struct label *labels_get(struct labels *labels, const char *text);
-
-#endif

@@ -1,7 +1,6 @@
 /* Spreads a queue's commands over lanes, so that none in a lane overlap. They may come in any
  * order: each lane remembers its latest spans, and takes what fits between them. */
-#ifndef OUTPUT_TIMELINE_LANES_H
-#define OUTPUT_TIMELINE_LANES_H
+#pragma once
 
 #include "model/coverage.h"
 
@@ -13,5 +12,3 @@ GPtrArray *lanes_new(void);
 
 /* Returns the first lane with room, from 0. */
 unsigned lanes_place(GPtrArray *lanes, struct span span);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a timeline gives to whatever writes it out: processes, their tracks, and slices on those. */
-#ifndef OUTPUT_TIMELINE_SINK_H
-#define OUTPUT_TIMELINE_SINK_H
+#pragma once
 
 #include "model/coverage.h"
 #include "model/machine.h"
@@ -48,5 +47,3 @@ static inline int64_t timeline_time(const struct timeline_process *process, int6
     int64_t sum = (int64_t)((uint64_t)ns + (uint64_t)process->offset_ns);
     return MAX(sum, 0);
 }
-
-#endif

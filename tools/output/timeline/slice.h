@@ -1,6 +1,5 @@
 /* One thing on a timeline: a call, a command or a mark. */
-#ifndef OUTPUT_TIMELINE_SLICE_H
-#define OUTPUT_TIMELINE_SLICE_H
+#pragma once
 
 #include "model/work.h"
 #include "output/timeline/labels.h"
@@ -42,5 +41,3 @@ static inline const struct ocltrace_call *slice_call(const struct slice *slice)
 {
     return slice->kind == SLICE_CALL && slice->event ? &slice->event->call : NULL;
 }
-
-#endif

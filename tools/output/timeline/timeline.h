@@ -8,8 +8,7 @@
  *     walk_trace(trace, &consumer, 1, NULL);
  *     timeline_free(timeline);
  */
-#ifndef OUTPUT_TIMELINE_TIMELINE_H
-#define OUTPUT_TIMELINE_TIMELINE_H
+#pragma once
 
 #include "output/timeline/sink.h"
 
@@ -25,5 +24,3 @@ void timeline_free(struct timeline *timeline);
 
 /* warnings_of(), and then `clocks` if the processes ran on several hosts. */
 GArray *timeline_warnings(const struct ocltrace *trace);
-
-#endif

@@ -1,6 +1,5 @@
 /* One process's tracks, each made and announced when it is first needed. */
-#ifndef OUTPUT_TIMELINE_TRACKS_H
-#define OUTPUT_TIMELINE_TRACKS_H
+#pragma once
 
 #include "output/timeline/sink.h"
 
@@ -16,5 +15,3 @@ struct track *tracks_for_memory(struct tracks *tracks);
 
 /* A lane of the command's queue that has room for the span; the first, if it has no times. */
 struct track *tracks_for_command(struct tracks *tracks, const struct work *work, struct span span);
-
-#endif
