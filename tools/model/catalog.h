@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ocltrace.h"
+#include "trace/containers.h"
 
 #include <glib.h>
 

@@ -20,8 +20,7 @@ static void free_finding(void *data)
     struct finding *finding = data;
     g_free(finding->message);
     g_free(finding->evidence);
-    g_free(finding->fix);
-    g_free(finding->command);
+
     g_free(finding);
 }
 
@@ -34,42 +33,39 @@ struct finding *findings_add(GPtrArray *findings, enum finding_severity severity
                              const char *format, ...)
 {
     RAW_FORMAT(message, format);
-    struct finding *finding = g_new(struct finding, 1);
-    *finding = (struct finding){id, severity, .message = g_steal_pointer(&message)};
+    struct finding *finding = NEW(finding, id, severity, .message = g_steal_pointer(&message));
     g_ptr_array_add(findings, finding);
     return finding;
 }
 
 const struct finding *findings_find(const GPtrArray *findings, const char *id)
 {
-    for (guint i = 0; i < findings->len; i++) {
-        const struct finding *finding = findings->pdata[i];
+    EACH_PTR(const struct finding, finding, findings)
         if (g_str_equal(finding->id, id))
             return finding;
-    }
     return NULL;
-}
-
-static GPtrArray *add_those_of(GPtrArray *chosen, const GPtrArray *findings,
-                               enum finding_severity severity)
-{
-    for (guint i = 0; i < findings->len; i++)
-        if (((const struct finding *)findings->pdata[i])->severity == severity)
-            g_ptr_array_add(chosen, findings->pdata[i]);
-    return chosen;
 }
 
 guint findings_count(const GPtrArray *findings, enum finding_severity severity)
 {
-    g_autoptr(GPtrArray) chosen = add_those_of(g_ptr_array_new(), findings, severity);
-    return chosen->len;
+    guint count = 0;
+    EACH_PTR(const struct finding, finding, findings)
+        count += finding->severity == severity;
+    return count;
 }
 
-static GPtrArray *by_severity(const GPtrArray *findings)
+const char *findings_word(enum finding_severity severity)
+{
+    return severities[severity].word;
+}
+
+GPtrArray *findings_sorted(const GPtrArray *findings)
 {
     GPtrArray *sorted = g_ptr_array_new();
     for (enum finding_severity severity = 0; severity < G_N_ELEMENTS(severities); severity++)
-        add_those_of(sorted, findings, severity);
+        EACH_PTR(struct finding, finding, findings)
+            if (finding->severity == severity)
+                g_ptr_array_add(sorted, finding);
     return sorted;
 }
 
@@ -89,26 +85,22 @@ static void print_finding(const struct finding *finding, FILE *out)
 
 void findings_print(const GPtrArray *findings, FILE *out)
 {
-    g_autoptr(GPtrArray) sorted = by_severity(findings);
+    g_autoptr(GPtrArray) sorted = findings_sorted(findings);
     if (sorted->len)
         text_heading(out, "Findings");
     for (guint i = 0; i < sorted->len; i++)
         print_finding(sorted->pdata[i], out);
 }
 
+static json_t *finding_json(const struct finding *finding)
+{
+    return JSON_NEW(FIELD(finding, id), MEMBER("severity", severities[finding->severity].word),
+                    FIELD(finding, message), FIELD(finding, evidence), FIELD(finding, fix),
+                    FIELD(finding, command));
+}
+
 json_t *findings_json(const GPtrArray *findings)
 {
-    g_autoptr(GPtrArray) sorted = by_severity(findings);
-    json_t *list = json_array();
-    for (guint i = 0; i < sorted->len; i++) {
-        const struct finding *finding = sorted->pdata[i];
-        json_t *item =
-            json_pack("{ss ss}", "id", finding->id, "severity", severities[finding->severity].word);
-        output_json_set_text(item, "message", finding->message);
-        output_json_set_text(item, "evidence", finding->evidence);
-        output_json_set_text(item, "fix", finding->fix);
-        output_json_set_text(item, "command", finding->command);
-        json_array_append_new(list, item);
-    }
-    return list;
+    g_autoptr(GPtrArray) sorted = findings_sorted(findings);
+    return JSON_LIST(struct finding, finding, sorted, finding_json(finding));
 }

@@ -1,6 +1,8 @@
 /* What `audit`, `check` and `doctor` have found, each thing with its evidence and its fix. */
 #pragma once
 
+#include "trace/containers.h"
+
 #include <glib.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -11,9 +13,9 @@ struct finding {
     const char *id; /* stable: scripts rely on it */
     enum finding_severity severity;
     char *message;
-    char *evidence; /* somebody else's words, such as a log; this and the rest may be NULL */
-    char *fix;
-    char *command; /* to copy into a shell */
+    char *evidence;      /* somebody else's words, such as a log; this and the rest may be NULL */
+    const char *fix;     /* this and the command are constant or interned */
+    const char *command; /* to copy into a shell */
 };
 
 /* An array of `struct finding *`, which owns them. */
@@ -27,6 +29,9 @@ struct finding *findings_add(GPtrArray *findings, enum finding_severity severity
 const struct finding *findings_find(const GPtrArray *findings, const char *id);
 guint findings_count(const GPtrArray *findings, enum finding_severity severity);
 
-/* Both give the most severe first. */
+const char *findings_word(enum finding_severity severity);
+
+/* These give the most severe first. The new list owns none of them. */
+GPtrArray *findings_sorted(const GPtrArray *findings);
 void findings_print(const GPtrArray *findings, FILE *out);
 json_t *findings_json(const GPtrArray *findings);

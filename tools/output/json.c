@@ -35,17 +35,21 @@ void output_json_set_text(json_t *object, const char *key, const char *text)
     json_object_set_new(object, key, output_json_text(text));
 }
 
-void output_json_set_number(json_t *object, const char *key, uint64_t number)
+json_t *output_json_same(json_t *value)
 {
-    json_object_set_new(object, key, output_json_number(number));
+    return value;
 }
 
-json_t *output_json_list(const GPtrArray *list, json_t *(*convert)(const void *item))
+json_t *output_json_flag(bool flag)
 {
-    json_t *array = json_array();
-    for (guint i = 0; i < list->len; i++)
-        json_array_append_new(array, convert(list->pdata[i]));
-    return array;
+    return json_boolean(flag);
+}
+
+json_t *output_json_add(json_t *object, const struct json_member *members)
+{
+    for (; members->key; members++)
+        json_object_set_new(object, members->key, members->value);
+    return object;
 }
 
 json_t *output_json_texts(const GPtrArray *texts)

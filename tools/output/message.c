@@ -1,7 +1,6 @@
 #include "output/message.h"
 
 #include "output/safe.h"
-#include "output/text.h"
 
 #include <unistd.h>
 
@@ -36,28 +35,11 @@ void message_progress_end(void)
     progress_due_us = 0;
 }
 
-static void print_message(enum text_style style, const char *label, const char *text)
+void message_print(enum text_style style, const char *label, const char *format, ...)
 {
+    SAFE_FORMAT(text, format);
     erase_progress();
     fflush(stdout);
     fprintf(stderr, "%socltrace: %s%s%s\n", text_colour(stderr, style), label,
             text_colour(stderr, TEXT_PLAIN), text);
-}
-
-void message_note(const char *format, ...)
-{
-    SAFE_FORMAT(text, format);
-    print_message(TEXT_PLAIN, "", text);
-}
-
-void message_warning(const char *format, ...)
-{
-    SAFE_FORMAT(text, format);
-    print_message(TEXT_WARNING, "warning: ", text);
-}
-
-void message_error(const char *format, ...)
-{
-    SAFE_FORMAT(text, format);
-    print_message(TEXT_BAD, "", text);
 }

@@ -132,6 +132,17 @@ void table_print(table *self, FILE *out, int indent)
         print_row(self, i, out, indent);
 }
 
+void table_print_section(table *self, FILE *out, int indent, const char *heading)
+{
+    if (self->cells->len == self->columns->len)
+        return;
+    if (heading)
+        text_heading(out, "%s", heading);
+    else
+        fputc('\n', out);
+    table_print(self, out, indent);
+}
+
 void table_free(table *self)
 {
     g_ptr_array_unref(self->cells);

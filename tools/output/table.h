@@ -22,5 +22,7 @@ void table_add_row(table *self, const char *const *cells);
 
 /* Prints nothing for a table with no rows. */
 void table_print(table *self, FILE *out, int indent);
+/* The same under a heading, or for NULL after an empty line. */
+void table_print_section(table *self, FILE *out, int indent, const char *heading);
 void table_free(table *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(table, table_free)

@@ -70,13 +70,6 @@ static void wrap(FILE *out, enum text_style style, int indent, const char *text)
     }
 }
 
-void text_paragraph(FILE *out, int indent, const char *format, ...)
-{
-    SAFE_FORMAT(text, format);
-    fprintf(out, "%*s", indent, "");
-    wrap(out, TEXT_PLAIN, indent, text);
-}
-
 void text_styled(FILE *out, enum text_style style, int indent, const char *format, ...)
 {
     SAFE_FORMAT(text, format);

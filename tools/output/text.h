@@ -10,7 +10,7 @@ enum { TEXT_COLUMNS = 100, TEXT_INDENT = 2 };
 enum text_style { TEXT_PLAIN, TEXT_STRONG, TEXT_FAINT, TEXT_GOOD, TEXT_WARNING, TEXT_BAD };
 
 /* A paragraph, wrapped between words. Every line starts with `indent` blanks. */
-G_GNUC_PRINTF(3, 4) void text_paragraph(FILE *out, int indent, const char *format, ...);
+#define text_paragraph(out, ...) text_styled(out, TEXT_PLAIN, __VA_ARGS__)
 G_GNUC_PRINTF(4, 5)
 void text_styled(FILE *out, enum text_style style, int indent, const char *format, ...);
 

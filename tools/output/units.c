@@ -1,12 +1,13 @@
 #include "output/units.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 /* `units` ends with NULL. The first has no fractions. */
-static struct unit_text scale(double value, double step, const char *const *units)
+static struct unit_text scale(uint64_t number, double value, double step, const char *const *units)
 {
-    struct unit_text result;
+    struct unit_text result = {"", number};
     const char *const *unit = units;
     for (; value >= 999.5 && unit[1]; unit++)
         value /= step;
@@ -17,25 +18,26 @@ static struct unit_text scale(double value, double step, const char *const *unit
 
 struct unit_text units_time(uint64_t ns)
 {
-    return scale((double)ns, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
+    return scale(ns, (double)ns, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
 }
 
 struct unit_text units_bytes(uint64_t bytes)
 {
-    return scale((double)bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB", "TiB", NULL});
+    return scale(bytes, (double)bytes, 1024,
+                 (const char *const[]){"B", "KiB", "MiB", "GiB", "TiB", NULL});
 }
 
 struct unit_text units_bandwidth(uint64_t bytes, uint64_t ns)
 {
     if (!ns || !bytes)
-        return (struct unit_text){"-"};
-    return scale(1e9 * (double)bytes / (double)ns, 1000,
+        return UNITS_WORD("-");
+    return scale(bytes / MAX(ns / 1000, 1), 1e9 * (double)bytes / (double)ns, 1000,
                  (const char *const[]){"B/s", "kB/s", "MB/s", "GB/s", "TB/s", NULL});
 }
 
 struct unit_text units_count(uint64_t count)
 {
-    struct unit_text result = {""};
+    struct unit_text result = {"", count};
     char digits[24], *to = result.text;
     int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
     for (int i = 0; i < length; i++) {
@@ -49,11 +51,11 @@ struct unit_text units_count(uint64_t count)
 struct unit_text units_share(uint64_t part, uint64_t whole)
 {
     if (!whole)
-        return (struct unit_text){"-"};
+        return UNITS_WORD("-");
     double percent = 100.0 * (double)part / (double)whole;
     if (part && percent < 0.05)
-        return (struct unit_text){"<0.1%"};
-    struct unit_text result;
+        return (struct unit_text){"<0.1%", part};
+    struct unit_text result = {"", part};
     snprintf(result.text, sizeof result.text, "%.*f%%", part && percent < 9.95 ? 1 : 0, percent);
     return result;
 }

@@ -6,7 +6,11 @@
 
 struct unit_text {
     char text[32];
+    uint64_t number; /* what the text stands for, to sort by */
 };
+
+#define UNITS_WORD(word) ((struct unit_text){word, 0})
+#define UNITS_BLANK UNITS_WORD("")
 
 struct unit_text units_time(uint64_t ns);                      /* 870 ns, 4.10 us, 12.3 s */
 struct unit_text units_bytes(uint64_t bytes);                  /* 12 B, 256 KiB, 1.50 GiB */

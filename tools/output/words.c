@@ -64,20 +64,11 @@ const char *words_status(int32_t status)
     return error_name(status) ? error_name(status) : words_intern("error %d", status);
 }
 
-void words_append_shell(GString *command, const char *word)
+const char *words_shell(const char *word)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@%";
     g_autofree char *quoted = g_shell_quote(word);
-    if (command->len)
-        g_string_append_c(command, ' ');
-    g_string_append(command, *word && !word[strspn(word, plain)] ? word : quoted);
-}
-
-const char *words_shell(const char *word)
-{
-    g_autoptr(GString) quoted = g_string_new(NULL);
-    words_append_shell(quoted, word);
-    return string_intern(quoted->str);
+    return string_intern(*word && !word[strspn(word, plain)] ? word : quoted);
 }
 
 const char *words_command_line(const struct ocltrace_process *process)
@@ -85,6 +76,6 @@ const char *words_command_line(const struct ocltrace_process *process)
     g_autoptr(GString) command = g_string_new(NULL);
     for (const struct ocltrace_field *word = NULL;
          (word = ocltrace_field(process->note, "argument", word));)
-        words_append_shell(command, word->text);
+        g_string_append_printf(command, "%s%s", command->len ? " " : "", words_shell(word->text));
     return command->len ? string_intern(command->str) : words_shell(process->program);
 }

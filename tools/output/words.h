@@ -11,6 +11,7 @@ G_GNUC_PRINTF(1, 2) const char *words_intern(const char *format, ...);
 
 /* Adds an interned piece to a list, unless it is there. */
 void words_add(GPtrArray *list, const char *piece);
+#define words_addf(list, ...) words_add(list, words_intern(__VA_ARGS__))
 
 /* "a, b and c". A long list ends with a count of the rest. */
 const char *words_join(const GPtrArray *list);
@@ -23,7 +24,6 @@ const char *words_launches(uint64_t count);                /* "2 kernel launches
 const char *words_sentence(const char *piece);             /* with a capital letter */
 const char *words_status(int32_t status);                  /* "CL_DEVICE_NOT_FOUND" */
 
-/* Appends a word to a command line, quoted if a shell would change it. */
-void words_append_shell(GString *command, const char *word);
-const char *words_shell(const char *word); /* the same word alone */
+/* A word of a command line, quoted if a shell would change it. */
+const char *words_shell(const char *word);
 const char *words_command_line(const struct ocltrace_process *process);

@@ -54,8 +54,8 @@ void audit_advise(audit *self, const char *purpose, const char *subcommand_and_o
     struct audit_advice advice = {string_intern(purpose),
                                   words_intern("ocltrace %s -- %s", subcommand_and_options,
                                                words_command_line(usage->process))};
-    for (guint i = 0; i < self->advice->len; i++)
-        if (((struct audit_advice *)self->advice->pdata[i])->purpose == advice.purpose)
+    EACH_PTR(const struct audit_advice, other, self->advice)
+        if (other->purpose == advice.purpose)
             return;
     if (self->advice->len < MOST_ADVICE)
         g_ptr_array_add(self->advice, g_memdup2(&advice, sizeof advice));
@@ -63,8 +63,7 @@ void audit_advise(audit *self, const char *purpose, const char *subcommand_and_o
 
 static const char *unmet_by(const audit *self, const struct usage *usage, const char *selector)
 {
-    for (guint i = 0; i < usage->used->len; i++) {
-        const struct usage_device *use = usage->used->pdata[i];
+    EACH_PTR(const struct usage_device, use, usage->used) {
         struct selector_device described = machine_device_for_selector(use->identity);
         if (!selector_matches(selector, &described))
             return words_intern("%s ran kernels on %s%s", audit_process_name(self, usage),

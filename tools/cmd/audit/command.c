@@ -1,6 +1,6 @@
 #include "cli/reading.h"
+#include "cmd/audit/judge.h"
 #include "cmd/audit/report.h"
-#include "cmd/audit/verdict.h"
 #include "common/settings/values.h"
 #include "output/json.h"
 #include "output/message.h"
@@ -44,9 +44,8 @@ static int run(const struct invocation *invocation)
         findings_add(done->findings, FINDING_FAULT, "unexpected-device", "Expected \"%s\", but %s.",
                      expected, unmet);
     if (invocation->json) {
-        json_t *report = report_audit_json(done);
-        json_object_set_new(report, "warnings", reading_warnings_json(trace));
-        output_json_print(stdout, report);
+        output_json_print(stdout, JSON_ADD(report_audit_json(done),
+                                           MEMBER("warnings", reading_warnings_json(trace))));
     } else {
         report_audit(done, verbose, stdout);
     }

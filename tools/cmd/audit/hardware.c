@@ -21,12 +21,9 @@ const char *hardware_phrase(const struct machine_device *device)
 
 bool hardware_is_idle(const struct machine_device *device)
 {
-    const GPtrArray *devices = device->machine->devices;
-    for (guint i = 0; i < devices->len; i++) {
-        const struct machine_device *other = devices->pdata[i];
+    EACH_PTR(const struct machine_device, other, device->machine->devices)
         if (other->hardware == device && other->ran)
             return false;
-    }
     return (device->facts->type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) &&
            device->facts->available && device->hardware == device;
 }
@@ -46,11 +43,10 @@ static void find_for(const struct machine *machine, const struct machine_device 
 {
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     enum machine_evidence evidence = EVIDENCE_NONE;
-    for (guint i = 0; i < machine->devices->len; i++) {
-        const struct machine_device *device = machine->devices->pdata[i];
+    EACH_PTR(const struct machine_device, device, machine->devices) {
         if (device->hardware != first)
             continue;
-        words_add(members, words_intern("%s (%s)", device->id, device->platform->facts->name));
+        words_addf(members, "%s (%s)", device->id, device->platform->facts->name);
         if (!evidence && device != first)
             evidence = machine_same_hardware(first, device);
     }
@@ -66,11 +62,9 @@ static void find_for(const struct machine *machine, const struct machine_device 
 
 void hardware_find(const struct machine *machine, GPtrArray *findings)
 {
-    for (guint i = 0; i < machine->devices->len; i++) {
-        const struct machine_device *device = machine->devices->pdata[i];
+    EACH_PTR(const struct machine_device, device, machine->devices)
         if (device->hardware == device)
             find_for(machine, device, findings);
-    }
 }
 
 /* Two drivers may offer one card, and give nothing to compare. */
@@ -105,8 +99,7 @@ const char *hardware_count_sentence(const struct machine *machine)
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         const char *noun = hardware_noun(types[i]);
         guint count = 0;
-        for (guint j = 0; j < devices; j++) {
-            const struct machine_device *device = machine->devices->pdata[j];
+        EACH_PTR(const struct machine_device, device, machine->devices) {
             count += device->hardware == device && hardware_noun(device->facts->type) == noun;
         }
         if (count)

@@ -3,6 +3,10 @@
 
 #include "cmd/audit/audit.h"
 
+/* Finishes an audit, once its trace has been walked, by calling all the others. With `may_probe`, a
+ * trace of this host that holds no inventory gets one taken now. */
+void verdict_reach(audit *self, const struct ocltrace *trace, bool may_probe);
+
 /* These two give the verdict, for a trace in which kernels ran and for one in which none did. */
 void judge_work(audit *self);
 void judge_no_work(audit *self);

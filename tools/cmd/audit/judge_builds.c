@@ -11,8 +11,7 @@ enum { MOST_REPORTED = 20, MOST_EXAMINED = 1000 };
 static const char *failed_devices(const struct usage *usage, const struct build *build)
 {
     g_autoptr(GPtrArray) devices = g_ptr_array_new();
-    for (guint i = 0; i < build->targets->len; i++) {
-        const struct build_target *target = &g_array_index(build->targets, struct build_target, i);
+    EACH_VAL(const struct build_target, target, build->targets) {
         const struct usage_device *use = usage_of_device(usage, target->device);
         if (use && use->identity && target->status != CL_BUILD_SUCCESS)
             words_add(devices, hardware_phrase(use->identity));
@@ -46,14 +45,10 @@ void judge_builds(audit *self)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
     uint64_t examined = 0, left_out = 0;
-    for (guint i = 0; i < self->programs->len; i++) {
-        const struct usage *usage = self->programs->pdata[i];
-        for (guint j = 0; j < usage->catalog->builds->len; j++) {
-            const struct build *build = usage->catalog->builds->pdata[j];
+    EACH_PTR(const struct usage, usage, self->programs)
+        EACH_PTR(const struct build, build, usage->catalog->builds)
             if (build->status == BUILD_ERROR)
                 left_out += ++examined > MOST_EXAMINED || !report(self, usage, build, seen);
-        }
-    }
     if (left_out)
         findings_add(self->findings, FINDING_FAULT, "build-failed",
                      "%s failed too. `ocltrace extract` writes every log.",

@@ -38,23 +38,15 @@ static void report_driver(audit *self, const struct machine *machine, const stru
 static void judge_registered(audit *self, const struct machine *machine)
 {
     g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
-    const GPtrArray *programs = survey_programs(self->survey, machine);
-    for (guint i = 0; i < programs->len; i++) {
-        const struct usage *usage = programs->pdata[i];
-        for (guint j = 0; j < usage->drivers->len; j++) {
-            const struct usage_driver *driver =
-                &g_array_index(usage->drivers, struct usage_driver, j);
+    EACH_PTR(const struct usage, usage, survey_programs(self->survey, machine))
+        EACH_VAL(const struct usage_driver, driver, usage->drivers)
             if (!driver->gave_platform && g_hash_table_add(reported, (void *)driver->source))
                 report_driver(self, machine, usage, driver);
-        }
-    }
 }
 
 static void judge_no_platform(audit *self, const struct machine *machine)
 {
-    const GPtrArray *programs = survey_programs(self->survey, machine);
-    for (guint i = 0; i < programs->len; i++) {
-        const struct usage *usage = programs->pdata[i];
+    EACH_PTR(const struct usage, usage, survey_programs(self->survey, machine)) {
         const GPtrArray *loaders = usage->catalog->loaders;
         if (!usage->found_no_platform || usage->catalog->platforms->len)
             continue;
@@ -69,26 +61,21 @@ static void judge_no_platform(audit *self, const struct machine *machine)
 
 static void judge_empty_platforms(audit *self, const struct machine *machine)
 {
-    for (guint i = 0; i < machine->platforms->len; i++) {
-        const struct machine_platform *platform = machine->platforms->pdata[i];
+    EACH_PTR(const struct machine_platform, platform, machine->platforms)
         if (machine_platform_is_empty(platform))
             findings_add(
                 self->findings, self->ran ? FINDING_NOTE : FINDING_WARNING, "empty-platform",
                 "The platform \"%s\"%s has no device%s. `ocltrace doctor` looks for the cause.",
                 platform->facts->name, audit_on_host(self, machine),
                 platform->source == SOURCE_NOW ? " now" : "");
-    }
 }
 
 static void judge_loading_time(audit *self, const struct machine *machine)
 {
     const struct usage *slowest = NULL;
-    const GPtrArray *programs = survey_programs(self->survey, machine);
-    for (guint i = 0; i < programs->len; i++) {
-        const struct usage *usage = programs->pdata[i];
+    EACH_PTR(const struct usage, usage, survey_programs(self->survey, machine))
         if (usage->loading_ns >= (slowest ? slowest->loading_ns : SLOW_LOADING_NS))
             slowest = usage;
-    }
     if (slowest)
         findings_add(
             self->findings, FINDING_NOTE, "slow-driver-load",

@@ -24,12 +24,10 @@ static const struct usage *furthest_program(const audit *self)
 /* The first device that the program's loader has, of one of the types. */
 static const struct machine_device *find_device(const struct machine *machine, uint64_t types)
 {
-    for (guint i = 0; i < machine->devices->len; i++) {
-        const struct machine_device *device = machine->devices->pdata[i];
+    EACH_PTR(const struct machine_device, device, machine->devices)
         if ((device->facts->type & types) && device->facts->available &&
             device->platform->source == SOURCE_PROGRAM)
             return device;
-    }
     return NULL;
 }
 
@@ -50,19 +48,17 @@ static void advise_substitute(audit *self, const struct usage *usage, uint64_t w
 
 static bool read_device_type(const struct usage *usage)
 {
-    for (guint i = 0; i < usage->devices->len; i++) {
-        const GArray *queries = ((const struct usage_device *)usage->devices->pdata[i])->queries;
-        for (guint j = 0; j < queries->len; j++)
-            if (g_array_index(queries, struct usage_query, j).name == CL_DEVICE_TYPE)
+    EACH_PTR(const struct usage_device, use, usage->devices)
+        EACH_VAL(const struct usage_query, query, use->queries)
+            if (query->name == CL_DEVICE_TYPE)
                 return true;
-    }
     return false;
 }
 
 static bool all_are_hidden(const struct usage *usage)
 {
-    for (guint i = 0; i < usage->devices->len; i++)
-        if (!((const struct usage_device *)usage->devices->pdata[i])->hidden)
+    EACH_PTR(const struct usage_device, use, usage->devices)
+        if (!use->hidden)
             return false;
     return usage->devices->len > 0;
 }
@@ -106,8 +102,8 @@ static const char *explain(audit *self, const struct usage *usage)
     if (usage->error.function)
         return words_intern("Its first error was %s, from %s.", words_status(usage->error.status),
                             usage->error.function);
-    for (guint i = 0; i < usage->catalog->builds->len; i++)
-        if (((const struct build *)usage->catalog->builds->pdata[i])->status == BUILD_ERROR)
+    EACH_PTR(const struct build, other, usage->catalog->builds)
+        if (other->status == BUILD_ERROR)
             return "A build failed.";
     if (usage->made_context)
         return usage->catalog->builds->len
@@ -123,9 +119,9 @@ void judge_no_work(audit *self)
         return;
     }
     if (self->lacks_calls) {
-        words_add(self->sentences,
-                  words_intern("The trace of %s shows no kernel launch, but it lacks some calls.",
-                               self->subject));
+        words_addf(self->sentences,
+                   "The trace of %s shows no kernel launch, but it lacks some calls.",
+                   self->subject);
         return;
     }
     const struct usage *usage = furthest_program(self);

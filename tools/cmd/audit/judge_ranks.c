@@ -8,12 +8,11 @@ static GPtrArray *ranks_on(const GPtrArray *programs, const struct machine_devic
                            const struct usage **example)
 {
     GPtrArray *ranks = g_ptr_array_new();
-    for (guint i = 0; i < programs->len; i++) {
-        const struct usage *usage = programs->pdata[i];
-        for (guint j = 0; usage->process->rank >= 0 && j < usage->used->len; j++) {
-            if (((struct usage_device *)usage->used->pdata[j])->identity->hardware != hardware)
+    EACH_PTR(const struct usage, usage, programs) {
+        EACH_PTR(const struct usage_device, use, usage->used) {
+            if (usage->process->rank < 0 || use->identity->hardware != hardware)
                 continue;
-            words_add(ranks, words_intern("%" G_GINT64_FORMAT, usage->process->rank));
+            words_addf(ranks, "%" G_GINT64_FORMAT, usage->process->rank);
             *example = usage;
         }
     }
@@ -31,17 +30,16 @@ static void advise_spreading(struct finding *finding, const struct machine_platf
         alike &= device->index == i && device->facts->name == first->facts->name;
     }
     if (!alike) {
-        finding->fix =
-            g_strdup("Give each rank a device of its own, with `ocltrace run --device ID`.");
+        finding->fix = "Give each rank a device of its own, with `ocltrace run --device ID`.";
         return;
     }
     const char *script =
         words_intern("exec ocltrace run --device %" G_GUINT64_FORMAT
                      ".$((OMPI_COMM_WORLD_LOCAL_RANK %% %u)) -- %s",
                      platform->index, platform->devices->len, words_command_line(usage->process));
-    finding->fix = g_strdup("To spread them, have mpirun start this. Under MPICH the variable is "
-                            "MPI_LOCALRANKID, and under Slurm SLURM_LOCALID.");
-    finding->command = g_strconcat("sh -c ", words_shell(script), NULL);
+    finding->fix = "To spread them, have mpirun start this. Under MPICH the variable is "
+                   "MPI_LOCALRANKID, and under Slurm SLURM_LOCALID.";
+    finding->command = words_intern("sh -c %s", words_shell(script));
 }
 
 static const char *judge_device(audit *self, const struct machine *machine,
@@ -66,9 +64,8 @@ static const char *judge_device(audit *self, const struct machine *machine,
 const char *judge_ranks(audit *self, const struct machine *machine)
 {
     const char *first = NULL;
-    for (guint i = 0; self->has_ranks && i < machine->devices->len; i++) {
-        const struct machine_device *device = machine->devices->pdata[i];
-        if (device->hardware != device || machine_device_is_cpu(device))
+    EACH_PTR(const struct machine_device, device, machine->devices) {
+        if (!self->has_ranks || device->hardware != device || machine_device_is_cpu(device))
             continue;
         const char *sentence = judge_device(self, machine, device);
         first = first ? first : sentence;

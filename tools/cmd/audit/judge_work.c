@@ -2,7 +2,6 @@
 #include "cmd/audit/hardware.h"
 #include "cmd/audit/judge.h"
 #include "cmd/audit/reasons.h"
-#include "common/api/opencl.h"
 #include "output/text.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
@@ -15,8 +14,7 @@ static bool selects_only_its_like(const char *selector, const struct machine_dev
     if (strlen(selector) > LONGEST_SELECTOR)
         return false;
     struct selector_device wanted = machine_device_for_selector(device);
-    for (guint i = 0; i < machine->devices->len; i++) {
-        const struct machine_device *other = machine->devices->pdata[i];
+    EACH_PTR(const struct machine_device, other, machine->devices) {
         struct selector_device described = machine_device_for_selector(other);
         if (selector_matches(selector, &described) &&
             (other->facts->name != device->facts->name || other->platform != device->platform))
@@ -39,23 +37,18 @@ const char *judge_selector(const struct machine_device *device)
 /* The first program that ran kernels on the CPU, or with `on_cpu` false, on anything else. */
 static const struct usage *find_user(const GPtrArray *programs, bool on_cpu)
 {
-    for (guint i = 0; i < programs->len; i++) {
-        const struct usage *usage = programs->pdata[i];
-        for (guint j = 0; j < usage->used->len; j++)
-            if (machine_device_is_cpu(((struct usage_device *)usage->used->pdata[j])->identity) ==
-                on_cpu)
+    EACH_PTR(const struct usage, usage, programs)
+        EACH_PTR(const struct usage_device, use, usage->used)
+            if (machine_device_is_cpu(use->identity) == on_cpu)
                 return usage;
-    }
     return NULL;
 }
 
 static bool has_failed(const struct usage *usage, const struct machine_device *device)
 {
-    for (guint i = 0; i < usage->devices->len; i++) {
-        const struct usage_device *use = usage->devices->pdata[i];
+    EACH_PTR(const struct usage_device, use, usage->devices)
         if (use->error.function && use->identity == device)
             return true;
-    }
     return false;
 }
 
@@ -78,11 +71,9 @@ static void advise_move(audit *self, const struct usage *usage, const struct mac
 
 static bool has_working_twin(const struct machine *machine, const struct machine_device *device)
 {
-    for (guint i = 0; i < machine->devices->len; i++) {
-        const struct machine_device *other = machine->devices->pdata[i];
+    EACH_PTR(const struct machine_device, other, machine->devices)
         if (other->ran && other->facts->name == device->facts->name)
             return true;
-    }
     return false;
 }
 
@@ -124,23 +115,19 @@ static const char *say_where(const audit *self)
 {
     g_autoptr(GPtrArray) places = g_ptr_array_new();
     g_autoptr(GPtrArray) models = g_ptr_array_new();
-    for (guint i = 0; i < self->machines->len; i++) {
-        const struct machine *machine = self->machines->pdata[i];
-        for (guint j = 0; j < machine->devices->len; j++) {
-            const struct machine_device *device = machine->devices->pdata[j];
+    EACH_PTR(const struct machine, machine, self->machines) {
+        EACH_PTR(const struct machine_device, device, machine->devices) {
             if (!device->ran)
                 continue;
             g_ptr_array_add(places, (void *)words_intern("%s%s", hardware_phrase(device),
                                                          audit_on_host(self, machine)));
-            words_add(models, words_intern("the %s \"%s\"", hardware_noun(device->facts->type),
-                                           device->facts->name));
+            words_addf(models, "the %s \"%s\"", hardware_noun(device->facts->type),
+                       device->facts->name);
         }
     }
-    for (guint i = 0; i < self->programs->len; i++) {
-        const struct usage *usage = self->programs->pdata[i];
+    EACH_PTR(const struct usage, usage, self->programs)
         if (usage->ran_unplaced)
             words_add(places, string_intern("a device that the trace does not describe"));
-    }
     const char *where = words_join(places);
     if (places->len > MOST_NAMED)
         where = words_intern("%s on %s: %s", words_count(places->len, "device"),
@@ -152,11 +139,9 @@ static const char *say_where(const audit *self)
 const char *judge_forcing(audit *self)
 {
     g_autoptr(GPtrArray) settings = g_ptr_array_new();
-    for (guint i = 0; i < self->programs->len; i++) {
-        const struct usage *usage = self->programs->pdata[i];
+    EACH_PTR(const struct usage, usage, self->programs)
         if (usage->ran == self->ran && usage_is_forced(usage))
             words_add(settings, reasons_settings(usage));
-    }
     if (!settings->len)
         return NULL;
     const char *sentence = words_intern("The choice was forced by %s%s.", words_join(settings),
@@ -168,9 +153,9 @@ const char *judge_forcing(audit *self)
 void judge_work(audit *self)
 {
     const char *concern = NULL, *forcing = judge_forcing(self);
-    for (guint i = 0; i < self->machines->len; i++) {
-        const char *crowded = judge_ranks(self, self->machines->pdata[i]);
-        const char *idle = judge_idle(self, self->machines->pdata[i]);
+    EACH_PTR(const struct machine, machine, self->machines) {
+        const char *crowded = judge_ranks(self, machine);
+        const char *idle = judge_idle(self, machine);
         if (!concern)
             concern = crowded ? crowded : idle;
     }

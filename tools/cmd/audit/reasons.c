@@ -40,12 +40,12 @@ const char *reasons_settings(const struct usage *usage)
 {
     g_autoptr(GPtrArray) options = g_ptr_array_new();
     if (*usage->only)
-        words_add(options, words_intern("--device %s", words_shell(usage->only)));
+        words_addf(options, "--device %s", words_shell(usage->only));
     if (*usage->hide)
-        words_add(options, words_intern("--hide %s", words_shell(usage->hide)));
+        words_addf(options, "--hide %s", words_shell(usage->hide));
     if (usage->reported_type)
-        words_add(options, words_intern("--device-as %s",
-                                        words_shell(selector_type_word(usage->reported_type))));
+        words_addf(options, "--device-as %s",
+                   words_shell(selector_type_word(usage->reported_type)));
     return words_join(options);
 }
 
@@ -59,9 +59,7 @@ const char *reasons_refusal(const struct usage *usage, int64_t before_ns, uint64
 {
     g_autoptr(GPtrArray) platforms = g_ptr_array_new();
     const struct usage_request *first = NULL;
-    for (guint i = 0; i < usage->refusals->len; i++) {
-        const struct usage_request *request =
-            &g_array_index(usage->refusals, struct usage_request, i);
+    EACH_VAL(const struct usage_request, request, usage->refusals) {
         if (request->time_ns >= before_ns || (cl_uint)request->type == CL_DEVICE_TYPE_ALL)
             continue;
         first = first ? first : request;
@@ -81,18 +79,17 @@ static void add_failures(GPtrArray *reasons, const struct usage *usage,
     uint64_t type;
     const char *refusal = reasons_refusal(usage, use->chosen_ns, &type);
     if (refusal)
-        words_add(reasons, words_intern("It first %s.", refusal));
+        words_addf(reasons, "It first %s.", refusal);
     for (guint i = 0, told = 0; i < usage->devices->len && told < MOST_FAILURES; i++) {
         const struct usage_device *other = usage->devices->pdata[i];
         const struct machine_device *device = other->identity;
         if (other == use || !device || !other->error.function ||
             (other->error.time_ns > use->chosen_ns && other->ran))
             continue;
-        words_add(reasons, words_intern("%s failed with %s on %s%s.", other->error.function,
-                                        words_status(other->error.status), hardware_phrase(device),
-                                        other->error.time_ns < use->chosen_ns
-                                            ? ", before it turned to this device"
-                                            : ""));
+        words_addf(reasons, "%s failed with %s on %s%s.", other->error.function,
+                   words_status(other->error.status), hardware_phrase(device),
+                   other->error.time_ns < use->chosen_ns ? ", before it turned to this device"
+                                                         : "");
         told++;
     }
 }
@@ -106,34 +103,27 @@ static void add_platform(GPtrArray *reasons, const struct usage *usage,
     for (guint i = 0; platform && i < usage->catalog->platforms->len; i++)
         count +=
             ((struct platform *)usage->catalog->platforms->pdata[i])->loader == platform->loader;
-    for (guint i = 0; i < usage->devices->len; i++) {
-        const struct usage_device *other = usage->devices->pdata[i];
+    EACH_PTR(const struct usage_device, other, usage->devices)
         saw_another |= other->given && other->device->platform != platform;
-    }
-    for (guint i = 0; i < usage->refusals->len; i++)
-        saw_another |= g_array_index(usage->refusals, struct usage_request, i).platform != platform;
+    EACH_VAL(const struct usage_request, request, usage->refusals)
+        saw_another |= request->platform != platform;
 
     if (platform && use->request.type && !use->request.platform)
-        words_add(reasons, words_intern("It named no platform, and the loader chose \"%s\".",
-                                        platform->name));
+        words_addf(reasons, "It named no platform, and the loader chose \"%s\".", platform->name);
     else if (count > 1 && usage->platform_room == 1)
-        words_add(reasons,
-                  words_intern("It made room for one platform, and so saw only the first of %s.",
-                               words_count(count, "platform")));
+        words_addf(reasons, "It made room for one platform, and so saw only the first of %s.",
+                   words_count(count, "platform"));
     else if (count > 1 && !saw_another)
-        words_add(reasons, words_intern("Of %s, it asked only %s for devices.",
-                                        words_count(count, "platform"),
-                                        platform->index ? platform_phrase(platform) : "the first"));
+        words_addf(reasons, "Of %s, it asked only %s for devices.", words_count(count, "platform"),
+                   platform->index ? platform_phrase(platform) : "the first");
 }
 
 static uint64_t count_matching(const struct usage *usage, const struct usage_device *use)
 {
     uint64_t count = 0;
-    for (guint i = 0; i < usage->devices->len; i++) {
-        const struct usage_device *other = usage->devices->pdata[i];
+    EACH_PTR(const struct usage_device, other, usage->devices)
         count += other->device->platform == use->device->platform && !other->hidden &&
                  (other->device->type & use->request.type & ~(uint64_t)CL_DEVICE_TYPE_DEFAULT);
-    }
     return count;
 }
 
@@ -145,14 +135,13 @@ static void add_request(GPtrArray *reasons, const struct usage *usage,
     if (!use->request.type)
         return;
     if (use->request.for_context)
-        words_add(reasons, words_intern("It asked for a context with %s.", wanted));
+        words_addf(reasons, "It asked for a context with %s.", wanted);
     else if (use->request.room == 1 && matching > 1)
-        words_add(
-            reasons,
-            words_intern("It asked for %s, but made room for one, and so saw only the first of %s.",
-                         wanted, words_count(matching, "device")));
+        words_addf(reasons,
+                   "It asked for %s, but made room for one, and so saw only the first of %s.",
+                   wanted, words_count(matching, "device"));
     else
-        words_add(reasons, words_intern("It asked for %s.", wanted));
+        words_addf(reasons, "It asked for %s.", wanted);
 }
 
 static void add_position(GPtrArray *reasons, const struct usage *usage,
@@ -165,13 +154,12 @@ static void add_position(GPtrArray *reasons, const struct usage *usage,
     if (usage->given_count == 1)
         words_add(reasons, "This was the only device that it was given.");
     else if (used > 1)
-        words_add(reasons, words_intern("It used %u of the %s that it was given.", used, given));
+        words_addf(reasons, "It used %u of the %s that it was given.", used, given);
     else if (use->given == 1)
-        words_add(reasons, words_intern("It took the first of the %s that it was given.", given));
+        words_addf(reasons, "It took the first of the %s that it was given.", given);
     else
-        words_add(reasons,
-                  words_intern("It took number %u, counting from 1, of the %s that it was given.",
-                               use->given, given));
+        words_addf(reasons, "It took number %u, counting from 1, of the %s that it was given.",
+                   use->given, given);
 }
 
 /* With one device to choose from, what the program read of it decided nothing. */
@@ -182,8 +170,8 @@ static void add_properties(GPtrArray *reasons, const struct usage *usage,
     guint devices = 0;
     if (usage->given_count < 2)
         return;
-    for (guint i = 0; i < usage->devices->len; i++) {
-        const GArray *queries = ((const struct usage_device *)usage->devices->pdata[i])->queries;
+    EACH_PTR(const struct usage_device, other, usage->devices) {
+        const GArray *queries = other->queries;
         const struct usage_query *query = (void *)queries->data;
         guint read = 0;
         for (; read < queries->len && query[read].time_ns < use->chosen_ns; read++)
@@ -193,17 +181,16 @@ static void add_properties(GPtrArray *reasons, const struct usage *usage,
     if (!devices)
         words_add(reasons, "It read no property of any device before it chose.");
     else
-        words_add(reasons, words_intern("Before it chose, it read %s%s, from %s.",
-                                        names->len == 1 ? "only " : "", words_join(names),
-                                        words_count(devices, "device")));
+        words_addf(reasons, "Before it chose, it read %s%s, from %s.",
+                   names->len == 1 ? "only " : "", words_join(names),
+                   words_count(devices, "device"));
 }
 
 GPtrArray *reasons_for(const struct usage *usage, const struct usage_device *use)
 {
     GPtrArray *reasons = g_ptr_array_new();
     if (usage_is_forced(usage))
-        words_add(reasons,
-                  words_intern("What it was offered was set by %s.", reasons_settings(usage)));
+        words_addf(reasons, "What it was offered was set by %s.", reasons_settings(usage));
     if (usage->devices->len > MOST_DEVICES)
         return reasons;
     if (usage->lacks_calls) {

@@ -31,8 +31,8 @@ static void count_the_rest(const struct page *page, guint count, guint most, con
 
 void report_verdict(const audit *self, FILE *out)
 {
-    for (guint i = 0; i < self->sentences->len; i++)
-        text_styled(out, TEXT_STRONG, 0, "%s", (const char *)self->sentences->pdata[i]);
+    EACH_PTR(const char, sentence, self->sentences)
+        text_styled(out, TEXT_STRONG, 0, "%s", sentence);
 }
 
 static void print_loaders(const struct page *page, const struct machine *machine)
@@ -40,10 +40,9 @@ static void print_loaders(const struct page *page, const struct machine *machine
     const GPtrArray *programs = survey_programs(page->audit->survey, machine);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     uint64_t loading_ns = 0;
-    for (guint i = 0; i < programs->len; i++) {
-        const struct usage *usage = programs->pdata[i];
-        for (guint j = 0; j < usage->catalog->loaders->len; j++)
-            words_add(paths, ((const struct loader *)usage->catalog->loaders->pdata[j])->path);
+    EACH_PTR(const struct usage, usage, programs) {
+        EACH_PTR(const struct loader, loader, usage->catalog->loaders)
+            words_add(paths, loader->path);
         loading_ns = MAX(loading_ns, usage->loading_ns);
     }
     if (paths->len)
@@ -58,8 +57,7 @@ static void print_loaders(const struct page *page, const struct machine *machine
 static void print_machine(const struct page *page, const struct machine *machine)
 {
     bool ran = false, found_now = false;
-    for (guint i = 0; i < machine->devices->len; i++) {
-        const struct machine_device *device = machine->devices->pdata[i];
+    EACH_PTR(const struct machine_device, device, machine->devices) {
         ran |= device->ran;
         found_now |= device->source == SOURCE_NOW;
     }
@@ -86,8 +84,7 @@ static void add_process_rows(const struct page *page, table *rows, const struct 
         page->audit->has_ranks || page->audit->machines->len > 1 ? process->host : "";
     const char *name =
         words_intern("%s (pid %" G_GUINT64_FORMAT ")", process->program, process->pid);
-    for (guint i = 0; i < usage->used->len; i++) {
-        const struct usage_device *use = usage->used->pdata[i];
+    EACH_PTR(const struct usage_device, use, usage->used) {
         const struct machine_device *device = use->identity;
         TABLE_ROW(rows, rank, host, name, words_intern("%s %s", device->id, device->facts->name),
                   hardware_address(device), units_count(use->launches).text);
@@ -117,24 +114,22 @@ static void print_reasons_of(const struct page *page, const struct usage *usage,
     const struct machine_device *device = use->identity;
     g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
     GString *key = g_string_new(device->facts->name);
-    for (guint i = 0; i < reasons->len; i++)
-        g_string_append(key, reasons->pdata[i]);
+    EACH_PTR(const char, reason, reasons)
+        g_string_append(key, reason);
     if (!g_hash_table_add(told, g_string_free(key, FALSE)) || !reasons->len ||
         shown(page, g_hash_table_size(told), MOST_EXPLAINED) < g_hash_table_size(told))
         return;
     text_heading(page->out, "Why %s used %s", audit_process_name(page->audit, usage), device->id);
-    for (guint i = 0; i < reasons->len; i++)
-        text_item(page->out, TEXT_PLAIN, TEXT_INDENT, "- ", "%s", (const char *)reasons->pdata[i]);
+    EACH_PTR(const char, reason, reasons)
+        text_item(page->out, TEXT_PLAIN, TEXT_INDENT, "- ", "%s", reason);
 }
 
 static void print_reasons(const struct page *page)
 {
     g_autoptr(GHashTable) told = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < page->audit->programs->len; i++) {
-        const struct usage *usage = page->audit->programs->pdata[i];
+    EACH_PTR(const struct usage, usage, page->audit->programs)
         for (guint j = 0; j < usage->used->len; j++)
             print_reasons_of(page, usage, usage->used->pdata[j], told);
-    }
     count_the_rest(page, g_hash_table_size(told), MOST_EXPLAINED, "choices");
 }
 
@@ -143,8 +138,7 @@ static void print_builds(const struct page *page)
 {
     struct build_groups groups = build_groups_new(false);
     const GPtrArray *rows = groups.list;
-    for (guint i = 0; i < page->audit->programs->len; i++) {
-        const struct usage *usage = page->audit->programs->pdata[i];
+    EACH_PTR(const struct usage, usage, page->audit->programs) {
         for (guint j = 0; j < usage->catalog->builds->len; j++) {
             struct build_cost cost = {usage->catalog, .build = usage->catalog->builds->pdata[j]};
             g_autoptr(GPtrArray) ids = usage_build_devices(usage, cost.build);
@@ -153,8 +147,7 @@ static void print_builds(const struct page *page)
     }
     if (rows->len)
         text_heading(page->out, "Builds");
-    for (guint i = 0; i < shown(page, rows->len, MOST_BUILDS); i++) {
-        const struct build_group *row = rows->pdata[i];
+    EACH_FIRST(const struct build_group, row, rows, shown(page, rows->len, MOST_BUILDS)) {
         const struct build *build = row->first.build;
         text_paragraph(page->out, TEXT_INDENT, "%s%s%s: %s%s, %s",
                        words_count(row->count, build->step), *row->devices ? " for " : "",
@@ -172,8 +165,7 @@ static void print_builds(const struct page *page)
 
 void report_advice(const audit *self, FILE *out)
 {
-    for (guint i = 0; i < self->advice->len; i++) {
-        const struct audit_advice *advice = self->advice->pdata[i];
+    EACH_PTR(const struct audit_advice, advice, self->advice) {
         text_paragraph(out, 0, "%s:", advice->purpose);
         text_line(out, TEXT_INDENT, "%s", advice->command);
     }

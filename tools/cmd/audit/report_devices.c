@@ -33,17 +33,14 @@ static const char *platform_use(const struct machine_platform *platform)
 void report_device_table(const struct machine *machine, bool with_use, FILE *out)
 {
     g_autoptr(table) rows = TABLE("Id", "Type", "Name", "Use");
-    for (guint i = 0; i < machine->platforms->len; i++) {
-        const struct machine_platform *platform = machine->platforms->pdata[i];
+    EACH_PTR(const struct machine_platform, platform, machine->platforms) {
         TABLE_ROW(rows, words_intern("%" G_GUINT64_FORMAT, platform->index), "platform",
                   platform->facts->name, with_use ? platform_use(platform) : "");
-        for (guint j = 0; j < platform->devices->len; j++) {
-            const struct machine_device *device = platform->devices->pdata[j];
+        EACH_PTR(const struct machine_device, device, platform->devices)
             TABLE_ROW(rows, words_intern("%s%s", device->id, device->ran ? " *" : ""),
                       selector_type_word(device->facts->type),
                       words_intern("  %s", device->facts->name),
                       with_use ? report_device_use(device) : "");
-        }
     }
     table_print(rows, out, TEXT_INDENT);
 }
@@ -76,8 +73,7 @@ static void print_device(const struct machine_device *device, bool with_extensio
 
 void report_device_tree(const struct machine *machine, bool with_extensions, FILE *out)
 {
-    for (guint i = 0; i < machine->platforms->len; i++) {
-        const struct machine_platform *platform = machine->platforms->pdata[i];
+    EACH_PTR(const struct machine_platform, platform, machine->platforms) {
         const struct platform *facts = platform->facts;
         text_heading(out, "Platform %" G_GUINT64_FORMAT ": %s", platform->index, facts->name);
         print_property(out, TEXT_INDENT, "vendor", facts->vendor);

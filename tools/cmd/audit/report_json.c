@@ -6,162 +6,112 @@
 static const char *const source_words[] = {
     [SOURCE_PROGRAM] = "program", [SOURCE_INVENTORY] = "inventory", [SOURCE_NOW] = "now"};
 
-static void set_flag(json_t *object, const char *key, bool flag)
-{
-    json_object_set_new(object, key, json_boolean(flag));
-}
-
 static json_t *list_in(json_t *object, const char *key)
 {
     if (!json_object_get(object, key))
-        json_object_set_new(object, key, json_array());
+        JSON_ADD(object, MEMBER(key, json_array()));
     return json_object_get(object, key);
 }
 
-static json_t *add_object(json_t *list)
+static json_t *words_json(const char *text)
 {
-    json_t *object = json_object();
-    json_array_append_new(list, object);
-    return object;
-}
-
-static void set_words(json_t *object, const char *key, const char *text)
-{
-    json_t *list = list_in(object, key);
+    json_t *list = json_array();
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     for (char **word = words; *word; word++)
         if (**word)
             json_array_append_new(list, output_json_text(*word));
+    return list;
 }
 
-static void describe_platform(json_t *item, const struct machine *machine,
-                              const struct machine_platform *platform)
+static json_t *platform_json(const struct machine *machine, const struct machine_platform *platform)
 {
-    output_json_set_number(item, "index", platform->index);
-    output_json_set_text(item, "name", platform->facts->name);
-    output_json_set_text(item, "host", machine->host);
-    output_json_set_text(item, "source", source_words[platform->source]);
-    output_json_set_text(item, "vendor", platform->facts->vendor);
-    output_json_set_text(item, "version", platform->facts->version);
-    output_json_set_text(item, "profile", platform->facts->profile);
-    output_json_set_text(item, "icd_file", platform->icd_file);
-    output_json_set_text(item, "library", platform->facts->library);
-    set_words(item, "extensions", platform->facts->extensions);
+    return JSON_NEW(FIELD(platform, index), FIELD(platform->facts, name), FIELD(machine, host),
+                    MEMBER("source", source_words[platform->source]),
+                    FIELD(platform->facts, vendor), FIELD(platform->facts, version),
+                    FIELD(platform->facts, profile), FIELD(platform, icd_file),
+                    FIELD(platform->facts, library),
+                    MEMBER("extensions", words_json(platform->facts->extensions)));
 }
 
-static void describe_device(json_t *item, const struct machine *machine,
-                            const struct machine_device *device)
+static json_t *device_json(const struct machine *machine, const struct machine_device *device)
 {
     const struct device *facts = device->facts;
-    output_json_set_text(item, "id", device->id);
-    output_json_set_text(item, "platform", device->platform->facts->name);
-    output_json_set_text(item, "name", facts->name);
-    output_json_set_text(item, "type", selector_type_word(facts->type));
-    output_json_set_number(item, "launches", device->launches);
-    json_t *same = list_in(item, "same_hardware_as");
-    for (guint i = 0; i < machine->devices->len; i++) {
-        const struct machine_device *other = machine->devices->pdata[i];
+    json_t *same = json_array();
+    EACH_PTR(const struct machine_device, other, machine->devices)
         if (other != device && other->hardware == device->hardware)
             json_array_append_new(same, json_string(other->id));
-    }
-    output_json_set_text(item, "host", machine->host);
-    output_json_set_text(item, "source", source_words[device->source]);
-    set_flag(item, "seen", device->given || device->in_context);
-    set_flag(item, "hidden", device->hidden);
-    set_flag(item, "available", facts->available);
-    output_json_set_text(item, "vendor", facts->vendor);
-    output_json_set_text(item, "version", facts->version);
-    output_json_set_text(item, "profile", facts->profile);
-    output_json_set_text(item, "driver_version", facts->driver_version);
-    output_json_set_number(item, "compute_units", facts->compute_units);
-    output_json_set_number(item, "memory_bytes", facts->global_memory);
-    output_json_set_text(item, "uuid", *facts->uuid ? facts->uuid : NULL);
-    output_json_set_text(item, "pci", *facts->pci ? facts->pci : NULL);
-    set_words(item, "extensions", facts->extensions);
+    return JSON_NEW(FIELD(device, id), MEMBER("platform", device->platform->facts->name),
+                    FIELD(facts, name), MEMBER("type", selector_type_word(facts->type)),
+                    FIELD(device, launches), MEMBER("same_hardware_as", same), FIELD(machine, host),
+                    MEMBER("source", source_words[device->source]),
+                    MEMBER("seen", (bool)(device->given || device->in_context)),
+                    FIELD(device, hidden), FIELD(facts, available), FIELD(facts, vendor),
+                    FIELD(facts, version), FIELD(facts, profile), FIELD(facts, driver_version),
+                    FIELD(facts, compute_units), MEMBER("memory_bytes", facts->global_memory),
+                    MEMBER("uuid", *facts->uuid ? facts->uuid : NULL),
+                    MEMBER("pci", *facts->pci ? facts->pci : NULL),
+                    MEMBER("extensions", words_json(facts->extensions)));
 }
 
 void report_machine_json(const struct machine *machine, json_t *report)
 {
     json_t *platforms = list_in(report, "platforms"), *devices = list_in(report, "devices");
-    for (guint i = 0; i < machine->platforms->len; i++)
-        describe_platform(add_object(platforms), machine, machine->platforms->pdata[i]);
-    for (guint i = 0; i < machine->devices->len; i++)
-        describe_device(add_object(devices), machine, machine->devices->pdata[i]);
+    EACH_PTR(const struct machine_platform, platform, machine->platforms)
+        json_array_append_new(platforms, platform_json(machine, platform));
+    EACH_PTR(const struct machine_device, device, machine->devices)
+        json_array_append_new(devices, device_json(machine, device));
 }
 
-static void describe_uses(json_t *list, const struct usage *usage)
+static json_t *use_json(const struct usage *usage, const struct usage_device *use)
 {
-    for (guint i = 0; i < usage->used->len; i++) {
-        const struct usage_device *use = usage->used->pdata[i];
-        json_t *item = add_object(list);
-        output_json_set_text(item, "id", use->identity->id);
-        output_json_set_number(item, "launches", use->launches);
-        set_flag(item, "sub_devices", use->through_sub_device);
-        g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
-        json_object_set_new(item, "why", output_json_texts(reasons));
-    }
+    g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
+    return JSON_NEW(FIELD(use->identity, id), FIELD(use, launches),
+                    MEMBER("sub_devices", use->through_sub_device),
+                    MEMBER("why", output_json_texts(reasons)));
 }
 
-static json_t *loader_json(const void *loader)
-{
-    return output_json_text(((const struct loader *)loader)->path);
-}
-
-static void describe_process(json_t *item, const struct usage *usage)
+static json_t *process_json(const struct usage *usage)
 {
     const struct ocltrace_process *process = usage->process;
-    output_json_set_number(item, "pid", process->pid);
-    output_json_set_text(item, "program", process->program);
-    output_json_set_text(item, "host", process->host);
-    json_object_set_new(item, "rank",
-                        process->rank >= 0 ? json_integer(process->rank) : json_null());
-    output_json_set_text(item, "forced_by",
-                         usage_is_forced(usage) ? reasons_settings(usage) : NULL);
-    json_object_set_new(item, "driver_load_ns",
-                        usage->loading_call ? output_json_number(usage->loading_ns) : json_null());
-    json_object_set_new(item, "loaders", output_json_list(usage->catalog->loaders, loader_json));
-    describe_uses(list_in(item, "devices"), usage);
+    return JSON_NEW(
+        FIELD(process, pid), FIELD(process, program), FIELD(process, host),
+        MEMBER("rank", process->rank >= 0 ? json_integer(process->rank) : json_null()),
+        MEMBER("forced_by", usage_is_forced(usage) ? reasons_settings(usage) : NULL),
+        MEMBER("driver_load_ns",
+               usage->loading_call ? output_json_number(usage->loading_ns) : json_null()),
+        MEMBER("loaders", JSON_LIST(struct loader, loader, usage->catalog->loaders,
+                                    output_json_text(loader->path))),
+        MEMBER("devices", JSON_LIST(struct usage_device, use, usage->used, use_json(usage, use))));
 }
 
 static void describe_builds(json_t *list, const struct usage *usage)
 {
-    for (guint i = 0; i < usage->catalog->builds->len; i++) {
-        const struct build *build = usage->catalog->builds->pdata[i];
-        json_t *item = add_object(list);
-        output_json_set_number(item, "pid", usage->process->pid);
-        output_json_set_text(item, "step", build->step);
-        output_json_set_text(item, "options", build->options);
-        output_json_set_text(item, "status", catalog_status_word(build->status));
-        output_json_set_number(item, "total_ns", build->duration_ns);
+    EACH_PTR(const struct build, build, usage->catalog->builds) {
         g_autoptr(GPtrArray) ids = usage_build_devices(usage, build);
-        json_object_set_new(item, "devices", output_json_texts(ids));
+        json_array_append_new(list, JSON_NEW(FIELD(usage->process, pid), FIELD(build, step),
+                                             FIELD(build, options),
+                                             MEMBER("status", catalog_status_word(build->status)),
+                                             MEMBER("total_ns", build->duration_ns),
+                                             MEMBER("devices", output_json_texts(ids))));
     }
-}
-
-static json_t *advice_json(const void *memory)
-{
-    const struct audit_advice *advice = memory;
-    return json_pack("{so so}", "purpose", output_json_text(advice->purpose), "command",
-                     output_json_text(advice->command));
 }
 
 json_t *report_audit_json(const audit *self)
 {
     json_t *report = output_json_report();
-    output_json_set_text(report, "verdict", self->verdict);
-    list_in(report, "devices");
-    list_in(report, "platforms");
+    JSON_ADD(report, FIELD(self, verdict), MEMBER("devices", json_array()),
+             MEMBER("platforms", json_array()));
     for (guint i = 0; i < self->machines->len; i++)
         report_machine_json(self->machines->pdata[i], report);
 
-    json_t *processes = list_in(report, "processes"), *builds = list_in(report, "builds");
-    for (guint i = 0; i < self->programs->len; i++) {
-        const struct usage *usage = self->programs->pdata[i];
-        describe_process(add_object(processes), usage);
+    json_t *builds = json_array();
+    EACH_PTR(const struct usage, usage, self->programs)
         describe_builds(builds, usage);
-    }
-    json_object_set_new(report, "findings", findings_json(self->findings));
-
-    json_object_set_new(report, "advice", output_json_list(self->advice, advice_json));
+    JSON_ADD(
+        report,
+        MEMBER("processes", JSON_LIST(struct usage, usage, self->programs, process_json(usage))),
+        MEMBER("builds", builds), MEMBER("findings", findings_json(self->findings)),
+        MEMBER("advice", JSON_LIST(struct audit_advice, advice, self->advice,
+                                   JSON_NEW(FIELD(advice, purpose), FIELD(advice, command)))));
     return report;
 }

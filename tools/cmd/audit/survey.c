@@ -68,17 +68,15 @@ static void take_work(void *survey, const struct walk *walk G_GNUC_UNUSED, const
 static void add_to_platform(struct machine_platform *platform, const struct usage *usage,
                             const struct platform *facts)
 {
-    for (guint i = 0; platform && !*platform->icd_file && i < usage->drivers->len; i++) {
-        const struct usage_driver *driver = &g_array_index(usage->drivers, struct usage_driver, i);
-        if (driver->loaded && driver->path == facts->library)
+    if (!platform)
+        return;
+    EACH_VAL(const struct usage_driver, driver, usage->drivers)
+        if (!*platform->icd_file && driver->loaded && driver->path == facts->library)
             platform->icd_file = driver->source;
-    }
-    for (guint i = 0; platform && !usage_is_forced(usage) && i < usage->refusals->len; i++) {
-        const struct usage_request *request =
-            &g_array_index(usage->refusals, struct usage_request, i);
-        if (request->platform == facts && (cl_uint)request->type == CL_DEVICE_TYPE_ALL)
+    EACH_VAL(const struct usage_request, request, usage->refusals)
+        if (!usage_is_forced(usage) && request->platform == facts &&
+            (cl_uint)request->type == CL_DEVICE_TYPE_ALL)
             platform->refusal = request->status;
-    }
 }
 
 static void end(void *context, const struct walk *walk)
@@ -86,13 +84,10 @@ static void end(void *context, const struct walk *walk)
     struct survey *survey = context;
     const struct usage *usage = survey->scan.usage;
     usage_scan_end(&survey->scan);
-    for (guint i = 0; i < walk->catalog->platforms->len; i++) {
-        const struct platform *facts = walk->catalog->platforms->pdata[i];
+    EACH_PTR(const struct platform, facts, walk->catalog->platforms)
         add_to_platform(machines_platform(survey->machines, facts), usage, facts);
-    }
-    for (guint i = 0; !catalog_is_own_process(walk->process) && i < usage->devices->len; i++) {
-        const struct usage_device *use = usage->devices->pdata[i];
-        if (!use->identity)
+    EACH_PTR(const struct usage_device, use, usage->devices) {
+        if (!use->identity || catalog_is_own_process(walk->process))
             continue;
         use->identity->given |= use->given != 0;
         use->identity->hidden |= use->hidden;

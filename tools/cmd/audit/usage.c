@@ -17,8 +17,7 @@ static void match_platforms(struct usage *usage)
 {
     struct usage_driver *drivers = (void *)usage->drivers->data;
     bool all_matched = true;
-    for (guint i = 0; i < usage->catalog->platforms->len; i++) {
-        const struct platform *platform = usage->catalog->platforms->pdata[i];
+    EACH_PTR(const struct platform, platform, usage->catalog->platforms) {
         bool matched = false;
         for (guint j = 0; j < usage->drivers->len; j++)
             if (drivers[j].loaded && drivers[j].path == platform->library)
@@ -70,26 +69,20 @@ static void free_use(void *use)
 
 struct usage *usage_new(const struct walk *walk, struct machines *machines)
 {
-    struct usage *usage = g_new(struct usage, 1);
-    *usage = (struct usage){
-        .process = walk->process,
-        .catalog = catalog_ref(walk->catalog),
-        .machine = machines_host(machines, walk->process->host),
-        .lacks_calls = warnings_lacks_calls(walk->process),
-        .devices = g_ptr_array_new_with_free_func(free_use),
-        .used = g_ptr_array_new(),
-        .uses = g_hash_table_new(NULL, NULL),
-        .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
-        .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)),
-    };
-    for (guint i = 0; i < walk->catalog->devices->len; i++) {
-        const struct device *device = walk->catalog->devices->pdata[i];
+    struct usage *usage =
+        NEW(usage, .process = walk->process, .catalog = catalog_ref(walk->catalog),
+            .machine = machines_host(machines, walk->process->host),
+            .lacks_calls = warnings_lacks_calls(walk->process),
+            .devices = g_ptr_array_new_with_free_func(free_use), .used = g_ptr_array_new(),
+            .uses = g_hash_table_new(NULL, NULL),
+            .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
+            .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)));
+    EACH_PTR(const struct device, device, walk->catalog->devices) {
         if (device->parent)
             continue;
-        struct usage_device *use = g_new(struct usage_device, 1);
-        *use =
-            (struct usage_device){device, machines_device(machines, device), .chosen_ns = INT64_MAX,
-                                  .queries = g_array_new(FALSE, FALSE, sizeof(struct usage_query))};
+        struct usage_device *use =
+            NEW(usage_device, device, machines_device(machines, device), .chosen_ns = INT64_MAX,
+                .queries = g_array_new(FALSE, FALSE, sizeof(struct usage_query)));
         g_ptr_array_add(usage->devices, use);
         g_hash_table_insert(usage->uses, (void *)device, use);
     }
@@ -117,9 +110,8 @@ struct usage_device *usage_of_device(const struct usage *usage, const struct dev
 GPtrArray *usage_build_devices(const struct usage *usage, const struct build *build)
 {
     GPtrArray *ids = g_ptr_array_new();
-    for (guint i = 0; i < build->targets->len; i++) {
-        const struct usage_device *use =
-            usage_of_device(usage, g_array_index(build->targets, struct build_target, i).device);
+    EACH_VAL(const struct build_target, target, build->targets) {
+        const struct usage_device *use = usage_of_device(usage, target->device);
         if (use && use->identity)
             words_add(ids, use->identity->id);
     }
@@ -133,10 +125,9 @@ bool usage_is_forced(const struct usage *usage)
 
 const struct usage_driver *usage_driver_named(const struct usage *usage, const char *library)
 {
-    for (guint i = 0; usage && i < usage->drivers->len; i++) {
-        const struct usage_driver *driver = &g_array_index(usage->drivers, struct usage_driver, i);
-        if (g_str_equal(driver->library, library))
-            return driver;
-    }
+    if (usage)
+        EACH_VAL(const struct usage_driver, driver, usage->drivers)
+            if (g_str_equal(driver->library, library))
+                return driver;
     return NULL;
 }

@@ -50,11 +50,9 @@ static struct context *context_of(const struct usage_scan *scan, const struct oc
 
 static void note_refusal(struct usage *usage, struct usage_request request)
 {
-    for (guint i = 0; i < usage->refusals->len; i++) {
-        const struct usage_request *old = &g_array_index(usage->refusals, struct usage_request, i);
+    EACH_VAL(const struct usage_request, old, usage->refusals)
         if (old->platform == request.platform && old->type == request.type)
             return;
-    }
     if (usage->refusals->len < MOST_REFUSALS)
         g_array_append_val(usage->refusals, request);
 }
@@ -99,8 +97,8 @@ static void read_device_query(struct usage_scan *scan, const struct ocltrace_cal
     struct usage_query query = {argument(call, "param_name"), call->start_ns};
     if (!use || use->queries->len >= MOST_QUERIES)
         return;
-    for (guint i = 0; i < use->queries->len; i++)
-        if (g_array_index(use->queries, struct usage_query, i).name == query.name)
+    EACH_VAL(const struct usage_query, other, use->queries)
+        if (other->name == query.name)
             return;
     g_array_append_val(use->queries, query);
 }
@@ -222,14 +220,10 @@ void usage_scan_work(struct usage_scan *scan, const struct work *work)
 /* A build names its devices even when its call does not, and may fail after the call returned. */
 static void read_failed_builds(struct usage_scan *scan)
 {
-    const GPtrArray *builds = scan->walk->catalog->builds;
-    for (guint i = 0; i < builds->len; i++) {
-        const struct build *build = builds->pdata[i];
-        for (guint j = 0; build->status == BUILD_ERROR && j < build->targets->len; j++) {
-            const struct build_target *target =
-                &g_array_index(build->targets, struct build_target, j);
+    EACH_PTR(const struct build, build, scan->walk->catalog->builds) {
+        EACH_VAL(const struct build_target, target, build->targets) {
             struct usage_device *use = usage_of_device(scan->usage, target->device);
-            if (use && target->status == CL_BUILD_ERROR)
+            if (use && build->status == BUILD_ERROR && target->status == CL_BUILD_ERROR)
                 note_error(&use->error,
                            (struct usage_error){"A build", build->error, build->start_ns});
         }
@@ -239,12 +233,11 @@ static void read_failed_builds(struct usage_scan *scan)
 /* The note of a kernel's first launch on a device is kept even if the launch's call is not. */
 static void read_unseen_launches(struct usage_scan *scan)
 {
-    const GPtrArray *kernels = scan->walk->catalog->kernels;
-    for (guint i = 0; i < kernels->len; i++) {
-        const GArray *uses = ((const struct kernel *)kernels->pdata[i])->uses;
-        for (guint j = 0; j < uses->len; j++)
-            if (g_array_index(uses, struct kernel_use, j).device)
-                note_run(scan, g_array_index(uses, struct kernel_use, j).device, 0);
+    EACH_PTR(const struct kernel, kernel, scan->walk->catalog->kernels) {
+        const GArray *uses = kernel->uses;
+        EACH_VAL(const struct kernel_use, use, uses)
+            if (use->device)
+                note_run(scan, use->device, 0);
     }
 }
 

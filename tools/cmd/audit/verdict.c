@@ -1,5 +1,3 @@
-#include "cmd/audit/verdict.h"
-
 #include "cmd/audit/hardware.h"
 #include "cmd/audit/judge.h"
 #include "output/words.h"
@@ -22,8 +20,7 @@ static const char *name_subject(const audit *self)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) ranks = g_hash_table_new(number_hash, g_int64_equal);
-    for (guint i = 0; i < self->programs->len; i++) {
-        const struct usage *usage = self->programs->pdata[i];
+    EACH_PTR(const struct usage, usage, self->programs) {
         if (self->ran && !usage->ran)
             continue;
         words_add(names, string_intern(usage->process->program));
@@ -38,8 +35,7 @@ static const char *name_subject(const audit *self)
 
 void verdict_reach(audit *self, const struct ocltrace *trace, bool may_probe)
 {
-    for (guint i = 0; i < self->survey->usages->len; i++) {
-        struct usage *usage = self->survey->usages->pdata[i];
+    EACH_PTR(struct usage, usage, self->survey->usages) {
         g_ptr_array_add(self->programs, usage);
         self->ran |= usage->ran;
         self->lacks_calls |= usage->lacks_calls;
@@ -56,8 +52,8 @@ void verdict_reach(audit *self, const struct ocltrace *trace, bool may_probe)
         judge_no_work(self);
     self->verdict = words_paragraph(self->sentences);
     judge_builds(self);
-    for (guint i = 0; i < self->machines->len; i++) {
-        judge_drivers(self, self->machines->pdata[i]);
-        hardware_find(self->machines->pdata[i], self->findings);
+    EACH_PTR(const struct machine, machine, self->machines) {
+        judge_drivers(self, machine);
+        hardware_find(machine, self->findings);
     }
 }

@@ -162,7 +162,7 @@ static void publish(struct check *check, const struct entry *entry)
     stacks_append(evidence, entry->measure.stack, RULE_FRAMES);
     g_string_append(evidence, entry->evidence);
     finding->evidence = g_string_free(evidence, evidence->len == 0);
-    finding->fix = g_strdup(entry->advice);
+    finding->fix = string_intern(entry->advice);
     g_array_append_val(check->measures, entry->measure);
 }
 

@@ -21,15 +21,14 @@ static void take_option(int key, const char *value)
 static GPtrArray *findings_of(const inventory *now)
 {
     GPtrArray *findings = findings_new();
-    for (guint i = 0; now->usage && i < now->usage->drivers->len; i++) {
-        const struct usage_driver *driver =
-            &g_array_index(now->usage->drivers, struct usage_driver, i);
-        if (!driver->gave_platform)
-            findings_add(findings, FINDING_WARNING, "driver-not-loaded",
-                         "The driver \"%s\", registered in %s, gave no platform. `ocltrace doctor` "
-                         "says why.",
-                         driver->library, driver->source);
-    }
+    if (now->usage)
+        EACH_VAL(const struct usage_driver, driver, now->usage->drivers)
+            if (!driver->gave_platform)
+                findings_add(
+                    findings, FINDING_WARNING, "driver-not-loaded",
+                    "The driver \"%s\", registered in %s, gave no platform. `ocltrace doctor` "
+                    "says why.",
+                    driver->library, driver->source);
     hardware_find(now->machine, findings);
     return findings;
 }
@@ -52,16 +51,14 @@ static void print_text(const inventory *now, const GPtrArray *findings)
 static void print_json(const inventory *now, const GPtrArray *findings)
 {
     json_t *report = output_json_report();
-    json_int_t processors = 0;
-    for (guint i = 0; i < now->machine->devices->len; i++) {
-        const struct machine_device *device = now->machine->devices->pdata[i];
+    unsigned processors = 0;
+    EACH_PTR(const struct machine_device, device, now->machine->devices)
         processors += device->hardware == device;
-    }
-    output_json_set_text(report, "loader",
-                         now->probe->end == PROBE_FINISHED ? now->probe->answer : NULL);
-    json_object_set_new(report, "processors", json_integer(processors));
+    JSON_ADD(report,
+             MEMBER("loader", now->probe->end == PROBE_FINISHED ? now->probe->answer : NULL),
+             MEMBER("processors", processors));
     report_machine_json(now->machine, report);
-    json_object_set_new(report, "findings", findings_json(findings));
+    JSON_ADD(report, MEMBER("findings", findings_json(findings)));
     output_json_print(stdout, report);
 }
 

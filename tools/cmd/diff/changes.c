@@ -85,8 +85,7 @@ static void compare_topic(GPtrArray *changes, enum topic topic, GHashTable *a, G
 {
     g_autoptr(GPtrArray) subjects = add_keys(add_keys(g_ptr_array_new(), a, NULL), b, a);
     g_autoptr(GHashTable) alike = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < subjects->len; i++) {
-        const char *subject = subjects->pdata[i];
+    EACH_PTR(const char, subject, subjects) {
         const struct trait *was = g_hash_table_lookup(a, subject),
                            *is = g_hash_table_lookup(b, subject);
         g_autoptr(GPtrArray) gone = values_only_in(was, is), come = values_only_in(is, was);

@@ -43,12 +43,12 @@ static void take_option(int key, const char *value)
 static int report(struct ocltrace *const traces[2], bool json)
 {
     if (json) {
-        json_t *root = comparison_json(&comparison), *warnings = reading_warnings_json(traces[0]);
-        json_t *of_b = reading_warnings_json(traces[1]);
+        json_t *warnings = reading_warnings_json(traces[0]),
+               *of_b = reading_warnings_json(traces[1]);
         json_array_extend(warnings, of_b);
         json_decref(of_b);
-        json_object_set_new(root, "warnings", warnings);
-        output_json_print(stdout, root);
+        output_json_print(stdout,
+                          JSON_ADD(comparison_json(&comparison), MEMBER("warnings", warnings)));
     } else {
         comparison_print(stdout, &comparison, most_rows);
     }

@@ -11,11 +11,6 @@
 
 static const double rounding = 1e-9; /* growth of exactly the limit passes */
 
-static const struct timing *timing_at(const struct comparison *comparison, guint index)
-{
-    return &g_array_index(comparison->timings.kernels, struct timing, index);
-}
-
 static const char *amount(double change)
 {
     return change >= 1 ? words_intern("%.1fx", 1 + change) : words_intern("%+.0f%%", 100 * change);
@@ -30,15 +25,12 @@ static bool exceeds(const struct comparison *comparison, double growth)
 static GPtrArray *over_limit(const struct comparison *comparison)
 {
     GPtrArray *names = g_ptr_array_new();
-    for (guint i = 0; i < comparison->timings.kernels->len; i++) {
-        const struct timing *timing = timing_at(comparison, i);
+    EACH_VAL(const struct timing, timing, comparison->timings.kernels)
         if (exceeds(comparison, timing->growth))
             g_ptr_array_add(names,
                             (void *)words_intern("%s (%s)", timing->name, amount(timing->growth)));
-    }
     if (!names->len && exceeds(comparison, comparison->timings.growth))
-        words_add(names,
-                  words_intern("all kernels together (%s)", amount(comparison->timings.growth)));
+        words_addf(names, "all kernels together (%s)", amount(comparison->timings.growth));
     return names;
 }
 
@@ -73,13 +65,11 @@ static void add_kernels(GPtrArray *sentences, const struct comparison *compariso
     uint64_t least_ns = verdict == TIMING_UNCLEAR
                             ? comparison->profiles[1]->split.phase_ns[PHASE_KERNELS] / 100
                             : 0;
-    for (guint i = 0; i < comparison->timings.kernels->len; i++) {
-        const struct timing *timing = timing_at(comparison, i);
+    EACH_VAL(const struct timing, timing, comparison->timings.kernels)
         if (overall(timing) == verdict && timing->b.total_ns >= least_ns)
             words_add(names, verdict > TIMING_FASTER ? timing->name : with_growth(timing));
-    }
     if (names->len)
-        words_add(sentences, words_intern("%s: %s.", opening, words_join(names)));
+        words_addf(sentences, "%s: %s.", opening, words_join(names));
 }
 
 static const char *verdict_of(const struct comparison *comparison)
@@ -94,8 +84,7 @@ static const char *verdict_of(const struct comparison *comparison)
     add_kernels(sentences, comparison, TIMING_UNCLEAR, "Too noisy to judge");
     add_kernels(sentences, comparison, TIMING_ADDED, "Only in B");
     add_kernels(sentences, comparison, TIMING_REMOVED, "Only in A");
-    for (guint i = 0; i < comparison->changes->len; i++) {
-        const struct change *change = comparison->changes->pdata[i];
+    EACH_PTR(const struct change, change, comparison->changes) {
         g_autofree char *title = g_ascii_strdown(change->is_count ? "counts" : change->title, -1);
         words_add(topics, string_intern(title));
     }
@@ -118,8 +107,7 @@ static void print_changes(FILE *out, const GPtrArray *changes, size_t most_rows)
 {
     g_autoptr(table) counts = TABLE("Count", "Of", ">A", ">B");
     size_t others = 0, rows = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        const struct change *change = changes->pdata[i];
+    EACH_PTR(const struct change, change, changes) {
         if (change->is_count && rows++ < most_rows)
             TABLE_ROW(counts, change->title, words_join(change->subjects), change->a, change->b);
         if (!change->is_count && !others)
@@ -128,16 +116,13 @@ static void print_changes(FILE *out, const GPtrArray *changes, size_t most_rows)
             print_change(out, change);
     }
     text_rest(out, others, most_rows);
-    if (rows)
-        text_heading(out, "Counts");
-    table_print(counts, out, TEXT_INDENT);
+    table_print_section(counts, out, TEXT_INDENT, "Counts");
     text_rest(out, rows, most_rows);
 }
 
 static struct unit_text launch_time(struct timing_side side)
 {
-    return side.launch_ns > 0 ? units_time((uint64_t)MIN(side.launch_ns, 1e18))
-                              : (struct unit_text){"-"};
+    return side.launch_ns > 0 ? units_time((uint64_t)MIN(side.launch_ns, 1e18)) : UNITS_WORD("-");
 }
 
 static void print_kernels(FILE *out, const struct comparison *comparison, size_t most_rows)
@@ -146,7 +131,7 @@ static void print_kernels(FILE *out, const struct comparison *comparison, size_t
     g_autoptr(table) kernels = TABLE("Kernel", ">Launches A", ">Launches B", ">Each A", ">Each B",
                                      ">Change", ">Noise", "Each launch");
     for (guint i = 0; i < MIN(count, most_rows); i++) {
-        const struct timing *timing = timing_at(comparison, i);
+        const struct timing *timing = &g_array_index(comparison->timings.kernels, struct timing, i);
         bool is_compared = timing->verdict <= TIMING_SAME;
         TABLE_ROW(kernels, timing->name, units_count(timing->a.launches).text,
                   units_count(timing->b.launches).text, launch_time(timing->a).text,
@@ -154,20 +139,16 @@ static void print_kernels(FILE *out, const struct comparison *comparison, size_t
                   is_compared ? words_intern("%.0f%%", 100 * timing->noise) : "",
                   timings_word(timing->verdict));
     }
-    if (count)
-        text_heading(out, "Kernels");
-    table_print(kernels, out, TEXT_INDENT);
+    table_print_section(kernels, out, TEXT_INDENT, "Kernels");
     text_rest(out, count, most_rows);
 }
 
 static void print_gate(FILE *out, const struct comparison *comparison)
 {
     g_autoptr(GPtrArray) names = over_limit(comparison), unsure = g_ptr_array_new();
-    for (guint i = 0; i < comparison->timings.kernels->len; i++) {
-        const struct timing *timing = timing_at(comparison, i);
+    EACH_VAL(const struct timing, timing, comparison->timings.kernels)
         if (exceeds(comparison, timing->raw_growth) && !exceeds(comparison, timing->growth))
             words_add(unsure, timing->name);
-    }
     fputc('\n', out);
     if (names->len)
         text_styled(out, TEXT_BAD, 0, "Failed: device time grew by more than %g%% for %s.",
@@ -198,37 +179,32 @@ void comparison_print(FILE *out, const struct comparison *comparison, size_t mos
 
 static json_t *side_json(struct timing_side side)
 {
-    return json_pack("{so so so}", "launches", output_json_number(side.launches), "total_ns",
-                     output_json_number(side.total_ns), "launch_ns",
-                     output_json_number((uint64_t)MIN(side.launch_ns, 1e18)));
+    return JSON_NEW(MEMBER("launches", side.launches), MEMBER("total_ns", side.total_ns),
+                    MEMBER("launch_ns", (uint64_t)MIN(side.launch_ns, 1e18)));
 }
 
 static json_t *timing_json(const struct timing *timing)
 {
-    return json_pack("{so ss so so sf sf sf}", "name", output_json_text(timing->name), "verdict",
-                     timings_word(timing->verdict), "a", side_json(timing->a), "b",
-                     side_json(timing->b), "change", timing->change, "noise", timing->noise,
-                     "growth", timing->growth);
+    return JSON_NEW(FIELD(timing, name), MEMBER("verdict", timings_word(timing->verdict)),
+                    MEMBER("a", side_json(timing->a)), MEMBER("b", side_json(timing->b)),
+                    FIELD(timing, change), FIELD(timing, noise), FIELD(timing, growth));
 }
 
-static json_t *change_json(const void *memory)
+static json_t *change_json(const struct change *change)
 {
-    const struct change *change = memory;
-    return json_pack("{ss so so so so}", "id", change->id, "subjects",
-                     output_json_texts(change->subjects), "a", output_json_text(change->a), "b",
-                     output_json_text(change->b), "line",
-                     change->line ? output_json_number(change->line) : json_null());
+    return JSON_NEW(FIELD(change, id), MEMBER("subjects", output_json_texts(change->subjects)),
+                    FIELD(change, a), FIELD(change, b),
+                    MEMBER("line", change->line ? output_json_number(change->line) : json_null()));
 }
 
 json_t *comparison_json(const struct comparison *comparison)
 {
     json_t *report = output_json_report(), *kernels = json_array();
-    for (guint i = 0; i < comparison->timings.kernels->len; i++)
-        json_array_append_new(kernels, timing_json(timing_at(comparison, i)));
-    json_object_update_new(
-        report, json_pack("{so so sf so sb}", "verdict", output_json_text(verdict_of(comparison)),
-                          "kernels", kernels, "growth", comparison->timings.growth, "changes",
-                          output_json_list(comparison->changes, change_json), "failed",
-                          comparison_fails(comparison)));
-    return report;
+    EACH_VAL(const struct timing, timing, comparison->timings.kernels)
+        json_array_append_new(kernels, timing_json(timing));
+    return JSON_ADD(report, MEMBER("verdict", verdict_of(comparison)), MEMBER("kernels", kernels),
+                    MEMBER("growth", comparison->timings.growth),
+                    MEMBER("changes", JSON_LIST(struct change, change, comparison->changes,
+                                                change_json(change))),
+                    MEMBER("failed", comparison_fails(comparison)));
 }

@@ -70,8 +70,7 @@ static void add_tally(struct measure *measure, const struct tally *tally, bool i
 
 static void add_rows(GHashTable *index, GPtrArray *pairs, const GPtrArray *rows, int side)
 {
-    for (guint i = 0; i < rows->len; i++) {
-        const struct command_row *row = rows->pdata[i];
+    EACH_PTR(const struct command_row, row, rows) {
         struct pair *pair = g_hash_table_lookup(index, row->name);
         if (!pair) {
             pair = g_new0(struct pair, 1);
@@ -183,8 +182,7 @@ struct timings timings_compare(const struct profile *a, const struct profile *b)
     }
     struct timings timings = {.kernels = g_array_new(FALSE, FALSE, sizeof(struct timing))};
     double all_a_ns = 0, all_b_ns = 0;
-    for (guint i = 0; i < pairs->len; i++) {
-        const struct pair *pair = pairs->pdata[i];
+    EACH_PTR(const struct pair, pair, pairs) {
         struct timing timing = compare(pair);
         double a_ns = pair->sides[0].weight * timing.a.launch_ns;
         timings.compared += timing.verdict <= TIMING_SAME;

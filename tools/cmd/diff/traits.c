@@ -66,8 +66,8 @@ static void add_platforms(struct traits *traits, const struct catalog *catalog)
                                ((const struct platform *)catalog->platforms->pdata[i])->name);
     if (order->len)
         add(traits, TOPIC_PLATFORMS, "", order->str);
-    for (guint i = 0; i < catalog->loaders->len; i++)
-        add(traits, TOPIC_LOADER, "", ((const struct loader *)catalog->loaders->pdata[i])->path);
+    EACH_PTR(const struct loader, loader, catalog->loaders)
+        add(traits, TOPIC_LOADER, "", loader->path);
 }
 
 /* `room` counts down, over a build and all that was linked into it. */
@@ -91,8 +91,7 @@ static void add_code(struct traits *traits, const struct catalog *catalog, const
 
 static void add_devices(struct traits *traits, const struct profile *profile)
 {
-    for (guint i = 0; i < profile->devices->len; i++) {
-        const struct device_row *row = profile->devices->pdata[i];
+    EACH_PTR(const struct device_row, row, profile->devices) {
         if (!row->device)
             continue;
         add(traits, TOPIC_DEVICE, "",
@@ -113,13 +112,10 @@ static const char *size_text(const struct work_size *size)
 
 static void add_work_sizes(struct traits *traits, const struct profile *profile)
 {
-    for (guint i = 0; i < profile->kernels->len; i++) {
-        const struct command_row *row = profile->kernels->pdata[i];
-        for (guint j = 0; row->sizes && j < row->sizes->len; j++) {
-            add(traits, TOPIC_WORK_SIZE, row->name,
-                size_text(&((const struct size_row *)row->sizes->pdata[j])->size));
-        }
-    }
+    EACH_PTR(const struct command_row, row, profile->kernels)
+        if (row->sizes)
+            EACH_PTR(const struct size_row, one, row->sizes)
+                add(traits, TOPIC_WORK_SIZE, row->name, size_text(&one->size));
 }
 
 static void add_counts(struct traits *traits, const struct profile *profile)
@@ -129,16 +125,13 @@ static void add_counts(struct traits *traits, const struct profile *profile)
     add_count(traits, TOPIC_BYTES, "peak memory", profile->peak_memory);
 
     uint64_t bytes[DIRECTION_COUNT] = {0};
-    for (guint i = 0; i < profile->transfers->len; i++) {
-        const struct transfer_row *row = profile->transfers->pdata[i];
+    EACH_PTR(const struct transfer_row, row, profile->transfers)
         bytes[row->direction] += row->bytes;
-    }
     for (enum work_direction direction = DIRECTION_TO_DEVICE; direction < DIRECTION_COUNT;
          direction++)
         add_count(traits, TOPIC_BYTES, work_direction_word(direction), bytes[direction]);
 
-    for (guint i = 0; i < profile->calls->len; i++) {
-        const struct call_row *row = profile->calls->pdata[i];
+    EACH_PTR(const struct call_row, row, profile->calls) {
         add_count(traits, TOPIC_ERRORS, row->name, row->errors);
         if (!g_str_equal(row->name, "clGetEventInfo")) /* how often a program polls is noise */
             add_count(traits, TOPIC_CALLS, row->name, row->count);
@@ -149,14 +142,11 @@ void traits_gather(struct traits *traits, const struct profile *profile)
 {
     for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
         traits->topics[topic] = g_hash_table_new_full(NULL, NULL, NULL, free_trait);
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct process_row *row = profile->processes->pdata[i];
+    EACH_PTR(const struct process_row, row, profile->processes) {
         add_identity(traits, row->process);
         add_platforms(traits, row->catalog);
-        for (guint j = 0; j < row->catalog->kernels->len; j++) {
-            const struct kernel *kernel = row->catalog->kernels->pdata[j];
+        EACH_PTR(const struct kernel, kernel, row->catalog->kernels)
             add_code(traits, row->catalog, kernel->name, kernel->build, &(int){1 + MOST_LINKED});
-        }
     }
     add_devices(traits, profile);
     add_work_sizes(traits, profile);

@@ -64,32 +64,26 @@ static void print_text(const struct doctor *doctor)
     if (doctor->loader)
         text_paragraph(stdout, 0, "Loader: %s (%s)", doctor->loader, family_of(doctor));
     g_autoptr(table) rows = TABLE("Registered in", "Library", "Outcome");
-    for (guint i = 0; i < doctor->drivers->len; i++) {
-        const struct doctor_driver *driver = doctor->drivers->pdata[i];
+    EACH_PTR(const struct doctor_driver, driver, doctor->drivers)
         TABLE_ROW(rows, basename(driver->source), driver->library, driver->state);
-    }
     if (doctor->drivers->len)
-        text_heading(stdout, "Drivers, from %s", registry_location(&doctor->loader_rules));
-    table_print(rows, stdout, TEXT_INDENT);
+        table_print_section(
+            rows, stdout, TEXT_INDENT,
+            words_intern("Drivers, from %s", registry_location(&doctor->loader_rules)));
     findings_print(doctor->findings, stdout);
 }
 
 static void print_json(const struct doctor *doctor)
 {
-    json_t *report = output_json_report(), *drivers = json_array();
-    for (guint i = 0; i < doctor->drivers->len; i++) {
-        const struct doctor_driver *driver = doctor->drivers->pdata[i];
-        json_array_append_new(
-            drivers, json_pack("{so so ss}", "source", output_json_text(driver->source), "library",
-                               output_json_text(driver->library), "outcome", driver->state));
-    }
-    json_object_set_new(report, "verdict", json_string(verdict_of(doctor)));
-    output_json_set_text(report, "loader", doctor->loader);
-    json_object_set_new(report, "drivers", drivers);
-    json_object_set_new(report, "devices", json_array());
+    json_t *report = output_json_report();
+    JSON_ADD(report, MEMBER("verdict", verdict_of(doctor)), FIELD(doctor, loader),
+             MEMBER("drivers", JSON_LIST(struct doctor_driver, driver, doctor->drivers,
+                                         JSON_NEW(FIELD(driver, source), FIELD(driver, library),
+                                                  MEMBER("outcome", driver->state)))),
+             MEMBER("devices", json_array()));
     if (doctor->together)
         report_machine_json(doctor->together->machine, report);
-    json_object_set_new(report, "findings", findings_json(doctor->findings));
+    JSON_ADD(report, MEMBER("findings", findings_json(doctor->findings)));
     output_json_print(stdout, report);
 }
 

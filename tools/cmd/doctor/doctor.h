@@ -61,5 +61,5 @@ void doctor_explain_load_error(struct finding *finding, const char *source, cons
 /* The first registered driver whose library's name has that part, or NULL. */
 const struct doctor_driver *doctor_find_driver(const struct doctor *doctor, const char *part);
 
-/* A new command that makes `file` name `library`. */
-char *doctor_register_command(const char *library, const char *file);
+/* A command that makes `file` name `library`. */
+const char *doctor_register_command(const char *library, const char *file);

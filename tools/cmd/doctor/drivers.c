@@ -27,11 +27,9 @@ static int compare_drivers(const void *a, const void *b)
 
 const struct doctor_driver *doctor_find_driver(const struct doctor *doctor, const char *part)
 {
-    for (guint i = 0; i < doctor->drivers->len; i++) {
-        const struct doctor_driver *driver = doctor->drivers->pdata[i];
+    EACH_PTR(const struct doctor_driver, driver, doctor->drivers)
         if (strstr(driver->library, part))
             return driver;
-    }
     return NULL;
 }
 
@@ -75,10 +73,9 @@ static void report_stopping_driver(struct doctor *doctor, struct doctor_driver *
 {
     struct finding *finding = report_stop(doctor, driver->alone,
                                           words_intern("the driver \"%s\" alone", driver->library));
-    finding->fix =
-        g_strdup_printf("The loader opens every driver for every program. Update this one, "
-                        "or remove %s to keep it from the others.",
-                        driver->source);
+    finding->fix = words_intern("The loader opens every driver for every program. Update this one, "
+                                "or remove %s to keep it from the others.",
+                                driver->source);
     driver->state = driver->alone->probe->end == PROBE_HUNG ? "hangs" : "crashes";
 }
 
@@ -93,11 +90,9 @@ static const char *without_width(const char *library)
 /* Vendors register a 32-bit and a 64-bit build side by side, and each program skips the other. */
 static bool has_working_sibling(const struct doctor *doctor, const struct doctor_driver *driver)
 {
-    for (guint i = 0; i < doctor->drivers->len; i++) {
-        const struct doctor_driver *other = doctor->drivers->pdata[i];
+    EACH_PTR(const struct doctor_driver, other, doctor->drivers)
         if (other->works_alone && without_width(other->library) == without_width(driver->library))
             return true;
-    }
     return false;
 }
 
@@ -121,9 +116,8 @@ static void report_no_platform(struct doctor *doctor, struct doctor_driver *driv
                          "The driver \"%s\", registered in %s, loads but offers no platform.%s",
                          driver->library, driver->source, doctor_visibility_sentence());
         finding->evidence = g_strdup(tried->probe->printed);
-        finding->fix =
-            g_strdup("Some drivers do that when they find none of their hardware. If this "
-                     "machine has none, remove the registration.");
+        finding->fix = "Some drivers do that when they find none of their hardware. If this "
+                       "machine has none, remove the registration.";
         driver->state = "no platform";
     }
 }
@@ -170,8 +164,7 @@ static void judge_together(struct doctor *doctor, struct doctor_driver *driver)
     if (*note->error)
         doctor_explain_load_error(finding, driver->source, driver->path, note->error);
     else
-        finding->fix =
-            g_strdup("Give it a directory of its own, and name that in OCL_ICD_VENDORS.");
+        finding->fix = "Give it a directory of its own, and name that in OCL_ICD_VENDORS.";
     driver->state = "works only alone";
 }
 
@@ -187,7 +180,7 @@ static void judge_repetition(struct doctor *doctor, guint index)
         findings_add(doctor->findings, FINDING_WARNING, "duplicate-driver",
                      "%s and %s name the same library, so programs see its platforms twice.",
                      earlier->source, driver->source)
-            ->fix = g_strdup("Remove one of the two.");
+            ->fix = "Remove one of the two.";
         return;
     }
 }
@@ -209,11 +202,9 @@ static void judge_outcome(struct doctor *doctor, guint index)
 static void try_together(struct doctor *doctor)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    for (guint i = 0; i < doctor->drivers->len; i++) {
-        const struct doctor_driver *driver = doctor->drivers->pdata[i];
+    EACH_PTR(const struct doctor_driver, driver, doctor->drivers)
         if (!was_stopped(driver->alone))
             g_ptr_array_add(others, (void *)driver->library);
-    }
     if (others->len < doctor->drivers->len)
         doctor->together =
             doctor_probe_only(doctor, (const char *const *)others->pdata, others->len);
@@ -224,8 +215,8 @@ static void try_together(struct doctor *doctor)
         report_stop(doctor, doctor->together,
                     doctor->left_drivers_out ? "the other drivers together"
                                              : "all the drivers together")
-            ->fix = g_strdup("Put the .icd files that a program needs in a directory of their own, "
-                             "and name that in OCL_ICD_VENDORS.");
+            ->fix = "Put the .icd files that a program needs in a directory of their own, "
+                    "and name that in OCL_ICD_VENDORS.";
 }
 
 void doctor_examine_drivers(struct doctor *doctor)

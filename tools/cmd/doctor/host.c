@@ -51,12 +51,9 @@ static uint64_t read_number(const char *directory, const char *name)
 
 static bool offers_gpu_of(const struct doctor *doctor, uint64_t vendor)
 {
-    const GPtrArray *devices = doctor->together->machine->devices;
-    for (guint i = 0; i < devices->len; i++) {
-        const struct machine_device *device = devices->pdata[i];
+    EACH_PTR(const struct machine_device, device, doctor->together->machine->devices)
         if (!machine_device_is_cpu(device) && device->facts->vendor_id == vendor)
             return true;
-    }
     return false;
 }
 
@@ -64,8 +61,7 @@ static GPtrArray *gpus_on_bus(const struct doctor *doctor, uint64_t vendor)
 {
     GPtrArray *addresses = g_ptr_array_new();
     g_autoptr(GPtrArray) paths = find_paths(doctor, "/sys/bus/pci/devices/*");
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+    EACH_PTR(const char, path, paths) {
         uint64_t class = read_number(path, "class") >> 16;
         if (class == PCI_DISPLAY_CLASS && read_number(path, "vendor") == vendor)
             words_add(addresses, string_intern(basename(path)));
@@ -86,10 +82,10 @@ static void examine_vendor(struct doctor *doctor, const struct gpu_vendor *vendo
                  "The PCI bus has %s from %s (%s), but no platform offers one.%s",
                  words_count(addresses->len, "GPU"), vendor->name, words_join(addresses),
                  doctor_visibility_sentence())
-        ->fix = g_strdup_printf(
-        "If no other finding explains it, install its OpenCL driver: %s. A container "
-        "must also be started with the GPU.",
-        vendor->driver);
+        ->fix =
+        words_intern("If no other finding explains it, install its OpenCL driver: %s. A container "
+                     "must also be started with the GPU.",
+                     vendor->driver);
 }
 
 static void report_denied(struct doctor *doctor, const char *path, int error)
@@ -103,14 +99,13 @@ static void report_denied(struct doctor *doctor, const char *path, int error)
                      "This user cannot open %s: %s. Its mode is %04o, and its group is %s.", path,
                      g_strerror(error), (unsigned)status.st_mode & 0777, name);
     if (error == EPERM) {
-        finding->fix =
-            g_strdup("A container or a job scheduler withholds it. Ask that for the device.");
+        finding->fix = "A container or a job scheduler withholds it. Ask that for the device.";
     } else if (status.st_gid != 0 && (status.st_mode & 0060) == 0060) {
-        finding->fix = g_strdup("Join that group, and log in again:");
-        finding->command = g_strdup_printf("sudo usermod -aG %s \"$USER\"", name);
+        finding->fix = "Join that group, and log in again:";
+        finding->command = words_intern("sudo usermod -aG %s \"$USER\"", name);
     } else {
-        finding->fix = g_strdup("Change its mode, and to make that last, add a udev rule:");
-        finding->command = g_strconcat("sudo chmod a+rw ", words_shell(path), NULL);
+        finding->fix = "Change its mode, and to make that last, add a udev rule:";
+        finding->command = words_intern("sudo chmod a+rw %s", words_shell(path));
     }
     /* A scheduler that gives a job some of the GPUs denies it the rest, as it should. */
     for (size_t i = 0; error == EPERM && i < G_N_ELEMENTS(gpu_vendors); i++)
@@ -125,8 +120,7 @@ static void examine_nodes(struct doctor *doctor)
     bool render_matters = !offers_gpu_of(doctor, NVIDIA_VENDOR);
     g_autoptr(GPtrArray) paths =
         find_paths(doctor, "/dev/{dri/renderD*,kfd,nvidia[0-9]*,nvidiactl,nvidia-uvm}");
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+    EACH_PTR(const char, path, paths) {
         if (!render_matters && g_str_has_prefix(basename(path), "renderD"))
             continue;
         int node = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
@@ -165,22 +159,20 @@ static void examine_nvidia_module(struct doctor *doctor)
             doctor->findings, FINDING_FAULT, "nvidia-module-missing",
             "NVIDIA's driver is registered, but its kernel module is not loaded: there is no %s.",
             version_file);
-        finding->fix = g_strdup(
-            "Load it. If that fails, it is not built for this kernel, or Secure Boot refuses it.");
-        finding->command = g_strdup("sudo modprobe nvidia");
+        finding->fix =
+            "Load it. If that fails, it is not built for this kernel, or Secure Boot refuses it.";
+        finding->command = "sudo modprobe nvidia";
     } else if (module && wanted && module != wanted) {
         finding =
             findings_add(doctor->findings, FINDING_FAULT, "nvidia-version-mismatch",
                          "NVIDIA's kernel module is version %s, but its library %s is version %s.",
                          module, library, wanted);
-        finding->fix =
-            g_strdup("After an upgrade, reboot. In a container, use the host's library.");
+        finding->fix = "After an upgrade, reboot. In a container, use the host's library.";
     } else if (!g_file_test(memory_node, G_FILE_TEST_EXISTS)) {
         finding = findings_add(doctor->findings, FINDING_FAULT, "nvidia-uvm-missing",
                                "There is no %s, which NVIDIA's OpenCL driver needs.", memory_node);
-        finding->fix =
-            g_strdup("Load that module and make its node, on the host if this is a container:");
-        finding->command = g_strdup("sudo nvidia-modprobe -u -c 0");
+        finding->fix = "Load that module and make its node, on the host if this is a container:";
+        finding->command = "sudo nvidia-modprobe -u -c 0";
     }
 }
 

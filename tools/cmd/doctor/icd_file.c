@@ -9,9 +9,9 @@
 
 enum { LONGEST_FILE = 1 << 16 };
 
-char *doctor_register_command(const char *library, const char *file)
+const char *doctor_register_command(const char *library, const char *file)
 {
-    return g_strdup_printf("echo %s | sudo tee %s", words_shell(library), words_shell(file));
+    return words_intern("echo %s | sudo tee %s", words_shell(library), words_shell(file));
 }
 
 static bool is_utf16(const char *text)
@@ -69,12 +69,11 @@ static void report_unreadable(struct doctor *doctor, struct doctor_driver *drive
                                            g_strerror(driver->read_error));
     driver->state = "file cannot be read";
     if (driver->read_error != EACCES) {
-        finding->fix =
-            g_strdup("Make it a plain file that names the driver's library, or remove it.");
+        finding->fix = "Make it a plain file that names the driver's library, or remove it.";
         return;
     }
-    finding->fix = g_strdup("Let everybody read it:");
-    finding->command = g_strconcat("sudo chmod a+r ", words_shell(driver->source), NULL);
+    finding->fix = "Let everybody read it:";
+    finding->command = words_intern("sudo chmod a+r %s", words_shell(driver->source));
 }
 
 bool doctor_judge_icd_file(struct doctor *doctor, struct doctor_driver *driver)
@@ -92,7 +91,7 @@ bool doctor_judge_icd_file(struct doctor *doctor, struct doctor_driver *driver)
                      doctor->loader_rules.family == REGISTRY_KHRONOS_OLD && !*driver->library
                          ? " This loader then takes the program itself for a driver, and can hang."
                          : "")
-            ->fix = g_strdup("Write the name of the driver's library in it, or remove it.");
+            ->fix = "Write the name of the driver's library in it, or remove it.";
         driver->state = "file is empty";
         return true;
     }
@@ -102,7 +101,7 @@ bool doctor_judge_icd_file(struct doctor *doctor, struct doctor_driver *driver)
         findings_add(doctor->findings, FINDING_FAULT, "driver-not-loaded",
                      "%s has %s, so the loader looks for a library named \"%s\".", driver->source,
                      flaws_of(driver->library), driver->library);
-    finding->fix = g_strdup("Write it again with the name alone:");
+    finding->fix = "Write it again with the name alone:";
     finding->command = doctor_register_command(intended, driver->source);
     driver->state = "file is misread";
     return true;

@@ -23,12 +23,11 @@ static char *find_own_copy(const char *driver_path, const char *loaded)
 static void explain_old_library(struct finding *finding, const char *path, const char *loaded)
 {
     g_autofree char *copy = find_own_copy(path, loaded);
-    finding->fix =
-        g_strdup_printf("The process has %s, which is too old for this driver. %s", loaded,
-                        copy ? "Load the driver's own copy first:"
-                             : "Load a newer one first, with LD_PRELOAD, or upgrade it.");
+    finding->fix = words_intern("The process has %s, which is too old for this driver. %s", loaded,
+                                copy ? "Load the driver's own copy first:"
+                                     : "Load a newer one first, with LD_PRELOAD, or upgrade it.");
     if (copy)
-        finding->command = g_strconcat("export LD_PRELOAD=", words_shell(copy), NULL);
+        finding->command = words_intern("export LD_PRELOAD=%s", words_shell(copy));
 }
 
 void doctor_explain_load_error(struct finding *finding, const char *source, const char *path,
@@ -38,21 +37,20 @@ void doctor_explain_load_error(struct finding *finding, const char *source, cons
     finding->evidence = g_strdup(error);
     if (strstr(error, "wrong ELF class")) {
         bool is_32 = strstr(error, "ELFCLASS32");
-        finding->fix =
-            g_strdup_printf("%s is a %d-bit library, and a %d-bit program cannot load it. "
-                            "Install the driver's %d-bit build.",
-                            culprit, is_32 ? 32 : 64, is_32 ? 64 : 32, is_32 ? 64 : 32);
+        finding->fix = words_intern("%s is a %d-bit library, and a %d-bit program cannot load it. "
+                                    "Install the driver's %d-bit build.",
+                                    culprit, is_32 ? 32 : 64, is_32 ? 64 : 32, is_32 ? 64 : 32);
     } else if (strstr(error, ": version `")) {
         explain_old_library(finding, path, culprit);
     } else if (strstr(error, "No such file")) {
         finding->fix =
-            g_strdup_printf("Install %s, or add its directory to LD_LIBRARY_PATH. If the driver "
-                            "was removed, remove %s too.",
-                            culprit, source);
+            words_intern("Install %s, or add its directory to LD_LIBRARY_PATH. If the driver "
+                         "was removed, remove %s too.",
+                         culprit, source);
     } else if (strstr(error, "clGetExtensionFunctionAddress")) {
-        finding->fix = g_strdup_printf(
-            "That library is not an OpenCL driver. Correct the name in %s.", source);
+        finding->fix =
+            words_intern("That library is not an OpenCL driver. Correct the name in %s.", source);
     } else {
-        finding->fix = g_strdup("Install the driver again, in a build for this system.");
+        finding->fix = "Install the driver again, in a build for this system.";
     }
 }

@@ -13,8 +13,8 @@ static void report_no_loader(struct doctor *doctor, const probe *search)
         findings_add(doctor->findings, FINDING_FAULT, "no-loader",
                      "The OpenCL loader, " PROBE_LOADER ", cannot be loaded.");
     finding->evidence = g_strdup(search->answer);
-    finding->fix = g_strdup("Install one. On Debian and Ubuntu:");
-    finding->command = g_strdup("sudo apt-get install ocl-icd-libopencl1");
+    finding->fix = "Install one. On Debian and Ubuntu:";
+    finding->command = "sudo apt-get install ocl-icd-libopencl1";
 }
 
 static void examine_unversioned(struct doctor *doctor, const char *usual)
@@ -26,15 +26,15 @@ static void examine_unversioned(struct doctor *doctor, const char *usual)
                      " get the loader %s, and others get %s. "
                      "The two may find different drivers.",
                      search->answer, usual)
-            ->fix = g_strdup("`ocltrace doctor -- COMMAND` examines the one that a program uses.");
+            ->fix = "`ocltrace doctor -- COMMAND` examines the one that a program uses.";
     } else if (search->end != PROBE_FINISHED) {
         struct finding *finding =
             findings_add(doctor->findings, FINDING_WARNING, "no-unversioned-loader",
                          "A program that opens only " UNVERSIONED_LOADER
                          ", without the .1, finds no OpenCL here.");
         finding->evidence = g_strdup(search->answer);
-        finding->fix = g_strdup("The development package has that name. On Debian and Ubuntu:");
-        finding->command = g_strdup("sudo apt-get install ocl-icd-opencl-dev");
+        finding->fix = "The development package has that name. On Debian and Ubuntu:";
+        finding->command = "sudo apt-get install ocl-icd-opencl-dev";
     }
 }
 
@@ -49,10 +49,10 @@ static void examine_ignored_variables(struct doctor *doctor)
                          "%s is set, but the loader %s does not read it.", registry_variables[i],
                          doctor->loader);
         bool names_drivers = i == REGISTRY_OCL_ICD_FILENAMES || i == REGISTRY_OPENCL_VENDOR_PATH;
-        finding->fix = g_strdup(
+        finding->fix =
             names_drivers && doctor->loader_rules.reads[REGISTRY_OCL_ICD_VENDORS]
                 ? "Put the .icd files in a directory, and set OCL_ICD_VENDORS=DIRECTORY/ instead."
-                : "Unset it, or put a loader that reads it first in LD_LIBRARY_PATH.");
+                : "Unset it, or put a loader that reads it first in LD_LIBRARY_PATH.";
     }
 }
 
@@ -81,9 +81,9 @@ static void examine_location(struct doctor *doctor)
                      "no-vendors-directory",
                      "The loader cannot list the .icd files in \"%s\"%s: %s.", location,
                      is_set ? ", which OCL_ICD_VENDORS names" : "", trouble)
-            ->fix = g_strdup(is_set ? "Set the variable to a directory of .icd files, or unset it."
-                                    : "A driver's package makes that directory. In a container, "
-                                      "mount it from the host.");
+            ->fix = is_set ? "Set the variable to a directory of .icd files, or unset it."
+                           : "A driver's package makes that directory. In a container, "
+                             "mount it from the host.";
     } else if (doctor->loader_rules.family == REGISTRY_KHRONOS_OLD &&
                !g_str_has_suffix(location, "/")) {
         struct finding *finding = findings_add(
@@ -91,8 +91,8 @@ static void examine_location(struct doctor *doctor)
             "OCL_ICD_VENDORS does not end with a slash. This loader adds none before a "
             "file's name, and so opens no .icd file.");
         doctor->lacks_slash = true;
-        finding->fix = g_strdup("Add the slash:");
-        finding->command = g_strconcat("export OCL_ICD_VENDORS=", words_shell(location), "/", NULL);
+        finding->fix = "Add the slash:";
+        finding->command = words_intern("export OCL_ICD_VENDORS=%s/", words_shell(location));
     }
 }
 

@@ -3,7 +3,6 @@
 #include "output/text.h"
 #include "output/words.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 const char *doctor_visibility_sentence(void)
@@ -13,7 +12,7 @@ const char *doctor_visibility_sentence(void)
     for (char **name = names; *name; name++)
         if (g_str_has_suffix(*name, "_VISIBLE_DEVICES") ||
             g_str_equal(*name, "GPU_DEVICE_ORDINAL") || g_str_equal(*name, "ZE_AFFINITY_MASK"))
-            words_add(assignments, words_intern("%s=\"%s\"", *name, g_getenv(*name)));
+            words_addf(assignments, "%s=\"%s\"", *name, g_getenv(*name));
     return assignments->len
                ? words_intern(" %s %s set, and can hide devices.", words_join(assignments),
                               text_plural(assignments->len, "is", "are"))
@@ -47,14 +46,14 @@ static void explain_pocl(struct finding *finding)
     const char *cache = pocl_cache_directory();
     if (!can_write_in(cache)) {
         finding->severity = FINDING_FAULT;
-        finding->fix = g_strdup_printf(
+        finding->fix = words_intern(
             "PoCL cannot write its cache, %s. Give it a directory that it can write:", cache);
-        finding->command = g_strdup("export POCL_CACHE_DIR=\"$(mktemp -d)\"");
+        finding->command = "export POCL_CACHE_DIR=\"$(mktemp -d)\"";
     } else if (g_getenv("POCL_DEVICES")) {
         finding->fix =
-            g_strdup_printf("POCL_DEVICES=\"%s\" names no kind of device that this PoCL can start:",
-                            g_getenv("POCL_DEVICES"));
-        finding->command = g_strdup("unset POCL_DEVICES");
+            words_intern("POCL_DEVICES=\"%s\" names no kind of device that this PoCL can start:",
+                         g_getenv("POCL_DEVICES"));
+        finding->command = "unset POCL_DEVICES";
     }
 }
 
@@ -62,10 +61,10 @@ static void explain_rusticl(struct finding *finding)
 {
     const char *enabled = variable("RUSTICL_ENABLE");
     finding->fix =
-        g_strdup_printf("rusticl offers the drivers that RUSTICL_ENABLE names, and that is %s. "
-                        "Name radeonsi for an AMD GPU, iris for an Intel GPU, or for the CPU:",
-                        enabled ? words_intern("\"%s\"", enabled) : "not set");
-    finding->command = g_strdup("export RUSTICL_ENABLE=llvmpipe");
+        words_intern("rusticl offers the drivers that RUSTICL_ENABLE names, and that is %s. "
+                     "Name radeonsi for an AMD GPU, iris for an Intel GPU, or for the CPU:",
+                     enabled ? words_intern("\"%s\"", enabled) : "not set");
+    finding->command = "export RUSTICL_ENABLE=llvmpipe";
 }
 
 /* Distributions install drivers for hardware that is absent, which harms nobody who has a device.
@@ -83,9 +82,8 @@ static void report_empty(struct doctor *doctor, const struct machine_platform *p
     else if (g_str_equal(name, "rusticl"))
         explain_rusticl(finding);
     if (!finding->fix)
-        finding->fix =
-            g_strdup("Its driver found no hardware that it can use. If this machine has none, "
-                     "that is harmless.");
+        finding->fix = "Its driver found no hardware that it can use. If this machine has none, "
+                       "that is harmless.";
 }
 
 void doctor_examine_platforms(struct doctor *doctor)
@@ -106,7 +104,7 @@ void doctor_examine_platforms(struct doctor *doctor)
             : "");
     if (!doctor->drivers->len) {
         finding->fix =
-            g_strdup("Install your GPU's OpenCL driver, or one for the CPU. On Debian and Ubuntu:");
-        finding->command = g_strdup("sudo apt-get install pocl-opencl-icd");
+            "Install your GPU's OpenCL driver, or one for the CPU. On Debian and Ubuntu:";
+        finding->command = "sudo apt-get install pocl-opencl-icd";
     }
 }

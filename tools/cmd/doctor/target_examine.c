@@ -8,9 +8,9 @@
 
 static const struct doctor_driver *registered(const struct doctor *doctor, const char *library)
 {
-    for (guint i = 0; i < doctor->drivers->len; i++)
-        if (((const struct doctor_driver *)doctor->drivers->pdata[i])->library == library)
-            return doctor->drivers->pdata[i];
+    EACH_PTR(const struct doctor_driver, driver, doctor->drivers)
+        if (driver->library == library)
+            return driver;
     return NULL;
 }
 
@@ -34,11 +34,9 @@ static void examine_driver(struct doctor *doctor, const struct usage *usage,
 static void examine_process(const target *self, struct doctor *doctor, const struct usage *usage,
                             GHashTable *reported)
 {
-    for (guint i = 0; i < usage->drivers->len; i++) {
-        const struct usage_driver *driver = &g_array_index(usage->drivers, struct usage_driver, i);
+    EACH_VAL(const struct usage_driver, driver, usage->drivers)
         if (!driver->gave_platform && g_hash_table_add(reported, (void *)driver->library))
             examine_driver(doctor, usage, driver);
-    }
     if (usage->stuck_in && g_hash_table_add(reported, (void *)usage->stuck_in))
         findings_add(doctor->findings, FINDING_FAULT, "stopped-in-call",
                      "%s never returned from %s%s.", usage->process->program, usage->stuck_in,
@@ -46,7 +44,7 @@ static void examine_process(const target *self, struct doctor *doctor, const str
                          ? words_intern(": it got signal %d (%s)", WTERMSIG(self->wait_status),
                                         g_strsignal(WTERMSIG(self->wait_status)))
                          : "")
-            ->fix = g_strdup("`ocltrace run` records the calls that lead there.");
+            ->fix = "`ocltrace run` records the calls that lead there.";
 }
 
 /* What the dynamic linker did for a program that the library saw nothing of. */
@@ -85,11 +83,11 @@ static void report_missing_loader(const target *self, struct doctor *doctor, con
     if (!doctor->loader || g_path_is_absolute(asked->pdata[0]) ||
         g_str_equal(asked->pdata[0], PROBE_LOADER))
         return;
-    finding->fix = g_strdup(
-        "Give this machine's loader that name, and put ~/opencl first in LD_LIBRARY_PATH:");
+    finding->fix =
+        "Give this machine's loader that name, and put ~/opencl first in LD_LIBRARY_PATH:";
     finding->command =
-        g_strdup_printf("mkdir -p ~/opencl && ln -s %s ~/opencl/%s", words_shell(doctor->loader),
-                        words_shell(basename(asked->pdata[0])));
+        words_intern("mkdir -p ~/opencl && ln -s %s ~/opencl/%s", words_shell(doctor->loader),
+                     words_shell(basename(asked->pdata[0])));
 }
 
 static bool is_of_other_width(const char *name)
@@ -117,9 +115,8 @@ static void report_width(const target *self, struct doctor *doctor, const struct
         "%s is a %d-bit program, and cannot use %d-bit libraries. %s.", self->name, other, bits,
         outcome);
     if (!linking->mapped_driver)
-        finding->fix =
-            g_strdup_printf("Install a %d-bit %sdriver, or use the program's %d-bit build.", other,
-                            linking->mapped_loader ? "" : "loader and ", bits);
+        finding->fix = words_intern("Install a %d-bit %sdriver, or use the program's %d-bit build.",
+                                    other, linking->mapped_loader ? "" : "loader and ", bits);
 }
 
 static void examine_no_calls(const target *self, struct doctor *doctor)
@@ -139,8 +136,7 @@ static void examine_no_calls(const target *self, struct doctor *doctor)
                      "No OpenCL call of %s was seen, and it %s.", self->name,
                      linking.mapped_loader ? words_intern("opened %s", words_join(asked))
                                            : "never looked for a loader")
-            ->fix =
-            g_strdup("See whether it was built with OpenCL, and has an option that turns it on.");
+            ->fix = "See whether it was built with OpenCL, and has an option that turns it on.";
 }
 
 void target_examine(const target *self, struct doctor *doctor)

@@ -53,8 +53,8 @@ static void examine_system_directory(struct doctor *doctor, GPtrArray *stems)
         "The loader reads \"%s\"%s, and so leaves out %s in " SYSTEM_DIRECTORY ".", location,
         on_purpose ? ", as the environment says" : "", words_join(files));
     if (!on_purpose) {
-        finding->fix = g_strdup("To use the system's drivers:");
-        finding->command = g_strdup("export OCL_ICD_VENDORS=" SYSTEM_DIRECTORY "/");
+        finding->fix = "To use the system's drivers:";
+        finding->command = "export OCL_ICD_VENDORS=" SYSTEM_DIRECTORY "/";
     }
 }
 
@@ -73,11 +73,11 @@ static void examine_library(struct doctor *doctor, const char *library, const ch
         "The driver %s is installed, but no .icd file names it.%s", search->answer,
         devices ? words_intern(" It would add %s.", words_count(devices, "device")) : "");
     g_autofree char *path = g_build_filename(directory, file, NULL);
-    g_autofree char *writing = doctor_register_command(library, path);
-    finding->fix = g_strdup("Register it:");
+    const char *writing = doctor_register_command(library, path);
+    finding->fix = "Register it:";
     finding->command =
-        is_directory ? g_strdup(writing)
-                     : g_strdup_printf("sudo mkdir -p %s && %s", words_shell(directory), writing);
+        is_directory ? writing
+                     : words_intern("sudo mkdir -p %s && %s", words_shell(directory), writing);
 }
 
 void doctor_examine_unregistered(struct doctor *doctor)

@@ -1,6 +1,6 @@
 #include "cli/reading.h"
-#include "cmd/audit/verdict.h"
-#include "cmd/report/page.h"
+#include "cmd/audit/judge.h"
+#include "cmd/report/sections.h"
 #include "output/atomic_file.h"
 
 enum { KEY_NO_SOURCES = COMMAND_FIRST_LONG_KEY };

@@ -13,16 +13,6 @@ enum {
     LONGEST_NAME = 200,
 };
 
-/* The first four are about the process that is being read. */
-struct lod_timeline_reading {
-    bool is_hidden;
-    unsigned row_counts[TRACK_MEMORY + 1];
-    struct lod_timeline_row *others[TRACK_MEMORY + 1]; /* for the tracks beyond the most */
-    GHashTable *thread_rows;                           /* by number */
-    GPtrArray *names;                                  /* by label id */
-    GString *text;
-};
-
 static void clear_piece(struct piece *piece)
 {
     g_clear_pointer(&piece->details, g_free);
@@ -31,8 +21,8 @@ static void clear_piece(struct piece *piece)
 static void free_row(void *memory)
 {
     struct lod_timeline_row *row = memory;
-    for (guint i = 0; i < row->pieces->len; i++)
-        clear_piece(&g_array_index(row->pieces, struct piece, i));
+    EACH_VAL(struct piece, piece, row->pieces)
+        clear_piece(piece);
     g_array_unref(row->pieces);
     g_free(row);
 }
@@ -48,20 +38,17 @@ static const char *clip(GString *text, size_t most)
 
 static const char *intern_name(struct lod_timeline *lod, const char *name)
 {
-    return string_intern(clip(g_string_assign(lod->current->text, name), LONGEST_NAME));
+    return string_intern(clip(g_string_assign(lod->text, name), LONGEST_NAME));
 }
 
 static void take_process(void *context, const struct timeline_process *process)
 {
     struct lod_timeline *lod = context;
-    struct lod_timeline_reading *current = lod->current;
+
     (void)process;
-    *current = (struct lod_timeline_reading){.is_hidden = lod->rows->len >= MOST_ROWS,
-                                             .thread_rows = current->thread_rows,
-                                             .names = current->names,
-                                             .text = current->text};
-    g_hash_table_remove_all(current->thread_rows);
-    lod->hidden_processes += current->is_hidden;
+    lod->current = (struct lod_timeline_process){.is_hidden = lod->rows->len >= MOST_ROWS};
+    g_hash_table_remove_all(lod->thread_rows);
+    lod->hidden_processes += lod->current.is_hidden;
 }
 
 static struct lod_timeline_row *add_row(struct lod_timeline *lod, const struct track *track,
@@ -70,12 +57,10 @@ static struct lod_timeline_row *add_row(struct lod_timeline *lod, const struct t
     const struct timeline_process *process = track->process;
     g_autofree char *title =
         g_strdup_printf("%s, pid %" G_GUINT64_FORMAT, process->name, process->walk->process->pid);
-    struct lod_timeline_row *row = g_new(struct lod_timeline_row, 1);
-    *row = (struct lod_timeline_row){.kind = track->kind,
-                                     .process = process->number,
-                                     .rank = rank,
-                                     .process_name = intern_name(lod, title),
-                                     .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece))};
+    struct lod_timeline_row *row =
+        NEW(lod_timeline_row, .kind = track->kind, .process = process->number, .rank = rank,
+            .process_name = intern_name(lod, title),
+            .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece)));
     row->name = intern_name(lod, name);
     g_ptr_array_add(lod->rows, row);
     return row;
@@ -84,24 +69,24 @@ static struct lod_timeline_row *add_row(struct lod_timeline *lod, const struct t
 static void take_track(void *context, struct track *track)
 {
     struct lod_timeline *lod = context;
-    struct lod_timeline_reading *current = lod->current;
+
     bool is_thread = track->kind == TRACK_THREAD;
-    if (current->is_hidden)
+    if (lod->current.is_hidden)
         return;
-    if (current->row_counts[track->kind]++ < (is_thread ? MOST_THREAD_ROWS : MOST_QUEUE_ROWS)) {
+    if (lod->current.row_counts[track->kind]++ < (is_thread ? MOST_THREAD_ROWS : MOST_QUEUE_ROWS)) {
         g_autofree char *lane =
             g_strdup_printf("queue#%" G_GUINT64_FORMAT ", lane %u", track->number, track->lane + 1);
         track->data = add_row(lod, track, track->lane ? lane : track->name,
                               track->number * LANES_MOST + track->lane);
     } else {
-        struct lod_timeline_row **others = &current->others[track->kind];
+        struct lod_timeline_row **others = &lod->current.others[track->kind];
         if (!*others)
             *others = add_row(lod, track, is_thread ? "other threads" : "other queues and lanes",
                               UINT64_MAX);
         track->data = *others;
     }
     if (is_thread)
-        g_hash_table_insert(current->thread_rows, GSIZE_TO_POINTER(track->number), track->data);
+        g_hash_table_insert(lod->thread_rows, GSIZE_TO_POINTER(track->number), track->data);
 }
 
 /* Returns false if the two must stay apart. `piece` is the later. */
@@ -137,8 +122,7 @@ static int compare_pieces(const void *a, const void *b)
 static void compact(struct lod_timeline *lod)
 {
     lod->piece_count = 0;
-    for (guint i = 0; i < lod->rows->len; i++) {
-        struct lod_timeline_row *row = lod->rows->pdata[i];
+    EACH_PTR(struct lod_timeline_row, row, lod->rows) {
         g_array_sort(row->pieces, compare_pieces);
         struct piece *pieces = (void *)row->pieces->data;
         guint kept = 0;
@@ -195,12 +179,12 @@ static enum shade shade_of(const struct slice *slice)
 
 static const char *name_of(struct lod_timeline *lod, const struct label *label)
 {
-    struct lod_timeline_reading *current = lod->current;
-    while (current->names->len <= label->id)
-        g_ptr_array_add(current->names, NULL);
-    if (!current->names->pdata[label->id])
-        current->names->pdata[label->id] = (void *)intern_name(lod, label->text->str);
-    return current->names->pdata[label->id];
+
+    while (lod->names->len <= label->id)
+        g_ptr_array_add(lod->names, NULL);
+    if (!lod->names->pdata[label->id])
+        lod->names->pdata[label->id] = (void *)intern_name(lod, label->text->str);
+    return lod->names->pdata[label->id];
 }
 
 static void take_slice(void *context, const struct slice *slice)
@@ -223,13 +207,13 @@ static void take_slice(void *context, const struct slice *slice)
     struct piece *piece = add_piece(lod, slice->track->data, &model);
     if (!piece)
         return;
-    GString *text = g_string_truncate(lod->current->text, 0);
+    GString *text = g_string_truncate(lod->text, 0);
     details_append(text, slice);
     piece->details = g_strdup(clip(text, LONGEST_DETAILS));
     if (slice->work) {
         piece->enqueued_ns = timeline_time(slice->track->process, slice->work->call_start_ns);
         piece->enqueuer =
-            g_hash_table_lookup(lod->current->thread_rows, GSIZE_TO_POINTER(slice->work->thread));
+            g_hash_table_lookup(lod->thread_rows, GSIZE_TO_POINTER(slice->work->thread));
     }
 }
 
@@ -243,14 +227,9 @@ static void take_memory(void *lod, struct track *track, int64_t time_ns, uint64_
 
 struct lod_timeline *lod_timeline_new(void)
 {
-    struct lod_timeline *lod = g_new(struct lod_timeline, 1);
-    *lod = (struct lod_timeline){.rows = g_ptr_array_new_with_free_func(free_row),
-                                 .work = {INT64_MAX, 0},
-                                 .current = g_new0(struct lod_timeline_reading, 1)};
-    lod->current->thread_rows = g_hash_table_new(NULL, NULL);
-    lod->current->names = g_ptr_array_new();
-    lod->current->text = g_string_new(NULL);
-    return lod;
+    return NEW(lod_timeline, .rows = g_ptr_array_new_with_free_func(free_row),
+               .work = {INT64_MAX, 0}, .thread_rows = g_hash_table_new(NULL, NULL),
+               .names = g_ptr_array_new(), .text = g_string_new(NULL));
 }
 
 struct timeline_sink lod_timeline_sink(struct lod_timeline *lod)
@@ -285,10 +264,10 @@ void lod_timeline_finish(struct lod_timeline *lod)
 
 void lod_timeline_free(struct lod_timeline *lod)
 {
-    g_hash_table_unref(lod->current->thread_rows);
-    g_ptr_array_unref(lod->current->names);
-    g_string_free(lod->current->text, TRUE);
-    g_free(lod->current);
+    g_hash_table_unref(lod->thread_rows);
+    g_ptr_array_unref(lod->names);
+    g_string_free(lod->text, TRUE);
+
     g_ptr_array_unref(lod->rows);
     g_free(lod);
 }

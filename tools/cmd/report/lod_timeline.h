@@ -47,7 +47,16 @@ struct lod_timeline {
     size_t piece_count, hidden_processes;
     int64_t end_ns;
     struct span work; /* from the first timed command to the last */
-    struct lod_timeline_reading *current;
+    GPtrArray *names; /* by label id */
+    GString *text;
+
+    /* About the process that is being read. */
+    GHashTable *thread_rows; /* by number */
+    struct lod_timeline_process {
+        bool is_hidden;
+        unsigned row_counts[TRACK_MEMORY + 1];
+        struct lod_timeline_row *others[TRACK_MEMORY + 1]; /* for the tracks beyond the most */
+    } current;
 };
 
 struct lod_timeline *lod_timeline_new(void);

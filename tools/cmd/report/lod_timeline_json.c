@@ -37,13 +37,10 @@ static guint number_of(struct texts *texts, const char *text)
 /* Names get room first, and then the details of commands. */
 static void reserve_texts(struct texts *texts, const struct lod_timeline *lod, bool names)
 {
-    for (guint i = 0; i < lod->rows->len; i++) {
-        const struct lod_timeline_row *row = lod->rows->pdata[i];
-        for (guint j = 0; j < row->pieces->len && (names || row->kind == TRACK_QUEUE); j++) {
-            const struct piece *piece = &g_array_index(row->pieces, struct piece, j);
-            number_of(texts, names ? piece->name : piece->details);
-        }
-    }
+    EACH_PTR(const struct lod_timeline_row, row, lod->rows)
+        if (names || row->kind == TRACK_QUEUE)
+            EACH_VAL(const struct piece, piece, row->pieces)
+                number_of(texts, names ? piece->name : piece->details);
 }
 
 enum shade lod_timeline_kernel_shade(const struct profile *profile, const char *name)

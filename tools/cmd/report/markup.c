@@ -41,12 +41,6 @@ void markup_prose(GString *out, const char *text)
                     (const char *const[]){parts[i], NULL});
 }
 
-void markup_section(GString *out, GString *navigation, const char *id, const char *title)
-{
-    MARKUP(navigation, "<a href='#$'>$</a>", id, title);
-    MARKUP(out, "<section id='$'><h2>$</h2>\n", id, title);
-}
-
 void markup_open_table(GString *out, const char *const *titles)
 {
     MARKUP(out, "<div class='table' tabindex='0'><table><thead><tr>");
@@ -64,13 +58,15 @@ void markup_close_table(GString *out, size_t row_count)
     markup_rest(out, row_count, MARKUP_MOST_ROWS, "rows");
 }
 
-void markup_number(GString *out, uint64_t number, struct unit_text text)
+void markup_cells(GString *out, const struct unit_text *cells, size_t count)
 {
-    if (*text.text)
-        g_string_append_printf(out, "<td data-value='%" PRIu64 "'>", number);
-    else
-        MARKUP(out, "<td data-value='-1'>");
-    MARKUP(out, "$", text.text);
+    for (const struct unit_text *cell = cells; cell < cells + count; cell++) {
+        if (*cell->text)
+            g_string_append_printf(out, "<td data-value='%" PRIu64 "'>", cell->number);
+        else
+            MARKUP(out, "<td data-value='-1'>");
+        MARKUP(out, "$", cell->text);
+    }
 }
 
 void markup_rest(GString *out, size_t count, size_t most, const char *things)

@@ -21,9 +21,6 @@ void markup_prose(GString *out, const char *text);
 /* Text of any length, for within <pre>. */
 void markup_text(GString *out, const char *text, size_t length);
 
-/* Opens a <section>, which the page's navigation will list. */
-void markup_section(GString *out, GString *navigation, const char *id, const char *title);
-
 /* A sortable table. A title that opens with '>' is that of a column of numbers. Rows open with
  * <tr>, and a table shows at most MARKUP_MOST_ROWS of them. */
 enum { MARKUP_MOST_ROWS = 500 };
@@ -31,18 +28,11 @@ enum { MARKUP_MOST_ROWS = 500 };
 void markup_open_table(GString *out, const char *const *titles);
 void markup_close_table(GString *out, size_t row_count);
 
-/* A cell that shows `text` and sorts by `number`. An empty one sorts below all others. */
-void markup_number(GString *out, uint64_t number, struct unit_text text);
-
-static inline void markup_count(GString *out, uint64_t count)
-{
-    markup_number(out, count, units_count(count));
-}
-
-static inline void markup_time(GString *out, uint64_t ns, bool is_known)
-{
-    markup_number(out, ns, is_known ? units_time(ns) : (struct unit_text){""});
-}
+/* Cells of numbers, which show their text and sort by their number. An empty one sorts lowest. */
+#define MARKUP_CELLS(out, ...)                                 \
+    markup_cells(out, (const struct unit_text[]){__VA_ARGS__}, \
+                 G_N_ELEMENTS(((const struct unit_text[]){__VA_ARGS__})))
+void markup_cells(GString *out, const struct unit_text *cells, size_t count);
 
 /* Says how many of `count` things there were beyond the first `most`, if any. */
 void markup_rest(GString *out, size_t count, size_t most, const char *things);

@@ -1,4 +1,4 @@
-#include "cmd/report/page.h"
+#include "cmd/report/sections.h"
 
 #include "cmd/summary/summary.h"
 
@@ -32,17 +32,38 @@ static void write_head(GString *out, const char *subject, const char *script)
     MARKUP(out, "</style></head>\n");
 }
 
+/* Returns the navigation, which lists the sections that have something to show. */
+static GString *write_sections(GString *body, struct html_page page)
+{
+    static const struct {
+        const char *id, *title;
+        void (*write)(const struct html_page *);
+    } sections[] = {
+        {"timeline", "Timeline", page_timeline}, {"findings", "Findings", page_findings},
+        {"kernels", "Kernels", page_kernels},    {"transfers", "Transfers", page_transfers},
+        {"devices", "Devices", page_devices},    {"builds", "Builds", page_builds},
+        {"calls", "Calls", page_calls},          {"processes", "Processes", page_processes}};
+    GString *navigation = g_string_new(NULL);
+    page.out = body;
+    page_verdicts(&page);
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        size_t before = body->len;
+        MARKUP(body, "<section id='$'><h2>$</h2>\n", sections[i].id, sections[i].title);
+        size_t opened = body->len;
+        sections[i].write(&page);
+        if (body->len == opened) {
+            g_string_truncate(body, before);
+            continue;
+        }
+        MARKUP(body, "</section>\n");
+        MARKUP(navigation, "<a href='#$'>$</a>", sections[i].id, sections[i].title);
+    }
+    return navigation;
+}
+
 void page_write(GString *document, struct html_page page)
 {
-    static void (*const sections[])(const struct html_page *) = {
-        page_verdicts, page_timeline, page_findings, page_kernels,  page_transfers,
-        page_devices,  page_builds,   page_calls,    page_processes};
-    g_autoptr(GString) body = g_string_new(NULL);
-    g_autoptr(GString) navigation = g_string_new(NULL);
-    page.out = body;
-    page.navigation = navigation;
-    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-        sections[i](&page);
+    g_autoptr(GString) body = g_string_new(NULL), navigation = write_sections(body, page);
 
     g_autofree char *script = g_strconcat(html_page_script, html_view_script, html_draw_script,
                                           html_timeline_script, NULL);

@@ -108,16 +108,13 @@ static int compare_failed_first(const void *a, const void *b)
 
 void page_builds(const struct html_page *page)
 {
-    if (!page->profile->builds->len)
-        return;
+
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     g_ptr_array_extend(groups, page->profile->build_groups.list, NULL, NULL);
     g_autoptr(GHashTable) sources = g_hash_table_new(number_hash, g_int64_equal);
     struct builds builds = {page, LOG_BUDGET, SOURCE_BUDGET, sources};
     g_ptr_array_sort(groups, compare_failed_first);
-    markup_section(page->out, page->navigation, "builds", "Builds");
     for (guint i = 0; i < MIN(groups->len, MOST_BUILDS); i++)
         write_build(&builds, groups->pdata[i], i + 1);
     markup_rest(page->out, groups->len, MOST_BUILDS, "builds");
-    MARKUP(page->out, "</section>\n");
 }

@@ -21,32 +21,28 @@ static void write_reasons(GString *out, const GPtrArray *programs,
     unsigned explained = 0;
     for (guint i = 0; i < programs->len && explained < MOST_EXPLAINED; i++) {
         const struct usage *usage = programs->pdata[i];
-        for (guint j = 0; j < usage->used->len; j++) {
-            const struct usage_device *use = usage->used->pdata[j];
+        EACH_PTR(const struct usage_device, use, usage->used) {
             if (use->identity != device)
                 continue;
             g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
-            for (guint k = 0; k < reasons->len; k++)
-                words_add(all, reasons->pdata[k]);
+            EACH_PTR(const char, reason, reasons)
+                words_add(all, reason);
             explained++;
         }
     }
-    for (guint i = 0; i < all->len; i++) {
-        if (!i)
-            MARKUP(out, "<dt>Why");
-        MARKUP(out, "<dd>$", all->pdata[i]);
-    }
+    if (all->len)
+        MARKUP(out, "<dt>Why");
+    EACH_PTR(const char, reason, all)
+        MARKUP(out, "<dd>$", reason);
 }
 
 static const char *describe_busy_time(const struct html_page *page,
                                       const struct machine_device *device)
 {
-    for (guint i = 0; i < page->profile->devices->len; i++) {
-        const struct device_row *row = page->profile->devices->pdata[i];
+    EACH_PTR(const struct device_row, row, page->profile->devices)
         if (row->busy_ns && row->identity == device)
             return words_intern("%s, %s of the run", units_time(row->busy_ns).text,
                                 units_share(row->busy_ns, row->wall_ns).text);
-    }
     return "";
 }
 
@@ -93,9 +89,7 @@ void page_devices(const struct html_page *page)
 {
     const GPtrArray *machines = page->audit->machines;
     guint platform_count = 0;
-    markup_section(page->out, page->navigation, "devices", "Devices");
-    for (guint i = 0; i < MIN(machines->len, MOST_HOSTS); i++) {
-        const struct machine *machine = machines->pdata[i];
+    EACH_FIRST(const struct machine, machine, machines, MOST_HOSTS) {
         for (guint j = 0; j < MIN(machine->platforms->len, MOST_DEVICES); j++, platform_count++)
             write_platform(page, machine, machine->platforms->pdata[j]);
         markup_rest(page->out, machine->platforms->len, MOST_DEVICES, "platforms");
@@ -103,5 +97,4 @@ void page_devices(const struct html_page *page)
     markup_rest(page->out, machines->len, MOST_HOSTS, "hosts");
     if (!platform_count)
         MARKUP(page->out, "<p>The trace describes no platform.</p>");
-    MARKUP(page->out, "</section>\n");
 }

@@ -49,9 +49,8 @@ static void write_note(GString *out, const char *tag, const char *text, const ch
 static void write_notes(const struct html_page *page)
 {
     g_autoptr(GArray) warnings = summary_warnings(page->profile);
-    for (guint i = 0; i < page->warnings->len; i++)
-        write_note(page->out, "warning", g_array_index(page->warnings, struct warning, i).message,
-                   ".");
+    EACH_VAL(const struct warning, warning, page->warnings)
+        write_note(page->out, "warning", warning->message, ".");
     for (guint i = 0; i < MIN(warnings->len, MOST_NOTES); i++)
         write_note(page->out, "note", g_array_index(warnings, struct warning, i).message, "");
     markup_rest(page->out, warnings->len, MOST_NOTES, "notes");
@@ -81,7 +80,6 @@ void page_timeline(const struct html_page *page)
     const struct lod_timeline *lod = page->lod;
     if (!lod->rows->len)
         return;
-    markup_section(page->out, page->navigation, "timeline", "Timeline");
     MARKUP(page->out,
            "<div class='tools'><button id='zoom-all'>Whole run</button>"
            "<button id='zoom-work'>Device work</button>"
@@ -110,26 +108,20 @@ void page_timeline(const struct html_page *page)
                "<p class='faint'>The queues are busier than they look: $ $ no device times.</p>\n",
                units_count(untimed).text, text_plural(untimed, "command has", "commands have"));
     markup_rest(page->out, lod->hidden_processes, 0, "processes");
-    MARKUP(page->out, "</section>\n");
 }
 
-static const char *text_in(const json_t *finding, const char *key)
+static void write_finding(GString *out, const struct finding *finding)
 {
-    return json_string_value(json_object_get(finding, key));
-}
-
-static void write_finding(GString *out, const json_t *finding)
-{
-    const char *severity = text_in(finding, "severity");
+    const char *severity = findings_word(finding->severity);
     MARKUP(out, "<div class='finding $'><p><b class='tag'>$</b> ", severity, severity);
-    markup_prose(out, text_in(finding, "message"));
-    MARKUP(out, " <code class='faint'>[$]</code></p>", text_in(finding, "id"));
-    if (text_in(finding, "evidence"))
-        MARKUP(out, "<pre tabindex='0'>$</pre>", text_in(finding, "evidence"));
-    if (text_in(finding, "fix"))
-        write_paragraph(out, "faint", text_in(finding, "fix"));
-    if (text_in(finding, "command"))
-        MARKUP(out, "<pre tabindex='0'>$</pre>", text_in(finding, "command"));
+    markup_prose(out, finding->message);
+    MARKUP(out, " <code class='faint'>[$]</code></p>", finding->id);
+    if (finding->evidence)
+        MARKUP(out, "<pre tabindex='0'>$</pre>", finding->evidence);
+    if (finding->fix)
+        write_paragraph(out, "faint", finding->fix);
+    if (finding->command)
+        MARKUP(out, "<pre tabindex='0'>$</pre>", finding->command);
     MARKUP(out, "</div>\n");
 }
 
@@ -138,27 +130,19 @@ void page_findings(const struct html_page *page)
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     const GPtrArray *checked = check_findings(page->check);
     /* Of some things, such as a failed build, both commands tell. */
-    for (guint i = 0; i < page->audit->findings->len; i++) {
-        struct finding *finding = page->audit->findings->pdata[i];
+    EACH_PTR(struct finding, finding, page->audit->findings)
         if (!findings_find(checked, finding->id))
             g_ptr_array_add(all, finding);
-    }
     g_ptr_array_extend(all, (GPtrArray *)checked, NULL, NULL);
     g_autoptr(GPtrArray) limits = check_warnings(page->check);
     const GPtrArray *advice = page->audit->advice;
-    if (!all->len && !limits->len && !advice->len)
-        return;
-    markup_section(page->out, page->navigation, "findings", "Findings");
-    json_t *findings = findings_json(all);
-    for (guint i = 0; i < MIN(all->len, MOST_FINDINGS); i++)
-        write_finding(page->out, json_array_get(findings, i));
-    json_decref(findings);
+
+    g_autoptr(GPtrArray) sorted = findings_sorted(all);
+    EACH_FIRST(const struct finding, finding, sorted, MOST_FINDINGS)
+        write_finding(page->out, finding);
     markup_rest(page->out, all->len, MOST_FINDINGS, "findings");
-    for (guint i = 0; i < MIN(advice->len, MOST_NOTES); i++) {
-        const struct audit_advice *item = advice->pdata[i];
+    EACH_FIRST(const struct audit_advice, item, advice, MOST_NOTES)
         MARKUP(page->out, "<p>$:</p><pre tabindex='0'>$</pre>\n", item->purpose, item->command);
-    }
     for (guint i = 0; i < MIN(limits->len, MOST_NOTES); i++)
         write_note(page->out, "check", limits->pdata[i], "");
-    MARKUP(page->out, "</section>\n");
 }

@@ -1,4 +1,4 @@
-/* The sections of the report, and what they are made from. */
+/* The report: one HTML page that needs nothing else. All but its timeline works with no script. */
 #pragma once
 
 #include "cmd/audit/audit.h"
@@ -14,10 +14,13 @@ struct html_page {
     const struct lod_timeline *lod;
     const GArray *warnings;
     bool with_sources;
-    GString *out, *navigation;
+    GString *out;
 };
 
-/* Each writes nothing if it has nothing to show. */
+/* Sets the page's `out` itself. */
+void page_write(GString *document, struct html_page page);
+
+/* The sections. Each writes nothing if it has nothing to show. */
 void page_verdicts(const struct html_page *page);
 void page_timeline(const struct html_page *page);
 void page_findings(const struct html_page *page);

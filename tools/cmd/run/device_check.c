@@ -37,8 +37,8 @@ static bool own_loader_satisfies(const char *command, const struct settings *set
                                  const char *system_loader)
 {
     g_autoptr(GPtrArray) loaders = own_loaders_find(command);
-    for (guint i = 0; i < loaders->len; i++) {
-        g_autofree char *path = realpath(loaders->pdata[i], NULL);
+    EACH_PTR(const char, loader, loaders) {
+        g_autofree char *path = realpath(loader, NULL);
         if (!path || g_str_equal(path, system_loader))
             continue;
         g_autoptr(inventory) own = inventory_take(path, NULL);
@@ -106,8 +106,8 @@ void device_check_store_inventory(const char *trace_path)
     for (size_t i = 0; i < ocltrace_process_count(trace); i++)
         add_loaders(loaders, ocltrace_process(trace, i));
     ocltrace_close(trace);
-    for (guint i = 0; i < loaders->len; i++) {
-        g_autoptr(probe) done = probe_inventory(loaders->pdata[i], trace_path, NULL);
+    EACH_PTR(const char, loader, loaders) {
+        g_autoptr(probe) done = probe_inventory(loader, trace_path, NULL);
         if (done->end != PROBE_FINISHED && done->end != PROBE_NOT_LOADED)
             message_warning("the process that lists the devices %s", done->answer);
     }

@@ -1,8 +1,8 @@
 #include "cmd/run/post_run.h"
 
 #include "cli/reading.h"
+#include "cmd/audit/judge.h"
 #include "cmd/audit/report.h"
-#include "cmd/audit/verdict.h"
 #include "cmd/run/device_check.h"
 #include "cmd/summary/summary.h"
 #include "common/settings/trace_path.h"

@@ -44,8 +44,8 @@ static void print_json(const struct ocltrace *trace, const struct profile *profi
 {
     json_t *report = summary_json(profile);
     if (shows_stacks)
-        json_object_set_new(report, "sites", sites_json(sites));
-    json_object_set_new(report, "warnings", reading_warnings_json(trace));
+        JSON_ADD(report, MEMBER("sites", sites_json(sites)));
+    JSON_ADD(report, MEMBER("warnings", reading_warnings_json(trace)));
     output_json_print(stdout, report);
 }
 

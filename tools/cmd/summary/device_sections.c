@@ -9,16 +9,9 @@
 
 #include <inttypes.h>
 
-static const struct unit_text blank = {""};
-
-static struct unit_text time_or_blank(uint64_t ns, bool known)
-{
-    return known ? units_time(ns) : blank;
-}
-
 static struct unit_text estimate(uint64_t ns, bool is_estimate)
 {
-    struct unit_text cell;
+    struct unit_text cell = {"", ns};
     snprintf(cell.text, sizeof cell.text, "%s%.30s", is_estimate ? "~" : "", units_time(ns).text);
     return cell;
 }
@@ -26,18 +19,18 @@ static struct unit_text estimate(uint64_t ns, bool is_estimate)
 struct unit_text summary_total(const struct tally *tally)
 {
     return tally_accounted(tally) ? estimate(tally_estimate_ns(tally), tally->estimated_count)
-                                  : blank;
+                                  : UNITS_BLANK;
 }
 
-static struct unit_text error_cell(const struct tally *tally)
+struct unit_text summary_error(const struct tally *tally)
 {
     return tally->estimated_count ? units_share(tally_error_ns(tally), tally_estimate_ns(tally))
-                                  : blank;
+                                  : UNITS_BLANK;
 }
 
-static struct unit_text percentile_cell(const struct histogram *histogram, double percent)
+struct unit_text summary_percentile(const struct histogram *histogram, double percent)
 {
-    return time_or_blank(histogram_percentile(histogram, percent), histogram->weight);
+    return histogram->weight ? units_time(histogram_percentile(histogram, percent)) : UNITS_BLANK;
 }
 
 static const char *device_cell(const struct page *page, const struct device_row *device)
@@ -45,26 +38,18 @@ static const char *device_cell(const struct page *page, const struct device_row 
     return page->profile->devices->len > 1 ? device->label : "";
 }
 
-static void print_heading(const struct page *page, const char *title)
-{
-    const GPtrArray *devices = page->profile->devices;
-    if (devices->len == 1)
-        text_heading(page->out, "%s on %s", title, ((struct device_row *)devices->pdata[0])->name);
-    else
-        text_heading(page->out, "%s", title);
-}
-
 static void add_kernel(const struct page *page, table *rows, const struct command_row *row,
                        uint64_t all_ns, bool shows_timed)
 {
     const struct tally *tally = &row->tally;
-    TABLE_ROW(
-        rows, row->name, device_cell(page, row->device), units_count(profile_launches(row)).text,
-        shows_timed ? units_count(tally->outcomes[WORK_TIMED]).text : "", summary_total(tally).text,
-        error_cell(tally).text,
-        tally_accounted(tally) ? units_share(tally_estimate_ns(tally), all_ns).text : "",
-        percentile_cell(&tally->durations, 50).text, percentile_cell(&tally->durations, 99).text,
-        percentile_cell(&tally->queued, 50).text);
+    TABLE_ROW(rows, row->name, device_cell(page, row->device),
+              units_count(profile_launches(row)).text,
+              shows_timed ? units_count(tally->outcomes[WORK_TIMED]).text : "",
+              summary_total(tally).text, summary_error(tally).text,
+              tally_accounted(tally) ? units_share(tally_estimate_ns(tally), all_ns).text : "",
+              summary_percentile(&tally->durations, 50).text,
+              summary_percentile(&tally->durations, 99).text,
+              summary_percentile(&tally->queued, 50).text);
 }
 
 void section_kernels(const struct page *page)
@@ -73,16 +58,16 @@ void section_kernels(const struct page *page)
     struct tally all = profile_all_kernels(profile);
     uint64_t all_ns = tally_estimate_ns(&all), timed = all.outcomes[WORK_TIMED];
     bool shows_timed = timed && (timed != profile->launches || profile->command_buffers->len);
-    if (!profile->kernels->len && !profile->command_buffers->len)
-        return;
-    print_heading(page, "Kernels");
+
     g_autoptr(table) rows = TABLE("Kernel", "Device", ">Launches", ">Timed", ">Total", ">Error",
                                   ">Share", ">Median", ">99th", ">Queued");
     for (guint i = 0; i < profile->command_buffers->len; i++)
         add_kernel(page, rows, profile->command_buffers->pdata[i], all_ns, shows_timed);
     for (guint i = 0; i < MIN(profile->kernels->len, page->most_rows); i++)
         add_kernel(page, rows, profile->kernels->pdata[i], all_ns, shows_timed);
-    section_print(page, rows, profile->kernels->len);
+    const struct device_row *only = profile->devices->len == 1 ? profile->devices->pdata[0] : NULL;
+    section_print(page, only ? words_intern("Kernels on %s", only->name) : "Kernels", rows,
+                  profile->kernels->len);
 }
 
 static char *size_text(const uint64_t *sizes, unsigned dimensions)
@@ -103,36 +88,33 @@ static void print_sizes(const struct page *page, const struct command_row *kerne
                        units_bytes(kernel->use.private_memory).text);
     g_autoptr(table) rows =
         TABLE("Global", "Local", ">Launches", ">Total", ">Error", ">Median", ">99th", ">Queued");
-    for (guint i = 0; i < MIN(kernel->sizes->len, page->most_rows); i++) {
-        const struct size_row *row = kernel->sizes->pdata[i];
+    EACH_FIRST(const struct size_row, row, kernel->sizes, page->most_rows) {
         const struct tally *tally = &row->tally;
         g_autofree char *global = size_text(row->size.global, row->size.dimensions);
         g_autofree char *local = size_text(row->size.local, row->size.dimensions);
         TABLE_ROW(rows, *global ? global : "others", *local == '0' ? "driver's choice" : local,
-                  units_count(tally->count).text, summary_total(tally).text, error_cell(tally).text,
-                  percentile_cell(&tally->durations, 50).text,
-                  percentile_cell(&tally->durations, 99).text,
-                  percentile_cell(&tally->queued, 50).text);
+                  units_count(tally->count).text, summary_total(tally).text,
+                  summary_error(tally).text, summary_percentile(&tally->durations, 50).text,
+                  summary_percentile(&tally->durations, 99).text,
+                  summary_percentile(&tally->queued, 50).text);
     }
-    section_print(page, rows, kernel->sizes->len);
+    section_print(page, NULL, rows, kernel->sizes->len);
 }
 
 void section_kernel_sizes(const struct page *page)
 {
-    for (guint i = 0; i < MIN(page->profile->kernels->len, page->most_rows); i++) {
-        const struct command_row *kernel = page->profile->kernels->pdata[i];
+    EACH_FIRST(const struct command_row, kernel, page->profile->kernels, page->most_rows)
         if (kernel->sizes)
             print_sizes(page, kernel);
-    }
 }
 
 struct unit_text summary_bandwidth(const struct transfer_row *row)
 {
     uint64_t ns = tally_estimate_ns(&row->tally);
     if (!row->accounted_bytes || !tally_accounted(&row->tally))
-        return blank;
+        return UNITS_BLANK;
     if (profile_copied_nothing(row))
-        return (struct unit_text){"no copy"};
+        return (struct unit_text){"no copy", units_bandwidth(row->accounted_bytes, ns).number};
     return units_bandwidth(row->accounted_bytes, ns);
 }
 
@@ -140,8 +122,7 @@ static void print_blocking(const struct page *page)
 {
     struct transfer_row sum = {0};
     bool all_timed = true;
-    for (guint i = 0; i < page->profile->transfers->len; i++) {
-        const struct transfer_row *row = page->profile->transfers->pdata[i];
+    EACH_PTR(const struct transfer_row, row, page->profile->transfers) {
         sum.blocking += row->blocking;
         sum.blocked_ns += row->blocked_ns;
         sum.waiting_ns += row->waiting_ns;
@@ -161,19 +142,14 @@ static void print_blocking(const struct page *page)
 void section_transfers(const struct page *page)
 {
     const GPtrArray *transfers = page->profile->transfers;
-    if (!transfers->len)
-        return;
-    text_heading(page->out, "Transfers");
     g_autoptr(table) rows =
         TABLE("Direction", "Device", ">Count", ">Bytes", ">Time", ">Error", ">Bandwidth");
-    for (guint i = 0; i < MIN(transfers->len, page->most_rows); i++) {
-        const struct transfer_row *row = transfers->pdata[i];
+    EACH_FIRST(const struct transfer_row, row, transfers, page->most_rows)
         TABLE_ROW(rows, work_direction_word(row->direction), device_cell(page, row->device),
                   units_count(row->tally.count).text,
                   row->bytes ? units_bytes(row->bytes).text : "", summary_total(&row->tally).text,
-                  error_cell(&row->tally).text, summary_bandwidth(row).text);
-    }
-    section_print(page, rows, transfers->len);
+                  summary_error(&row->tally).text, summary_bandwidth(row).text);
+    section_print(page, "Transfers", rows, transfers->len);
     print_blocking(page);
 }
 
@@ -207,8 +183,7 @@ void section_devices(const struct page *page)
     if (!profile->devices->len)
         return;
     text_heading(page->out, "Devices");
-    for (guint i = 0; i < MIN(profile->devices->len, page->most_rows); i++) {
-        const struct device_row *row = profile->devices->pdata[i];
+    EACH_FIRST(const struct device_row, row, profile->devices, page->most_rows) {
         text_paragraph(page->out, TEXT_INDENT, "%s %s (%s, %s)", row->label, row->name,
                        selector_type_word(row->device ? row->device->type : 0), row->platform);
         if (row->busy_ns)

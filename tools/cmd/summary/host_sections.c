@@ -2,7 +2,6 @@
 #include "cmd/summary/sections.h"
 #include "cmd/summary/summary.h"
 
-#include "output/text.h"
 #include "output/words.h"
 
 #include <inttypes.h>
@@ -11,7 +10,7 @@ enum { NOTABLE_DELAY_NS = 1000000 };
 
 static struct unit_text delay_cell(uint64_t ns)
 {
-    return ns >= NOTABLE_DELAY_NS ? units_time(ns) : (struct unit_text){""};
+    return ns >= NOTABLE_DELAY_NS ? units_time(ns) : UNITS_BLANK;
 }
 
 const char *summary_build_label(const struct build *build)
@@ -45,23 +44,17 @@ static void add_build(table *rows, const struct build_group *group, bool shows_c
 void section_builds(const struct page *page)
 {
     const GPtrArray *groups = page->profile->build_groups.list;
-    if (!groups->len)
-        return;
-    text_heading(page->out, "Builds");
     g_autoptr(table) rows =
         TABLE("Program", "Status", ">Count", ">Total", ">In build", ">In queries", ">At launch",
               page->most_rows == SIZE_MAX ? "Options" : "~Options");
     for (guint i = 0; i < MIN(groups->len, page->most_rows); i++)
         add_build(rows, groups->pdata[i], groups->len < page->profile->builds->len);
-    section_print(page, rows, groups->len);
+    section_print(page, "Builds", rows, groups->len);
 }
 
 void section_calls(const struct page *page)
 {
     const GPtrArray *calls = page->profile->calls;
-    if (!calls->len)
-        return;
-    text_heading(page->out, "Calls");
     g_autoptr(table) rows = TABLE("Function", ">Calls", ">Errors", ">Total", ">Mean", ">Longest");
     size_t shown = 0;
     for (guint i = 0; i < calls->len; i++) {
@@ -74,23 +67,20 @@ void section_calls(const struct page *page)
                   units_time(row->total_ns / MAX(row->count, 1)).text,
                   units_time(row->longest_ns).text);
     }
-    section_print(&(struct page){page->out, page->profile, shown}, rows, calls->len);
+    section_print(&(struct page){page->out, page->profile, shown}, "Calls", rows, calls->len);
 }
 
 static void print_ranks(const struct page *page)
 {
     const GPtrArray *ranks = page->profile->ranks;
     uint64_t mean_ns = page->profile->mean_rank_ns;
-    text_heading(page->out, "Ranks, the busiest first");
     g_autoptr(table) rows = TABLE(">Rank", "Host", ">Launches", ">Wall", ">Device", ">Of the mean");
-    for (guint i = 0; i < MIN(ranks->len, page->most_rows); i++) {
-        const struct rank_row *row = ranks->pdata[i];
+    EACH_FIRST(const struct rank_row, row, ranks, page->most_rows)
         TABLE_ROW(rows, words_intern("%" PRId64, row->rank), row->host,
                   units_count(row->launches).text, units_time(row->wall_ns).text,
                   mean_ns ? units_time(row->device_ns).text : "",
                   mean_ns ? units_share(row->device_ns, mean_ns).text : "");
-    }
-    section_print(page, rows, ranks->len);
+    section_print(page, "Ranks, the busiest first", rows, ranks->len);
 }
 
 static void print_processes(const struct page *page)
@@ -98,17 +88,16 @@ static void print_processes(const struct page *page)
     g_autoptr(GPtrArray) processes = g_ptr_array_new();
     g_ptr_array_extend(processes, page->profile->processes, NULL, NULL);
     profile_sort(processes, offsetof(struct process_row, calls));
-    text_heading(page->out, "Processes");
     g_autoptr(table) rows = TABLE("Program", ">Pid", ">Calls", ">Launches", ">Wall", ">Kernels");
-    for (guint i = 0; i < MIN(processes->len, page->most_rows); i++) {
-        const struct process_row *row = processes->pdata[i];
+    EACH_FIRST(const struct process_row, row, processes, page->most_rows) {
         uint64_t kernel_ns = row->split.phase_ns[PHASE_KERNELS];
-        g_autofree char *pid = g_strdup_printf("%" PRIu64, row->process->pid);
-        TABLE_ROW(rows, row->process->program, pid, units_count(row->calls).text,
+
+        TABLE_ROW(rows, row->process->program, words_intern("%" PRIu64, row->process->pid),
+                  units_count(row->calls).text,
                   row->launches ? units_count(row->launches).text : "",
                   units_time(row->split.wall_ns).text, kernel_ns ? units_time(kernel_ns).text : "");
     }
-    section_print(page, rows, processes->len);
+    section_print(page, "Processes", rows, processes->len);
 }
 
 void section_processes(const struct page *page)

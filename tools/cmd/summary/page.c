@@ -46,11 +46,9 @@ static void print_split(FILE *out, const struct profile *profile)
 static void print_warnings(FILE *out, const struct profile *profile, const char *except_id)
 {
     g_autoptr(GArray) warnings = summary_warnings(profile);
-    for (guint i = 0; i < warnings->len; i++) {
-        const struct warning *warning = &g_array_index(warnings, struct warning, i);
+    EACH_VAL(const struct warning, warning, warnings)
         if (g_strcmp0(warning->id, except_id) != 0)
             text_item(out, TEXT_WARNING, 0, "Note: ", "%s", warning->message);
-    }
 }
 
 void summary_print(FILE *out, const struct profile *profile, size_t most_rows)

@@ -21,9 +21,13 @@ void section_calls(const struct page *page);
 void section_processes(const struct page *page);
 
 /* Prints a table that holds the first rows of `row_count`, and counts the others. */
-static inline void section_print(const struct page *page, table *rows, size_t row_count)
+static inline void section_print(const struct page *page, const char *heading, table *rows,
+                                 size_t row_count)
 {
-    table_print(rows, page->out, TEXT_INDENT);
+    if (heading)
+        table_print_section(rows, page->out, TEXT_INDENT, heading);
+    else
+        table_print(rows, page->out, TEXT_INDENT);
     if (row_count > page->most_rows)
         text_styled(page->out, TEXT_FAINT, TEXT_INDENT, "(%s more; 'summary --all' shows them)",
                     units_count(row_count - page->most_rows).text);

@@ -16,8 +16,8 @@ static void warn(const struct sites *sites)
     if (!sites->list->len)
         message_warning("this trace has no call stacks: record it with `ocltrace run --stacks`");
     g_autoptr(GPtrArray) problems = stacks_problems(sites->stacks);
-    for (guint i = 0; i < problems->len; i++)
-        message_warning("%s", (const char *)problems->pdata[i]);
+    EACH_PTR(const char, problem, problems)
+        message_warning("%s", problem);
 }
 
 static void print_site(FILE *out, const struct site *site)
@@ -45,18 +45,11 @@ void sites_print(FILE *out, const struct sites *sites, size_t most_rows)
 
 json_t *sites_json(const struct sites *sites)
 {
-    json_t *list = json_array();
-    for (guint i = 0; i < sites->list->len; i++) {
-        const struct site *site = sites->list->pdata[i];
-        json_array_append_new(
-            list,
-            json_pack("{so so so so so so}", "name", output_json_text(site->function), "kernel",
-                      output_json_text(site->kernel), "count", output_json_number(site->calls),
-                      "host_ns", output_json_number(site->host_ns), "device_ns",
-                      output_json_number(site->device_ns), "stack", stacks_json(site->stack)));
-    }
     warn(sites);
-    return list;
+    return JSON_LIST(struct site, site, sites->list,
+                     JSON_NEW(MEMBER("name", site->function), FIELD(site, kernel),
+                              MEMBER("count", site->calls), FIELD(site, host_ns),
+                              FIELD(site, device_ns), MEMBER("stack", stacks_json(site->stack))));
 }
 
 /* A semicolon would split the frame in two. */
@@ -87,8 +80,7 @@ static char *fold(const struct site *site)
 /* Flame graph tools add up the lines that are alike. */
 void sites_print_folded(FILE *out, const struct sites *sites, enum sites_weight weight)
 {
-    for (guint i = 0; i < sites->list->len; i++) {
-        const struct site *site = sites->list->pdata[i];
+    EACH_PTR(const struct site, site, sites->list) {
         uint64_t amount = weight == SITES_BY_HOST     ? site->host_ns
                           : weight == SITES_BY_DEVICE ? site->device_ns
                                                       : site->calls;

@@ -22,6 +22,8 @@ const char *summary_build_label(const struct build *build);
 
 /* Cells of the tables: "" for what is not known, and an estimate opens with a tilde. */
 struct unit_text summary_total(const struct tally *tally);
+struct unit_text summary_error(const struct tally *tally);
+struct unit_text summary_percentile(const struct histogram *histogram, double percent);
 struct unit_text summary_bandwidth(const struct transfer_row *row);
 
 /* Tables show their `most_rows` most expensive rows. */

@@ -18,9 +18,9 @@ const char *summary_subject(const struct profile *profile)
     if (!profile->processes->len)
         return "No process.";
     const struct process_row *busiest = profile->processes->pdata[0];
-    for (guint i = 1; i < profile->processes->len; i++)
-        if (((const struct process_row *)profile->processes->pdata[i])->calls > busiest->calls)
-            busiest = profile->processes->pdata[i];
+    EACH_PTR(const struct process_row, row, profile->processes)
+        if (row->calls > busiest->calls)
+            busiest = row;
     const struct ocltrace_process *process = busiest->process;
     guint others = profile->processes->len - 1;
     return words_intern(
@@ -50,8 +50,7 @@ static const char *explain_device(const struct profile *profile, const struct bo
 static const char *explain_transfers(const struct profile *profile)
 {
     uint64_t bytes = 0, count = 0;
-    for (guint i = 0; i < profile->transfers->len; i++) {
-        const struct transfer_row *row = profile->transfers->pdata[i];
+    EACH_PTR(const struct transfer_row, row, profile->transfers) {
         if (profile_copied_nothing(row))
             continue;
         bytes += row->bytes;
@@ -64,8 +63,7 @@ static const char *explain_transfers(const struct profile *profile)
 static const char *explain_builds(const struct profile *profile)
 {
     uint64_t later_ns = 0, all_ns = 0;
-    for (guint i = 0; i < profile->build_groups.list->len; i++) {
-        const struct build_group *group = profile->build_groups.list->pdata[i];
+    EACH_PTR(const struct build_group, group, profile->build_groups.list) {
         all_ns += group->total_ns;
         later_ns += group->total_ns - group->own_ns;
     }
@@ -86,12 +84,10 @@ static const char *explain_driver(const uint64_t *ns)
 
 static const char *explain_host(const struct profile *profile)
 {
-    for (guint i = 0; i < profile->calls->len; i++) {
-        const struct call_row *row = profile->calls->pdata[i];
+    EACH_PTR(const struct call_row, row, profile->calls)
         if (row->is_quick && row->total_ns > profile->split.phase_ns[PHASE_HOST] / 10)
             return words_intern("in the program's own code and in small calls, above all %s (%s).",
                                 row->name, units_time(row->total_ns).text);
-    }
     return "in the program's own code, with no device known to be at work.";
 }
 
@@ -145,16 +141,14 @@ const char *summary_verdict(const struct profile *profile)
 
     uint64_t wall_ns = profile->split.wall_ns, ns = bound.ns[bound.kind];
     size_t processes = profile->processes_in_split;
-    words_add(sentences,
-              words_intern("Bound by %s: %s%s of the %stime (%s%s) was spent %s",
-                           cause_names[bound.kind], profile->estimated_count ? "about " : "",
-                           units_share(ns, wall_ns).text, profile->is_partial ? "recorded " : "",
-                           units_time(ns).text,
-                           processes > 1 ? words_intern(", over %zu processes", processes) : "",
-                           explain(profile, &bound)));
+    words_addf(sentences, "Bound by %s: %s%s of the %stime (%s%s) was spent %s",
+               cause_names[bound.kind], profile->estimated_count ? "about " : "",
+               units_share(ns, wall_ns).text, profile->is_partial ? "recorded " : "",
+               units_time(ns).text,
+               processes > 1 ? words_intern(", over %zu processes", processes) : "",
+               explain(profile, &bound));
     if (bound.runner_up != BOUND_NONE && bound.ns[bound.runner_up] >= ns / 2)
-        words_add(sentences,
-                  words_intern("Close behind: %s, with %s.", cause_names[bound.runner_up],
-                               units_share(bound.ns[bound.runner_up], wall_ns).text));
+        words_addf(sentences, "Close behind: %s, with %s.", cause_names[bound.runner_up],
+                   units_share(bound.ns[bound.runner_up], wall_ns).text);
     return words_paragraph(sentences);
 }

@@ -12,11 +12,9 @@ static const double NOTABLE_IMBALANCE = 0.1;
 
 static void append_open_calls(GString *text, const struct process_row *row, const char *verb)
 {
-    for (guint i = 0; i < MIN(row->open_calls->len, MOST_NAMED); i++) {
-        const struct open_call *call = row->open_calls->pdata[i];
+    EACH_FIRST(const struct open_call, call, row->open_calls, MOST_NAMED)
         g_string_append_printf(text, " Thread %u %s in %s, entered at %s.", call->thread, verb,
                                call->function, units_time((uint64_t)MAX(call->since_ns, 0)).text);
-    }
     if (row->open_calls->len > MOST_NAMED)
         g_string_append_printf(text, " Further threads in calls: %u.",
                                row->open_calls->len - MOST_NAMED);
@@ -41,8 +39,7 @@ static void add_exit(GArray *warnings, const struct process_row *row)
 static void add_exits(GArray *warnings, const struct profile *profile)
 {
     size_t count = 0;
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct process_row *row = profile->processes->pdata[i];
+    EACH_PTR(const struct process_row, row, profile->processes) {
         bool is_last_image = !row->process->successor;
         if ((row->open_calls->len || (!row->process->complete && is_last_image)) &&
             ++count <= MOST_NAMED)
@@ -63,13 +60,11 @@ static void add_missing_times(GArray *warnings, const struct profile *profile)
 {
     const uint64_t *outcomes = profile->outcomes;
     uint64_t unwatched = 0, replayed = 0;
-    for (guint i = 0; i < profile->devices->len; i++) {
-        const struct device_row *row = profile->devices->pdata[i];
+    EACH_PTR(const struct device_row, row, profile->devices)
         unwatched +=
             row->kernels.outcomes[WORK_UNWATCHED] + row->transfers.outcomes[WORK_UNWATCHED];
-    }
-    for (guint i = 0; i < profile->kernels->len; i++)
-        replayed += ((const struct command_row *)profile->kernels->pdata[i])->replayed;
+    EACH_PTR(const struct command_row, other, profile->kernels)
+        replayed += other->replayed;
 
     add_count(warnings, "failed-commands", outcomes[WORK_FAILED], "failed on the device.");
     add_count(warnings, "unfinished", outcomes[WORK_UNFINISHED],
@@ -107,8 +102,8 @@ static void add_distortion(GArray *warnings, const struct profile *profile)
 static void add_failed_builds(GArray *warnings, const struct profile *profile)
 {
     uint64_t count = 0;
-    for (guint i = 0; i < profile->builds->len; i++)
-        count += g_array_index(profile->builds, struct build_cost, i).build->status == BUILD_ERROR;
+    EACH_VAL(const struct build_cost, cost, profile->builds)
+        count += cost->build->status == BUILD_ERROR;
     if (count)
         warnings_add(warnings, "build-failed", "%s failed; 'ocltrace audit' shows the %s.",
                      words_count(count, "build"), text_plural(count, "log", "logs"));
@@ -117,12 +112,9 @@ static void add_failed_builds(GArray *warnings, const struct profile *profile)
 static void add_unrecorded(GArray *warnings, const struct profile *profile)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const GPtrArray *list =
-            ((struct process_row *)profile->processes->pdata[i])->catalog->unrecorded;
-        for (guint j = 0; j < list->len; j++)
-            words_add(names, ((const struct unrecorded *)list->pdata[j])->name);
-    }
+    EACH_PTR(const struct process_row, row, profile->processes)
+        EACH_PTR(const struct unrecorded, unrecorded, row->catalog->unrecorded)
+            words_add(names, unrecorded->name);
     if (names->len)
         warnings_add(warnings, "unrecorded",
                      "The program looked up functions whose calls are not recorded: %s.",

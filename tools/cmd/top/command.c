@@ -1,5 +1,4 @@
 #include "cli/reading.h"
-#include "cmd/top/screen.h"
 #include "cmd/top/view.h"
 #include "output/json.h"
 
@@ -35,9 +34,9 @@ static void print_once(struct activity *activity, bool as_json)
         view_print(activity, stdout, 0, KERNELS_SHOWN);
         return;
     }
-    json_t *view = view_json(activity);
-    json_object_set_new(view, "warnings", reading_warnings_json(activity->follower.trace));
-    output_json_print(stdout, view);
+    output_json_print(
+        stdout, JSON_ADD(view_json(activity),
+                         MEMBER("warnings", reading_warnings_json(activity->follower.trace))));
 }
 
 static int run(const struct invocation *invocation)

@@ -1,5 +1,3 @@
-#include "cmd/top/screen.h"
-
 #include "cmd/top/view.h"
 #include "output/message.h"
 #include "output/text.h"

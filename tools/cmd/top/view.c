@@ -24,10 +24,9 @@ static gint busiest_first(gconstpointer left, gconstpointer right, gpointer wind
     return 0;
 }
 
-static const GPtrArray *sorted_kernels(const struct activity *activity)
+static void sort_kernels(const struct activity *activity)
 {
     g_ptr_array_sort_with_data(activity->kernels, busiest_first, (void *)&activity->window);
-    return activity->kernels;
 }
 
 static void print_state(const struct activity *activity, FILE *out, int indent)
@@ -73,23 +72,14 @@ static void print_alerts(const struct activity *activity, FILE *out, int indent)
         text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%u more calls have not returned.",
                   activity->stuck->len - MOST_STUCK);
     g_autoptr(GArray) warnings = warnings_of(activity->follower.trace);
-    for (guint i = 0; i < warnings->len; i++)
-        text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%s.",
-                  g_array_index(warnings, struct warning, i).message);
-}
-
-static void print_table(table *rows, bool has_rows, FILE *out, int indent)
-{
-    if (has_rows)
-        fputc('\n', out);
-    table_print(rows, out, indent);
+    EACH_VAL(const struct warning, warning, warnings)
+        text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%s.", warning->message);
 }
 
 static void print_devices(const struct activity *activity, FILE *out, int indent)
 {
     g_autoptr(table) rows = TABLE("Id", "~Device", ">Busy", "~ ", ">In flight");
-    for (guint i = 0; i < activity->devices->len; i++) {
-        const struct activity_device *device = activity->devices->pdata[i];
+    EACH_PTR(const struct activity_device, device, activity->devices) {
         struct activity_busy busy = activity_busy(activity, device);
         char bar[BAR_CELLS + 1] = "";
         for (int cell = 0; busy.window_ns && cell < BAR_CELLS; cell++)
@@ -101,7 +91,7 @@ static void print_devices(const struct activity *activity, FILE *out, int indent
         TABLE_ROW(rows, device->label, device->name, busy.window_ns ? share : "-", bar,
                   units_count(device->in_flight).text);
     }
-    print_table(rows, activity->devices->len, out, indent);
+    table_print_section(rows, out, indent, NULL);
 }
 
 /* Of the recent ones, or else of all. */
@@ -110,20 +100,19 @@ static struct unit_text mean_time(const struct activity_row *row, struct span wi
     uint64_t count = recent_sum(&row->timed, window);
     if (count)
         return units_time(recent_sum(&row->device_ns, window) / count);
-    return row->timed.total ? units_time(row->device_ns.total / row->timed.total)
-                            : (struct unit_text){"-"};
+    return row->timed.total ? units_time(row->device_ns.total / row->timed.total) : UNITS_WORD("-");
 }
 
 static struct unit_text total_time(const struct activity_row *row)
 {
-    return row->timed.total ? units_time(row->device_ns.total) : (struct unit_text){"-"};
+    return row->timed.total ? units_time(row->device_ns.total) : UNITS_WORD("-");
 }
 
 /* A rate that rounds to nothing must not read as a standstill. */
 static struct unit_text rate(const struct recent *recent, struct span window)
 {
     uint64_t rounded = recent_per_second(recent, window);
-    return rounded || !recent_sum(recent, window) ? units_count(rounded) : (struct unit_text){"<1"};
+    return rounded || !recent_sum(recent, window) ? units_count(rounded) : UNITS_WORD("<1");
 }
 
 static void print_transfers(const struct activity *activity, FILE *out, int indent)
@@ -132,33 +121,30 @@ static void print_transfers(const struct activity *activity, FILE *out, int inde
         TABLE("~Transfers", ">Rate/s", ">Bytes/s", ">Mean", ">Count", ">Bytes", ">Time");
     /* A clipped "device-to-..." would not tell the direction, so a narrow screen loses the mean. */
     bool has_room = text_width(out) - indent >= FULL_TRANSFERS_WIDTH;
-    bool any = false;
+
     for (const struct activity_row *row = activity->transfers;
          row < activity->transfers + DIRECTION_COUNT; row++) {
-        if (!row->commands.total)
-            continue;
-        any = true;
-        TABLE_ROW(rows, row->name, rate(&row->commands, activity->window).text,
-                  units_bytes(recent_per_second(&row->bytes, activity->window)).text,
-                  has_room ? mean_time(row, activity->window).text : "",
-                  units_count(row->commands.total).text, units_bytes(row->bytes.total).text,
-                  total_time(row).text);
+        if (row->commands.total)
+            TABLE_ROW(rows, row->name, rate(&row->commands, activity->window).text,
+                      units_bytes(recent_per_second(&row->bytes, activity->window)).text,
+                      has_room ? mean_time(row, activity->window).text : "",
+                      units_count(row->commands.total).text, units_bytes(row->bytes.total).text,
+                      total_time(row).text);
     }
-    print_table(rows, any, out, indent);
+    table_print_section(rows, out, indent, NULL);
 }
 
 static void print_kernels(const struct activity *activity, FILE *out, int indent, size_t most)
 {
     g_autoptr(table) rows = TABLE("~Kernel", "Device", ">Rate/s", ">Mean", ">Launches", ">Time");
-    const GPtrArray *kernels = sorted_kernels(activity);
-    for (guint i = 0; i < MIN(kernels->len, most); i++) {
-        const struct activity_row *row = kernels->pdata[i];
+    const GPtrArray *kernels = activity->kernels;
+    sort_kernels(activity);
+    EACH_FIRST(const struct activity_row, row, kernels, most)
         TABLE_ROW(rows, row->name, activity->devices->len > 1 ? row->device->label : "",
                   rate(&row->commands, activity->window).text,
                   mean_time(row, activity->window).text, units_count(row->commands.total).text,
                   total_time(row).text);
-    }
-    print_table(rows, kernels->len, out, indent);
+    table_print_section(rows, out, indent, NULL);
     if (kernels->len > most)
         text_line(out, indent, "and %zu more", kernels->len - most);
 }
@@ -174,68 +160,47 @@ void view_print(const struct activity *activity, FILE *out, int indent, size_t m
 
 static json_t *row_json(const struct activity_row *row, struct span window)
 {
-    return json_pack("{so so so so so so so}", "name", output_json_text(row->name), "count",
-                     output_json_number(row->commands.total), "bytes",
-                     output_json_number(row->bytes.total), "total_ns",
-                     output_json_number(row->device_ns.total), "recent_count",
-                     output_json_number(recent_sum(&row->commands, window)), "recent_bytes",
-                     output_json_number(recent_sum(&row->bytes, window)), "recent_ns",
-                     output_json_number(recent_sum(&row->device_ns, window)));
+    return JSON_NEW(FIELD(row, name), MEMBER("count", row->commands.total),
+                    MEMBER("bytes", row->bytes.total), MEMBER("total_ns", row->device_ns.total),
+                    MEMBER("recent_count", recent_sum(&row->commands, window)),
+                    MEMBER("recent_bytes", recent_sum(&row->bytes, window)),
+                    MEMBER("recent_ns", recent_sum(&row->device_ns, window)));
 }
 
-static json_t *devices_json(const struct activity *activity)
+static json_t *device_json(const struct activity_device *device, struct activity_busy busy)
 {
-    json_t *devices = json_array();
-    for (guint i = 0; i < activity->devices->len; i++) {
-        const struct activity_device *device = activity->devices->pdata[i];
-        struct activity_busy busy = activity_busy(activity, device);
-        json_array_append_new(
-            devices,
-            json_pack("{so so so so so sb so}", "id", output_json_text(device->id), "name",
-                      output_json_text(device->name), "host", output_json_text(device->host),
-                      "busy_ns", output_json_number(busy.busy_ns), "window_ns",
-                      output_json_number(busy.window_ns), "estimated", busy.is_estimate,
-                      "in_flight", output_json_number(device->in_flight)));
-    }
-    return devices;
+    return JSON_NEW(FIELD(device, id), FIELD(device, name), FIELD(device, host),
+                    FIELD(&busy, busy_ns), FIELD(&busy, window_ns),
+                    MEMBER("estimated", busy.is_estimate), FIELD(device, in_flight));
 }
 
 static json_t *stuck_json(const struct activity *activity)
 {
     json_t *calls = json_array();
-    for (guint i = 0; i < activity->stuck->len; i++) {
-        const struct activity_call *call = &g_array_index(activity->stuck, struct activity_call, i);
+    EACH_VAL(const struct activity_call, call, activity->stuck)
         json_array_append_new(
-            calls, json_pack("{so so so sb so}", "name", output_json_text(call->function), "pid",
-                             output_json_number(call->pid), "thread",
-                             output_json_number(call->thread), "running", !call->has_ended,
-                             "waiting_ns", output_json_number(call->waiting_ns)));
-    }
+            calls, JSON_NEW(MEMBER("name", call->function), FIELD(call, pid), FIELD(call, thread),
+                            MEMBER("running", (bool)!call->has_ended), FIELD(call, waiting_ns)));
     return calls;
 }
 
 json_t *view_json(const struct activity *activity)
 {
     json_t *kernels = json_array(), *transfers = json_array();
-    const GPtrArray *sorted = sorted_kernels(activity);
-    for (guint i = 0; i < sorted->len; i++) {
-        const struct activity_row *row = sorted->pdata[i];
-        json_t *kernel = row_json(row, activity->window);
-        output_json_set_text(kernel, "device", row->device->id);
-        output_json_set_text(kernel, "host", row->device->host);
-        json_array_append_new(kernels, kernel);
+    sort_kernels(activity);
+    EACH_PTR(const struct activity_row, row, activity->kernels) {
+        json_array_append_new(kernels, JSON_ADD(row_json(row, activity->window),
+                                                MEMBER("device", row->device->id),
+                                                FIELD(row->device, host)));
     }
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
         if (activity->transfers[i].commands.total)
             json_array_append_new(transfers, row_json(&activity->transfers[i], activity->window));
-    json_t *report = output_json_report();
-    json_object_update_new(
-        report,
-        json_pack("{so so so so so so so so so}", "running", output_json_number(activity->running),
-                  "calls", output_json_number(activity->calls), "errors",
-                  output_json_number(activity->failed_calls), "memory_bytes",
-                  output_json_number(activity->memory_bytes), "window_ns",
-                  output_json_number(span_length(activity->window)), "stuck", stuck_json(activity),
-                  "devices", devices_json(activity), "transfers", transfers, "kernels", kernels));
-    return report;
+    return JSON_ADD(
+        output_json_report(), FIELD(activity, running), FIELD(activity, calls),
+        MEMBER("errors", activity->failed_calls), FIELD(activity, memory_bytes),
+        MEMBER("window_ns", span_length(activity->window)), MEMBER("stuck", stuck_json(activity)),
+        MEMBER("devices", JSON_LIST(struct activity_device, device, activity->devices,
+                                    device_json(device, activity_busy(activity, device)))),
+        MEMBER("transfers", transfers), MEMBER("kernels", kernels));
 }
