@@ -211,7 +211,8 @@ static bool wants(enum call_id id)
 static void around(struct call *call)
 {
     struct build *build = begin(call);
-    if (build && build->notify)
+    bool calls_back = build && build->notify;
+    if (calls_back)
         proceed_with_callback(call, build);
     else
         hook_proceed(call);
@@ -227,10 +228,13 @@ static void around(struct call *call)
     if (links)
         call_add_extra(call, EXTRA_PROGRAM, build->program.id);
 
-    if (!build->notify) {
+    if (!calls_back) {
         build->start = call->start;
         note_end(build, has_log ? program : NULL, call->status, call->end);
-    } else if (!started || (call->status != CL_SUCCESS && !build->noted)) {
+        free(build);
+        return;
+    }
+    if (!started || (call->status != CL_SUCCESS && !build->noted)) {
         /* This overrides what a callback may have concluded from an earlier build's status. */
         note_end(build, has_log && !build->noted ? program : NULL, call->status, call->end);
     } else if (program && !build->noted) {

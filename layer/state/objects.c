@@ -167,8 +167,8 @@ static bool wants(enum call_id id)
     bool creates = function->action == ACTION_CREATE;
     if (!creates && function->action != ACTION_RETAIN && function->action != ACTION_RELEASE)
         return false;
-    enum object_kind kind = kinds[id] =
-        kind_of_group(function->args[creates ? function->arg_count : 0].group);
+    enum object_kind kind = kind_of_group(function->args[creates ? function->arg_count : 0].group);
+    kinds[id] = (uint8_t)kind;
     return kind >= (creates ? OBJECT_MEMORY : OBJECT_DEVICE) && followed >> kind & 1;
 }
 

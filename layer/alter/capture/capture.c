@@ -71,7 +71,7 @@ struct swap {
 
 static struct swap swap_waits(struct call *call, const cl_event *waits, size_t count)
 {
-    int list = call_roles[call->id][ROLE_WAIT_LIST];
+    int list = (uint8_t)call_roles[call->id][ROLE_WAIT_LIST];
     uint64_t *pair = &call->args[list - 1];
     struct swap swap = {pair, {pair[0], pair[1]}, call_event_to_be_overwritten(call, list)};
     pair[0] = count;
