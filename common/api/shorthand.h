@@ -13,27 +13,30 @@
 #define KERNEL         (cl_kernel, kernel, VALUE_(OBJECT, kernel, KERNEL))
 #define EVENT          (cl_event, event, OBJECT(event))
 #define MEM(name)      (cl_mem, name, OBJECT(mem))
+#define SAMPLER        (cl_sampler, sampler, OBJECT(sampler))
 #define SEMAPHORE      (void *, semaphore, OBJECT(semaphore))
 #define ACCELERATOR    (void *, accelerator, OBJECT(accelerator))
 #define COMMAND_BUFFER (void *, command_buffer, OBJECT(command_buffer))
 
-#define DEVICES     (cl_uint, num_devices, UINT), \
+#define DEVICES     UINT32(num_devices), \
                     (const cl_device_id *, devices, OBJECTS(device, num_devices))
-#define DEVICES_OUT (cl_uint, num_entries, UINT), \
+#define DEVICES_OUT UINT32(num_entries), \
                     (cl_device_id *, devices, OUT_OBJECTS(device, num_entries)), \
                     (cl_uint *, num_devices, OUT_FILLED(cl_uint))
-#define MEMS        (cl_uint, num_objects, UINT), \
+#define MEMS        UINT32(num_objects), \
                     (const cl_mem *, mem_objects, OBJECTS(mem, num_objects))
-#define QUEUE_LIST  (cl_uint, num_queues, UINT), \
+#define QUEUE_LIST  UINT32(num_queues), \
                     (const cl_command_queue *, queues, IN_(ARRAY, OBJECT, queue, QUEUES, void *, num_queues, 1))
-#define SEMAPHORES  (cl_uint, num_semaphores, UINT), \
+#define SEMAPHORES  UINT32(num_semaphores), \
                     (void *const *, semaphores, OBJECTS(semaphore, num_semaphores)), \
                     (const cl_ulong *, payloads, NUMBERS(cl_ulong, num_semaphores))
-#define WAITS       (cl_uint, num_events, UINT), \
+#define WAITS       UINT32(num_events), \
                     (const cl_event *, wait_list, IN_(ARRAY, OBJECT, event, WAIT_LIST, void *, num_events, 1))
 #define OUT_EVENT   (cl_event *, event, OUT_(FIXED, OBJECT, event, EVENT, void *, none, 1))
 #define EVENTS      WAITS, OUT_EVENT
 
+#define UINT32(name)    (cl_uint, name, UINT)
+#define BUILD_OPTIONS   (const char *, options, TEXT)
 #define SIZE(name)      (size_t, name, UINT)
 #define BYTES           (size_t, size, VALUE_(UINT, none, BYTES))
 #define BLOCKS          (cl_bool, blocking, VALUE_(BOOL, none, BLOCKING))
@@ -54,10 +57,10 @@
 #define SUB_GROUP_INFO KERNEL, DEVICE, QUERY(kernel_sub_group_info), SIZE(input_size), \
                        (const void *, input, DATA(input_size)), ANSWER
 
-#define POINTER_ARG KERNEL, (cl_uint, index, UINT), (const void *, pointer, ADDRESS)
+#define POINTER_ARG KERNEL, UINT32(index), (const void *, pointer, ADDRESS)
 #define EXEC_INFO   KERNEL, (cl_uint, param_name, ENUM(kernel_exec_info)), SIZE(size), \
                     (const void *, value, DATA(size))
-#define NDRANGE     KERNEL, (cl_uint, work_dim, UINT), \
+#define NDRANGE     KERNEL, UINT32(work_dim), \
                     (const size_t *, global_work_offset, WORK_SIZES(ROLE_GLOBAL_OFFSET)), \
                     (const size_t *, global_work_size, WORK_SIZES(ROLE_GLOBAL_SIZE))
 #define LOCAL_SIZE  (const size_t *, local_work_size, WORK_SIZES(ROLE_LOCAL_SIZE))
@@ -66,7 +69,7 @@
 #define DESC        (const cl_image_desc *, image_desc, IN_(IMAGE_DESC, IMAGE_DESC, none, NONE, size_t, none, 0))
 #define GL_TEXTURE  CONTEXT, MEM_FLAGS, (cl_GLenum, target, ENUM(gl_texture_target)), \
                     (cl_GLint, mip_level, INT), (cl_GLuint, texture, UINT)
-#define USM_REQUEST PROPERTY_LIST(mem_properties), BYTES, (cl_uint, alignment, UINT), ERRCODE
+#define USM_REQUEST PROPERTY_LIST(mem_properties), BYTES, UINT32(alignment), ERRCODE
 
 #define AT(name) (const size_t *, name, IN_(FIXED, UINT, none, NONE, size_t, none, 3))
 #define EXTENT   (const size_t *, region, IN_(FIXED, UINT, none, REGION, size_t, none, 3))
@@ -90,8 +93,10 @@
 #define POINTER_FILL    (void *, pointer, ADDRESS), PATTERN, BYTES
 
 #define RECORDS     COMMAND_BUFFER, QUEUE, PROPERTY_LIST(command_properties)
-#define SYNC_POINTS (cl_uint, num_sync_points, UINT), \
+#define SYNC_POINTS UINT32(num_sync_points), \
                     (const cl_uint *, sync_points, NUMBERS(cl_uint, num_sync_points)), \
                     (cl_uint *, sync_point, OUT_UINT(cl_uint)), (void **, command, OUT_OBJECT(command))
 
+/* The result of a function that creates an object whose C type is named after it. */
+#define MAKES(type) RETURNS(cl_##type, OBJECT(type))
 /* clang-format on */

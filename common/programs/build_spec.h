@@ -3,7 +3,6 @@
 #pragma once
 
 #include "common/api/api.h"
-#include "common/api/opencl.h"
 
 enum build_spec_origin { BUILD_SPEC_SOURCE, BUILD_SPEC_IL, BUILD_SPEC_BINARY, BUILD_SPEC_LINK };
 enum build_spec_step { BUILD_SPEC_AS_IT_IS, BUILD_SPEC_COMPILED, BUILD_SPEC_BUILT };

@@ -59,14 +59,6 @@ static void dump(const char *path, unsigned style)
         g_assert(*at == '\n' || !g_unichar_iscntrl(g_utf8_get_char(at)));
 }
 
-static bool is_command(const char *name)
-{
-    for (guint i = 0; i < command_list()->len; i++)
-        if (g_str_equal(((const struct command *)command_list()->pdata[i])->name, name))
-            return true;
-    return false;
-}
-
 static void run_command(const char *line, const char *path)
 {
     g_autoptr(GString) filled = g_string_new(line);
@@ -77,7 +69,7 @@ static void run_command(const char *line, const char *path)
     g_auto(GStrv) words = g_strsplit(filled->str, " ", -1);
     guint count = g_strv_length(words);
     g_autofree char **argv = g_memdup2(words, (count + 1) * sizeof *words);
-    if (is_command(words[1]))
+    if (command_find(words[1]))
         dispatch_command((int)count, argv);
     unlink(out);
 }

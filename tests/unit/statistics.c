@@ -45,7 +45,7 @@ TEST(the_extremes_are_exact)
 /* Two groups of unlike commands, whose period grows as the library's does. Returns the truth. */
 static double sample_run(GRand *random, struct tally *tally)
 {
-    struct sampling *sampling = sampling_new();
+    GHashTable *sampling = sampling_new();
     double truth = 0;
     for (int i = 0; i < 8000; i++) {
         struct work work = {.group = 1 + i % 2, .period = i < 2000 ? 4 : 32};

@@ -3,26 +3,39 @@
 #include "common/settings/values.h"
 #include "output/message.h"
 #include "output/safe.h"
+#include "trace/containers.h"
 
 #include <stdlib.h>
 
-static GPtrArray *commands;
+static GPtrArray *commands, *shown;
 static const struct command *running;
+
+static int by_order(const void *a, const void *b)
+{
+    return (*(const struct command *const *)a)->order - (*(const struct command *const *)b)->order;
+}
 
 void command_register(const struct command *command)
 {
-    if (!commands)
-        commands = g_ptr_array_new();
-    guint place = 0;
-    while (place < commands->len &&
-           ((const struct command *)commands->pdata[place])->order <= command->order)
-        place++;
-    g_ptr_array_insert(commands, (gint)place, (void *)command);
+    commands = commands ? commands : g_ptr_array_new();
+    shown = shown ? shown : g_ptr_array_new();
+    g_ptr_array_add(commands, (void *)command);
+    if (command->order)
+        g_ptr_array_add(shown, (void *)command);
+    g_ptr_array_sort(shown, by_order);
+}
+
+const struct command *command_find(const char *name)
+{
+    EACH_PTR(const struct command, command, commands)
+        if (g_str_equal(command->name, name))
+            return command;
+    return NULL;
 }
 
 const GPtrArray *command_list(void)
 {
-    return commands;
+    return shown;
 }
 
 void command_set_running(const struct command *command)

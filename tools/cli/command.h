@@ -50,8 +50,10 @@ struct command {
 
 void command_register(const struct command *command);
 
-/* Every `const struct command *`, in the order of --help. */
+/* Every `const struct command *` that users see, in the order of --help. */
 const GPtrArray *command_list(void);
+/* Any command, or NULL. */
+const struct command *command_find(const char *name);
 
 /* The command whose --help a refusal points to. */
 void command_set_running(const struct command *command);

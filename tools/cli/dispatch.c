@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "common/settings/nearest.h"
+#include "trace/containers.h"
 
 #include <signal.h>
 
@@ -10,12 +11,8 @@ static void print_overview(FILE *out)
     fputs("Usage: ocltrace COMMAND [OPTION...] [ARGUMENT...]\n"
           "Records what an OpenCL program does, and explains the recording.\n\n",
           out);
-    const GPtrArray *commands = command_list();
-    for (guint i = 0; i < commands->len; i++) {
-        const struct command *command = commands->pdata[i];
-        if (command->order)
-            fprintf(out, "  %-10s%s\n", command->name, command->purpose);
-    }
+    EACH_PTR(const struct command, command, command_list())
+        fprintf(out, "  %-10s%s\n", command->name, command->purpose);
     fputs("\nStart with 'ocltrace run -- PROGRAM'. "
           "'ocltrace COMMAND --help' lists a command's options.\n",
           out);
@@ -23,15 +20,11 @@ static void print_overview(FILE *out)
 
 static const struct command *find_command(const char *name)
 {
+    if (command_find(name))
+        return command_find(name);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    const GPtrArray *commands = command_list();
-    for (guint i = 0; i < commands->len; i++) {
-        const struct command *command = commands->pdata[i];
-        if (g_str_equal(command->name, name))
-            return command;
-        if (command->order)
-            g_ptr_array_add(names, (void *)command->name);
-    }
+    EACH_PTR(const struct command, command, command_list())
+        g_ptr_array_add(names, (void *)command->name);
     if (g_str_has_suffix(name, ".oclt"))
         command_refuse("a command must come before the trace, as in 'ocltrace summary %s'", name);
     if (strchr(name, '/') || g_str_equal(name, "--"))

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "common/settings/nearest.h"
+#include "trace/containers.h"
 
 enum { KEY_HELP = 'h', KEY_JSON = 0xf000, KEY_VERSION };
 
@@ -28,6 +29,17 @@ GArray *options_list(const struct command *command)
     return g_array_append_vals(options, common, G_N_ELEMENTS(common));
 }
 
+GArray *options_shown(const struct command *command)
+{
+    GArray *options = options_list(command);
+    for (guint i = options->len; i-- > 0;) {
+        const struct argp_option *option = &g_array_index(options, struct argp_option, i);
+        if (!option->name || option->flags & OPTION_HIDDEN)
+            g_array_remove_index(options, i);
+    }
+    return options;
+}
+
 void options_print_help(const struct command *command)
 {
     g_autoptr(GArray) options = options_list(command);
@@ -51,8 +63,7 @@ G_GNUC_NORETURN static void refuse_word(const GArray *options, const char *word)
     const char *start = word + 1 + is_long;
     g_autofree char *typed = g_strndup(start, strcspn(start, "="));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < options->len; i++) {
-        const struct argp_option *option = &g_array_index(options, struct argp_option, i);
+    EACH_VAL(const struct argp_option, option, options) {
         if (!option->name)
             continue;
         if (is_long ? g_str_equal(typed, option->name) : !typed[1] && option->key == *typed)

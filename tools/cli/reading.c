@@ -68,11 +68,9 @@ struct profile *reading_profile(struct ocltrace *trace, bool by_size)
 json_t *reading_list_json(const GArray *warnings)
 {
     json_t *list = json_array();
-    for (guint i = 0; i < warnings->len; i++) {
-        const struct warning *warning = &g_array_index(warnings, struct warning, i);
+    EACH_VAL(const struct warning, warning, warnings)
         json_array_append_new(list, json_pack("{ss so}", "id", warning->id, "message",
                                               output_json_text(warning->message)));
-    }
     return list;
 }
 
@@ -86,11 +84,9 @@ void reading_close_after_verdict(struct ocltrace *trace, bool named_forcing)
 {
     bool was_said = named_forcing && warnings_only_choice_altered(trace);
     g_autoptr(GArray) warnings = warnings_of(trace);
-    for (guint i = 0; i < warnings->len; i++) {
-        const struct warning *warning = &g_array_index(warnings, struct warning, i);
+    EACH_VAL(const struct warning, warning, warnings)
         if (!(was_said && g_str_equal(warning->id, "altered")))
             message_warning("%s", warning->message);
-    }
     ocltrace_close(trace);
 }
 

@@ -5,7 +5,6 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -53,16 +52,6 @@ static struct elf_traits read_traits(int fd)
     return (struct elf_traits){.is_narrow = !is_wide, .is_static = true};
 }
 
-static struct elf_traits traits_of(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return (struct elf_traits){0};
-    struct elf_traits traits = read_traits(fd);
-    close(fd);
-    return traits;
-}
-
 const char *executable_obstacle(const char *name)
 {
     g_autofree char *path = g_find_program_in_path(name);
@@ -75,7 +64,10 @@ const char *executable_obstacle(const char *name)
         return "is setgid, and the dynamic linker preloads nothing into such a program";
     if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
         return "has file capabilities, and the dynamic linker preloads nothing into such a program";
-    struct elf_traits traits = traits_of(path);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct elf_traits traits = read_traits(fd);
+    if (fd >= 0)
+        close(fd);
     if (traits.is_static)
         return "is statically linked, so no library can be preloaded into it";
     if (traits.is_narrow && sizeof(void *) == 8 && !library_has_32_bit(library_path()))

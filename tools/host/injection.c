@@ -3,7 +3,6 @@
 #include "host/library.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <unistd.h>
 
 /* Another copy of the library would record every call a second time. */

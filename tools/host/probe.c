@@ -78,6 +78,7 @@ probe *probe_not_started(const char *cause)
     return self;
 }
 
+/* Takes over the environment. */
 static probe *spawn(const char *task, const char *library, char **environment)
 {
     g_autofree char *tool = g_file_read_link("/proc/self/exe", NULL);
@@ -96,6 +97,7 @@ static probe *spawn(const char *task, const char *library, char **environment)
     else
         close(answer_file);
     self->printed = take_text(printed_file);
+    g_strfreev(environment);
     return self;
 }
 
@@ -112,14 +114,12 @@ static char **environment_without_settings(void)
 
 probe *probe_locate(const char *library)
 {
-    g_auto(GStrv) environment = environment_without_settings();
-    return spawn("locate", library, environment);
+    return spawn("locate", library, environment_without_settings());
 }
 
 probe *probe_driver(const char *library)
 {
-    g_auto(GStrv) environment = environment_without_settings();
-    return spawn("driver", library, environment);
+    return spawn("driver", library, environment_without_settings());
 }
 
 char **probe_environment(const char *trace, const char *purpose)
@@ -137,7 +137,7 @@ char **probe_environment(const char *trace, const char *purpose)
 
 probe *probe_inventory(const char *loader, const char *trace, const char *const *changes)
 {
-    g_auto(GStrv) environment = probe_environment(trace, PROBE_PURPOSE);
+    char **environment = probe_environment(trace, PROBE_PURPOSE);
     if (!environment)
         return probe_not_started("libocltrace.so is missing");
     for (; changes && *changes; changes += 2)

@@ -1,14 +1,12 @@
 #include "model/build_costs.h"
 
-#include "trace/number_hash.h"
-
 enum {
     SHORTEST_COMPILE_NS = 15000000, /* a shorter stall may be the scheduler's doing */
     MOST_SHAPES = 1 << 16,
     RECENT_STALLS = 32,
 };
 
-/* What a driver may compile a kernel anew for. It has no padding, and is compared as bytes. */
+/* What a driver may compile a kernel anew for. */
 struct shape {
     const struct kernel *kernel;
     const struct device *device;
@@ -21,6 +19,7 @@ struct stall {
 };
 
 struct build_costs {
+    struct pool *pool;
     const struct catalog *catalog;
     GHashTable *by_build;
     uint64_t newest_build; /* the id, among the calls so far */
@@ -29,36 +28,21 @@ struct build_costs {
     int64_t devices_idle_ns; /* since when */
 };
 
-static guint hash_shape(const void *key)
-{
-    const struct shape *shape = key;
-    return NUMBER_HASH((uintptr_t)shape->kernel, (uintptr_t)shape->device, shape->sizes[0],
-                       shape->sizes[1], shape->sizes[2]);
-}
-
-static gboolean same_shape(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct shape)) == 0;
-}
+KEY_FUNCTIONS(shape, sizeof(struct shape))
 
 struct build_costs *build_costs_new(const struct catalog *catalog)
 {
-    struct build_costs *costs = g_new(struct build_costs, 1);
-    *costs = (struct build_costs){catalog,
-                                  g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                  0,
-                                  g_hash_table_new_full(hash_shape, same_shape, g_free, NULL),
-                                  g_array_new(FALSE, FALSE, sizeof(struct stall)),
-                                  INT64_MIN};
-    return costs;
+    struct pool *pool = pool_new();
+    return POOL_NEW(pool, build_costs, pool, catalog, pool_table(pool, NULL, NULL), 0,
+                    pool_table(pool, hash_shape, same_shape), POOL_ARRAY(pool, struct stall),
+                    INT64_MIN);
 }
 
 static struct build_cost *cost_of(struct build_costs *costs, const struct build *build)
 {
     struct build_cost *cost = g_hash_table_lookup(costs->by_build, build);
     if (!cost) {
-        cost = g_new(struct build_cost, 1);
-        *cost = (struct build_cost){.catalog = costs->catalog, .build = build};
+        cost = POOL_NEW(costs->pool, build_cost, .catalog = costs->catalog, .build = build);
         g_hash_table_insert(costs->by_build, (void *)build, cost);
     }
     return cost;
@@ -89,7 +73,7 @@ static bool is_first_of_shape(struct build_costs *costs, const struct work *work
     memcpy(shape.sizes, shape.chosen ? work->size.local : work->size.global, sizeof shape.sizes);
     return !g_hash_table_contains(costs->shapes, &shape) &&
            g_hash_table_size(costs->shapes) < MOST_SHAPES &&
-           g_hash_table_add(costs->shapes, g_memdup2(&shape, sizeof shape));
+           g_hash_table_add(costs->shapes, POOL_COPY(costs->pool, &shape));
 }
 
 /* In the enqueue call, or between the command's submission and its start. */
@@ -132,15 +116,10 @@ struct span build_costs_add_work(struct build_costs *costs, const struct work *w
 
 void build_costs_finish(struct build_costs *costs, GArray *results)
 {
-    for (guint i = 0; i < costs->stalls->len; i++) {
-        const struct stall *stall = &g_array_index(costs->stalls, struct stall, i);
+    EACH_VAL(const struct stall, stall, costs->stalls)
         if (span_length(stall->span) >= SHORTEST_COMPILE_NS)
             cost_of(costs, stall->build)->first_launch_ns += span_length(stall->span);
-    }
     for (guint i = 0; i < costs->catalog->builds->len; i++)
         g_array_append_vals(results, cost_of(costs, costs->catalog->builds->pdata[i]), 1);
-    g_hash_table_unref(costs->by_build);
-    g_hash_table_unref(costs->shapes);
-    g_array_unref(costs->stalls);
-    g_free(costs);
+    pool_free(costs->pool);
 }

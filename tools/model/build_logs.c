@@ -1,7 +1,5 @@
 #include "model/build_logs.h"
 
-#include "trace/number_hash.h"
-
 enum { LONGEST_LOG = 1 << 20, MOST_REPEATED_BYTES = 64 << 20 };
 
 static bool repeats_log(const struct build_target *targets, guint index)
@@ -22,13 +20,6 @@ static bool may_give(struct build_logs *logs, uint64_t blob, uint64_t size)
     return logs->repeated_bytes <= MOST_REPEATED_BYTES;
 }
 
-static char *read_log(const struct catalog *catalog, uint64_t blob, size_t size)
-{
-    char *log = g_malloc0(size + 1);
-    ocltrace_blob_read(catalog->process, blob, 0, log, size);
-    return log;
-}
-
 char *build_logs_next(struct build_logs *logs, const struct catalog *catalog,
                       const struct build *build)
 {
@@ -41,12 +32,13 @@ char *build_logs_next(struct build_logs *logs, const struct catalog *catalog,
             continue;
         size = MIN(size, room);
         room -= size;
-        g_autofree char *log = !size || may_give(logs, targets[i].log, size)
-                                   ? read_log(catalog, targets[i].log, size)
-                                   : g_strdup("(the same log as an earlier build's)");
+        g_autofree char *log = g_malloc0(size + 1);
+        bool is_given = !size || may_give(logs, targets[i].log, size);
+        if (is_given)
+            ocltrace_blob_read(catalog->process, targets[i].log, 0, log, size);
         if (text->len && text->str[text->len - 1] != '\n')
             g_string_append_c(text, '\n');
-        g_string_append(text, log);
+        g_string_append(text, is_given ? log : "(the same log as an earlier build's)");
     }
     return g_string_free(text, FALSE);
 }

@@ -1,6 +1,5 @@
 #include "model/catalog.h"
 
-#include "trace/number_hash.h"
 #include "trace/string_hash.h"
 
 enum { MOST_TARGETS = 256, MOST_INPUTS = 256 };
@@ -33,7 +32,7 @@ static void *find(const struct catalog *catalog, enum note_kind kind, uint64_t i
 static void enter(struct catalog *catalog, enum note_kind kind, GPtrArray *list, const void *item,
                   size_t size)
 {
-    void *copy = g_memdup2(item, size);
+    void *copy = pool_keep(catalog->pool, g_memdup2(item, size), g_free);
     g_ptr_array_add(list, copy);
     g_hash_table_add(catalog->index->by_id[kind], copy);
 }
@@ -42,6 +41,10 @@ static const char *text_of(const struct ocltrace_note *note, const char *key)
 {
     return string_intern(ocltrace_text(note, key));
 }
+
+/* Members that are named as the note's fields are. */
+#define NUMBER(key) .key = ocltrace_number(note, #key)
+#define TRIMMED(key) .key = trimmed(note, #key)
 
 static const char *trimmed(const struct ocltrace_note *note, const char *key)
 {
@@ -57,6 +60,9 @@ static const char *hexadecimal(const struct ocltrace_field *field)
     return string_intern(text->str);
 }
 
+/* What a field of the note refers to, or NULL. */
+#define LINK(kind, key) find(catalog, kind, ocltrace_number(note, #key))
+
 static void read_loader(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct loader loader = {ocltrace_number(note, "id"), text_of(note, "path"),
@@ -67,16 +73,16 @@ static void read_loader(struct catalog *catalog, const struct ocltrace_note *not
 static void read_platform(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct platform platform = {
-        .id = ocltrace_number(note, "id"),
-        .handle = ocltrace_number(note, "handle"),
+        NUMBER(id),
+        NUMBER(handle),
         .catalog = catalog,
-        .index = ocltrace_number(note, "index"),
-        .loader = find(catalog, LOADER, ocltrace_number(note, "loader")),
-        .name = trimmed(note, "name"),
-        .vendor = trimmed(note, "vendor"),
-        .version = trimmed(note, "version"),
-        .profile = trimmed(note, "profile"),
-        .extensions = trimmed(note, "extensions"),
+        NUMBER(index),
+        .loader = LINK(LOADER, loader),
+        TRIMMED(name),
+        TRIMMED(vendor),
+        TRIMMED(version),
+        TRIMMED(profile),
+        TRIMMED(extensions),
         .library = text_of(note, "library"),
     };
     enter(catalog, PLATFORM, catalog->platforms, &platform, sizeof platform);
@@ -85,30 +91,28 @@ static void read_platform(struct catalog *catalog, const struct ocltrace_note *n
 static void read_device(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct device device = {
-        .id = ocltrace_number(note, "id"),
-        .handle = ocltrace_number(note, "handle"),
+        NUMBER(id),
+        NUMBER(handle),
         .catalog = catalog,
-        .index = ocltrace_number(note, "index"),
-        .platform = find(catalog, PLATFORM, ocltrace_number(note, "platform")),
-        .parent = find(catalog, DEVICE, ocltrace_number(note, "parent")),
-        .type = ocltrace_number(note, "type"),
-        .name = trimmed(note, "name"),
-        .vendor = trimmed(note, "vendor"),
-        .version = trimmed(note, "version"),
-        .driver_version = trimmed(note, "driver_version"),
-        .profile = trimmed(note, "profile"),
-        .extensions = trimmed(note, "extensions"),
+        NUMBER(index),
+        .platform = LINK(PLATFORM, platform),
+        .parent = LINK(DEVICE, parent),
+        NUMBER(type),
+        TRIMMED(name),
+        TRIMMED(vendor),
+        TRIMMED(version),
+        TRIMMED(driver_version),
+        TRIMMED(profile),
+        TRIMMED(extensions),
         .uuid = hexadecimal(ocltrace_field(note, "uuid", NULL)),
         .pci = text_of(note, "pci"),
         .available = !ocltrace_field(note, "available", NULL) || ocltrace_number(note, "available"),
-        .vendor_id = ocltrace_number(note, "vendor_id"),
-        .compute_units = ocltrace_number(note, "compute_units"),
-        .clock_mhz = ocltrace_number(note, "clock_mhz"),
-        .global_memory = ocltrace_number(note, "global_memory"),
-        .local_memory = ocltrace_number(note, "local_memory"),
-        .max_allocation = ocltrace_number(note, "max_allocation"),
-        .max_work_group = ocltrace_number(note, "max_work_group"),
-        .timer_resolution = ocltrace_number(note, "timer_resolution"),
+        NUMBER(vendor_id),
+        NUMBER(compute_units),
+        NUMBER(global_memory),
+        NUMBER(local_memory),
+        NUMBER(max_work_group),
+        NUMBER(timer_resolution),
     };
     enter(catalog, DEVICE, catalog->devices, &device, sizeof device);
     struct device *entered = find(catalog, DEVICE, device.id);
@@ -120,8 +124,8 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
 static void read_program(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct program program = {
-        ocltrace_number(note, "id"),   text_of(note, "origin"), note,
-        ocltrace_number(note, "blob"), g_ptr_array_new(),       g_ptr_array_new()};
+        ocltrace_number(note, "id"),   text_of(note, "origin"),  note,
+        ocltrace_number(note, "blob"), pool_list(catalog->pool), pool_list(catalog->pool)};
     const struct ocltrace_field *input = NULL;
     while (program.inputs->len < MOST_INPUTS && (input = ocltrace_field(note, "input", input)))
         g_ptr_array_add(program.inputs, find(catalog, PROGRAM, input->number));
@@ -144,13 +148,13 @@ static void read_targets(struct catalog *catalog, const struct ocltrace_note *no
 static void read_build(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct build build = {
-        .id = ocltrace_number(note, "id"),
+        NUMBER(id),
         .step = text_of(note, "step"),
-        .program = find(catalog, PROGRAM, ocltrace_number(note, "program")),
+        .program = LINK(PROGRAM, program),
         .options = text_of(note, "options"),
-        .asynchronous = ocltrace_number(note, "asynchronous"),
+        NUMBER(asynchronous),
         .start_ns = note->time_ns,
-        .targets = g_array_new(FALSE, FALSE, sizeof(struct build_target)),
+        .targets = POOL_ARRAY(catalog->pool, struct build_target),
     };
     read_targets(catalog, note, build.targets);
     enter(catalog, BUILD, catalog->builds, &build, sizeof build);
@@ -160,7 +164,7 @@ static void read_build(struct catalog *catalog, const struct ocltrace_note *note
 
 static void read_built(struct catalog *catalog, const struct ocltrace_note *note)
 {
-    struct build *build = find(catalog, BUILD, ocltrace_number(note, "build"));
+    struct build *build = LINK(BUILD, build);
     if (!build)
         return;
     int64_t duration_ns = ocltrace_duration_ns(catalog->process, ocltrace_number(note, "ticks"));
@@ -172,9 +176,9 @@ static void read_built(struct catalog *catalog, const struct ocltrace_note *note
 
 static void read_kernel(struct catalog *catalog, const struct ocltrace_note *note)
 {
-    struct build *build = find(catalog, BUILD, ocltrace_number(note, "build"));
+    struct build *build = LINK(BUILD, build);
     struct kernel kernel = {ocltrace_number(note, "id"), text_of(note, "name"), build,
-                            g_array_new(FALSE, FALSE, sizeof(struct kernel_use))};
+                            POOL_ARRAY(catalog->pool, struct kernel_use)};
     enter(catalog, KERNEL, catalog->kernels, &kernel, sizeof kernel);
     if (build && !build->kernel_count++)
         build->kernel = kernel.name;
@@ -182,11 +186,9 @@ static void read_kernel(struct catalog *catalog, const struct ocltrace_note *not
 
 static void read_kernel_use(struct catalog *catalog, const struct ocltrace_note *note)
 {
-    struct kernel *kernel = find(catalog, KERNEL, ocltrace_number(note, "kernel"));
-    struct kernel_use use = {
-        find(catalog, DEVICE, ocltrace_number(note, "device")),
-        ocltrace_number(note, "local_memory"), ocltrace_number(note, "private_memory"),
-        ocltrace_number(note, "max_work_group"), ocltrace_number(note, "preferred_multiple")};
+    struct kernel *kernel = LINK(KERNEL, kernel);
+    struct kernel_use use = {LINK(DEVICE, device), NUMBER(local_memory), NUMBER(private_memory),
+                             NUMBER(max_work_group), NUMBER(preferred_multiple)};
     if (kernel && kernel->uses->len < MOST_TARGETS)
         g_array_append_val(kernel->uses, use);
 }
@@ -194,7 +196,7 @@ static void read_kernel_use(struct catalog *catalog, const struct ocltrace_note 
 static void read_unrecorded(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct unrecorded function = {text_of(note, "name"), text_of(note, "reason")};
-    g_ptr_array_add(catalog->unrecorded, g_memdup2(&function, sizeof function));
+    g_ptr_array_add(catalog->unrecorded, POOL_COPY(catalog->pool, &function));
 }
 
 static const struct {
@@ -226,41 +228,24 @@ void catalog_update(struct catalog *catalog, const struct ocltrace_facts *facts)
     read_notes(catalog, facts, NOTE_KINDS);
 }
 
-static void free_program(void *program)
-{
-    g_ptr_array_unref(((struct program *)program)->inputs);
-    g_ptr_array_unref(((struct program *)program)->builds);
-    g_free(program);
-}
-
-static void free_build(void *build)
-{
-    g_array_unref(((struct build *)build)->targets);
-    g_free(build);
-}
-
-static void free_kernel(void *kernel)
-{
-    g_array_unref(((struct kernel *)kernel)->uses);
-    g_free(kernel);
-}
-
 static struct catalog *read_catalog(const struct ocltrace_facts *facts, size_t kinds)
 {
     struct catalog *catalog = g_rc_box_new(struct catalog);
+    struct pool *pool = pool_new();
     *catalog = (struct catalog){
         .process = ocltrace_facts_process(facts),
-        .loaders = g_ptr_array_new_with_free_func(g_free),
-        .platforms = g_ptr_array_new_with_free_func(g_free),
-        .devices = g_ptr_array_new_with_free_func(g_free),
-        .programs = g_ptr_array_new_with_free_func(free_program),
-        .builds = g_ptr_array_new_with_free_func(free_build),
-        .kernels = g_ptr_array_new_with_free_func(free_kernel),
-        .unrecorded = g_ptr_array_new_with_free_func(g_free),
-        .index = g_new0(struct catalog_index, 1),
+        .loaders = pool_list(pool),
+        .platforms = pool_list(pool),
+        .devices = pool_list(pool),
+        .programs = pool_list(pool),
+        .builds = pool_list(pool),
+        .kernels = pool_list(pool),
+        .unrecorded = pool_list(pool),
+        .index = POOL_NEW(pool, catalog_index, .notes_read = {0}),
+        .pool = pool,
     };
     for (size_t kind = 0; kind < NOTE_KINDS; kind++)
-        catalog->index->by_id[kind] = g_hash_table_new(number_hash, g_int64_equal);
+        catalog->index->by_id[kind] = pool_table(pool, number_hash, g_int64_equal);
     read_notes(catalog, facts, kinds);
     return catalog;
 }
@@ -283,17 +268,9 @@ struct catalog *catalog_ref(struct catalog *catalog)
     return g_rc_box_acquire(catalog);
 }
 
-static void clear_catalog(void *memory)
+static void clear_catalog(void *catalog)
 {
-    struct catalog *catalog = memory;
-    for (size_t kind = 0; kind < NOTE_KINDS; kind++)
-        g_hash_table_unref(catalog->index->by_id[kind]);
-    g_free(catalog->index);
-    GPtrArray *lists[] = {catalog->loaders,   catalog->platforms, catalog->devices,
-                          catalog->programs,  catalog->builds,    catalog->kernels,
-                          catalog->unrecorded};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_ptr_array_unref(lists[i]);
+    pool_free(((struct catalog *)catalog)->pool);
 }
 
 void catalog_unref(struct catalog *catalog)

@@ -4,10 +4,8 @@
  * equal names are equal pointers, across processes too. Links are NULL where a note is missing. */
 #pragma once
 
+#include "model/pool.h"
 #include "ocltrace.h"
-#include "trace/containers.h"
-
-#include <glib.h>
 
 struct loader {
     uint64_t id;
@@ -35,8 +33,8 @@ struct device {
     const char *uuid; /* in hexadecimal */
     const char *pci;
     bool available;
-    uint64_t vendor_id, compute_units, clock_mhz, global_memory, local_memory, max_allocation,
-        max_work_group, timer_resolution;
+    uint64_t vendor_id, compute_units, global_memory, local_memory, max_work_group,
+        timer_resolution;
 };
 
 struct program {
@@ -93,6 +91,7 @@ struct catalog {
     const struct ocltrace_process *process;
     GPtrArray *loaders, *platforms, *devices, *programs, *builds, *kernels, *unrecorded;
     struct catalog_index *index;
+    struct pool *pool;
 };
 
 /* Shared by count: catalog_unref() undoes catalog_new() and each catalog_ref(). */

@@ -1,7 +1,5 @@
 #include "model/compact_store.h"
 
-#include "trace/number_hash.h"
-
 enum { OFFSET_BITS = 14, MODEL_BITS = 14, NUMBER_BITS = 64 - OFFSET_BITS - MODEL_BITS };
 
 struct item {
@@ -15,6 +13,7 @@ struct page {
 };
 
 struct compact_store {
+    struct pool *pool;
     GTree *pages;       /* by base */
     GPtrArray *models;  /* of struct object: the first of each like */
     GHashTable *places; /* each model's index there, plus one */
@@ -38,8 +37,7 @@ static gboolean are_alike(const void *first, const void *second)
 static gint order_bases(gconstpointer left, gconstpointer right, gpointer unused)
 {
     (void)unused;
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return order_numbers(left, right);
 }
 
 static void free_page(void *page)
@@ -48,21 +46,11 @@ static void free_page(void *page)
     g_free(page);
 }
 
-struct compact_store *compact_store_new(void)
+struct compact_store *compact_store_new(struct pool *pool)
 {
-    struct compact_store *store = g_new(struct compact_store, 1);
-    *store = (struct compact_store){g_tree_new_full(order_bases, NULL, NULL, free_page),
-                                    g_ptr_array_new_with_free_func(g_free),
-                                    g_hash_table_new(hash_model, are_alike)};
-    return store;
-}
-
-void compact_store_free(struct compact_store *store)
-{
-    g_hash_table_unref(store->places);
-    g_ptr_array_unref(store->models);
-    g_tree_unref(store->pages);
-    g_free(store);
+    GTree *pages = g_tree_new_full(order_bases, NULL, NULL, free_page);
+    return POOL_NEW(pool, compact_store, pool, POOL_KEEP(pool, pages, g_tree_unref),
+                    pool_list(pool), pool_table(pool, hash_model, are_alike));
 }
 
 static uint64_t base_of(uint64_t handle)
@@ -76,7 +64,7 @@ static guint place_of_model(struct compact_store *store, const struct object *ob
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(store->places, object));
     if (place || store->models->len == 1 << MODEL_BITS)
         return place;
-    struct object *model = g_memdup2(object, sizeof *object);
+    struct object *model = POOL_COPY(store->pool, object);
     g_ptr_array_add(store->models, model);
     g_hash_table_insert(store->places, model, GUINT_TO_POINTER(store->models->len));
     return store->models->len;
@@ -90,8 +78,7 @@ bool compact_store_put(struct compact_store *store, const struct object *object)
     uint64_t base = base_of(object->handle);
     struct page *page = g_tree_lookup(store->pages, &base);
     if (!page) {
-        page = g_new(struct page, 1);
-        *page = (struct page){base, g_array_new(FALSE, FALSE, sizeof(struct item))};
+        page = NEW(page, base, g_array_new(FALSE, FALSE, sizeof(struct item)));
         g_tree_insert(store->pages, &page->base, page);
     }
     struct item item = {(object->handle - base) & ((1 << OFFSET_BITS) - 1),

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "model/object.h"
+#include "model/pool.h"
 
 struct compact_store;
 
-struct compact_store *compact_store_new(void);
-void compact_store_free(struct compact_store *store);
+struct compact_store *compact_store_new(struct pool *pool);
 
 /* Returns false if the object is unlike the others, and there is no room for another kind. */
 bool compact_store_put(struct compact_store *store, const struct object *object);

@@ -1,7 +1,5 @@
 #include "model/enqueues.h"
 
-#include "trace/number_hash.h"
-
 enum {
     MOST_MAPPINGS = 1 << 18,
     MOST_RECORDED_KERNELS = 1024, /* different ones; any more are counted without their names */
@@ -26,16 +24,7 @@ struct enqueues {
     GHashTable *recordings; /* by struct object */
 };
 
-static guint hash_mapping(const void *key)
-{
-    const struct mapping *mapping = key;
-    return NUMBER_HASH(mapping->memory, mapping->pointer);
-}
-
-static gboolean same_mapping(const void *a, const void *b)
-{
-    return memcmp(a, b, offsetof(struct mapping, bytes)) == 0;
-}
+KEY_FUNCTIONS(mapping, offsetof(struct mapping, bytes))
 
 static void free_recording(void *memory)
 {
@@ -44,20 +33,13 @@ static void free_recording(void *memory)
     g_free(recording);
 }
 
-struct enqueues *enqueues_new(const struct catalog *catalog, struct objects *objects)
+struct enqueues *enqueues_new(struct pool *pool, const struct catalog *catalog,
+                              struct objects *objects)
 {
-    struct enqueues *enqueues = g_new(struct enqueues, 1);
-    *enqueues = (struct enqueues){catalog, objects,
-                                  g_hash_table_new_full(hash_mapping, same_mapping, g_free, NULL),
-                                  g_hash_table_new_full(NULL, NULL, NULL, free_recording)};
-    return enqueues;
-}
-
-void enqueues_free(struct enqueues *enqueues)
-{
-    g_hash_table_unref(enqueues->mappings);
-    g_hash_table_unref(enqueues->recordings);
-    g_free(enqueues);
+    GHashTable *mappings = g_hash_table_new_full(hash_mapping, same_mapping, g_free, NULL);
+    GHashTable *recordings = g_hash_table_new_full(NULL, NULL, NULL, free_recording);
+    return POOL_NEW(pool, enqueues, catalog, objects, POOL_KEEP(pool, mappings, g_hash_table_unref),
+                    POOL_KEEP(pool, recordings, g_hash_table_unref));
 }
 
 static struct object *command_buffer_of(struct enqueues *enqueues, const struct ocltrace_call *call)
@@ -70,8 +52,7 @@ static struct recording *recording_of(struct enqueues *enqueues, const struct ob
 {
     struct recording *recording = g_hash_table_lookup(enqueues->recordings, buffer);
     if (!recording) {
-        recording = g_new0(struct recording, 1);
-        recording->launches = g_array_new(FALSE, FALSE, sizeof(struct work_launch));
+        recording = NEW(recording, 0, g_array_new(FALSE, FALSE, sizeof(struct work_launch)));
         g_hash_table_insert(enqueues->recordings, (void *)buffer, recording);
     }
     return recording;
@@ -116,10 +97,9 @@ void enqueues_created(struct enqueues *enqueues, const struct object *object,
         objects_find(enqueues->objects, ocltrace_arg_by_name(call, "command_buffer")->number);
     const struct recording *remapped =
         source ? g_hash_table_lookup(enqueues->recordings, source) : NULL;
-    if (remapped) {
-        struct recording same = {0, g_array_ref(remapped->launches)};
-        g_hash_table_insert(enqueues->recordings, (void *)object, g_memdup2(&same, sizeof same));
-    }
+    if (remapped)
+        g_hash_table_insert(enqueues->recordings, (void *)object,
+                            NEW(recording, 0, g_array_ref(remapped->launches)));
     recording_of(enqueues, object)->queue = queue_of(enqueues, call)->number;
 }
 

@@ -7,8 +7,8 @@
 
 struct enqueues;
 
-struct enqueues *enqueues_new(const struct catalog *catalog, struct objects *objects);
-void enqueues_free(struct enqueues *enqueues);
+struct enqueues *enqueues_new(struct pool *pool, const struct catalog *catalog,
+                              struct objects *objects);
 
 /* For a successful enqueue. The caller owns a reference to `work->replayed`. */
 void enqueues_describe(struct enqueues *enqueues, const struct ocltrace_event *event,

@@ -1,7 +1,6 @@
 #include "model/graph.h"
 
 #include "common/api/opencl.h"
-#include "trace/number_hash.h"
 
 enum { CHAINS = 32, MOST_UNFINISHED = 1 << 16, MOST_FINISHED = 1 << 12 };
 

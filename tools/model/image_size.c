@@ -7,58 +7,40 @@
 /* The members of cl_image_desc. */
 enum { DESC_TYPE, DESC_WIDTH, DESC_HEIGHT, DESC_DEPTH, DESC_LAYERS, DESC_MEMORY = 9, DESC_COUNT };
 
-static uint64_t channel_count(uint64_t order)
-{
-    switch (order) {
-    case CL_RG:
-    case CL_RA:
-    case CL_Rx:
-        return 2;
-    case CL_RGB:
-    case CL_sRGB:
-    case CL_RGx:
-        return 3;
-    case CL_RGBA:
-    case CL_BGRA:
-    case CL_ARGB:
-    case CL_ABGR:
-    case CL_RGBx:
-    case CL_sRGBA:
-    case CL_sBGRA:
-    case CL_sRGBx:
-        return 4;
-    default:
-        return 1;
-    }
-}
+static const struct {
+    cl_channel_order order;
+    unsigned channels;
+} wide_orders[] = {
+    {CL_RG, 2},   {CL_RA, 2},    {CL_Rx, 2},    {CL_RGB, 3},   {CL_sRGB, 3},
+    {CL_RGx, 3},  {CL_RGBA, 4},  {CL_BGRA, 4},  {CL_ARGB, 4},  {CL_ABGR, 4},
+    {CL_RGBx, 4}, {CL_sRGBA, 4}, {CL_sBGRA, 4}, {CL_sRGBx, 4},
+};
+
+static const struct {
+    cl_channel_type type;
+    unsigned bytes;
+    bool is_packed; /* the bytes are those of all channels together */
+} types[] = {
+    {CL_UNORM_SHORT_565, 2, true},  {CL_UNORM_SHORT_555, 2, true},
+    {CL_UNORM_INT_101010, 4, true}, {CL_UNORM_INT_101010_2, 4, true},
+    {CL_SNORM_INT8, 1, false},      {CL_UNORM_INT8, 1, false},
+    {CL_SIGNED_INT8, 1, false},     {CL_UNSIGNED_INT8, 1, false},
+    {CL_SNORM_INT16, 2, false},     {CL_UNORM_INT16, 2, false},
+    {CL_SIGNED_INT16, 2, false},    {CL_UNSIGNED_INT16, 2, false},
+    {CL_HALF_FLOAT, 2, false},      {CL_SIGNED_INT32, 4, false},
+    {CL_UNSIGNED_INT32, 4, false},  {CL_FLOAT, 4, false},
+};
 
 static uint64_t pixel_size(uint64_t order, uint64_t type)
 {
-    switch (type) {
-    case CL_UNORM_SHORT_565:
-    case CL_UNORM_SHORT_555:
-        return 2;
-    case CL_UNORM_INT_101010:
-    case CL_UNORM_INT_101010_2:
-        return 4;
-    case CL_SNORM_INT8:
-    case CL_UNORM_INT8:
-    case CL_SIGNED_INT8:
-    case CL_UNSIGNED_INT8:
-        return channel_count(order);
-    case CL_SNORM_INT16:
-    case CL_UNORM_INT16:
-    case CL_SIGNED_INT16:
-    case CL_UNSIGNED_INT16:
-    case CL_HALF_FLOAT:
-        return 2 * channel_count(order);
-    case CL_SIGNED_INT32:
-    case CL_UNSIGNED_INT32:
-    case CL_FLOAT:
-        return 4 * channel_count(order);
-    default:
-        return 0;
-    }
+    uint64_t channels = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(wide_orders); i++)
+        if (wide_orders[i].order == order)
+            channels = wide_orders[i].channels;
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (types[i].type == type)
+            return types[i].bytes * (types[i].is_packed ? 1 : channels);
+    return 0;
 }
 
 /* Members that an image's type does not use may hold anything. */

@@ -1,6 +1,5 @@
 #include "model/machine.h"
 
-#include "trace/number_hash.h"
 #include "trace/string_hash.h"
 
 #include <inttypes.h>
@@ -8,7 +7,7 @@
 /* Far above any real machine. They keep a crafted trace from costing quadratic time. */
 enum { MOST_PLATFORMS = 128, MOST_DEVICES = 512 };
 
-/* A `platform` or `device` note. It has no padding, and is compared as bytes. */
+/* A `platform` or `device` note. */
 struct note_key {
     uint64_t process, id, is_device;
 };
@@ -16,38 +15,14 @@ struct note_key {
 #define NOTE_KEY(catalog, id, is_device) \
     (&(struct note_key){(uintptr_t)(catalog)->process, id, is_device})
 
-static guint hash_note_key(const void *memory)
-{
-    const struct note_key *key = memory;
-    return NUMBER_HASH(key->process, key->id, key->is_device);
-}
-
-static gboolean same_note_key(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct note_key)) == 0;
-}
-
-static void free_platform(void *platform)
-{
-    g_ptr_array_unref(((struct machine_platform *)platform)->devices);
-    g_free(platform);
-}
-
-static void free_machine(void *machine)
-{
-    g_ptr_array_unref(((struct machine *)machine)->platforms);
-    g_ptr_array_unref(((struct machine *)machine)->devices);
-    g_free(machine);
-}
+KEY_FUNCTIONS(note_key, sizeof(struct note_key))
 
 struct machine *machines_host(struct machines *machines, const char *host)
 {
     struct machine *machine = g_hash_table_lookup(machines->by_host, host);
     if (!machine) {
-        machine = g_new0(struct machine, 1);
-        machine->host = string_intern(host);
-        machine->platforms = g_ptr_array_new_with_free_func(free_platform);
-        machine->devices = g_ptr_array_new_with_free_func(g_free);
+        machine = POOL_NEW(machines->pool, machine, string_intern(host), pool_list(machines->pool),
+                           .devices = pool_list(machines->pool));
         g_ptr_array_add(machines->list, machine);
         g_hash_table_insert(machines->by_host, (void *)machine->host, machine);
     }
@@ -65,7 +40,8 @@ static enum machine_source source_of(const struct machine *machine, const struct
 static void keep(struct machines *machines, struct catalog *catalog)
 {
     if (!g_hash_table_contains(machines->catalogs, catalog))
-        g_hash_table_add(machines->catalogs, catalog_ref(catalog));
+        g_hash_table_add(machines->catalogs,
+                         POOL_KEEP(machines->pool, catalog_ref(catalog), catalog_unref));
 }
 
 /* Processes that were shown different lists may each have a different thing at one index, so this
@@ -88,17 +64,15 @@ static struct machine_platform *find_platform(struct machines *machines, struct 
                                               struct catalog *catalog, const struct platform *facts,
                                               uint64_t loader)
 {
-    for (guint i = 0; i < machine->platforms->len; i++) {
-        struct machine_platform *known = machine->platforms->pdata[i];
+    EACH_PTR(struct machine_platform, known, machine->platforms)
         if ((known->last.process != catalog->process || known->last.key != loader) &&
             known->facts->name == facts->name && known->facts->version == facts->version)
             return known;
-    }
     if (machine->platforms->len == MOST_PLATFORMS)
         return NULL;
-    struct machine_platform *added = g_new(struct machine_platform, 1);
-    *added = (struct machine_platform){facts, facts->index, source_of(machine, catalog),
-                                       g_ptr_array_new(), .icd_file = ""};
+    struct machine_platform *added =
+        POOL_NEW(machines->pool, machine_platform, facts, facts->index, source_of(machine, catalog),
+                 pool_list(machines->pool), .icd_file = "");
     gint place =
         find_room(machine->platforms, offsetof(struct machine_platform, index), &added->index);
     g_ptr_array_insert(machine->platforms, place, added);
@@ -109,8 +83,7 @@ static struct machine_platform *find_platform(struct machines *machines, struct 
 static void add_platforms(struct machines *machines, struct catalog *catalog)
 {
     struct machine *machine = machines_host(machines, catalog->process->host);
-    for (guint i = 0; i < catalog->platforms->len; i++) {
-        const struct platform *facts = catalog->platforms->pdata[i];
+    EACH_PTR(const struct platform, facts, catalog->platforms) {
         const struct note_key *key = NOTE_KEY(catalog, facts->id, false);
         uint64_t loader = facts->loader ? facts->loader->id : 0;
         struct machine_platform *platform = g_hash_table_lookup(machines->by_note, key);
@@ -152,11 +125,9 @@ enum machine_evidence machine_same_hardware(const struct machine_device *first,
 static void list_devices(struct machine *machine)
 {
     guint count = 0;
-    for (guint i = 0; i < machine->platforms->len; i++) {
-        const GPtrArray *devices =
-            ((struct machine_platform *)machine->platforms->pdata[i])->devices;
-        for (guint j = 0; j < devices->len; j++) {
-            struct machine_device *device = devices->pdata[j];
+    EACH_PTR(struct machine_platform, platform, machine->platforms) {
+        const GPtrArray *devices = platform->devices;
+        EACH_PTR(struct machine_device, device, devices) {
             device->hardware = device;
             for (guint k = 0; k < count && device->hardware == device; k++)
                 if (machine_same_hardware(machine->devices->pdata[k], device))
@@ -179,8 +150,8 @@ static struct machine_device *find_device(struct machines *machines, struct mach
     }
     if (!platform || machine->devices->len == MOST_DEVICES)
         return NULL;
-    struct machine_device *added = g_new(struct machine_device, 1);
-    *added = (struct machine_device){facts, machine, platform, facts->index, .source = SOURCE_NOW};
+    struct machine_device *added = POOL_NEW(machines->pool, machine_device, facts, machine,
+                                            platform, facts->index, .source = SOURCE_NOW);
     gint place =
         find_room(platform->devices, offsetof(struct machine_device, index), &added->index);
     g_autofree char *id = g_strdup_printf("%" PRIu64 ".%" PRIu64, platform->index, added->index);
@@ -197,8 +168,7 @@ static void add_devices(struct machines *machines, struct catalog *catalog)
 {
     struct machine *machine = machines_host(machines, catalog->process->host);
     guint known = machine->devices->len;
-    for (guint i = 0; i < catalog->devices->len; i++) {
-        const struct device *facts = catalog->devices->pdata[i];
+    EACH_PTR(const struct device, facts, catalog->devices) {
         const struct note_key *key = NOTE_KEY(catalog, facts->id, true);
         if (facts->parent)
             continue;
@@ -241,22 +211,20 @@ struct machine_device *machines_device(struct machines *machines, const struct d
 static void add_each(struct machines *machines, const GPtrArray *catalogs, bool inventories,
                      void (*add)(struct machines *machines, struct catalog *catalog))
 {
-    for (guint i = 0; i < catalogs->len; i++)
-        if (catalog_is_own_process(((struct catalog *)catalogs->pdata[i])->process) == inventories)
-            add(machines, catalogs->pdata[i]);
+    EACH_PTR(struct catalog, each, catalogs)
+        if (catalog_is_own_process(each->process) == inventories)
+            add(machines, each);
 }
 
 /* Platforms are numbered as the programs' loader listed them. Devices are numbered as the stored
  * inventory did, because a launcher may have shown each program only some. */
 struct machines *machines_new(const struct ocltrace *trace)
 {
-    struct machines *machines = g_new(struct machines, 1);
-    *machines = (struct machines){
-        .list = g_ptr_array_new_with_free_func(free_machine),
-        .by_host = g_hash_table_new(string_hash, g_str_equal),
-        .by_note = g_hash_table_new_full(hash_note_key, same_note_key, g_free, NULL),
-        .catalogs = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)catalog_unref, NULL),
-    };
+    struct pool *pool = pool_new();
+    GHashTable *by_note = g_hash_table_new_full(hash_note_key, same_note_key, g_free, NULL);
+    struct machines *machines =
+        POOL_NEW(pool, machines, pool_list(pool), pool_table(pool, string_hash, g_str_equal),
+                 POOL_KEEP(pool, by_note, g_hash_table_unref), pool_table(pool, NULL, NULL), pool);
     g_autoptr(GPtrArray) catalogs = g_ptr_array_new_with_free_func((GDestroyNotify)catalog_unref);
     for (size_t i = 0; trace && i < ocltrace_process_count(trace); i++) {
         machines_host(machines, ocltrace_process(trace, i)->host);
@@ -271,11 +239,7 @@ struct machines *machines_new(const struct ocltrace *trace)
 
 void machines_free(struct machines *machines)
 {
-    g_ptr_array_unref(machines->list);
-    g_hash_table_unref(machines->by_host);
-    g_hash_table_unref(machines->by_note);
-    g_hash_table_unref(machines->catalogs);
-    g_free(machines);
+    pool_free(machines->pool);
 }
 
 bool machine_device_is_cpu(const struct machine_device *device)

@@ -53,6 +53,7 @@ struct machine {
 struct machines {
     GPtrArray *list; /* of struct machine, in the order of the trace's processes */
     GHashTable *by_host, *by_note, *catalogs;
+    struct pool *pool;
 };
 
 /* Reads the notes of every process, and no call. `trace` may be NULL, and must outlive the result.

@@ -2,7 +2,6 @@
 
 #include "common/format/format.h"
 #include "model/compact_store.h"
-#include "trace/number_hash.h"
 
 enum { REMEMBERED = 4096, MOST_UNCOMPACTED = 1 << 16 };
 
@@ -20,6 +19,7 @@ struct object_plan {
 };
 
 struct objects {
+    struct pool *pool;
     const struct ocltrace_facts *facts;
     struct objects_observer observer;
     GHashTable *by_handle;
@@ -34,25 +34,16 @@ struct objects {
     struct object_plan *plans[OCLTRACE_MAX_FUNCTIONS];
 };
 
-static gint order_handles(gconstpointer left, gconstpointer right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 struct objects *objects_new(const struct ocltrace_facts *facts,
                             const struct objects_observer *observer)
 {
-    struct objects *objects = g_new0(struct objects, 1);
-    objects->facts = facts;
-    if (observer)
-        objects->observer = *observer;
-    objects->by_handle = g_hash_table_new(number_hash, g_int64_equal);
-    objects->allocations = g_tree_new(order_handles);
-    objects->store = compact_store_new();
-    objects->freed = g_array_new(false, false, sizeof(uint64_t));
-    objects->described = g_hash_table_new(number_hash, g_int64_equal);
-    return objects;
+    struct pool *pool = pool_new();
+    return POOL_NEW(pool, objects, pool, facts, *observer,
+                    .by_handle = pool_table(pool, number_hash, g_int64_equal),
+                    .allocations = POOL_KEEP(pool, g_tree_new(order_numbers), g_tree_unref),
+                    .freed = POOL_ARRAY(pool, uint64_t),
+                    .described = pool_table(pool, number_hash, g_int64_equal),
+                    .store = compact_store_new(pool));
 }
 
 static bool is_allocation(enum object_type type)
@@ -90,20 +81,11 @@ static void forget(struct objects *objects, struct object_entry *entry)
 
 void objects_free(struct objects *objects)
 {
-    if (!objects)
-        return;
     while (objects->live.head)
         forget(objects, objects->live.head->data);
     while (objects->released.head)
         forget(objects, objects->released.head->data);
-    for (size_t kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++)
-        g_free(objects->plans[kind]);
-    g_hash_table_unref(objects->described);
-    g_array_unref(objects->freed);
-    compact_store_free(objects->store);
-    g_tree_unref(objects->allocations);
-    g_hash_table_unref(objects->by_handle);
-    g_free(objects);
+    pool_free(objects->pool);
 }
 
 struct object *objects_find(struct objects *objects, uint64_t handle)
@@ -364,8 +346,8 @@ static const struct object_plan *plan_for(struct objects *objects,
     struct object_plan **plan = &objects->plans[function->kind];
     if (*plan)
         return *plan;
-    *plan = g_new0(struct object_plan, 1);
-    (*plan)->result_type = objects_type_of(function->result.group);
+    *plan = POOL_NEW(objects->pool, object_plan,
+                     .result_type = objects_type_of(function->result.group));
     for (unsigned i = 0; i < function->param_count; i++) {
         (*plan)->types[i] = objects_type_of(function->params[i].group);
         (*plan)->outputs |= (uint32_t)returns_objects(&function->params[i]) << i;

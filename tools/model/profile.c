@@ -1,6 +1,5 @@
 /* The profile's rows: finding, sorting and freeing them. profile_walk.c fills them in. */
 #include "model/profile.h"
-#include "trace/number_hash.h"
 
 enum {
     MOST_SIZES = 256,
@@ -29,9 +28,9 @@ static void *find_row(struct profile *profile, GPtrArray *list, size_t size, con
     struct row_key key = {list, {first, second}};
     void *row = g_hash_table_lookup(profile->rows, &key);
     if (!row) {
-        row = g_malloc0(size);
+        row = pool_keep(profile->pool, g_malloc0(size), g_free);
         g_ptr_array_add(list, row);
-        g_hash_table_insert(profile->rows, g_memdup2(&key, sizeof key), row);
+        g_hash_table_insert(profile->rows, POOL_COPY(profile->pool, &key), row);
     }
     return row;
 }
@@ -96,18 +95,13 @@ static gboolean same_size(const void *a, const void *b)
            memcmp(first->local, second->local, sizeof first->local) == 0;
 }
 
-static void free_tally_row(void *row)
-{
-    tally_clear(row);
-    g_free(row);
-}
-
-struct size_row *profile_size_row(struct command_row *kernel, const struct work_size *size)
+struct size_row *profile_size_row(struct profile *profile, struct command_row *kernel,
+                                  const struct work_size *size)
 {
     static const struct work_size other_sizes;
     if (!kernel->sizes) {
-        kernel->sizes = g_ptr_array_new_with_free_func(free_tally_row);
-        kernel->size_index = g_hash_table_new(hash_size, same_size);
+        kernel->sizes = pool_list(profile->pool);
+        kernel->size_index = pool_table(profile->pool, hash_size, same_size);
     }
     struct size_row *row = g_hash_table_lookup(kernel->size_index, size);
     if (!row && kernel->sizes->len >= MOST_SIZES) {
@@ -115,69 +109,40 @@ struct size_row *profile_size_row(struct command_row *kernel, const struct work_
         row = g_hash_table_lookup(kernel->size_index, size);
     }
     if (!row) {
-        row = g_new0(struct size_row, 1);
-        row->size = *size;
+        row = POOL_NEW(profile->pool, size_row, .size = *size);
         g_ptr_array_add(kernel->sizes, row);
         g_hash_table_insert(kernel->size_index, &row->size, row);
     }
     return row;
 }
 
-static void free_process_row(void *memory)
-{
-    struct process_row *row = memory;
-    catalog_unref(row->catalog);
-    g_ptr_array_unref(row->open_calls);
-    g_free(row);
-}
-
-static void free_device_row(void *memory)
-{
-    tally_clear(&((struct device_row *)memory)->transfers);
-    free_tally_row(memory);
-}
-
-static void free_command_row(void *memory)
-{
-    struct command_row *row = memory;
-    g_clear_pointer(&row->size_index, g_hash_table_unref);
-    g_clear_pointer(&row->sizes, g_ptr_array_unref);
-    free_tally_row(row);
-}
-
 struct profile *profile_new(const struct ocltrace *trace, bool by_size)
 {
-    struct profile *profile = g_new(struct profile, 1);
+    struct pool *pool = pool_new();
+    struct profile *profile = pool_keep(pool, g_new(struct profile, 1), g_free);
     *profile = (struct profile){
-        .processes = g_ptr_array_new_with_free_func(free_process_row),
-        .devices = g_ptr_array_new_with_free_func(free_device_row),
-        .transfers = g_ptr_array_new_with_free_func(free_tally_row),
-        .calls = g_ptr_array_new_with_free_func(g_free),
-        .ranks = g_ptr_array_new_with_free_func(g_free),
-        .kernels = g_ptr_array_new_with_free_func(free_command_row),
-        .command_buffers = g_ptr_array_new_with_free_func(free_command_row),
-        .other_commands = g_ptr_array_new_with_free_func(free_command_row),
-        .builds = g_array_new(FALSE, FALSE, sizeof(struct build_cost)),
+        .processes = pool_list(pool),
+        .devices = pool_list(pool),
+        .transfers = pool_list(pool),
+        .calls = pool_list(pool),
+        .ranks = pool_list(pool),
+        .kernels = pool_list(pool),
+        .command_buffers = pool_list(pool),
+        .other_commands = pool_list(pool),
+        .builds = POOL_ARRAY(pool, struct build_cost),
         .build_groups = build_groups_new(true),
-        .machines = machines_new(trace),
+        .machines = POOL_KEEP(pool, machines_new(trace), machines_free),
         .by_size = by_size,
-        .rows = g_hash_table_new_full(hash_row_key, same_row_key, g_free, NULL),
+        .rows = pool_table(pool, hash_row_key, same_row_key),
+        .pool = pool,
     };
     return profile;
 }
 
 void profile_free(struct profile *profile)
 {
-    GPtrArray *lists[] = {
-        profile->processes,       profile->devices,        profile->transfers, profile->calls,
-        profile->command_buffers, profile->other_commands, profile->kernels,   profile->ranks};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_ptr_array_unref(lists[i]);
-    g_array_unref(profile->builds);
     build_groups_clear(&profile->build_groups);
-    g_hash_table_unref(profile->rows);
-    machines_free(profile->machines);
-    g_free(profile);
+    pool_free(profile->pool);
 }
 
 bool profile_copied_nothing(const struct transfer_row *row)
@@ -213,8 +178,7 @@ static void add_up_processes(struct profile *profile)
 {
     bool any_worked = profile->devices->len > 0;
     uint64_t first_ns = UINT64_MAX, last_ns = 0;
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct process_row *row = profile->processes->pdata[i];
+    EACH_PTR(const struct process_row, row, profile->processes) {
         uint64_t end_ns = row->process->origin_realtime_ns + (uint64_t)row->recorded.end_ns;
         first_ns = MIN(first_ns, end_ns - row->split.wall_ns);
         last_ns = MAX(last_ns, end_ns);
@@ -236,14 +200,12 @@ static void add_up_ranks(struct profile *profile)
 {
     struct rank_row *row = NULL;
     uint64_t total_ns = 0, most_ns = 0;
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct process_row *member = profile->processes->pdata[i];
+    EACH_PTR(const struct process_row, member, profile->processes) {
         if (member->process->rank < 0)
             continue;
         if (!row || row->rank != member->process->rank) {
-            row =
-                g_memdup2(&(struct rank_row){member->process->rank, .host = member->process->host},
-                          sizeof *row);
+            row = POOL_NEW(profile->pool, rank_row, member->process->rank,
+                           .host = member->process->host);
             g_ptr_array_add(profile->ranks, row);
         }
         uint64_t device_ns =
@@ -263,8 +225,8 @@ static void add_up_ranks(struct profile *profile)
 struct tally profile_all_kernels(const struct profile *profile)
 {
     struct tally all = {0};
-    for (guint i = 0; i < profile->devices->len; i++) {
-        const struct tally *kernels = &((struct device_row *)profile->devices->pdata[i])->kernels;
+    EACH_PTR(struct device_row, row, profile->devices) {
+        const struct tally *kernels = &row->kernels;
         all.count += kernels->count;
         all.outcomes[WORK_TIMED] += kernels->outcomes[WORK_TIMED];
         all.estimated_count += kernels->estimated_count;
@@ -278,10 +240,8 @@ void profile_finish(struct profile *profile)
 {
     add_up_processes(profile);
     add_up_ranks(profile);
-    for (guint i = 0; i < profile->devices->len; i++) {
-        const struct device_row *row = profile->devices->pdata[i];
+    EACH_PTR(const struct device_row, row, profile->devices)
         profile->estimated_count += row->kernels.estimated_count + row->transfers.estimated_count;
-    }
     GPtrArray *lists[] = {profile->devices, profile->kernels, profile->command_buffers,
                           profile->other_commands, profile->transfers};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -292,8 +252,7 @@ void profile_finish(struct profile *profile)
             g_ptr_array_sort(kernel->sizes, compare_tallies);
     }
     profile_sort(profile->calls, offsetof(struct call_row, total_ns));
-    for (guint i = 0; i < profile->builds->len; i++)
-        build_groups_add(&profile->build_groups,
-                         &g_array_index(profile->builds, struct build_cost, i), NULL);
+    EACH_VAL(const struct build_cost, cost, profile->builds)
+        build_groups_add(&profile->build_groups, cost, NULL);
     profile_sort(profile->build_groups.list, offsetof(struct build_group, total_ns));
 }

@@ -122,6 +122,7 @@ struct profile {
     /* While it is being filled in. */
     bool by_size;
     GHashTable *rows;
+    struct pool *pool;
     struct process_reading *reading; /* the process that is being walked */
 };
 
@@ -137,7 +138,8 @@ struct command_row *profile_command_row(struct profile *profile, GPtrArray *list
 struct transfer_row *profile_transfer_row(struct profile *profile, enum work_direction direction,
                                           const struct device_row *device);
 struct call_row *profile_call_row(struct profile *profile, const char *name);
-struct size_row *profile_size_row(struct command_row *kernel, const struct work_size *size);
+struct size_row *profile_size_row(struct profile *profile, struct command_row *kernel,
+                                  const struct work_size *size);
 
 /* Sorts rows by their uint64_t member at `offset`, the greatest first. */
 void profile_sort(GPtrArray *rows, size_t offset);

@@ -14,9 +14,10 @@ struct lane {
 };
 
 struct process_reading {
+    struct pool *pool; /* for what ends with the process */
     struct process_row *row;
     struct splitter *splitter;
-    struct sampling *sampling;
+    GHashTable *sampling;
     struct build_costs *build_costs;
     GHashTable *lanes;           /* by struct device_row */
     GHashTable *lanes_by_device; /* by struct device */
@@ -26,17 +27,15 @@ struct process_reading {
 static void begin_process(void *context, const struct walk *walk)
 {
     struct profile *profile = context;
-    struct process_reading *reading = g_new0(struct process_reading, 1);
-    reading->row = g_new(struct process_row, 1);
-    *reading->row = (struct process_row){walk->process, catalog_ref(walk->catalog),
-                                         .open_calls = g_ptr_array_new_with_free_func(g_free)};
-    reading->splitter = splitter_new(walk->process);
-    reading->sampling = sampling_new();
-    reading->build_costs = build_costs_new(walk->catalog);
-    reading->lanes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    reading->lanes_by_device = g_hash_table_new(NULL, NULL);
-    g_ptr_array_add(profile->processes, reading->row);
-    profile->reading = reading;
+    struct pool *pool = pool_new();
+    struct process_row *row = POOL_NEW(profile->pool, process_row, walk->process, walk->catalog,
+                                       .open_calls = pool_list(profile->pool));
+    POOL_KEEP(profile->pool, catalog_ref(walk->catalog), catalog_unref);
+    g_ptr_array_add(profile->processes, row);
+    profile->reading =
+        POOL_NEW(pool, process_reading, pool, row, splitter_new(walk->process), sampling_new(),
+                 build_costs_new(walk->catalog), pool_table(pool, NULL, NULL),
+                 .lanes_by_device = pool_table(pool, NULL, NULL));
 }
 
 static void add_calls(struct call_row *row, const struct call_row *added)
@@ -72,14 +71,21 @@ static struct lane *lane_of(struct profile *profile, const struct device *device
     struct device_row *row = profile_device_row(profile, device);
     lane = g_hash_table_lookup(reading->lanes, row);
     if (!lane) {
-        lane = g_new(struct lane, 1);
-        *lane = (struct lane){row, NULL, {row->kernels.skipped_ns, row->transfers.skipped_ns}};
+        lane = POOL_NEW(reading->pool, lane, row, NULL,
+                        {row->kernels.skipped_ns, row->transfers.skipped_ns});
         if (g_hash_table_size(reading->lanes) < MOST_LANES)
             lane->busy = coverage_new(reading->row->process->start_ns);
         g_hash_table_insert(reading->lanes, row, lane);
     }
     g_hash_table_insert(reading->lanes_by_device, (void *)device, lane);
     return lane;
+}
+
+static void count_work(struct profile *profile, struct tally *tally, const struct work *work)
+{
+    if (!tally->count)
+        POOL_KEEP(profile->pool, tally, tally_clear);
+    tally_add(tally, work, profile->reading->sampling);
 }
 
 static struct command_row *kernel_row(struct profile *profile, const struct kernel *kernel,
@@ -99,7 +105,7 @@ static void add_launches(struct profile *profile, const struct work *work,
                          struct device_row *device)
 {
     struct process_reading *reading = profile->reading;
-    tally_add(&device->kernels, work, reading->sampling);
+    count_work(profile, &device->kernels, work);
     for (size_t i = 0; i < work_launch_count(work); i++) {
         struct work_launch launch = work_launch(work, i);
         struct command_row *row = kernel_row(profile, launch.kernel, work, device);
@@ -109,9 +115,9 @@ static void add_launches(struct profile *profile, const struct work *work,
             row->replayed += launch.count;
             continue;
         }
-        tally_add(&row->tally, work, reading->sampling);
+        count_work(profile, &row->tally, work);
         if (profile->by_size)
-            tally_add(&profile_size_row(row, &work->size)->tally, work, reading->sampling);
+            count_work(profile, &profile_size_row(profile, row, &work->size)->tally, work);
     }
 }
 
@@ -119,8 +125,8 @@ static void add_transfer(struct profile *profile, const struct work *work,
                          struct device_row *device)
 {
     struct transfer_row *row = profile_transfer_row(profile, work->direction, device);
-    tally_add(&device->transfers, work, profile->reading->sampling);
-    tally_add(&row->tally, work, profile->reading->sampling);
+    count_work(profile, &device->transfers, work);
+    count_work(profile, &row->tally, work);
     row->bytes += work->bytes;
     if (work->outcome == WORK_TIMED || (work->outcome == WORK_UNWATCHED && work->group))
         row->accounted_bytes += work->bytes;
@@ -138,8 +144,7 @@ static void add_transfer(struct profile *profile, const struct work *work,
 static void add_named(struct profile *profile, GPtrArray *list, const char *name,
                       const struct work *work, const struct device_row *device)
 {
-    tally_add(&profile_command_row(profile, list, name, device)->tally, work,
-              profile->reading->sampling);
+    count_work(profile, &profile_command_row(profile, list, name, device)->tally, work);
 }
 
 static void take_work(void *context, const struct walk *walk, const struct work *work)
@@ -189,8 +194,9 @@ static void finish_calls(struct profile *profile, const struct walk *walk)
     }
 }
 
-static void finish_threads(struct process_row *row, const struct walk *walk)
+static void finish_threads(struct profile *profile, const struct walk *walk)
 {
+    struct process_row *row = profile->reading->row;
     row->threads = ocltrace_thread_count(walk->events);
     for (size_t i = 0; i < row->threads; i++) {
         const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
@@ -199,7 +205,7 @@ static void finish_threads(struct process_row *row, const struct walk *walk)
         struct open_call call = {thread->number, string_intern(thread->name),
                                  string_intern(thread->in_call->name),
                                  thread->in_call_since_ns - walk->process->start_ns};
-        g_ptr_array_add(row->open_calls, g_memdup2(&call, sizeof call));
+        g_ptr_array_add(row->open_calls, POOL_COPY(profile->pool, &call));
     }
 }
 
@@ -244,7 +250,7 @@ static void end_process(void *context, const struct walk *walk)
     struct profile *profile = context;
     struct process_reading *reading = profile->reading;
     finish_calls(profile, walk);
-    finish_threads(reading->row, walk);
+    finish_threads(profile, walk);
     profile->is_partial |= warnings_lacks_calls(walk->process) || reading->row->open_calls->len;
     sampling_finish(reading->sampling);
     build_costs_finish(reading->build_costs, profile->builds);
@@ -255,9 +261,7 @@ static void end_process(void *context, const struct walk *walk)
     for (void *lane; g_hash_table_iter_next(&lanes, NULL, &lane);)
         if (((struct lane *)lane)->busy)
             finish_lane(reading->row, lane);
-    g_hash_table_unref(reading->lanes);
-    g_hash_table_unref(reading->lanes_by_device);
-    g_clear_pointer(&profile->reading, g_free);
+    pool_free(reading->pool);
 }
 
 struct consumer profile_consumer(struct profile *profile)

@@ -1,7 +1,5 @@
 #include "model/tally.h"
 
-#include "trace/number_hash.h"
-
 #include <math.h>
 
 enum { MOST_GROUPS = 1 << 18, LONGEST_PERIOD = 1 << 24 };
@@ -13,48 +11,32 @@ struct moments {
 
 /* A command that was timed with one chance in p stands for p - 1 skipped ones. */
 struct group {
-    struct tally *tally; /* with `id`, the key */
-    uint64_t id;
+    uint64_t id; /* with `tally`, the key */
+    struct tally *tally;
     uint64_t skipped;
     struct moments stand_ins; /* each weighs p - 1 */
     struct moments spread;    /* each weighs p (p - 1), as in the Horvitz-Thompson variance */
 };
 
-struct sampling {
-    GHashTable *groups;
-};
+KEY_FUNCTIONS(group, offsetof(struct group, tally) + sizeof(struct tally *))
 
-static guint hash_group(const void *key)
+GHashTable *sampling_new(void)
 {
-    const struct group *group = key;
-    return NUMBER_HASH((uintptr_t)group->tally, group->id);
-}
-
-static gboolean same_group(const void *a, const void *b)
-{
-    const struct group *first = a, *second = b;
-    return first->tally == second->tally && first->id == second->id;
-}
-
-struct sampling *sampling_new(void)
-{
-    struct sampling *sampling = g_new(struct sampling, 1);
-    sampling->groups = g_hash_table_new_full(hash_group, same_group, g_free, NULL);
-    return sampling;
+    return g_hash_table_new_full(hash_group, same_group, g_free, NULL);
 }
 
 /* Past the limit, a tally's further groups are pooled. */
-static struct group *group_of(struct sampling *sampling, struct tally *tally, uint64_t id)
+static struct group *group_of(GHashTable *sampling, struct tally *tally, uint64_t id)
 {
     struct group key = {.tally = tally, .id = id};
-    struct group *group = g_hash_table_lookup(sampling->groups, &key);
-    if (!group && g_hash_table_size(sampling->groups) >= MOST_GROUPS) {
+    struct group *group = g_hash_table_lookup(sampling, &key);
+    if (!group && g_hash_table_size(sampling) >= MOST_GROUPS) {
         key.id = 0;
-        group = g_hash_table_lookup(sampling->groups, &key);
+        group = g_hash_table_lookup(sampling, &key);
     }
     if (!group) {
         group = g_memdup2(&key, sizeof key);
-        g_hash_table_add(sampling->groups, group);
+        g_hash_table_add(sampling, group);
     }
     return group;
 }
@@ -80,7 +62,7 @@ static void add_to_group(struct group *group, const struct work *work, double pe
     add_moment(&group->spread, period * (period - 1), (double)work->duration_ns);
 }
 
-void tally_add(struct tally *tally, const struct work *work, struct sampling *sampling)
+void tally_add(struct tally *tally, const struct work *work, GHashTable *sampling)
 {
     uint64_t period = CLAMP(work->period, 1, LONGEST_PERIOD);
     tally->count++;
@@ -118,14 +100,13 @@ static void estimate_group(const struct group *group)
     group->tally->skipped_variance += scale * scale * squares_about(&group->spread, mean);
 }
 
-void sampling_finish(struct sampling *sampling)
+void sampling_finish(GHashTable *sampling)
 {
     GHashTableIter groups;
-    g_hash_table_iter_init(&groups, sampling->groups);
+    g_hash_table_iter_init(&groups, sampling);
     for (void *group; g_hash_table_iter_next(&groups, &group, NULL);)
         estimate_group(group);
-    g_hash_table_unref(sampling->groups);
-    g_free(sampling);
+    g_hash_table_unref(sampling);
 }
 
 void tally_clear(struct tally *tally)

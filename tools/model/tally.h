@@ -17,13 +17,12 @@ struct tally {
 };
 
 /* One process's groups of sampled commands, until its last command is known. */
-struct sampling;
 
-struct sampling *sampling_new(void);
+GHashTable *sampling_new(void);
 /* Adds each group's estimate to its tally, and frees the sampling. */
-void sampling_finish(struct sampling *sampling);
+void sampling_finish(GHashTable *sampling);
 
-void tally_add(struct tally *tally, const struct work *work, struct sampling *sampling);
+void tally_add(struct tally *tally, const struct work *work, GHashTable *sampling);
 void tally_clear(struct tally *tally);
 
 /* `total_ns` and the estimate together, and half the width of their 95% confidence interval. */

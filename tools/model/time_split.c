@@ -27,10 +27,8 @@ static void add_span(struct splitter *splitter, enum phase phase, int64_t start_
 
 struct splitter *splitter_new(const struct ocltrace_process *process)
 {
-    struct splitter *splitter = g_new(struct splitter, 1);
-    *splitter = (struct splitter){.coverage = coverage_new(process->start_ns),
-                                  .latest_ns = process->start_ns};
-    return splitter;
+    return NEW(splitter, .coverage = coverage_new(process->start_ns),
+               .latest_ns = process->start_ns);
 }
 
 /* PHASE_HOST stands for the quick and frequent calls, which are only counted. */
@@ -108,12 +106,10 @@ void splitter_add_compile(struct splitter *splitter, struct span span)
 /* A build with a callback goes on after its call has returned. */
 static void add_background_builds(struct splitter *splitter, const struct catalog *catalog)
 {
-    for (guint i = 0; i < catalog->builds->len; i++) {
-        const struct build *build = catalog->builds->pdata[i];
+    EACH_PTR(const struct build, build, catalog->builds)
         if (build->asynchronous)
             add_span(splitter, PHASE_BUILDS, build->start_ns,
                      build->start_ns + (int64_t)build->duration_ns);
-    }
 }
 
 static struct span recorded_span(const struct walk *walk, struct span covered)

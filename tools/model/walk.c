@@ -3,7 +3,6 @@
 #include "model/device_clock.h"
 #include "model/enqueues.h"
 #include "model/image_size.h"
-#include "trace/number_hash.h"
 
 enum {
     MOST_HELD = 64,
@@ -30,8 +29,8 @@ struct held {
 
 struct walker {
     struct walk walk;
+    struct pool *pool;
     const struct consumer *consumers, *consumers_end;
-    struct objects_observer observer;
     struct enqueues *enqueues;
     GHashTable *pending_by_id;
     GQueue pending; /* of struct pending, oldest first */
@@ -98,7 +97,7 @@ static bool is_wanted(const struct ocltrace_function *function, void *context)
     wanted |= walker->walk.graph && graph_wants(walker->walk.graph, function);
     for (const struct consumer *each = walker->consumers; each < walker->consumers_end; each++) {
         bool is_chosen = each->chooses && each->chooses(each->context, function);
-        wanted |= is_chosen || (each->wants && each->wants(function));
+        wanted |= is_chosen || each->wants_all || (each->wants && each->wants(function));
         walker->makes_work[function->kind] |=
             is_enqueue && (is_chosen || !each->chooses || walker->walk.graph);
     }
@@ -178,7 +177,7 @@ static struct device_clock *clock_of(struct walker *walker, const struct device 
     void *root = device ? (void *)device->root : NULL;
     struct device_clock *clock = g_hash_table_lookup(walker->clocks, root);
     if (!clock) {
-        clock = g_new0(struct device_clock, 1);
+        clock = POOL_NEW(walker->pool, device_clock, 0);
         g_hash_table_insert(walker->clocks, root, clock);
     }
     return clock;
@@ -253,20 +252,19 @@ static void take_event(struct walker *walker, const struct ocltrace_event *event
 struct walk *walk_open(const struct ocltrace_process *process, const struct consumer *consumers,
                        size_t count)
 {
-    struct walker *walker = g_new0(struct walker, 1);
+    struct pool *pool = pool_new();
+    struct walker *walker =
+        POOL_NEW(pool, walker, .walk.process = process, .pool = pool, .consumers = consumers,
+                 .consumers_end = count ? consumers + count : consumers,
+                 .pending_by_id = pool_table(pool, number_hash, g_int64_equal),
+                 .clocks = pool_table(pool, NULL, NULL), .held = POOL_ARRAY(pool, struct held));
     struct walk *walk = &walker->walk;
-    walker->consumers = consumers;
-    walker->consumers_end = count ? consumers + count : consumers;
-    walker->observer =
-        (struct objects_observer){object_created, object_released, object_forgotten, walker};
-    walker->pending_by_id = g_hash_table_new(number_hash, g_int64_equal);
-    walker->clocks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    walker->held = g_array_new(FALSE, FALSE, sizeof(struct held));
-    walk->process = process;
-    walk->facts = ocltrace_facts_open(process);
-    walk->catalog = catalog_new(walk->facts);
-    walk->objects = objects_new(walk->facts, &walker->observer);
-    walker->enqueues = enqueues_new(walk->catalog, walk->objects);
+    struct objects_observer observer = {object_created, object_released, object_forgotten, walker};
+
+    walk->facts = POOL_KEEP(pool, ocltrace_facts_open(process), ocltrace_facts_close);
+    walk->catalog = POOL_KEEP(pool, catalog_new(walk->facts), catalog_unref);
+    walk->objects = objects_new(walk->facts, &observer);
+    walker->enqueues = enqueues_new(pool, walk->catalog, walk->objects);
     for (const struct consumer *each = consumers; each < walker->consumers_end; each++) {
         if (!walk->accesses && each->wants_accesses)
             walk->accesses = accesses_new(walk->objects, process->pointer_bytes);
@@ -306,17 +304,11 @@ void walk_close(struct walk *walk)
 
     for (size_t i = 0; i < RECENT_SHAPES; i++)
         g_clear_pointer(&walker->recent_shapes[i], g_rc_box_release);
-    g_hash_table_unref(walker->pending_by_id);
-    g_hash_table_unref(walker->clocks);
-    g_array_unref(walker->held);
     objects_free(walk->objects);
     g_clear_pointer(&walk->accesses, accesses_free);
     g_clear_pointer(&walk->graph, graph_free);
-    enqueues_free(walker->enqueues);
     ocltrace_events_close(walk->events);
-    catalog_unref(walk->catalog);
-    ocltrace_facts_close(walk->facts);
-    g_free(walker);
+    pool_free(walker->pool);
 }
 
 static double share_read(const struct walk *walk)

@@ -54,6 +54,7 @@ struct consumer {
 
     bool (*wants_graph)(const struct ocltrace_process *process);
     bool wants_accesses;
+    bool wants_all; /* every call, decoded */
 };
 
 /* Walks each process in turn, except the tool's own. `progress` may be NULL. */

@@ -28,6 +28,6 @@ const GPtrArray *check_findings(const struct check *check);
 /* The same, with each one's count, cost_ns and stack. */
 json_t *check_json(const struct check *check);
 
-/* New strings: one sentence, and a list of sentences on what could not be judged. */
-char *check_verdict(const struct check *check);
-GPtrArray *check_warnings(const struct check *check);
+/* Interned: one sentence, and a list of sentences on what could not be judged. */
+const char *check_verdict(const struct check *check);
+const GPtrArray *check_warnings(const struct check *check);

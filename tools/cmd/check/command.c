@@ -20,10 +20,9 @@ static void take_option(int key, const char *value)
 
 static void print_text(const struct check *check)
 {
-    g_autofree char *verdict = check_verdict(check);
-    text_styled(stdout, TEXT_STRONG, 0, "%s", verdict);
+    text_styled(stdout, TEXT_STRONG, 0, "%s", check_verdict(check));
     findings_print(check_findings(check), stdout);
-    g_autoptr(GPtrArray) warnings = check_warnings(check);
+    const GPtrArray *warnings = check_warnings(check);
     if (warnings->len)
         putchar('\n');
     for (guint i = 0; i < warnings->len; i++)
@@ -32,14 +31,10 @@ static void print_text(const struct check *check)
 
 static void print_json(const struct check *check, const struct ocltrace *trace)
 {
-    json_t *report = output_json_report(), *remarks = json_array();
-    g_autofree char *verdict = check_verdict(check);
-    output_json_set_text(report, "verdict", verdict);
+    json_t *report = output_json_report();
+    output_json_set_text(report, "verdict", check_verdict(check));
     json_object_set_new(report, "findings", check_json(check));
-    g_autoptr(GPtrArray) warnings = check_warnings(check);
-    for (guint i = 0; i < warnings->len; i++)
-        json_array_append_new(remarks, output_json_text(warnings->pdata[i]));
-    json_object_set_new(report, "remarks", remarks);
+    json_object_set_new(report, "remarks", output_json_texts(check_warnings(check)));
     json_object_set_new(report, "warnings", reading_warnings_json(trace));
     output_json_print(stdout, report);
 }

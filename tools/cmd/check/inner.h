@@ -15,6 +15,7 @@ struct rule_run {
 };
 
 struct check {
+    struct pool *pool;
     struct rule_run *runs, *runs_end;
     struct stacks *stacks;
     bool keeps_everything, has_stacks;
@@ -31,11 +32,6 @@ struct check {
     const char *function_names[OCLTRACE_MAX_FUNCTIONS];
 
     GPtrArray *findings;
-    GArray *measures;  /* of struct measure, one for each finding */
-    uint64_t harmless; /* findings left out */
-};
-
-struct measure {
-    uint64_t count, cost_ns;
-    struct stack *stack;
+    GPtrArray *entries; /* what each finding was made from */
+    uint64_t harmless;  /* findings left out */
 };

@@ -3,7 +3,6 @@
 #include "common/settings/settings.h"
 #include "model/coverage.h"
 #include "output/decode/call_format.h"
-#include "trace/number_hash.h"
 #include "trace/string_hash.h"
 
 enum { MOST_OCCURRENCES = 2000, MOST_SHOWN_ELEMENTS = 16 };
@@ -28,59 +27,30 @@ void rule_register(const struct rule *rule)
     g_ptr_array_sort(rules, by_id);
 }
 
-static guint hash_occurrence(const void *memory)
-{
-    const struct occurrence *seen = memory;
-    return NUMBER_HASH((uintptr_t)seen->key.subject, (uintptr_t)seen->key.detail,
-                       seen->key.numbers[0], seen->key.numbers[1], seen->place);
-}
-
-static gboolean same_occurrence(const void *a, const void *b)
-{
-    const struct occurrence *first = a, *second = b;
-    return first->place == second->place && !memcmp(&first->key, &second->key, sizeof first->key);
-}
-
-static void free_occurrence(void *memory)
-{
-    g_string_free(((struct occurrence *)memory)->evidence, TRUE);
-    g_free(memory);
-}
+KEY_FUNCTIONS(occurrence, offsetof(struct occurrence, stack))
 
 struct check *check_new(void)
 {
-    struct check *check = g_new0(struct check, 1);
-    check->runs = check->runs_end = g_new(struct rule_run, rules ? rules->len : 1);
-    for (guint i = 0; rules && i < rules->len; i++)
+    struct pool *pool = pool_new();
+    struct check *check = POOL_NEW(
+        pool, check, pool, .stacks = stacks_new(pool), .warnings = pool_list(pool),
+        .findings = POOL_KEEP(pool, findings_new(), g_ptr_array_unref), .entries = pool_list(pool));
+    check->runs = check->runs_end = pool_keep(pool, g_new(struct rule_run, rules->len), g_free);
+    EACH_PTR(const struct rule, rule, rules)
         *check->runs_end++ = (struct rule_run){
-            .rule = rules->pdata[i],
+            .rule = rule,
             .check = check,
-            .index = g_hash_table_new(hash_occurrence, same_occurrence),
-            .occurrences = g_ptr_array_new_with_free_func(free_occurrence),
-            .overflow.evidence = g_string_new(""),
-            .threads = g_ptr_array_new_with_free_func(g_free),
+            .index = pool_table(pool, hash_occurrence, same_occurrence),
+            .occurrences = pool_list(pool),
+            .overflow.evidence = pool_string(pool),
+            .threads = POOL_KEEP(pool, g_ptr_array_new_with_free_func(g_free), g_ptr_array_unref),
         };
-    check->stacks = stacks_new();
-    check->warnings = g_ptr_array_new();
-    check->findings = findings_new();
-    check->measures = g_array_new(FALSE, FALSE, sizeof(struct measure));
     return check;
 }
 
 void check_free(struct check *check)
 {
-    for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
-        g_hash_table_unref(run->index);
-        g_ptr_array_unref(run->occurrences);
-        g_ptr_array_unref(run->threads);
-        g_string_free(run->overflow.evidence, TRUE);
-    }
-    g_free(check->runs);
-    stacks_free(check->stacks);
-    g_ptr_array_unref(check->warnings);
-    g_ptr_array_unref(check->findings);
-    g_array_unref(check->measures);
-    g_free(check);
+    pool_free(check->pool);
 }
 
 void check_keep_everything(struct check *check)
@@ -97,8 +67,8 @@ static struct occurrence *obtain(struct rule_run *run, const struct occurrence *
         g_string_truncate(run->overflow.evidence, 0);
         return &run->overflow;
     }
-    seen = g_memdup2(wanted, sizeof *wanted);
-    seen->evidence = g_string_new("");
+    seen = POOL_COPY(run->check->pool, wanted);
+    seen->evidence = pool_string(run->check->pool);
     g_hash_table_add(run->index, seen);
     g_ptr_array_add(run->occurrences, seen);
     return seen;
@@ -109,7 +79,8 @@ struct occurrence *rule_count(struct inspection *in, struct occurrence_key key, 
 {
     struct rule_run *run = (struct rule_run *)in;
     const struct ocltrace_process *process = in->walk->process;
-    struct occurrence wanted = {key, stacks_find(run->check->stacks, in->walk->facts, stack),
+    struct occurrence wanted = {key,
+                                .stack = stacks_find(run->check->stacks, in->walk->facts, stack),
                                 .first_process = process, .first_ns = time_ns};
     wanted.place =
         stacks_hash_top(wanted.stack, run->rule->frames ? run->rule->frames : RULE_FRAMES);
@@ -190,12 +161,6 @@ static void begin(void *context, const struct walk *walk)
     TELL_RULES(check, begin);
 }
 
-static bool wants(const struct ocltrace_function *function)
-{
-    (void)function;
-    return true;
-}
-
 /* The rules ask what waits for what only where a process did not reach its end. */
 static bool wants_graph(const struct ocltrace_process *process)
 {
@@ -254,7 +219,8 @@ static void end(void *context, const struct walk *walk)
     check->run_ns += span_length((struct span){check->first_ns, check->last_ns});
     check->working_ns += span_length((struct span){check->first_work_ns, check->last_ns});
     for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
-        g_clear_pointer(&run->inspection.state, g_free);
+        if (run->rule->state_size)
+            g_free(run->inspection.state);
         g_ptr_array_set_size(run->threads, 0);
     }
 }
@@ -263,12 +229,13 @@ struct consumer check_consumer(struct check *check)
 {
     return (struct consumer){check,
                              begin,
-                             wants,
+                             NULL,
                              take_event,
                              enqueued,
                              finished,
                              {created, released, NULL, check},
-                             .end = end,
+                             end,
                              .wants_graph = wants_graph,
+                             .wants_all = true,
                              .wants_accesses = true};
 }

@@ -17,7 +17,8 @@ enum {
 struct entry {
     const char *id, *message, *evidence, *advice;
     enum finding_severity severity;
-    struct measure measure;
+    uint64_t count, cost_ns;
+    struct stack *stack;
     const struct ocltrace_process *process; /* the first */
     size_t processes;
 };
@@ -54,14 +55,15 @@ bool rule_shows_everything(const struct report *report)
 static struct entry *add_entry(struct report *report, const struct occurrence *seen,
                                enum finding_severity severity, const char *message)
 {
-    struct entry *entry = g_new(struct entry, 1);
+    struct entry *entry = pool_keep(report->check->pool, g_new(struct entry, 1), g_free);
     *entry = (struct entry){
         .id = report->rule->id,
         .message = string_intern(message),
         .evidence = string_intern(seen->evidence ? seen->evidence->str : ""),
         .advice = seen->advice,
         .severity = severity,
-        .measure = {seen->count, 0, seen->stack},
+        .count = seen->count,
+        .stack = seen->stack,
         .processes = seen->processes,
         .process = seen->first_process,
     };
@@ -104,14 +106,14 @@ void rule_find_waste(struct report *report, const struct occurrence *seen, const
     bool is_large = matters && cost_ns >= run_ns / WASTE_SHARE_TO_WARN;
     struct entry *entry =
         add_entry(report, seen, is_large ? FINDING_WARNING : FINDING_NOTE, message);
-    entry->measure.cost_ns = MAX(cost_ns, 1);
+    entry->cost_ns = MAX(cost_ns, 1);
     entry->advice = advice;
 }
 
 static int by_rank(const void *a, const void *b)
 {
     const struct entry *first = *(struct entry *const *)a, *second = *(struct entry *const *)b;
-    uint64_t first_cost = first->measure.cost_ns - 1, second_cost = second->measure.cost_ns - 1;
+    uint64_t first_cost = first->cost_ns - 1, second_cost = second->cost_ns - 1;
     if (first->severity != second->severity)
         return first->severity < second->severity ? -1 : 1;
     return (first_cost < second_cost) - (first_cost > second_cost); /* no cost wraps to the top */
@@ -135,7 +137,7 @@ static void add_the_rest(struct report *report, uint64_t overflow)
 
 static void describe(struct rule_run *run, GPtrArray *all)
 {
-    struct report report = {run->check, run->rule, g_ptr_array_new_with_free_func(g_free)};
+    struct report report = {run->check, run->rule, g_ptr_array_new()};
     if (run->rule->describe_all && run->occurrences->len)
         run->rule->describe_all(&report, run->occurrences);
     for (guint i = 0; run->rule->describe && i < run->occurrences->len; i++)
@@ -159,21 +161,35 @@ static void publish(struct check *check, const struct entry *entry)
     struct finding *finding = findings_add(check->findings, entry->severity, entry->id, "%s%s",
                                            entry->message, whereabouts(check, entry));
     GString *evidence = g_string_new("");
-    stacks_append(evidence, entry->measure.stack, RULE_FRAMES);
+    stacks_append(evidence, entry->stack, RULE_FRAMES);
     g_string_append(evidence, entry->evidence);
     finding->evidence = g_string_free(evidence, evidence->len == 0);
     finding->fix = string_intern(entry->advice);
-    g_array_append_val(check->measures, entry->measure);
+}
+
+static void add_warnings(struct check *check)
+{
+    g_autoptr(GPtrArray) problems = stacks_problems(check->stacks);
+    for (guint i = 0; check->findings->len && i < problems->len; i++)
+        words_add(check->warnings, words_intern("%s.", (const char *)problems->pdata[i]));
+    if (check->harmless)
+        words_add(check->warnings,
+                  words_intern("Left out as harmless: %s of probing or slight waste, "
+                               "which --all shows.",
+                               words_count(check->harmless, "case")));
+    if (check->findings->len && !check->has_stacks)
+        words_add(check->warnings, "To see where in the program these come from, record with "
+                                   "`ocltrace run --stacks`.");
 }
 
 void check_finish(struct check *check)
 {
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
     for (struct rule_run *run = check->runs; run < check->runs_end; run++)
-        describe(run, entries);
-    g_ptr_array_sort(entries, by_rank);
-    for (guint i = 0; i < entries->len; i++)
-        publish(check, entries->pdata[i]);
+        describe(run, check->entries);
+    g_ptr_array_sort(check->entries, by_rank);
+    EACH_PTR(const struct entry, entry, check->entries)
+        publish(check, entry);
+    add_warnings(check);
 }
 
 const GPtrArray *check_findings(const struct check *check)
@@ -184,17 +200,17 @@ const GPtrArray *check_findings(const struct check *check)
 json_t *check_json(const struct check *check)
 {
     json_t *list = findings_json(check->findings);
-    for (guint i = 0; i < check->measures->len; i++) {
-        const struct measure *measure = &g_array_index(check->measures, struct measure, i);
+    for (guint i = 0; i < check->entries->len; i++) {
+        const struct entry *entry = check->entries->pdata[i];
         json_object_update_new(json_array_get(list, i),
-                               json_pack("{so so so}", "count", output_json_number(measure->count),
-                                         "cost_ns", output_json_number(measure->cost_ns), "stack",
-                                         stacks_json(measure->stack)));
+                               json_pack("{so so so}", "count", output_json_number(entry->count),
+                                         "cost_ns", output_json_number(entry->cost_ns), "stack",
+                                         stacks_json(entry->stack)));
     }
     return list;
 }
 
-char *check_verdict(const struct check *check)
+const char *check_verdict(const struct check *check)
 {
     static const char *const nouns[] = {
         [FINDING_FAULT] = "fault", [FINDING_WARNING] = "warning", [FINDING_NOTE] = "note"};
@@ -203,25 +219,11 @@ char *check_verdict(const struct check *check)
         if (findings_count(check->findings, severity))
             words_add(counts,
                       words_count(findings_count(check->findings, severity), nouns[severity]));
-    return g_strdup_printf("%s in %s.", counts->len ? words_join(counts) : "No findings",
-                           words_count(check->call_count, "call"));
+    return words_intern("%s in %s.", counts->len ? words_join(counts) : "No findings",
+                        words_count(check->call_count, "call"));
 }
 
-GPtrArray *check_warnings(const struct check *check)
+const GPtrArray *check_warnings(const struct check *check)
 {
-    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < check->warnings->len; i++)
-        g_ptr_array_add(warnings, g_strdup(check->warnings->pdata[i]));
-    g_autoptr(GPtrArray) problems = stacks_problems(check->stacks);
-    for (guint i = 0; check->findings->len && i < problems->len; i++)
-        g_ptr_array_add(warnings, g_strconcat(problems->pdata[i], ".", NULL));
-    if (check->harmless)
-        g_ptr_array_add(
-            warnings, g_strdup_printf(
-                          "Left out as harmless: %s of probing or slight waste, which --all shows.",
-                          words_count(check->harmless, "case")));
-    if (check->findings->len && !check->has_stacks)
-        g_ptr_array_add(warnings, g_strdup("To see where in the program these come from, record "
-                                           "with `ocltrace run --stacks`."));
-    return warnings;
+    return check->warnings;
 }

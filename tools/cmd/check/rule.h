@@ -30,8 +30,8 @@ struct occurrence_key {
 /* Every time that one thing was seen, over all processes. */
 struct occurrence {
     struct occurrence_key key;
-    struct stack *stack; /* the first one's */
     uint64_t place;      /* a hash of the frames that tell occurrences apart */
+    struct stack *stack; /* the first one's */
     uint64_t count;
     uint64_t most_in_process; /* of `count` */
     size_t processes;
@@ -50,7 +50,7 @@ struct occurrence {
 /* One rule at work on one process. */
 struct inspection {
     const struct walk *walk;
-    void *state; /* `state_size` bytes, which start as zeros */
+    void *state; /* `state_size` bytes, which start as zeros; or what the rule keeps here itself */
 };
 
 struct report;

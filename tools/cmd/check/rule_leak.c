@@ -23,8 +23,8 @@ static void count_object(struct object *object, void *context)
 
 static bool has_unseen_releases(const struct catalog *catalog)
 {
-    for (guint i = 0; i < catalog->unrecorded->len; i++) {
-        const char *name = ((const struct unrecorded *)catalog->unrecorded->pdata[i])->name;
+    EACH_PTR(const struct unrecorded, each, catalog->unrecorded) {
+        const char *name = each->name;
         if (strstr(name, "Release") || strstr(name, "Free"))
             return true;
     }

@@ -16,8 +16,7 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
     if (call->function->action != ACTION_LAUNCH || !rule_sees_every_call(in))
         return;
     const GArray *arguments = accesses_of(in->walk->accesses, call);
-    for (guint i = 0; i < arguments->len; i++) {
-        const struct access *access = &g_array_index(arguments, struct access, i);
+    EACH_VAL(const struct access, access, arguments) {
         struct memory_id id = access->object;
         if (!objects_is_memory(id.type) || !is_released(in, id, call->start_ns))
             continue;

@@ -3,24 +3,19 @@
 #include "model/build_groups.h"
 #include "trace/string_hash.h"
 
-static struct build_costs **costs_of(struct inspection *in)
-{
-    return in->state;
-}
-
 static void begin(struct inspection *in)
 {
-    *costs_of(in) = build_costs_new(in->walk->catalog);
+    in->state = build_costs_new(in->walk->catalog);
 }
 
 static void take_call(struct inspection *in, const struct ocltrace_event *event)
 {
-    build_costs_add_call(*costs_of(in), in->walk, &event->call);
+    build_costs_add_call(in->state, in->walk, &event->call);
 }
 
 static void finished(struct inspection *in, const struct work *work)
 {
-    build_costs_add_work(*costs_of(in), work);
+    build_costs_add_work(in->state, work);
 }
 
 /* Only source is sure to give the same code: IL has constants to set, and a compile has headers. */
@@ -33,10 +28,8 @@ static bool is_repeatable(const struct build *build)
 static const char *devices_of(const struct build *build)
 {
     g_autoptr(GString) devices = g_string_new("");
-    for (guint i = 0; i < build->targets->len; i++)
-        g_string_append_printf(
-            devices, " %p",
-            (const void *)g_array_index(build->targets, struct build_target, i).device);
+    EACH_VAL(const struct build_target, target, build->targets)
+        g_string_append_printf(devices, " %p", (const void *)target->device);
     return string_intern(devices->str);
 }
 
@@ -44,9 +37,8 @@ static void end(struct inspection *in)
 {
     struct build_groups groups = build_groups_new(true);
     g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct build_cost));
-    build_costs_finish(*costs_of(in), costs);
-    for (guint i = 0; i < costs->len; i++) {
-        const struct build_cost *cost = &g_array_index(costs, struct build_cost, i);
+    build_costs_finish(in->state, costs);
+    EACH_VAL(const struct build_cost, cost, costs) {
         const struct build *build = cost->build;
         const struct build_group *group =
             is_repeatable(build) ? build_groups_add(&groups, cost, devices_of(build)) : NULL;
@@ -71,5 +63,5 @@ static void describe(struct report *report, const struct occurrence *seen)
                     rule_times(seen->count));
 }
 
-RULE(.id = "repeated-build", .state_size = sizeof(struct build_costs *), .begin = begin,
-     .call = take_call, .finished = finished, .end = end, .describe = describe)
+RULE(.id = "repeated-build", .begin = begin, .call = take_call, .finished = finished, .end = end,
+     .describe = describe)

@@ -10,9 +10,9 @@ static const struct graph_node *gated_wait(const struct graph_node *node)
 {
     g_autoptr(GPtrArray) waits = g_ptr_array_new();
     graph_waits(node, waits);
-    for (guint i = 0; i < waits->len; i++)
-        if (((const struct graph_node *)waits->pdata[i])->is_gated)
-            return waits->pdata[i];
+    EACH_PTR(const struct graph_node, awaited, waits)
+        if (awaited->is_gated)
+            return awaited;
     return NULL;
 }
 

@@ -19,15 +19,9 @@ struct delays {
     struct histogram histogram;
 };
 
-static void free_delays(void *delays)
-{
-    histogram_clear(&((struct delays *)delays)->histogram);
-    g_free(delays);
-}
-
 static void begin(struct inspection *in)
 {
-    *(GHashTable **)in->state = g_hash_table_new_full(NULL, NULL, NULL, free_delays);
+    in->state = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 static void take_call(struct inspection *in, const struct ocltrace_event *event)
@@ -48,10 +42,10 @@ static void count_round(struct inspection *in, const struct round *round)
 {
     struct occurrence *seen = rule_count(in, (struct occurrence_key){.subject = round->wait},
                                          round->stack, round->waited_ns);
-    struct delays *delays = g_hash_table_lookup(*(GHashTable **)in->state, seen);
+    struct delays *delays = g_hash_table_lookup(in->state, seen);
     if (!delays) {
         delays = g_new0(struct delays, 1);
-        g_hash_table_insert(*(GHashTable **)in->state, seen, delays);
+        g_hash_table_insert(in->state, seen, delays);
     }
     delays->rounds++;
     uint64_t round_ns = (uint64_t)(round->waited_ns - round->launched_ns);
@@ -83,16 +77,17 @@ static void finished(struct inspection *in, const struct work *work)
 /* The median leaves out a first launch's compiling, and the scheduler's accidents. */
 static void end(struct inspection *in)
 {
-    g_autoptr(GHashTable) all = *(GHashTable **)in->state;
+    g_autoptr(GHashTable) all = in->state;
     GHashTableIter each;
     void *seen, *value;
     for (g_hash_table_iter_init(&each, all); g_hash_table_iter_next(&each, &seen, &value);) {
-        const struct delays *delays = value;
+        struct delays *delays = value;
         ((struct occurrence *)seen)->cost_ns +=
             delays->rounds * histogram_percentile(&delays->histogram, 50);
         if (delays->rounds >= FEWEST_ROUNDS && !delays->histogram.weight)
             rule_cannot_judge(in, "The program waits after each launch, but without device times "
                                   "the cost of that is unknown.");
+        histogram_clear(&delays->histogram);
     }
 }
 
@@ -106,6 +101,6 @@ static void describe(struct report *report, const struct occurrence *seen)
                         seen->key.subject, rule_times(seen->count));
 }
 
-RULE(.id = "wait-per-launch", .state_size = sizeof(GHashTable *),
-     .thread_size = sizeof(struct round), .begin = begin, .call = take_call, .enqueued = enqueued,
-     .finished = finished, .end = end, .describe = describe)
+RULE(.id = "wait-per-launch", .thread_size = sizeof(struct round), .begin = begin,
+     .call = take_call, .enqueued = enqueued, .finished = finished, .end = end,
+     .describe = describe)

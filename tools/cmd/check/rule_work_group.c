@@ -7,14 +7,6 @@ enum {
     LEAST_IDLE_PERCENT = 10,
 };
 
-static uint64_t product(const uint64_t *sizes, unsigned dimensions)
-{
-    uint64_t items = 1;
-    for (unsigned i = 0; i < dimensions; i++)
-        items *= sizes[i];
-    return items;
-}
-
 static double idle_share(uint64_t group, uint64_t multiple)
 {
     double idle = (double)((multiple - group % multiple) % multiple);
@@ -26,8 +18,11 @@ static void finished(struct inspection *in, const struct work *work)
     if (!work->kernel || !work->device || !work->size.local[0])
         return;
     const struct kernel_use *use = catalog_kernel_use(work->kernel, work->device);
-    uint64_t group = product(work->size.local, work->size.dimensions);
-    uint64_t items = product(work->size.global, work->size.dimensions);
+    uint64_t group = 1, items = 1;
+    for (unsigned i = 0; i < work->size.dimensions; i++) {
+        group *= work->size.local[i];
+        items *= work->size.global[i];
+    }
     if (!use || use->preferred_multiple < 2 || items / FEWEST_BUNDLES < use->preferred_multiple ||
         !group || idle_share(group, use->preferred_multiple) * 100 < LEAST_IDLE_PERCENT)
         return;

@@ -15,7 +15,7 @@ void annotations_introduce(struct entries *entries)
     g_autoptr(GString) text = g_string_new(process->note ? process->program : "unknown program");
     if (process->rank >= 0)
         g_string_append_printf(text, ", rank %" PRId64, process->rank);
-    if (process->note && !entries->options->style.steady)
+    if (process->note && !entries->style.steady)
         g_string_append_printf(text, ", pid %" PRIu64 " on %s", process->pid, process->host);
     entry_begin(entries, "process", 0, 0);
     entry_end_annotation(entries, "%s", text->str);
@@ -30,7 +30,7 @@ static void write_json_note(struct entries *entries, const struct ocltrace_note 
         line_text(entries->out, i ? ", [" : "[");
         line_json_string(entries->out, note->fields[i].key, strlen(note->fields[i].key));
         line_text(entries->out, ", ");
-        value_field(entries->out, &note->fields[i], entries->options->style.json);
+        value_field(entries->out, &note->fields[i], entries->style.json);
         line_char(entries->out, ']');
     }
     line_char(entries->out, ']');
@@ -44,7 +44,7 @@ static void write_text_note(struct entries *entries, const struct ocltrace_note 
         line_text(entries->out, i ? ", " : ": ");
         safe_append(entries->out, note->fields[i].key, -1, SAFE_LINE);
         line_char(entries->out, '=');
-        value_field(entries->out, &note->fields[i], entries->options->style.json);
+        value_field(entries->out, &note->fields[i], entries->style.json);
     }
     line_text(entries->out, " ---");
 }
@@ -52,16 +52,20 @@ static void write_text_note(struct entries *entries, const struct ocltrace_note 
 void annotations_note(struct entries *entries, const struct ocltrace_event *event)
 {
     entry_begin(entries, "note", event->thread->number, event->time_ns);
-    if (entries->options->style.json)
+    if (entries->style.json)
         write_json_note(entries, &event->note);
     else
         write_text_note(entries, &event->note);
     entry_end(entries);
 }
 
-static void end_with_missing(struct entries *entries, uint64_t calls, const char *why)
+static void add_missing(struct entries *entries, const char *type, const struct ocltrace_event *at,
+                        uint64_t calls, const char *why)
 {
-    if (entries->options->style.json)
+    if (!calls && !at)
+        return;
+    entry_begin(entries, type, at ? at->thread->number : 0, at ? at->time_ns : 0);
+    if (entries->style.json)
         entry_number(entries, "calls", calls);
     entry_end_annotation(entries, "%s %s missing: %s", units_count(calls).text,
                          text_plural(calls, "call is", "calls are"), why);
@@ -69,16 +73,15 @@ static void end_with_missing(struct entries *entries, uint64_t calls, const char
 
 void annotations_gap(struct entries *entries, const struct ocltrace_event *event)
 {
-    entry_begin(entries, "gap", event->thread->number, event->time_ns);
-    end_with_missing(entries, event->missing_calls,
-                     entries->walk->process->damaged ? "the trace is cut or damaged"
-                                                     : "the ring overwrote this part");
+    add_missing(entries, "gap", event, event->missing_calls,
+                entries->walk->process->damaged ? "the trace is cut or damaged"
+                                                : "the ring overwrote this part");
 }
 
 void annotations_unrecorded(struct entries *entries, const struct unrecorded *function)
 {
     entry_begin(entries, "unrecorded", 0, 0);
-    if (entries->options->style.json)
+    if (entries->style.json)
         entry_text(entries, "function", function->name);
     entry_end_annotation(entries, "calls of %s are not recorded: %s", function->name,
                          function->reason);
@@ -87,9 +90,9 @@ void annotations_unrecorded(struct entries *entries, const struct unrecorded *fu
 void annotations_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread)
 {
     entry_begin(entries, "unfinished", thread->number, thread->in_call_since_ns);
-    g_string_append_printf(
-        entries->out, entries->options->style.json ? "\"name\": \"%s\"" : "%s(...) <unfinished>",
-        thread->in_call->name);
+    g_string_append_printf(entries->out,
+                           entries->style.json ? "\"name\": \"%s\"" : "%s(...) <unfinished>",
+                           thread->in_call->name);
     entry_end(entries);
 }
 
@@ -102,7 +105,7 @@ static void write_json_command(struct entries *entries, const struct work *work,
         entry_number(entries, "start_ns", times->start);
         entry_number(entries, "end_ns", times->end);
     }
-    if (!entries->options->style.steady)
+    if (!entries->style.steady)
         entry_number(entries, "command", work->id);
     entry_text(entries, "function", work->function->name);
     if (work->kernel) {
@@ -154,7 +157,7 @@ static void write_text_command(struct entries *entries, const struct work *work,
         line_text(out, " on queue#");
         line_unsigned(out, work->queue);
     }
-    if (!entries->options->style.steady) {
+    if (!entries->style.steady) {
         line_text(out, " from ");
         line_seconds(out, work->call_start_ns - entries->walk->process->start_ns);
     }
@@ -167,35 +170,23 @@ void annotations_command(struct entries *entries, const struct work *work,
 {
     const struct ocltrace_times *times = event ? &event->times : NULL;
     entry_begin(entries, "command", work->thread, event ? event->time_ns : work->call_start_ns);
-    (entries->options->style.json ? write_json_command : write_text_command)(entries, work, times);
+    (entries->style.json ? write_json_command : write_text_command)(entries, work, times);
     entry_end(entries);
-}
-
-static const char *describe_end(const struct ocltrace_process *process)
-{
-    if (process->successor)
-        return "replaced by exec";
-    return ocltrace_is_running(process) ? "still running" : "did not exit normally";
 }
 
 void annotations_conclude(struct entries *entries)
 {
-    uint64_t vanished_calls = ocltrace_vanished_calls(entries->walk->events);
     const struct ocltrace_process *process = entries->walk->process;
-    if (vanished_calls) {
-        entry_begin(entries, "gap", 0, 0);
-        end_with_missing(entries, vanished_calls, "the ring overwrote the ends of some threads");
-    }
-    if (process->lost_calls) {
-        entry_begin(entries, "lost", 0, 0);
-        end_with_missing(entries, process->lost_calls, process->loss_cause);
-    }
-    if (process->skipped_calls) {
-        entry_begin(entries, "skipped", 0, 0);
-        end_with_missing(entries, process->skipped_calls, "only part of the run was recorded");
-    }
+    add_missing(entries, "gap", NULL, ocltrace_vanished_calls(entries->walk->events),
+                "the ring overwrote the ends of some threads");
+    add_missing(entries, "lost", NULL, process->lost_calls, process->loss_cause);
+    add_missing(entries, "skipped", NULL, process->skipped_calls,
+                "only part of the run was recorded");
     if (!process->exited) {
         entry_begin(entries, "end", 0, 0);
-        entry_end_annotation(entries, "%s", describe_end(process));
+        entry_end_annotation(entries, "%s",
+                             process->successor             ? "replaced by exec"
+                             : ocltrace_is_running(process) ? "still running"
+                                                            : "did not exit normally");
     }
 }

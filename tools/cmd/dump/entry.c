@@ -27,7 +27,7 @@ void entry_text(struct entries *entries, const char *key, const char *text)
 
 static void begin_json(struct entries *entries, const char *type, unsigned thread, int64_t time_ns)
 {
-    bool has_times = !entries->options->style.steady;
+    bool has_times = !entries->style.steady;
     line_text(entries->out, "{\"type\": \"");
     line_text(entries->out, type);
     line_text(entries->out, "\", ");
@@ -47,7 +47,7 @@ static void begin_text(struct entries *entries, unsigned thread, int64_t time_ns
 {
     GString *out = entries->out;
     bool shows_process = *entries->process_count > 1;
-    if (thread && !entries->options->style.steady) {
+    if (thread && !entries->style.steady) {
         line_seconds(out, time_ns);
         line_char(out, ' ');
     }
@@ -68,7 +68,7 @@ static void begin_text(struct entries *entries, unsigned thread, int64_t time_ns
 void entry_begin(struct entries *entries, const char *type, unsigned thread, int64_t time_ns)
 {
     int64_t since_start = time_ns - entries->walk->process->start_ns;
-    if (entries->options->style.json)
+    if (entries->style.json)
         begin_json(entries, type, thread, since_start);
     else
         begin_text(entries, thread, since_start);
@@ -76,7 +76,7 @@ void entry_begin(struct entries *entries, const char *type, unsigned thread, int
 
 void entry_end(struct entries *entries)
 {
-    if (entries->options->style.json)
+    if (entries->style.json)
         line_char(entries->out, '}');
     line_char(entries->out, '\n');
     if (entries->out->len >= FLUSH_SIZE)
@@ -86,7 +86,7 @@ void entry_end(struct entries *entries)
 void entry_end_annotation(struct entries *entries, const char *format, ...)
 {
     SAFE_FORMAT(text, format);
-    if (entries->options->style.json) {
+    if (entries->style.json) {
         write_key(entries->out, "message");
         line_json_string(entries->out, text, strlen(text));
     } else {

@@ -1,14 +1,12 @@
 /* The frame of a dump's lines: when, who, and in JSON what kind of line it is. */
 #pragma once
 
-#include "cmd/dump/options.h"
 #include "model/machine.h"
 #include "model/walk.h"
-
-#include <stdio.h>
+#include "output/decode/value.h"
 
 struct entries {
-    const struct dump_options *options;
+    struct value_style style;
     const struct walk *walk;
     size_t process_number;
     struct machines *machines;   /* only for JSON, which names devices */

@@ -6,6 +6,7 @@
 #include "output/decode/call_format.h"
 
 struct dump {
+    const struct dump_options *options;
     struct entries entries; /* what each process starts from */
     bool has_news;
 };
@@ -185,7 +186,7 @@ static struct consumer new_printer(void *context, const struct ocltrace_process 
     struct dump *dump = context;
     struct printer *printer = g_new(struct printer, 1);
     dump->entries.process_number++;
-    *printer = (struct printer){dump, dump->entries.options, dump->entries,
+    *printer = (struct printer){dump, dump->options, dump->entries,
                                 .is_partial = warnings_lacks_calls(process)};
     return (struct consumer){printer,
                              begin,
@@ -199,7 +200,7 @@ static struct consumer new_printer(void *context, const struct ocltrace_process 
 /* The tool's own processes, such as the one that lists devices for `run`, only if named by pid. */
 static bool takes_process(void *dump, const struct ocltrace_process *process)
 {
-    const GArray *pids = ((struct dump *)dump)->entries.options->pids;
+    const GArray *pids = ((struct dump *)dump)->options->pids;
     return pids ? takes_number(pids, process->pid) : !catalog_is_own_process(process);
 }
 
@@ -209,10 +210,11 @@ static void print(struct ocltrace *trace, const struct dump_options *options, FI
                   bool is_live, bool (*still_running)(void *context), void *context)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    struct dump dump;
+    struct dump dump = {.options = options};
     struct follower follower = {trace, &dump, takes_process, .consumer = new_printer};
     struct machines *machines = machines_new(options->style.json ? trace : NULL);
-    dump.entries = (struct entries){options, .machines = machines, &follower.taken, file, out};
+    dump.entries =
+        (struct entries){options->style, .machines = machines, &follower.taken, file, out};
     while (is_live && !ferror(file)) {
         dump.has_news = false;
         bool has_more = follow_update(&follower, G_TIME_SPAN_DAY);

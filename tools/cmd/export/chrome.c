@@ -119,10 +119,9 @@ static void take_memory(void *chrome, struct track *track, int64_t time_ns, uint
     line_text(out, "}}");
 }
 
-static struct timeline_sink open_chrome(struct atomic_file *output)
+static struct timeline_sink open_chrome(struct pool *pool, struct atomic_file *output)
 {
-    struct chrome *chrome = g_new(struct chrome, 1);
-    *chrome = (struct chrome){.output = output, .place = g_string_new(NULL)};
+    struct chrome *chrome = POOL_NEW(pool, chrome, .output = output, .place = pool_string(pool));
     line_text(output->buffer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     return (struct timeline_sink){.context = chrome,
                                   .wants_json = true,
@@ -143,8 +142,6 @@ static void close_chrome(void *context, const GArray *warnings)
         line_json_string(out, message, strlen(message));
     }
     line_text(out, "]}}\n");
-    g_string_free(chrome->place, TRUE);
-    g_free(chrome);
 }
 
 const struct export_format chrome_format = {"chrome", {".json"}, open_chrome, close_chrome};

@@ -73,17 +73,20 @@ static int run(const struct invocation *invocation)
         return STATUS_TROUBLE;
 
     struct atomic_file *file = atomic_file_open(output);
-    struct timeline_sink sink = format->open(file);
+    struct pool *pool = pool_new();
+    struct timeline_sink sink = format->open(pool, file);
     struct timeline *timeline = timeline_new(trace, &sink, window);
     struct consumer consumer = timeline_consumer(timeline);
     reading_walk(trace, &consumer, 1);
     timeline_free(timeline);
     g_autoptr(GArray) warnings = timeline_warnings(trace);
-    format->close(sink.context, warnings);
+    if (format->close)
+        format->close(sink.context, warnings);
+    pool_free(pool);
     atomic_file_publish(file);
 
-    for (guint i = 0; i < warnings->len; i++)
-        message_warning("%s", g_array_index(warnings, struct warning, i).message);
+    EACH_VAL(const struct warning, warning, warnings)
+        message_warning("%s", warning->message);
     ocltrace_close(trace);
     return STATUS_OK;
 }

@@ -84,20 +84,11 @@ static void take_slice(void *context, const struct slice *slice)
     atomic_file_drain(csv->output);
 }
 
-static struct timeline_sink open_csv(struct atomic_file *output)
+static struct timeline_sink open_csv(struct pool *pool, struct atomic_file *output)
 {
-    struct csv *csv = g_new(struct csv, 1);
-    *csv = (struct csv){output, g_string_new(NULL)};
+    struct csv *csv = POOL_NEW(pool, csv, output, pool_string(pool));
     line_text(output->buffer, header);
     return (struct timeline_sink){.context = csv, .wants_untimed = true, .slice = take_slice};
 }
 
-static void close_csv(void *context, const GArray *warnings)
-{
-    struct csv *csv = context;
-    (void)warnings;
-    g_string_free(csv->text, TRUE);
-    g_free(csv);
-}
-
-const struct export_format csv_format = {"csv", {".csv"}, open_csv, close_csv};
+const struct export_format csv_format = {"csv", {".csv"}, open_csv, NULL};

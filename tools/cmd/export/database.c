@@ -37,14 +37,12 @@ static sqlite3_stmt *prepare_insert(struct database *database, const char *table
     return statement;
 }
 
-struct database *database_open(struct atomic_file *output)
+struct database *database_open(struct pool *pool, struct atomic_file *output)
 {
     if (!output->path)
         atomic_file_abandon(output, "a database needs a regular file");
-    struct database *database = g_new0(struct database, 1);
-    database->output = output;
-    database->inserts = g_hash_table_new(g_str_hash, g_str_equal);
-    database->text = g_string_new(NULL);
+    struct database *database = POOL_NEW(
+        pool, database, output, NULL, pool_table(pool, g_str_hash, g_str_equal), pool_string(pool));
     g_autofree char *path = g_canonicalize_filename(output->path, NULL); /* never taken for a URI */
     require(database, sqlite3_open_v2(path, &database->connection,
                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
@@ -59,11 +57,8 @@ void database_close(struct database *database)
 {
     for (sqlite3_stmt *insert; (insert = sqlite3_next_stmt(database->connection, NULL));)
         sqlite3_finalize(insert);
-    g_hash_table_unref(database->inserts);
     execute(database, "COMMIT");
     require(database, sqlite3_close(database->connection));
-    g_string_free(database->text, TRUE);
-    g_free(database);
 }
 
 static int bind_cell(struct database *database, sqlite3_stmt *row, int column,

@@ -1,13 +1,12 @@
 /* Fills the tables of schema.sql, a row at a time. Any failure abandons the file. */
 #pragma once
 
+#include "model/pool.h"
 #include "output/atomic_file.h"
-
-#include <stdint.h>
 
 struct database;
 
-struct database *database_open(struct atomic_file *output);
+struct database *database_open(struct pool *pool, struct atomic_file *output);
 void database_close(struct database *database);
 
 /* Text if it has any, which is made valid UTF-8; else a number if that is known; else NULL. */

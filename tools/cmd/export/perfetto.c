@@ -196,7 +196,7 @@ static void take_slice(void *output, const struct slice *slice)
     protobuf_number(out, EVENT_NAME_IID, slice->name->id);
     if (slice->link)
         protobuf_fixed64(out, slice->work ? EVENT_TERMINATING_FLOW_ID : EVENT_FLOW_ID, slice->link);
-    struct annotator annotator = {.writer = {out, open_annotation, close_annotation, 0}};
+    struct annotator annotator = {.writer = {out, open_annotation, .close = close_annotation}};
     details_write(slice, &annotator.writer);
     close_packet(out, packet);
     if (!is_instant)
@@ -212,7 +212,8 @@ static void take_memory(void *output, struct track *track, int64_t time_ns, uint
     close_packet(out, packet);
 }
 
-static struct timeline_sink open_perfetto(struct atomic_file *output)
+static struct timeline_sink open_perfetto(struct pool *pool G_GNUC_UNUSED,
+                                          struct atomic_file *output)
 {
     if (isatty(output->descriptor))
         atomic_file_abandon(output, "this format is binary, and not for a terminal");
@@ -233,9 +234,8 @@ static void close_perfetto(void *output, const GArray *warnings)
     struct packet packet = open_descriptor(out, uuid_of_process(0));
     protobuf_text(out, DESCRIPTOR_NAME, "Warnings");
     close_packet(out, packet);
-    for (guint i = 0; i < warnings->len; i++) {
-        g_autofree char *message =
-            safe_copy(g_array_index(warnings, struct warning, i).message, SAFE_LINE);
+    EACH_VAL(const struct warning, warning, warnings) {
+        g_autofree char *message = safe_copy(warning->message, SAFE_LINE);
         packet = open_event(out, TYPE_INSTANT, uuid_of_process(0), 0);
         protobuf_text(out, EVENT_NAME, message);
         close_packet(out, packet);

@@ -2,7 +2,6 @@
 #include "cmd/export/formats.h"
 
 #include "cmd/export/database.h"
-#include "common/settings/selector.h"
 #include "model/build_logs.h"
 #include "model/warnings.h"
 #include "output/line.h"
@@ -118,11 +117,10 @@ static void take_memory(void *context, struct track *track, int64_t time_ns, uin
                  CELL(MIN(bytes, INT64_MAX)));
 }
 
-static struct timeline_sink open_sqlite(struct atomic_file *output)
+static struct timeline_sink open_sqlite(struct pool *pool, struct atomic_file *output)
 {
-    struct sqlite *sqlite = g_new(struct sqlite, 1);
-    *sqlite = (struct sqlite){database_open(output), g_string_new(NULL),
-                              .local_size = g_string_new(NULL)};
+    struct sqlite *sqlite = POOL_NEW(pool, sqlite, database_open(pool, output), pool_string(pool),
+                                     .local_size = pool_string(pool));
     return (struct timeline_sink){.context = sqlite,
                                   .wants_json = true,
                                   .wants_untimed = true,
@@ -135,16 +133,11 @@ static struct timeline_sink open_sqlite(struct atomic_file *output)
 static void close_sqlite(void *context, const GArray *warnings)
 {
     struct sqlite *sqlite = context;
-    for (guint i = 0; i < warnings->len; i++) {
-        const struct warning *warning = &g_array_index(warnings, struct warning, i);
+    EACH_VAL(const struct warning, warning, warnings)
         DATABASE_ROW(sqlite->database, "warnings", CELL_TEXT(warning->id),
                      CELL_TEXT(warning->message));
-    }
     database_close(sqlite->database);
-    g_string_free(sqlite->text, TRUE);
-    g_string_free(sqlite->local_size, TRUE);
     build_logs_clear(&sqlite->logs);
-    g_free(sqlite);
 }
 
 const struct export_format sqlite_format = {

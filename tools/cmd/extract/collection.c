@@ -2,10 +2,10 @@
 
 #include "common/programs/edits.h"
 #include "model/build_logs.h"
-#include "trace/number_hash.h"
 #include "trace/string_hash.h"
 
 struct gathering {
+    struct pool *pool;
     GPtrArray *pieces;
     GHashTable *by_key;
     const struct ocltrace_facts *facts;
@@ -23,26 +23,15 @@ static bool is_too_large(const struct gathering *self)
 static void add_line(struct gathering *self, struct lines *lines, const char *text)
 {
     if (!lines->list) {
-        lines->list = g_ptr_array_new_with_free_func(g_free);
-        lines->seen = g_hash_table_new(string_hash, g_str_equal);
+        lines->list = pool_list(self->pool);
+        lines->seen = pool_table(self->pool, string_hash, g_str_equal);
     }
     if (is_too_large(self) || g_hash_table_contains(lines->seen, text))
         return;
     self->bytes += strlen(text);
-    char *copy = g_strdup(text);
+    char *copy = pool_keep(self->pool, g_strdup(text), g_free);
     g_ptr_array_add(lines->list, copy);
     g_hash_table_add(lines->seen, copy);
-}
-
-static void free_piece(void *data)
-{
-    struct piece *piece = data;
-    struct lines *all[] = {&piece->options, &piece->logs, &piece->kernels, &piece->binaries};
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
-        g_clear_pointer(&all[i]->seen, g_hash_table_unref);
-        g_clear_pointer(&all[i]->list, g_ptr_array_unref);
-    }
-    g_free(piece);
 }
 
 static bool is_stored(const struct ocltrace_process *process, struct code code)
@@ -69,8 +58,8 @@ static struct piece *obtain(struct gathering *self, struct code code, const char
     for (size_t i = 0; !piece && i < G_N_ELEMENTS(kinds); i++) {
         if (!g_str_equal(origin, kinds[i][0]))
             continue;
-        piece = g_new0(struct piece, 1);
-        *piece = (struct piece){.code = code, .origin = kinds[i][0], .ending = kinds[i][1]};
+        piece =
+            POOL_NEW(self->pool, piece, .code = code, .origin = kinds[i][0], .ending = kinds[i][1]);
         g_ptr_array_add(self->pieces, piece);
         g_hash_table_insert(self->by_key, &piece->code.key, piece);
     }
@@ -113,8 +102,7 @@ static void take_build(struct gathering *self, const struct build *build)
     g_autofree char *log = build_logs_next(&self->logs, self->catalog, build);
     g_autofree char *entry = g_strdup_printf("== %s: %s; options: %s\n%s", build->step,
                                              catalog_status_word(build->status), options, log);
-    for (guint i = 0; i < pieces->len; i++) {
-        struct piece *piece = pieces->pdata[i];
+    EACH_PTR(struct piece, piece, pieces) {
         if (!g_str_equal(build->step, "link"))
             add_line(self, &piece->options, options);
         add_line(self, &piece->logs, g_strchomp(entry));
@@ -125,8 +113,8 @@ static void take_kernel(struct gathering *self, const struct kernel *kernel)
 {
     g_autoptr(GPtrArray) pieces = pieces_of_build(self, kernel->build);
     g_autofree char *name = on_one_line(kernel->name);
-    for (guint i = 0; i < pieces->len; i++)
-        add_line(self, &((struct piece *)pieces->pdata[i])->kernels, name);
+    EACH_PTR(struct piece, piece, pieces)
+        add_line(self, &piece->kernels, name);
 }
 
 /* The build or compile of the one source that an executable came from, or NULL. */
@@ -159,8 +147,7 @@ static void take_binaries(struct gathering *self, const struct ocltrace_note *no
 static void take_process(struct gathering *self)
 {
     const struct catalog *catalog = self->catalog;
-    for (guint i = 0; i < catalog->programs->len; i++) {
-        const struct program *program = catalog->programs->pdata[i];
+    EACH_PTR(const struct program, program, catalog->programs) {
         const struct ocltrace_field *blob = ocltrace_field(program->note, "blob", NULL);
         piece_of(self, program);
         while (blob && (blob = ocltrace_field(program->note, "blob", blob)))
@@ -174,12 +161,11 @@ static void take_process(struct gathering *self)
         take_binaries(self, ocltrace_note(self->facts, "binaries", i));
 }
 
-GPtrArray *collection_gather(const struct ocltrace *trace)
+GPtrArray *collection_gather(struct pool *pool, const struct ocltrace *trace)
 {
-    g_autoptr(GHashTable) by_key = g_hash_table_new(number_hash, g_int64_equal);
     g_autoptr(GHashTable) blobs = g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL);
-    struct gathering self = {
-        .blobs = blobs, .pieces = g_ptr_array_new_with_free_func(free_piece), .by_key = by_key};
+    struct gathering self = {pool, pool_list(pool), pool_table(pool, number_hash, g_int64_equal),
+                             .blobs = blobs};
     for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
         const struct ocltrace_process *process = ocltrace_process(trace, i);
         if (catalog_is_own_process(process))
@@ -193,7 +179,5 @@ GPtrArray *collection_gather(const struct ocltrace *trace)
         ocltrace_facts_close(facts);
     }
     build_logs_clear(&self.logs);
-    if (is_too_large(&self))
-        g_clear_pointer(&self.pieces, g_ptr_array_unref);
-    return self.pieces;
+    return is_too_large(&self) ? NULL : self.pieces;
 }

@@ -19,5 +19,5 @@ struct piece {
 
 enum { COLLECTION_MOST_MIB = 256 };
 
-/* Of struct piece, which the array owns. NULL if, the code itself apart, they would hold more. */
-GPtrArray *collection_gather(const struct ocltrace *trace);
+/* Of struct piece, all in the pool. NULL if, the code itself apart, they would hold more. */
+GPtrArray *collection_gather(struct pool *pool, const struct ocltrace *trace);

@@ -5,10 +5,8 @@
 #include "output/json.h"
 #include "output/message.h"
 #include "output/table.h"
-#include "output/text.h"
 #include "output/units.h"
 #include "output/words.h"
-#include "trace/number_hash.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -127,8 +125,7 @@ static bool write_piece(const struct piece *piece, table *rows, json_t *programs
 static void advise(const GPtrArray *pieces)
 {
     bool has_source = false, has_bare_binary = false;
-    for (guint i = 0; i < pieces->len; i++) {
-        const struct piece *piece = pieces->pdata[i];
+    EACH_PTR(const struct piece, piece, pieces) {
         has_source |= g_str_equal(piece->origin, "source");
         has_bare_binary |= g_str_equal(piece->origin, "binary") && !find_source_key(piece);
     }
@@ -149,7 +146,8 @@ static int run(const struct invocation *invocation)
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
-    g_autoptr(GPtrArray) pieces = collection_gather(trace);
+    g_autoptr(pool_owner) pool = pool_new();
+    const GPtrArray *pieces = collection_gather(pool, trace);
     if (!pieces) {
         message_error(
             "the trace's logs, options and names come to over %d MiB, so nothing was written",

@@ -8,15 +8,12 @@ static int run(const struct invocation *invocation)
     if (invocation->argument_count != 1)
         command_refuse("name one format or command");
 
-    g_autoptr(GPtrArray) commands = manual_commands();
-    for (guint i = 0; i < commands->len; i++) {
-        const struct command *command = commands->pdata[i];
-        if (g_str_equal(command->name, invocation->arguments[0])) {
-            manual_print_command_page(command);
-            return STATUS_OK;
-        }
-    }
-    printers[command_keyword("FORMAT", invocation->arguments[0], formats, G_N_ELEMENTS(formats))]();
+    const struct command *command = command_find(invocation->arguments[0]);
+    if (command && command->order)
+        manual_print_command_page(command);
+    else
+        printers[command_keyword("FORMAT", invocation->arguments[0], formats,
+                                 G_N_ELEMENTS(formats))]();
     return STATUS_OK;
 }
 

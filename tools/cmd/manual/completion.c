@@ -4,7 +4,7 @@
 
 static void print_bash_case(const struct command *command)
 {
-    g_autoptr(GArray) options = manual_options(command);
+    g_autoptr(GArray) options = options_shown(command);
     printf("    %s) options='", command->name);
     for (guint i = 0; i < options->len; i++)
         printf("%s--%s", i ? " " : "", g_array_index(options, struct argp_option, i).name);
@@ -13,13 +13,12 @@ static void print_bash_case(const struct command *command)
 
 void manual_print_bash_completion(void)
 {
-    g_autoptr(GPtrArray) commands = manual_commands();
     printf("_ocltrace() {\n    local word=${COMP_WORDS[COMP_CWORD]} options commands='");
-    for (guint i = 0; i < commands->len; i++)
-        printf("%s ", ((const struct command *)commands->pdata[i])->name);
+    EACH_PTR(const struct command, command, command_list())
+        printf("%s ", command->name);
     printf("--help --version'\n    case ${COMP_WORDS[1]} in\n");
-    for (guint i = 0; i < commands->len; i++)
-        print_bash_case(commands->pdata[i]);
+    EACH_PTR(const struct command, command, command_list())
+        print_bash_case(command);
     printf("    esac\n"
            "    COMPREPLY=()\n"
            "    if ((COMP_CWORD == 1)); then\n"
@@ -53,22 +52,19 @@ static void print_zsh_option(const struct argp_option *option)
 
 void manual_print_zsh_completion(void)
 {
-    g_autoptr(GPtrArray) commands = manual_commands();
     printf("#compdef ocltrace\nif ((CURRENT == 2)); then\n    local -a subcommands\n"
            "    set -A subcommands");
-    for (guint i = 0; i < commands->len; i++) {
-        const struct command *command = commands->pdata[i];
+    EACH_PTR(const struct command, command, command_list()) {
         g_autofree char *entry = g_strconcat(command->name, ":", command->purpose, NULL);
         print_quoted_line(entry);
     }
     printf("\n    _describe command subcommands\n    return\nfi\n"
            "shift words\n((CURRENT--))\ncase $words[1] in\n");
-    for (guint i = 0; i < commands->len; i++) {
-        const struct command *command = commands->pdata[i];
-        g_autoptr(GArray) options = manual_options(command);
+    EACH_PTR(const struct command, command, command_list()) {
+        g_autoptr(GArray) options = options_shown(command);
         printf("%s)\n    _arguments -S", command->name);
-        for (guint j = 0; j < options->len; j++)
-            print_zsh_option(&g_array_index(options, struct argp_option, j));
+        EACH_VAL(const struct argp_option, option, options)
+            print_zsh_option(option);
         print_quoted_line(command->takes_program ? "*::command:_normal" : "*:trace:_files");
         printf(" ;;\n");
     }

@@ -51,9 +51,7 @@ void manual_print_main_page(void)
                "Start with 'ocltrace run -- PROGRAM'.");
 
     printf(".SH COMMANDS\n");
-    g_autoptr(GPtrArray) commands = manual_commands();
-    for (guint i = 0; i < commands->len; i++) {
-        const struct command *command = commands->pdata[i];
+    EACH_PTR(const struct command, command, command_list()) {
         printf(".TP\n.BR ocltrace\\-%s ", command->name);
         print_line("(1)", command->purpose);
     }
@@ -79,12 +77,12 @@ void manual_print_command_page(const struct command *command)
         print_line(".SH DESCRIPTION", command->details);
 
     printf(".SH OPTIONS\n");
-    g_autoptr(GArray) options = manual_options(command);
-    for (guint i = 0; i < options->len; i++) {
-        const struct argp_option *option = &g_array_index(options, struct argp_option, i);
-        int letter = manual_letter(option);
-        g_autofree char *names = letter ? g_strdup_printf("-%c, --%s", letter, option->name)
-                                        : g_strdup_printf("--%s", option->name);
+    g_autoptr(GArray) options = options_shown(command);
+    EACH_VAL(const struct argp_option, option, options) {
+        bool has_letter = option->key < COMMAND_FIRST_LONG_KEY && g_ascii_isalpha(option->key);
+        g_autofree char *names = has_letter
+                                     ? g_strdup_printf("-%c, --%s", option->key, option->name)
+                                     : g_strdup_printf("--%s", option->name);
         print_term(names, "=", option->arg, option->doc);
     }
     printf(".SH SEE ALSO\n.BR ocltrace (1)\n");

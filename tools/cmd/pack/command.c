@@ -1,6 +1,5 @@
 #include "cli/reading.h"
 #include "output/message.h"
-#include "output/text.h"
 #include "output/units.h"
 
 #include <errno.h>

@@ -1,7 +1,5 @@
 #include "cmd/replay/capture.h"
 
-#include "trace/number_hash.h"
-
 static const char incomplete[] = "the trace lacks part of it";
 
 static unsigned read_sizes(const struct ocltrace_note *note, const char *key, size_t sizes[3])
@@ -22,18 +20,13 @@ static void mark_invalid(struct capture *capture, const char *problem)
 static struct capture *begin(const struct ocltrace_facts *facts, const struct catalog *catalog,
                              const struct ocltrace_note *note)
 {
-    struct capture *capture = g_new0(struct capture, 1);
-    const struct ocltrace_note *outcome =
-        ocltrace_note_by_id(facts, "captured", ocltrace_number(note, "id"));
-    capture->id = ocltrace_number(note, "id");
-    capture->note = note;
-    capture->facts = facts;
-    capture->catalog = catalog;
-    capture->kernel = ocltrace_text(note, "kernel");
-    capture->launch = ocltrace_number(note, "launch");
-    capture->device = catalog_device(catalog, ocltrace_number(note, "device"));
-    capture->memories = g_array_new(FALSE, FALSE, sizeof(struct memory));
-    capture->arguments = g_array_new(FALSE, FALSE, sizeof(struct argument));
+    uint64_t id = ocltrace_number(note, "id");
+    const struct ocltrace_note *outcome = ocltrace_note_by_id(facts, "captured", id);
+    struct capture *capture = POOL_NEW(
+        catalog->pool, capture, id, note, facts, catalog, ocltrace_text(note, "kernel"),
+        ocltrace_number(note, "launch"), catalog_device(catalog, ocltrace_number(note, "device")),
+        .memories = POOL_ARRAY(catalog->pool, struct memory),
+        .arguments = POOL_ARRAY(catalog->pool, struct argument));
     capture->dimensions = read_sizes(note, "global", capture->global);
     read_sizes(note, "offset", capture->offset);
     read_sizes(note, "local", capture->local);
@@ -111,11 +104,10 @@ static void add_parts(const struct ocltrace_facts *facts, const char *name, GHas
     }
 }
 
-void capture_gather(const struct ocltrace_facts *facts, const struct catalog *catalog,
-                    GPtrArray *captures)
+GPtrArray *capture_gather(const struct ocltrace_facts *facts, const struct catalog *catalog)
 {
     g_autoptr(GHashTable) by_id = g_hash_table_new(number_hash, g_int64_equal);
-    guint first = captures->len;
+    GPtrArray *captures = pool_list(catalog->pool);
     for (size_t i = 0; i < ocltrace_note_count(facts, "capture"); i++) {
         struct capture *capture = begin(facts, catalog, ocltrace_note(facts, "capture", i));
         g_hash_table_insert(by_id, &capture->id, capture);
@@ -123,19 +115,10 @@ void capture_gather(const struct ocltrace_facts *facts, const struct catalog *ca
     }
     add_parts(facts, "capture-memory", by_id, add_memory);
     add_parts(facts, "capture-argument", by_id, add_argument);
-    for (guint i = first; i < captures->len; i++) {
-        struct capture *capture = captures->pdata[i];
+    EACH_PTR(struct capture, capture, captures)
         if (capture->arguments->len != ocltrace_number(capture->note, "arguments") ||
             capture->memories->len != ocltrace_number(capture->note, "memories") ||
             !capture->device)
             mark_invalid(capture, incomplete);
-    }
-}
-
-void capture_free(void *data)
-{
-    struct capture *capture = data;
-    g_array_unref(capture->memories);
-    g_array_unref(capture->arguments);
-    g_free(capture);
+    return captures;
 }

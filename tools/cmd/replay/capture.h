@@ -36,10 +36,8 @@ struct capture {
     GArray *memories, *arguments;
 };
 
-/* Adds the process's captures to `captures`, which frees them with capture_free(). */
-void capture_gather(const struct ocltrace_facts *facts, const struct catalog *catalog,
-                    GPtrArray *captures);
-void capture_free(void *data);
+/* The process's struct capture, all in the catalog's pool. */
+GPtrArray *capture_gather(const struct ocltrace_facts *facts, const struct catalog *catalog);
 
 static inline const struct memory *capture_memory(const struct capture *capture, size_t index)
 {

@@ -5,7 +5,6 @@
 #include "common/settings/rules.h"
 #include "output/json.h"
 #include "output/message.h"
-#include "output/text.h"
 
 #include <math.h>
 
@@ -113,8 +112,8 @@ static bool is_chosen(const struct capture *capture)
 
 static json_t *describe(const struct capture *capture)
 {
-    g_autofree char *global = tune_size_text(capture->global, capture->dimensions);
-    g_autofree char *local = tune_size_text(capture->local, capture->dimensions);
+    const char *global = tune_size_text(capture->global, capture->dimensions);
+    const char *local = tune_size_text(capture->local, capture->dimensions);
     return json_pack("{so so so ss ss so}", "kernel", output_json_text(capture->kernel), "launch",
                      output_json_number(capture->launch), "pid",
                      output_json_number(capture->catalog->process->pid), "global", global, "local",
@@ -147,7 +146,8 @@ static json_t *replay_one(const struct capture *capture)
     gint64 began_us = g_get_monotonic_time();
     json_object_update_new(replay, replay_run_perform(&run));
     gint64 took_us = g_get_monotonic_time() - began_us;
-    if (!json_object_get(replay, "error") && replay_run_has_changes(&run.changes))
+    bool has_changes = run.changes.source || run.changes.options || run.changes.added_options;
+    if (has_changes && !json_object_get(replay, "error"))
         add_original(replay, run);
     if (tunes && json_is_true(json_object_get(replay, "matches")))
         json_object_set_new(replay, "tuning", tune_search(run, replay, took_us));
@@ -172,21 +172,19 @@ static void replay_process(const struct ocltrace_process *process, struct progre
 {
     struct ocltrace_facts *facts = ocltrace_facts_open(process);
     struct catalog *catalog = catalog_new(facts);
-    GPtrArray *captures = g_ptr_array_new_with_free_func(capture_free);
-    capture_gather(facts, catalog, captures);
-    for (guint i = 0; i < captures->len; i++) {
-        if (!is_chosen(captures->pdata[i])) {
+    const GPtrArray *captures = capture_gather(facts, catalog);
+    EACH_PTR(const struct capture, capture, captures) {
+        if (!is_chosen(capture)) {
             progress->passed_over++;
             continue;
         }
-        json_t *replay = replay_one(captures->pdata[i]);
+        json_t *replay = replay_one(capture);
         progress->status = MAX(progress->status, status_of(replay));
         progress->matching += status_of(replay) == STATUS_OK;
         if (!progress->is_json)
             verdict_print(replay);
         json_array_append_new(progress->replays, replay);
     }
-    g_ptr_array_unref(captures);
     catalog_unref(catalog);
     ocltrace_facts_close(facts);
 }

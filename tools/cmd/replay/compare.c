@@ -1,4 +1,3 @@
-#include "cmd/replay/compare.h"
 
 #include "cmd/replay/elements.h"
 #include "cmd/replay/memory.h"
@@ -66,75 +65,74 @@ static size_t find_argument(const struct capture *capture, size_t memory)
 }
 
 /* --as is for buffers whose declaration says nothing: bytes, structs and unknown typedefs. */
-static const struct element_type *find_type(struct replay_context *replay,
-                                            const struct memory *memory, size_t argument)
+static const struct element_type *find_type(const struct memory *memory, size_t argument)
 {
-    const char *assumed = replay->run->tolerance.type;
+    const char *assumed = replay.run->tolerance.type;
     const struct element_type *type =
-        memory->is_image ? elements_of_channel(ocltrace_number(memory->note, "channel_type"))
-                         : elements_of_declaration(
-                               memory_declaration(replay, argument, CL_KERNEL_ARG_TYPE_NAME));
+        memory->is_image
+            ? elements_of_channel(ocltrace_number(memory->note, "channel_type"))
+            : elements_of_declaration(memory_declaration(argument, CL_KERNEL_ARG_TYPE_NAME));
     if (assumed && !memory->is_image && type->size == 1)
         type = elements_of_declaration(assumed);
     return memory->size % type->size ? elements_of_declaration("") : type;
 }
 
-static json_t *compare_memory(struct replay_context *replay, size_t index, size_t argument)
+static json_t *compare_memory(size_t index, size_t argument)
 {
-    const struct memory *memory = capture_memory(replay->capture, index);
-    struct comparison self = {find_type(replay, memory, argument), &replay->run->tolerance,
+    const struct memory *memory = capture_memory(replay.capture, index);
+    struct comparison self = {find_type(memory, argument), &replay.run->tolerance,
                               .first = json_array()};
     char *recorded = g_malloc(memory_piece_size(memory, 0));
     char *replayed = g_malloc(memory_piece_size(memory, 0));
     for (size_t at = 0, size; at < memory->size; at += size) {
         size = memory_piece_size(memory, at);
-        memory_read_blob(replay, memory->after, at, recorded, size);
-        memory_read_piece(replay, index, at, replayed);
+        memory_read_blob(memory->after, at, recorded, size);
+        memory_read_piece(index, at, replayed);
         compare_piece(&self, recorded, replayed, at, size);
     }
     g_free(recorded);
     g_free(replayed);
-    return json_pack(
-        "{so so ss so so so sf sf so}", "argument", output_json_number(argument), "name",
-        output_json_text(memory_declaration(replay, argument, CL_KERNEL_ARG_NAME)), "type",
-        self.type->name, "elements", output_json_number(memory->size / self.type->size), "inexact",
-        output_json_number(self.inexact), "wrong", output_json_number(self.wrong),
-        "largest_relative", self.largest_relative, "largest_absolute", self.largest_absolute,
-        "first", self.first);
+    return json_pack("{so so ss so so so sf sf so}", "argument", output_json_number(argument),
+                     "name", output_json_text(memory_declaration(argument, CL_KERNEL_ARG_NAME)),
+                     "type", self.type->name, "elements",
+                     output_json_number(memory->size / self.type->size), "inexact",
+                     output_json_number(self.inexact), "wrong", output_json_number(self.wrong),
+                     "largest_relative", self.largest_relative, "largest_absolute",
+                     self.largest_absolute, "first", self.first);
 }
 
 /* A launch that changed nothing is matched by any kernel that does nothing. */
-static bool had_effect(struct replay_context *replay, const struct memory *memory)
+static bool had_effect(const struct memory *memory)
 {
     enum { BLOCK_BYTES = 64 << 10 };
     static char before[BLOCK_BYTES], after[BLOCK_BYTES];
     for (size_t at = 0; memory->after != memory->before && at < memory->size; at += BLOCK_BYTES) {
         size_t size = MIN(memory->size - at, BLOCK_BYTES);
-        memory_read_blob(replay, memory->before, at, before, size);
-        memory_read_blob(replay, memory->after, at, after, size);
+        memory_read_blob(memory->before, at, before, size);
+        memory_read_blob(memory->after, at, after, size);
         if (memcmp(before, after, size) != 0)
             return true;
     }
     return false;
 }
 
-bool compare_outputs(struct replay_context *replay)
+bool compare_outputs(void)
 {
     json_t *outputs = json_array();
     bool matches = true, has_effect = false;
-    for (size_t i = 0; i < replay->capture->memories->len; i++) {
-        size_t argument = find_argument(replay->capture, i);
+    for (size_t i = 0; i < replay.capture->memories->len; i++) {
+        size_t argument = find_argument(replay.capture, i);
         if (argument == SIZE_MAX)
             continue;
-        json_t *output = compare_memory(replay, i, argument);
+        json_t *output = compare_memory(i, argument);
         matches &= json_integer_value(json_object_get(output, "wrong")) == 0;
-        replay->is_output[i] = had_effect(replay, capture_memory(replay->capture, i));
-        has_effect |= replay->is_output[i];
-        replay->is_output[i] |= json_integer_value(json_object_get(output, "inexact")) != 0;
+        replay.is_output[i] = had_effect(capture_memory(replay.capture, i));
+        has_effect |= replay.is_output[i];
+        replay.is_output[i] |= json_integer_value(json_object_get(output, "inexact")) != 0;
         json_array_append_new(outputs, output);
     }
-    json_object_set_new(replay->result, "matches", json_boolean(matches));
-    json_object_set_new(replay->result, "has_effect", json_boolean(has_effect));
-    json_object_set_new(replay->result, "outputs", outputs);
+    json_object_set_new(replay.result, "matches", json_boolean(matches));
+    json_object_set_new(replay.result, "has_effect", json_boolean(has_effect));
+    json_object_set_new(replay.result, "outputs", outputs);
     return matches;
 }

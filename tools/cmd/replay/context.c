@@ -18,39 +18,40 @@ struct candidate {
     char name[NAME_BYTES], platform[NAME_BYTES], driver[NAME_BYTES];
 };
 
-void replay_reply(struct replay_context *replay)
+struct replay_context replay;
+
+void replay_reply(void)
 {
     fflush(stdout);
-    _exit(json_dumpfd(replay->result, replay->reply, JSON_COMPACT) != 0);
+    _exit(json_dumpfd(replay.result, replay.reply, JSON_COMPACT) != 0);
 }
 
-void replay_fail(struct replay_context *replay, const char *format, ...)
+void replay_fail(const char *format, ...)
 {
     SAFE_FORMAT(text, format);
-    output_json_set_text(replay->result, "error", text);
-    replay_reply(replay);
+    output_json_set_text(replay.result, "error", text);
+    replay_reply();
 }
 
-void replay_check(struct replay_context *replay, cl_int status, const char *what, ...)
+void replay_check(cl_int status, const char *what, ...)
 {
     if (status == CL_SUCCESS)
         return;
     SAFE_FORMAT(text, what);
-    replay_fail(replay, "cannot %s: %s (%d)", text,
-                error_name(status) ? error_name(status) : "error", status);
+    replay_fail("cannot %s: %s (%d)", text, error_name(status) ? error_name(status) : "error",
+                status);
 }
 
-static void load(struct replay_context *replay)
+static void load(void)
 {
     void *loader = dlopen(PROBE_LOADER, RTLD_NOW);
     if (!loader)
-        replay_fail(replay, "a replay needs OpenCL: %s", dlerror());
+        replay_fail("a replay needs OpenCL: %s", dlerror());
     for (size_t id = 0; id < CALL_CORE_COUNT; id++)
-        replay->functions[id] = dlsym(loader, api_functions[id].name);
+        replay.functions[id] = dlsym(loader, api_functions[id].name);
 }
 
-static void add_devices(struct replay_context *replay, cl_platform_id platform, cl_uint index,
-                        GArray *all)
+static void add_devices(cl_platform_id platform, cl_uint index, GArray *all)
 {
     struct listing devices = listing_of_devices(CL(clGetDeviceIDs), platform);
     for (cl_uint i = 0; i < devices.count; i++) {
@@ -66,12 +67,12 @@ static void add_devices(struct replay_context *replay, cl_platform_id platform, 
     }
 }
 
-static GArray *list_devices(struct replay_context *replay)
+static GArray *list_devices(void)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     struct listing platforms = listing_of_platforms(CL(clGetPlatformIDs));
     for (cl_uint i = 0; i < platforms.count; i++)
-        add_devices(replay, platforms.handles[i], i, all);
+        add_devices(platforms.handles[i], i, all);
     return all;
 }
 
@@ -94,9 +95,9 @@ static enum likeness likeness_of(const struct candidate *candidate, const struct
 }
 
 /* Of the devices that the selector allows, the first that is most like the recorded one. */
-static const struct candidate *choose(struct replay_context *replay, GArray *all)
+static const struct candidate *choose(GArray *all)
 {
-    const struct device *recorded = replay->capture->device;
+    const struct device *recorded = replay.capture->device;
     const struct candidate *best = NULL;
     GString *names = g_string_new(NULL);
     for (guint i = 0; i < all->len; i++) {
@@ -106,37 +107,36 @@ static const struct candidate *choose(struct replay_context *replay, GArray *all
         g_string_append_printf(names, "%s%u.%u %s", i ? ", " : "",
                                (unsigned)one->identity.platform_index,
                                (unsigned)one->identity.device_index, one->name);
-        if (selector_offers(replay->run->device, NULL, &one->identity) &&
+        if (selector_offers(replay.run->device, NULL, &one->identity) &&
             (!best || likeness_of(one, recorded) > likeness_of(best, recorded)))
             best = one;
     }
     if (!all->len)
-        replay_fail(replay, "this machine offers no OpenCL device; `ocltrace doctor` may say why");
+        replay_fail("this machine offers no OpenCL device; `ocltrace doctor` may say why");
     if (!best)
-        replay_fail(replay, "no device matches '%s'; there are: %s", replay->run->device,
-                    names->str);
+        replay_fail("no device matches '%s'; there are: %s", replay.run->device, names->str);
     return best;
 }
 
-void replay_context_open(struct replay_context *replay)
+void replay_context_open(void)
 {
-    load(replay);
-    const struct candidate *chosen = choose(replay, list_devices(replay));
+    load();
+    const struct candidate *chosen = choose(list_devices());
     char *id = g_strdup_printf("%u.%u", (unsigned)chosen->identity.platform_index,
                                (unsigned)chosen->identity.device_index);
-    replay->device = chosen->handle;
-    replay->is_same_driver = likeness_of(chosen, replay->capture->device) == SAME_DRIVER;
-    json_object_set_new(replay->result, "device",
+    replay.device = chosen->handle;
+    replay.is_same_driver = likeness_of(chosen, replay.capture->device) == SAME_DRIVER;
+    json_object_set_new(replay.result, "device",
                         json_pack("{ss so so sb}", "id", id, "name", output_json_text(chosen->name),
                                   "platform", output_json_text(chosen->platform), "as_recorded",
-                                  replay->is_same_driver));
+                                  replay.is_same_driver));
     char version[NAME_BYTES] = "";
-    CL(clGetDeviceInfo)(replay->device, CL_DEVICE_VERSION, NAME_BYTES - 1, version, NULL);
-    replay->knows_arguments = strcmp(version, "OpenCL 1.2") >= 0;
+    CL(clGetDeviceInfo)(replay.device, CL_DEVICE_VERSION, NAME_BYTES - 1, version, NULL);
+    replay.knows_arguments = strcmp(version, "OpenCL 1.2") >= 0;
     cl_int status;
-    replay->context = CL(clCreateContext)(NULL, 1, &replay->device, NULL, NULL, &status);
-    replay_check(replay, status, "create a context");
-    replay->queue = CL(clCreateCommandQueue)(replay->context, replay->device,
-                                             CL_QUEUE_PROFILING_ENABLE, &status);
-    replay_check(replay, status, "create a queue");
+    replay.context = CL(clCreateContext)(NULL, 1, &replay.device, NULL, NULL, &status);
+    replay_check(status, "create a context");
+    replay.queue =
+        CL(clCreateCommandQueue)(replay.context, replay.device, CL_QUEUE_PROFILING_ENABLE, &status);
+    replay_check(status, "create a queue");
 }

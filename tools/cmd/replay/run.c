@@ -1,8 +1,6 @@
 #include "cmd/replay/run.h"
 
-#include "cmd/replay/compare.h"
 #include "cmd/replay/memory.h"
-#include "cmd/replay/program.h"
 #include "output/json.h"
 
 #include <errno.h>
@@ -22,19 +20,18 @@ enum {
 };
 
 /* Returns the kernel's time. */
-static uint64_t launch(struct replay_context *replay)
+static uint64_t launch(void)
 {
-    const struct capture *capture = replay->capture;
-    const size_t *local = replay->run->local[0] ? replay->run->local : NULL;
+    const struct capture *capture = replay.capture;
+    const size_t *local = replay.run->local[0] ? replay.run->local : NULL;
     const size_t *offset = capture->offset;
     cl_event event;
     gint64 began_us = g_get_monotonic_time();
-    replay_check(replay,
-                 CL(clEnqueueNDRangeKernel)(replay->queue, replay->kernel, capture->dimensions,
+    replay_check(CL(clEnqueueNDRangeKernel)(replay.queue, replay.kernel, capture->dimensions,
                                             offset[0] || offset[1] || offset[2] ? offset : NULL,
                                             capture->global, local, 0, NULL, &event),
                  "launch the kernel");
-    replay_check(replay, CL(clWaitForEvents)(1, &event), "finish the kernel");
+    replay_check(CL(clWaitForEvents)(1, &event), "finish the kernel");
     uint64_t host_ns = (uint64_t)(g_get_monotonic_time() - began_us) * 1000;
     cl_ulong start = 0, end = 0;
     CL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
@@ -43,54 +40,48 @@ static uint64_t launch(struct replay_context *replay)
     return end > start && end >= SMALLEST_REAL_STAMP ? end - start : MAX(host_ns, 1);
 }
 
-static int compare_times(const void *left, const void *right)
+static bool wants_another(guint done, gint64 began_us)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static bool wants_another(const struct replay_context *replay, guint done, gint64 began_us)
-{
-    if (replay->run->runs)
-        return done < replay->run->runs;
+    if (replay.run->runs)
+        return done < replay.run->runs;
     size_t bytes = 0;
-    for (size_t i = 0; i < replay->capture->memories->len; i++)
-        bytes += replay->is_output[i] ? capture_memory(replay->capture, i)->size : 0;
+    for (size_t i = 0; i < replay.capture->memories->len; i++)
+        bytes += replay.is_output[i] ? capture_memory(replay.capture, i)->size : 0;
     return bytes < LARGE_OUTPUT_BYTES && done < MOST_RUNS &&
            (done < LEAST_RUNS || g_get_monotonic_time() - began_us < BUDGET_US);
 }
 
-static void run_and_time(struct replay_context *replay)
+static void run_and_time(void)
 {
     GArray *times = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    memory_restore(replay, true);
-    uint64_t time = launch(replay);
+    memory_restore(true);
+    uint64_t time = launch();
     g_array_append_val(times, time);
-    bool repeats = compare_outputs(replay) || !replay->run->times_only_if_right;
+    bool repeats = compare_outputs() || !replay.run->times_only_if_right;
     gint64 began_us = g_get_monotonic_time();
-    while (repeats && wants_another(replay, times->len, began_us)) {
-        memory_restore(replay, false);
-        time = launch(replay);
+    while (repeats && wants_another(times->len, began_us)) {
+        memory_restore(false);
+        time = launch();
         g_array_append_val(times, time);
     }
-    g_array_sort(times, compare_times);
+    g_array_sort(times, order_numbers);
     json_object_update_new(
-        replay->result,
+        replay.result,
         json_pack("{si so so}", "runs", (int)times->len, "median_ns",
                   output_json_number(g_array_index(times, uint64_t, (times->len - 1) / 2)),
                   "least_ns", output_json_number(g_array_index(times, uint64_t, 0))));
 }
 
-static void add_limits(struct replay_context *replay)
+static void add_limits(void)
 {
     size_t group = 0, required[3] = {0}, items[16] = {0};
     CL(clGetKernelWorkGroupInfo)
-    (replay->kernel, replay->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof group, &group, NULL);
+    (replay.kernel, replay.device, CL_KERNEL_WORK_GROUP_SIZE, sizeof group, &group, NULL);
     CL(clGetKernelWorkGroupInfo)
-    (replay->kernel, replay->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required,
+    (replay.kernel, replay.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required,
      NULL);
-    CL(clGetDeviceInfo)(replay->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items, NULL);
-    json_object_set_new(replay->result, "limits",
+    CL(clGetDeviceInfo)(replay.device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items, NULL);
+    json_object_set_new(replay.result, "limits",
                         json_pack("{so s[ooo] sb}", "group", output_json_number(group), "items",
                                   output_json_number(items[0]), output_json_number(items[1]),
                                   output_json_number(items[2]), "fixed", required[0] != 0));
@@ -98,17 +89,17 @@ static void add_limits(struct replay_context *replay)
 
 G_GNUC_NORETURN static void run_in_child(const struct replay_run *run, int reply)
 {
-    struct replay_context replay = {run, run->capture, json_object(), .reply = reply};
+    replay = (struct replay_context){run, run->capture, json_object(), .reply = reply};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what the kernel prints is no part of the report */
     alarm(run->timeout_s);
-    replay_context_open(&replay);
-    program_build_kernel(&replay);
-    add_limits(&replay);
-    memory_set_up(&replay);
-    run_and_time(&replay);
-    replay_reply(&replay);
+    replay_context_open();
+    program_build_kernel();
+    add_limits();
+    memory_set_up();
+    run_and_time();
+    replay_reply();
 }
 
 static json_t *describe_death(int status)

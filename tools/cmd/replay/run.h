@@ -2,13 +2,10 @@
  * that an edit or a work-group size which crashes, hangs or corrupts memory harms nothing else. */
 #pragma once
 
-#include "cmd/replay/context.h"
+#include "cmd/replay/request.h"
+
+#include <jansson.h>
 
 /* An object with "error" (and perhaps "log" or "crashed"), or else with "matches", "outputs",
  * "runs", "median_ns", "least_ns" and "limits". It has "device" once one was found. */
 json_t *replay_run_perform(const struct replay_run *run);
-
-static inline bool replay_run_has_changes(const struct changes *changes)
-{
-    return changes->source || changes->options || changes->added_options;
-}

@@ -2,6 +2,7 @@
 
 #include "output/json.h"
 #include "output/message.h"
+#include "output/words.h"
 
 enum {
     MOST_CANDIDATES = 24,
@@ -21,12 +22,12 @@ struct candidate {
     bool is_round; /* all powers of two */
 };
 
-char *tune_size_text(const size_t size[3], unsigned dimensions)
+const char *tune_size_text(const size_t size[3], unsigned dimensions)
 {
-    GString *text = g_string_new(size[0] ? "" : "auto");
+    g_autoptr(GString) text = g_string_new(size[0] ? "" : "auto");
     for (unsigned i = 0; size[0] && i < dimensions; i++)
         g_string_append_printf(text, "%s%zu", i ? "x" : "", size[i]);
-    return g_string_free(text, FALSE);
+    return words_intern("%s", text->str);
 }
 
 static json_int_t integer(const json_t *object, const char *key)
@@ -60,11 +61,9 @@ static void list_sizes(const struct capture *capture, const json_t *limits, stru
 static void narrow(GArray *all, bool by_roundness)
 {
     g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(struct candidate));
-    for (guint i = 0; i < all->len; i++) {
-        const struct candidate *one = &g_array_index(all, struct candidate, i);
+    EACH_VAL(const struct candidate, one, all)
         if (by_roundness ? one->is_round : one->items >= SMALLEST_USEFUL_GROUP)
             g_array_append_vals(kept, one, 1);
-    }
     if (all->len > MOST_CANDIDATES && kept->len >= MOST_CANDIDATES / 2)
         g_array_append_vals(g_array_set_size(all, 0), kept->data, kept->len);
 }
@@ -85,7 +84,7 @@ static GArray *choose_candidates(const struct capture *capture, const json_t *li
 
 static json_t *make_row(const struct replay_run *run, const json_t *result)
 {
-    g_autofree char *size = tune_size_text(run->local, run->capture->dimensions);
+    const char *size = tune_size_text(run->local, run->capture->dimensions);
     json_t *row = json_pack("{ss sb sO*}", "size", size, "matches",
                             json_is_true(json_object_get(result, "matches")), "error",
                             json_object_get(result, "error"));
@@ -124,8 +123,8 @@ static void recommend(json_t *tuning, const struct replay_run *run, const size_t
         double recorded = time_again(*run, capture->local), challenger = time_again(*run, best);
         gain = challenger > 0 ? MIN(gain, recorded / challenger) : 0;
     }
-    g_autofree char *size = tune_size_text(best, capture->dimensions);
-    g_autofree char *setting = g_strconcat(capture->kernel, "=", size, NULL);
+    const char *setting =
+        words_intern("%s=%s", capture->kernel, tune_size_text(best, capture->dimensions));
     if (gain >= clear_gain)
         json_object_update_new(
             tuning, json_pack("{so sf}", "setting", output_json_text(setting), "speedup", gain));

@@ -7,5 +7,5 @@
  * the right ones first and by speed, and with "setting" if one clearly beats the baseline. */
 json_t *tune_search(struct replay_run run, const json_t *baseline, gint64 baseline_us);
 
-/* "16x16", or "auto" for zeros. To be freed. */
-char *tune_size_text(const size_t size[3], unsigned dimensions);
+/* "16x16", or "auto" for zeros. Interned. */
+const char *tune_size_text(const size_t size[3], unsigned dimensions);

@@ -2,7 +2,6 @@
 
 #include "output/message.h"
 #include "output/table.h"
-#include "output/text.h"
 #include "output/units.h"
 #include "output/words.h"
 

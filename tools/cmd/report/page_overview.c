@@ -65,7 +65,7 @@ static void write_verdict(GString *out, const char *title, const char *verdict)
 
 void page_verdicts(const struct html_page *page)
 {
-    g_autofree char *problems = check_verdict(page->check);
+    const char *problems = check_verdict(page->check);
     MARKUP(page->out, "<div class='verdicts'>");
     write_verdict(page->out, "Which device", page->audit->verdict);
     write_verdict(page->out, "Where the time went", summary_verdict(page->profile));
@@ -134,7 +134,7 @@ void page_findings(const struct html_page *page)
         if (!findings_find(checked, finding->id))
             g_ptr_array_add(all, finding);
     g_ptr_array_extend(all, (GPtrArray *)checked, NULL, NULL);
-    g_autoptr(GPtrArray) limits = check_warnings(page->check);
+    const GPtrArray *limits = check_warnings(page->check);
     const GPtrArray *advice = page->audit->advice;
 
     g_autoptr(GPtrArray) sorted = findings_sorted(all);

@@ -4,33 +4,18 @@
 
 enum { MOST_SITES = 1 << 20 };
 
-static guint hash_site(const void *memory)
-{
-    const struct site *site = memory;
-    return (g_direct_hash(site->stack) * 31 + g_direct_hash(site->function)) * 31 +
-           g_direct_hash(site->kernel);
-}
-
-static gboolean same_site(const void *a, const void *b)
-{
-    return memcmp(a, b, offsetof(struct site, kernel) + sizeof(const char *)) == 0;
-}
+KEY_FUNCTIONS(site, offsetof(struct site, kernel) + sizeof(const char *))
 
 struct sites *sites_new(void)
 {
-    struct sites *sites = g_new0(struct sites, 1);
-    sites->list = g_ptr_array_new_with_free_func(g_free);
-    sites->stacks = stacks_new();
-    sites->index = g_hash_table_new(hash_site, same_site);
-    return sites;
+    struct pool *pool = pool_new();
+    return POOL_NEW(pool, sites, pool_list(pool), stacks_new(pool),
+                    pool_table(pool, hash_site, same_site), .pool = pool);
 }
 
 void sites_free(struct sites *sites)
 {
-    g_hash_table_unref(sites->index);
-    g_ptr_array_unref(sites->list);
-    stacks_free(sites->stacks);
-    g_free(sites);
+    pool_free(sites->pool);
 }
 
 /* NULL for a call with no stack. */
@@ -43,7 +28,7 @@ static struct site *site_of(struct sites *sites, const struct walk *walk, uint64
                           .kernel = kernel ? kernel->name : NULL};
     struct site *site = wanted.stack ? g_hash_table_lookup(sites->index, &wanted) : NULL;
     if (!site && wanted.stack && sites->list->len < MOST_SITES) {
-        site = g_memdup2(&wanted, sizeof wanted);
+        site = POOL_COPY(sites->pool, &wanted);
         g_hash_table_add(sites->index, site);
         g_ptr_array_add(sites->list, site);
     }

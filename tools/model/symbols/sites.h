@@ -15,6 +15,7 @@ struct sites {
     GPtrArray *list; /* of struct site; sites_finish() puts the most expensive first */
     struct stacks *stacks;
     GHashTable *index;
+    struct pool *pool;
     const char *function_names[OCLTRACE_MAX_FUNCTIONS];
 };
 

@@ -2,7 +2,6 @@
 
 #include "output/json.h"
 #include "output/safe.h"
-#include "trace/number_hash.h"
 #include "trace/string_hash.h"
 
 #include <inttypes.h>
@@ -28,28 +27,13 @@ struct stack {
 };
 
 struct stacks {
+    struct pool *pool;
     GHashTable *modules; /* by build id and path */
     GPtrArray *opened;   /* those that have symbols */
     GHashTable *by_addresses;
     const struct ocltrace_process *process;
     GHashTable *by_note; /* that process's stacks and modules */
 };
-
-static void free_module(void *memory)
-{
-    struct module *module = memory;
-    g_clear_pointer(&module->symbols, symbols_close);
-    g_clear_pointer(&module->resolved, g_hash_table_unref);
-    g_free(module);
-}
-
-static void free_stack(void *memory)
-{
-    struct stack *stack = memory;
-    g_bytes_unref(stack->addresses);
-    g_clear_pointer(&stack->frames, g_array_unref);
-    g_free(stack);
-}
 
 static guint hash_addresses(const void *bytes)
 {
@@ -61,25 +45,11 @@ static guint hash_addresses(const void *bytes)
     return hash;
 }
 
-struct stacks *stacks_new(void)
+struct stacks *stacks_new(struct pool *pool)
 {
-    struct stacks *stacks = g_new(struct stacks, 1);
-    *stacks = (struct stacks){
-        .modules = g_hash_table_new_full(string_hash, g_str_equal, g_free, free_module),
-        .opened = g_ptr_array_new(),
-        .by_addresses = g_hash_table_new_full(hash_addresses, g_bytes_equal, NULL, free_stack),
-        .by_note = g_hash_table_new(NULL, NULL),
-    };
-    return stacks;
-}
-
-void stacks_free(struct stacks *stacks)
-{
-    g_hash_table_unref(stacks->by_note);
-    g_hash_table_unref(stacks->by_addresses);
-    g_ptr_array_unref(stacks->opened);
-    g_hash_table_unref(stacks->modules);
-    g_free(stacks);
+    return POOL_NEW(pool, stacks, pool, pool_table(pool, string_hash, g_str_equal), pool_list(pool),
+                    pool_table(pool, hash_addresses, g_bytes_equal), NULL,
+                    pool_table(pool, NULL, NULL));
 }
 
 static struct module *module_of(struct stacks *stacks, const struct ocltrace_note *note)
@@ -93,9 +63,10 @@ static struct module *module_of(struct stacks *stacks, const struct ocltrace_not
     g_autofree char *key = g_strconcat(build_id, " ", path, NULL);
     module = g_hash_table_lookup(stacks->modules, key);
     if (!module) {
-        module = g_new(struct module, 1);
-        *module = (struct module){string_intern(path), .build_id = string_intern(build_id)};
-        g_hash_table_insert(stacks->modules, g_steal_pointer(&key), module);
+        module = POOL_NEW(stacks->pool, module, string_intern(path),
+                          .build_id = string_intern(build_id));
+        g_hash_table_insert(stacks->modules, pool_keep(stacks->pool, g_steal_pointer(&key), g_free),
+                            module);
     }
     g_hash_table_insert(stacks->by_note, (void *)note, module);
     return module;
@@ -131,8 +102,8 @@ struct stack *stacks_find(struct stacks *stacks, const struct ocltrace_facts *fa
     g_autoptr(GBytes) addresses = read_addresses(stacks, facts, note);
     stack = g_hash_table_lookup(stacks->by_addresses, addresses);
     if (!stack) {
-        stack = g_new(struct stack, 1);
-        *stack = (struct stack){stacks, g_bytes_ref(addresses), NULL, 0};
+        stack = POOL_NEW(stacks->pool, stack, stacks, addresses, NULL, 0);
+        POOL_KEEP(stacks->pool, g_bytes_ref(addresses), g_bytes_unref);
         g_hash_table_insert(stacks->by_addresses, addresses, stack);
     }
     g_hash_table_insert(stacks->by_note, (void *)note, stack);
@@ -144,9 +115,9 @@ static void resolve(struct stacks *stacks, struct address address, GArray *frame
     struct module *module = address.module;
     struct frame frame = {module->path, .offset = address.offset};
     if (!module->symbols && *module->path && stacks->opened->len < MOST_OPEN_MODULES) {
-        module->symbols = symbols_open(module->path, module->build_id);
-        module->resolved = g_hash_table_new_full(number_hash, g_int64_equal, g_free,
-                                                 (GDestroyNotify)g_array_unref);
+        module->symbols =
+            POOL_KEEP(stacks->pool, symbols_open(module->path, module->build_id), symbols_close);
+        module->resolved = pool_table(stacks->pool, number_hash, g_int64_equal);
         g_ptr_array_add(stacks->opened, module);
     }
     if (!module->symbols) {
@@ -155,17 +126,11 @@ static void resolve(struct stacks *stacks, struct address address, GArray *frame
     }
     GArray *known = g_hash_table_lookup(module->resolved, &frame.offset);
     if (!known) {
-        known = g_array_new(FALSE, FALSE, sizeof frame);
+        known = POOL_ARRAY(stacks->pool, struct frame);
         symbols_resolve(module->symbols, frame, known);
-        g_hash_table_insert(module->resolved, g_memdup2(&frame.offset, sizeof frame.offset), known);
+        g_hash_table_insert(module->resolved, POOL_COPY(stacks->pool, &frame.offset), known);
     }
     g_array_append_vals(frames, known->data, known->len);
-}
-
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 /* A thread starts in the C library, and the first one with a frame of the program's before that. */
@@ -173,7 +138,7 @@ static size_t without_start_up(const struct address *addresses, size_t count)
 {
     size_t kept = count;
     for (size_t i = count; i > 1; i--) {
-        if (g_str_has_prefix(last_part(addresses[i - 1].module->path), "libc.so"))
+        if (g_str_has_prefix(basename(addresses[i - 1].module->path), "libc.so"))
             kept = i - 1;
         else if (i < count)
             break;
@@ -200,7 +165,7 @@ const GArray *stacks_frames(struct stack *stack)
         size_t size;
         const struct address *addresses = g_bytes_get_data(stack->addresses, &size);
         size_t count = without_start_up(addresses, size / sizeof *addresses);
-        stack->frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
+        stack->frames = POOL_ARRAY(stack->owner->pool, struct frame);
         for (size_t i = 0; i < count; i++)
             resolve(stack->owner, addresses[i], stack->frames);
         stack->own = first_own_frame(stack->frames);
@@ -211,8 +176,8 @@ const GArray *stacks_frames(struct stack *stack)
 char *stacks_frame_text(const struct frame *frame)
 {
     g_autofree char *place = frame->file
-                                 ? g_strdup_printf("%s:%u", last_part(frame->file), frame->line)
-                                 : g_strdup_printf("%s%s0x%" PRIx64, last_part(frame->module),
+                                 ? g_strdup_printf("%s:%u", basename(frame->file), frame->line)
+                                 : g_strdup_printf("%s%s0x%" PRIx64, basename(frame->module),
                                                    *frame->module ? "+" : "", frame->offset);
     return frame->function ? g_strdup_printf("%s (%s)", frame->function, place)
                            : g_steal_pointer(&place);
@@ -271,9 +236,8 @@ GPtrArray *stacks_problems(const struct stacks *stacks)
         [BINARY_UNIDENTIFIED] = "was linked without a build id",
     };
     GPtrArray *problems = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < stacks->opened->len; i++) {
-        const struct module *module = stacks->opened->pdata[i];
-        enum binary_state state = symbols_state(module->symbols);
+    EACH_PTR(const struct module, module, stacks->opened) {
+        enum binary_state state = module->symbols->binary.state;
         if (state != BINARY_FOUND)
             g_ptr_array_add(problems, g_strdup_printf("%s %s, so its frames have no names",
                                                       module->path, reasons[state]));

@@ -2,6 +2,7 @@
  * until a stack's frames are asked for. */
 #pragma once
 
+#include "model/pool.h"
 #include "model/symbols/symbols.h"
 #include "ocltrace.h"
 
@@ -10,8 +11,7 @@
 struct stacks;
 struct stack;
 
-struct stacks *stacks_new(void);
-void stacks_free(struct stacks *stacks);
+struct stacks *stacks_new(struct pool *pool);
 
 /* NULL for id 0, or if the note is lost. */
 struct stack *stacks_find(struct stacks *stacks, const struct ocltrace_facts *facts, uint64_t id);

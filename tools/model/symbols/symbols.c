@@ -1,11 +1,11 @@
 #include "model/symbols/symbols.h"
 
+#include "trace/containers.h"
 #include "trace/string_hash.h"
 
 #include <dwarf.h>
 #include <gelf.h>
 #include <libiberty/demangle.h>
-#include <stdbool.h>
 
 /* The code of a function, or of a unit of debug data. */
 struct range {
@@ -13,17 +13,6 @@ struct range {
     const char *name;
     Dwarf_Off unit;
 };
-
-struct symbols {
-    struct binary binary;
-    GArray *functions, *units; /* of struct range, by start */
-};
-
-static int by_start(const void *a, const void *b)
-{
-    uint64_t first = ((const struct range *)a)->start, second = ((const struct range *)b)->start;
-    return (first > second) - (first < second);
-}
 
 static const struct range *find_range(const GArray *ranges, uint64_t address)
 {
@@ -82,8 +71,8 @@ struct symbols *symbols_open(const char *path, const char *build_id)
     add_functions(symbols->functions, symbols->binary.elf);
     add_functions(symbols->functions, symbols->binary.debug_elf);
     add_units(symbols->units, symbols->binary.dwarf);
-    g_array_sort(symbols->functions, by_start);
-    g_array_sort(symbols->units, by_start);
+    g_array_sort(symbols->functions, order_numbers);
+    g_array_sort(symbols->units, order_numbers);
     return symbols;
 }
 
@@ -93,11 +82,6 @@ void symbols_close(struct symbols *symbols)
     g_array_unref(symbols->units);
     binary_close(&symbols->binary);
     g_free(symbols);
-}
-
-enum binary_state symbols_state(const struct symbols *symbols)
-{
-    return symbols->binary.state;
 }
 
 /* Leaves out a C++ function's parameters, and a symbol's version. */

@@ -13,11 +13,13 @@ struct frame {
     unsigned line;
 };
 
-struct symbols;
+struct symbols {
+    struct binary binary;
+    GArray *functions, *units; /* their ranges of code, by start */
+};
 
 struct symbols *symbols_open(const char *path, const char *build_id);
 void symbols_close(struct symbols *symbols);
-enum binary_state symbols_state(const struct symbols *symbols);
 
 /* Appends the frame of a return address, after one for each function inlined at that place. */
 void symbols_resolve(struct symbols *symbols, struct frame frame, GArray *frames);

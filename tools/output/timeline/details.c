@@ -15,6 +15,7 @@ enum { LONGEST_LIST = 256 };
 enum key { KEYS(API_ENUMERATOR) KEY_COUNT };
 
 struct details {
+    struct pool *pool;
     struct labels *labels;
     struct call_format *format;
     bool json;
@@ -22,25 +23,17 @@ struct details {
     const struct label **param_keys[OCLTRACE_MAX_FUNCTIONS];
 };
 
-struct details *details_new(const struct walk *walk, struct labels *labels, bool json)
+struct details *details_new(struct pool *pool, const struct walk *walk, struct labels *labels,
+                            bool json)
 {
     static const char *const words[KEY_COUNT] = {KEYS(API_WORD)};
-    struct details *details = g_new0(struct details, 1);
-    details->labels = labels;
-    details->json = json;
-    details->format = call_format_new(walk->process, walk->objects,
-                                      (struct value_style){.json = json, .limit = LONGEST_LIST});
+    struct call_format *format = call_format_new(
+        walk->process, walk->objects, (struct value_style){.json = json, .limit = LONGEST_LIST});
+    struct details *details = POOL_NEW(pool, details, pool, labels, format, .json = json);
+    POOL_KEEP(pool, format, call_format_free);
     for (size_t key = 0; key < KEY_COUNT; key++)
         details->keys[key] = labels_get(labels, words[key]);
     return details;
-}
-
-void details_free(struct details *details)
-{
-    for (size_t kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++)
-        g_free(details->param_keys[kind]);
-    call_format_free(details->format);
-    g_free(details);
 }
 
 static const struct label **param_keys(struct details *details,
@@ -48,7 +41,7 @@ static const struct label **param_keys(struct details *details,
 {
     const struct label ***keys = &details->param_keys[function->kind];
     if (!*keys) {
-        *keys = g_new(const struct label *, function->param_count + 1);
+        *keys = pool_keep(details->pool, g_new(void *, function->param_count + 1), g_free);
         for (unsigned i = 0; i < function->param_count; i++)
             (*keys)[i] = labels_get(details->labels, function->params[i].name);
         (*keys)[function->param_count] = details->keys[KEY_RESULT];
@@ -72,121 +65,116 @@ static void close_value(struct details_writer *writer)
     writer->count++;
 }
 
-static void put_number(const struct details *details, struct details_writer *writer, enum key key,
-                       uint64_t number)
+static void put_number(struct details_writer *writer, enum key key, uint64_t number)
 {
-    writer->open(writer, details->keys[key]);
-    (details->json ? line_json_number : line_unsigned)(writer->out, number);
+    writer->open(writer, writer->details->keys[key]);
+    (writer->details->json ? line_json_number : line_unsigned)(writer->out, number);
     close_value(writer);
 }
 
 /* These two enclose text that needs no escapes. */
-static void open_word(const struct details *details, struct details_writer *writer, enum key key)
+static void open_word(struct details_writer *writer, enum key key)
 {
-    writer->open(writer, details->keys[key]);
-    if (details->json)
+    writer->open(writer, writer->details->keys[key]);
+    if (writer->details->json)
         line_char(writer->out, '"');
 }
 
-static void close_word(const struct details *details, struct details_writer *writer)
+static void close_word(struct details_writer *writer)
 {
-    if (details->json)
+    if (writer->details->json)
         line_char(writer->out, '"');
     close_value(writer);
 }
 
-static void put_word(const struct details *details, struct details_writer *writer, enum key key,
-                     const char *word)
+static void put_word(struct details_writer *writer, enum key key, const char *word)
 {
-    open_word(details, writer, key);
+    open_word(writer, key);
     line_text(writer->out, word);
-    close_word(details, writer);
+    close_word(writer);
 }
 
-static void put_error(const struct details *details, struct details_writer *writer, int32_t status)
+static void put_error(struct details_writer *writer, int32_t status)
 {
-    open_word(details, writer, KEY_ERROR);
+    open_word(writer, KEY_ERROR);
     call_format_status(writer->out, status);
-    close_word(details, writer);
+    close_word(writer);
 }
 
-static void put_size(const struct details *details, struct details_writer *writer, enum key key,
-                     const uint64_t *sizes, unsigned dimensions)
+static void put_size(struct details_writer *writer, enum key key, const uint64_t *sizes,
+                     unsigned dimensions)
 {
     if (!dimensions || !sizes[0])
         return;
-    open_word(details, writer, key);
+    open_word(writer, key);
     line_size(writer->out, sizes, dimensions);
-    close_word(details, writer);
+    close_word(writer);
 }
 
-static void write_call(struct details *details, struct details_writer *writer,
-                       const struct ocltrace_call *call)
+static void write_call(struct details_writer *writer, const struct ocltrace_call *call)
 {
     const struct ocltrace_function *function = call->function;
-    const struct label **keys = param_keys(details, function);
+    const struct label **keys = param_keys(writer->details, function);
     for (unsigned i = 0; i <= function->param_count; i++) {
         if ((i < function->param_count ? function->params[i] : function->result).wire == WIRE_NONE)
             continue;
         writer->open(writer, keys[i]);
-        call_format_value(details->format, writer->out, call, i);
+        call_format_value(writer->details->format, writer->out, call, i);
         close_value(writer);
     }
     if (call->status)
-        put_error(details, writer, call->status);
+        put_error(writer, call->status);
     if (call->altered)
-        put_word(details, writer, KEY_ALTERED, "by a setting");
+        put_word(writer, KEY_ALTERED, "by a setting");
 }
 
-static void write_work(const struct details *details, struct details_writer *writer,
-                       const struct work *work)
+static void write_work(struct details_writer *writer, const struct work *work)
 {
-    put_size(details, writer, KEY_GLOBAL, work->size.global, work->size.dimensions);
-    put_size(details, writer, KEY_LOCAL, work->size.local, work->size.dimensions);
+    put_size(writer, KEY_GLOBAL, work->size.global, work->size.dimensions);
+    put_size(writer, KEY_LOCAL, work->size.local, work->size.dimensions);
     if (work->kind == WORK_TRANSFER) {
-        put_word(details, writer, KEY_DIRECTION, work_direction_word(work->direction));
-        put_number(details, writer, KEY_BYTES, work->bytes);
+        put_word(writer, KEY_DIRECTION, work_direction_word(work->direction));
+        put_number(writer, KEY_BYTES, work->bytes);
     } else if (work->kind == WORK_REPLAY) {
         uint64_t launches = 0;
         for (size_t i = 0; i < work_launch_count(work); i++)
             launches += work_launch(work, i).count;
-        put_number(details, writer, KEY_LAUNCHES, launches);
+        put_number(writer, KEY_LAUNCHES, launches);
     }
     if (work->outcome == WORK_TIMED)
-        put_number(details, writer, KEY_QUEUED, (uint64_t)(work->start_ns - work->queued_ns));
+        put_number(writer, KEY_QUEUED, (uint64_t)(work->start_ns - work->queued_ns));
     else
-        put_word(details, writer, KEY_OUTCOME, work_outcome_word(work->outcome));
+        put_word(writer, KEY_OUTCOME, work_outcome_word(work->outcome));
     if (work->outcome == WORK_FAILED)
-        put_error(details, writer, work->status);
+        put_error(writer, work->status);
     if (work->period > 1)
-        put_number(details, writer, KEY_PERIOD, work->period);
+        put_number(writer, KEY_PERIOD, work->period);
 }
 
-static void write_note(const struct details *details, struct details_writer *writer,
-                       const struct ocltrace_note *note)
+static void write_note(struct details_writer *writer, const struct ocltrace_note *note)
 {
     for (size_t i = 0; i < note->field_count; i++) {
         const struct ocltrace_field *field = &note->fields[i];
-        writer->open(writer, labels_get(details->labels, field->key));
-        value_field(writer->out, field, details->json);
+        writer->open(writer, labels_get(writer->details->labels, field->key));
+        value_field(writer->out, field, writer->details->json);
         close_value(writer);
     }
 }
 
 void details_write(const struct slice *slice, struct details_writer *writer)
 {
-    struct details *details = slice->details;
+    writer->details = slice->details;
     const struct ocltrace_event *event = slice->event;
     if (slice->work)
-        write_work(details, writer, slice->work);
+        write_work(writer, slice->work);
     else if (!event)
-        put_word(details, writer, KEY_OUTCOME, "never returned");
+        put_word(writer, KEY_OUTCOME, "never returned");
     else if (event->kind == OCLTRACE_CALL)
-        write_call(details, writer, &event->call);
+        write_call(writer, &event->call);
     else if (event->kind == OCLTRACE_NOTE)
-        write_note(details, writer, &event->note);
+        write_note(writer, &event->note);
     else
-        put_number(details, writer, KEY_CALLS, event->missing_calls);
+        put_number(writer, KEY_CALLS, event->missing_calls);
 }
 
 static void open_member(struct details_writer *writer, const struct label *key)

@@ -10,10 +10,11 @@ struct details_writer {
     void (*open)(struct details_writer *writer, const struct label *key);
     void (*close)(struct details_writer *writer);
     unsigned count; /* of the values before this one */
+    struct details *details;
 };
 
-struct details *details_new(const struct walk *walk, struct labels *labels, bool json);
-void details_free(struct details *details);
+struct details *details_new(struct pool *pool, const struct walk *walk, struct labels *labels,
+                            bool json);
 
 /* Announces the slice's keys, for a sink that cannot take a label in the middle of a slice. */
 void details_prepare(const struct slice *slice);

@@ -1,7 +1,7 @@
 /* The names that a timeline repeats, each numbered, made safe and escaped once. */
 #pragma once
 
-#include <glib.h>
+#include "model/pool.h"
 
 struct label {
     unsigned id;   /* from 1 */
@@ -10,11 +10,10 @@ struct label {
 };
 
 struct labels {
-    GHashTable *by_text;
+    struct pool *pool;
+    GHashTable *by_text;                                     /* with string_hash() */
     void (*added)(void *context, const struct label *label); /* may be NULL */
     void *context;
 };
 
-void labels_init(struct labels *labels, void (*added)(void *, const struct label *), void *context);
-void labels_clear(struct labels *labels);
 const struct label *labels_get(struct labels *labels, const char *text);

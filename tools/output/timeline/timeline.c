@@ -4,6 +4,7 @@
 #include "output/safe.h"
 #include "output/timeline/details.h"
 #include "output/timeline/tracks.h"
+#include "trace/string_hash.h"
 
 #include <inttypes.h>
 
@@ -14,6 +15,7 @@ enum {
 
 /* What lasts for one process. */
 struct current {
+    struct pool *pool;
     struct timeline_process process;
     struct tracks *tracks;
     struct details *details;
@@ -23,6 +25,7 @@ struct current {
 };
 
 struct timeline {
+    struct pool *pool;
     struct timeline_sink sink;
     struct span window;
     uint64_t zero_realtime_ns;
@@ -77,16 +80,18 @@ static void begin(void *context, const struct walk *walk)
     unsigned number = ++timeline->process_count;
     bool keeps_pid = process->pid > 0 && process->pid < BEYOND_PIDS &&
                      g_hash_table_add(timeline->pids, GSIZE_TO_POINTER(process->pid));
+    struct pool *pool = pool_new();
     *current = (struct current){
+        .pool = pool,
         .process = {.walk = walk,
                     .machines = timeline->machines,
                     .number = number,
                     .pid = keeps_pid ? (uint32_t)process->pid : BEYOND_PIDS + number,
-                    .name = name_process(timeline, process),
+                    .name = pool_keep(pool, name_process(timeline, process), g_free),
                     .offset_ns =
                         (int64_t)(process->origin_realtime_ns - timeline->zero_realtime_ns)},
-        .tracks = tracks_new(&current->process, &timeline->sink, &timeline->track_count),
-        .details = details_new(walk, &timeline->labels, timeline->sink.wants_json),
+        .tracks = tracks_new(pool, &current->process, &timeline->sink, &timeline->track_count),
+        .details = details_new(pool, walk, &timeline->labels, timeline->sink.wants_json),
     };
     if (timeline->sink.process)
         timeline->sink.process(timeline->sink.context, &current->process);
@@ -214,15 +219,7 @@ static void end(void *context, const struct walk *walk)
     int64_t exit_ns = MAX(walk->process->exit_ns, current->latest_ns);
     if (walk->process->complete && place(timeline, &ending, exit_ns, exit_ns))
         follow_memory(timeline, 0, &ending);
-    details_free(current->details);
-    tracks_free(current->tracks);
-    g_free((char *)current->process.name);
-}
-
-static bool wants_every_call(const struct ocltrace_function *function)
-{
-    (void)function;
-    return true;
+    pool_free(current->pool);
 }
 
 struct timeline *timeline_new(const struct ocltrace *trace, const struct timeline_sink *sink,
@@ -233,13 +230,12 @@ struct timeline *timeline_new(const struct ocltrace *trace, const struct timelin
         [SLICE_TRANSFER] = "transfer", [SLICE_COMMAND_BUFFER] = "command-buffer",
         [SLICE_COMMAND] = "command",   [SLICE_MARK] = "mark",
     };
-    struct timeline *timeline = g_new0(struct timeline, 1);
-    timeline->sink = *sink;
-    timeline->window = window;
-    timeline->zero_realtime_ns = earliest_start(trace);
-    timeline->machines = machines_new(trace);
-    timeline->pids = g_hash_table_new(NULL, NULL);
-    labels_init(&timeline->labels, sink->label, sink->context);
+    struct pool *pool = pool_new();
+    struct labels labels = {pool, pool_table(pool, string_hash, g_str_equal), sink->label,
+                            sink->context};
+    struct timeline *timeline = POOL_NEW(pool, timeline, pool, *sink, window, earliest_start(trace),
+                                         POOL_KEEP(pool, machines_new(trace), machines_free),
+                                         labels, .pids = pool_table(pool, NULL, NULL));
     for (size_t kind = 0; kind < SLICE_KIND_COUNT; kind++)
         timeline->categories[kind] = labels_get(&timeline->labels, categories[kind]);
     return timeline;
@@ -249,7 +245,7 @@ struct consumer timeline_consumer(struct timeline *timeline)
 {
     return (struct consumer){.context = timeline,
                              .begin = begin,
-                             .wants = wants_every_call,
+                             .wants_all = true,
                              .event = take_event,
                              .finished = take_work,
                              .end = end};
@@ -257,8 +253,5 @@ struct consumer timeline_consumer(struct timeline *timeline)
 
 void timeline_free(struct timeline *timeline)
 {
-    labels_clear(&timeline->labels);
-    g_hash_table_unref(timeline->pids);
-    machines_free(timeline->machines);
-    g_free(timeline);
+    pool_free(timeline->pool);
 }

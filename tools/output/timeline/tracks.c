@@ -2,7 +2,6 @@
 
 #include "output/safe.h"
 #include "output/timeline/lanes.h"
-#include "trace/number_hash.h"
 
 #include <inttypes.h>
 
@@ -16,58 +15,26 @@ struct tracks {
     const struct timeline_process *process;
     const struct timeline_sink *sink;
     unsigned *last_id;
-    GPtrArray *all;
+    struct pool *pool;
     GHashTable *threads, *queues;
     struct track *latest_thread, *memory;
 };
 
-static void free_track(void *memory)
+struct tracks *tracks_new(struct pool *pool, const struct timeline_process *process,
+                          const struct timeline_sink *sink, unsigned *last_id)
 {
-    struct track *track = memory;
-    g_free((char *)track->name);
-    g_free(track);
-}
-
-static void free_queue(void *memory)
-{
-    struct queue *queue = memory;
-    g_ptr_array_unref(queue->lanes);
-    g_ptr_array_unref(queue->tracks);
-    g_free(queue);
-}
-
-struct tracks *tracks_new(const struct timeline_process *process, const struct timeline_sink *sink,
-                          unsigned *last_id)
-{
-    struct tracks *tracks = g_new(struct tracks, 1);
-    *tracks = (struct tracks){
-        .process = process,
-        .sink = sink,
-        .last_id = last_id,
-        .all = g_ptr_array_new_with_free_func(free_track),
-        .threads = g_hash_table_new(NULL, NULL),
-        .queues = g_hash_table_new_full(number_hash, g_int64_equal, NULL, free_queue),
-    };
-    return tracks;
-}
-
-void tracks_free(struct tracks *tracks)
-{
-    g_hash_table_unref(tracks->queues);
-    g_hash_table_unref(tracks->threads);
-    g_ptr_array_unref(tracks->all);
-    g_free(tracks);
+    return POOL_NEW(pool, tracks, process, sink, last_id, pool, pool_table(pool, NULL, NULL),
+                    .queues = pool_table(pool, number_hash, g_int64_equal));
 }
 
 G_GNUC_PRINTF(3, 4)
 static struct track *add(struct tracks *tracks, struct track model, const char *format, ...)
 {
     SAFE_FORMAT(name, format);
-    struct track *track = g_memdup2(&model, sizeof model);
+    struct track *track = POOL_COPY(tracks->pool, &model);
     track->id = ++*tracks->last_id;
     track->process = tracks->process;
-    track->name = g_steal_pointer(&name);
-    g_ptr_array_add(tracks->all, track);
+    track->name = pool_keep(tracks->pool, g_steal_pointer(&name), g_free);
     if (tracks->sink->track)
         tracks->sink->track(tracks->sink->context, track);
     return track;
@@ -99,8 +66,9 @@ struct track *tracks_for_command(struct tracks *tracks, const struct work *work,
 {
     struct queue *queue = g_hash_table_lookup(tracks->queues, &work->queue);
     if (!queue) {
-        queue = g_new(struct queue, 1);
-        *queue = (struct queue){work->queue, lanes_new(), g_ptr_array_new()};
+        queue = POOL_NEW(tracks->pool, queue, work->queue,
+                         POOL_KEEP(tracks->pool, lanes_new(), g_ptr_array_unref),
+                         pool_list(tracks->pool));
         g_hash_table_insert(tracks->queues, &queue->number, queue);
     }
     unsigned lane = work->outcome == WORK_TIMED ? lanes_place(queue->lanes, span) : 0;

@@ -6,9 +6,8 @@
 struct tracks;
 
 /* `last_id` is shared by all processes. */
-struct tracks *tracks_new(const struct timeline_process *process, const struct timeline_sink *sink,
-                          unsigned *last_id);
-void tracks_free(struct tracks *tracks);
+struct tracks *tracks_new(struct pool *pool, const struct timeline_process *process,
+                          const struct timeline_sink *sink, unsigned *last_id);
 
 struct track *tracks_for_thread(struct tracks *tracks, const struct ocltrace_thread *thread);
 struct track *tracks_for_memory(struct tracks *tracks);
