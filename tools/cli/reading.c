@@ -69,8 +69,7 @@ json_t *reading_list_json(const GArray *warnings)
 {
     json_t *list = json_array();
     EACH_VAL(const struct warning, warning, warnings)
-        json_array_append_new(list, json_pack("{ss so}", "id", warning->id, "message",
-                                              output_json_text(warning->message)));
+        json_array_append_new(list, JSON_NEW(FIELD(warning, id), FIELD(warning, message)));
     return list;
 }
 

@@ -31,12 +31,11 @@ static void print_text(const struct check *check)
 
 static void print_json(const struct check *check, const struct ocltrace *trace)
 {
-    json_t *report = output_json_report();
-    output_json_set_text(report, "verdict", check_verdict(check));
-    json_object_set_new(report, "findings", check_json(check));
-    json_object_set_new(report, "remarks", output_json_texts(check_warnings(check)));
-    json_object_set_new(report, "warnings", reading_warnings_json(trace));
-    output_json_print(stdout, report);
+    output_json_print(stdout,
+                      JSON_ADD(output_json_report(), MEMBER("verdict", check_verdict(check)),
+                               MEMBER("findings", check_json(check)),
+                               MEMBER("remarks", output_json_texts(check_warnings(check))),
+                               MEMBER("warnings", reading_warnings_json(trace))));
 }
 
 static int run(const struct invocation *invocation)

@@ -202,10 +202,8 @@ json_t *check_json(const struct check *check)
     json_t *list = findings_json(check->findings);
     for (guint i = 0; i < check->entries->len; i++) {
         const struct entry *entry = check->entries->pdata[i];
-        json_object_update_new(json_array_get(list, i),
-                               json_pack("{so so so}", "count", output_json_number(entry->count),
-                                         "cost_ns", output_json_number(entry->cost_ns), "stack",
-                                         stacks_json(entry->stack)));
+        JSON_ADD(json_array_get(list, i), FIELD(entry, count), FIELD(entry, cost_ns),
+                 MEMBER("stack", stacks_json(entry->stack)));
     }
     return list;
 }

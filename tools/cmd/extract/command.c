@@ -114,11 +114,11 @@ static bool write_piece(const struct piece *piece, table *rows, json_t *programs
         return false;
     g_autofree char *description = describe(piece, state);
     TABLE_ROW(rows, path, units_bytes(size).text, description);
-    json_array_append_new(programs, json_pack("{so ss ss so so so}", "file", output_json_text(path),
-                                              "origin", piece->origin, "state", state, "bytes",
-                                              output_json_number(size), "kernels",
-                                              output_json_texts(piece->kernels.list), "options",
-                                              output_json_texts(piece->options.list)));
+    json_array_append_new(programs,
+                          JSON_NEW(MEMBER("file", path), FIELD(piece, origin),
+                                   MEMBER("state", state), MEMBER("bytes", size),
+                                   MEMBER("kernels", output_json_texts(piece->kernels.list)),
+                                   MEMBER("options", output_json_texts(piece->options.list))));
     return true;
 }
 

@@ -114,11 +114,10 @@ static json_t *describe(const struct capture *capture)
 {
     const char *global = tune_size_text(capture->global, capture->dimensions);
     const char *local = tune_size_text(capture->local, capture->dimensions);
-    return json_pack("{so so so ss ss so}", "kernel", output_json_text(capture->kernel), "launch",
-                     output_json_number(capture->launch), "pid",
-                     output_json_number(capture->catalog->process->pid), "global", global, "local",
-                     local, "recorded_on",
-                     output_json_text(capture->device ? capture->device->name : NULL));
+    return JSON_NEW(FIELD(capture, kernel), FIELD(capture, launch),
+                    FIELD(capture->catalog->process, pid), MEMBER("global", global),
+                    MEMBER("local", local),
+                    MEMBER("recorded_on", capture->device ? capture->device->name : NULL));
 }
 
 static void add_original(json_t *replay, struct replay_run run)

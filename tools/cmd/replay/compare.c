@@ -92,13 +92,12 @@ static json_t *compare_memory(size_t index, size_t argument)
     }
     g_free(recorded);
     g_free(replayed);
-    return json_pack("{so so ss so so so sf sf so}", "argument", output_json_number(argument),
-                     "name", output_json_text(memory_declaration(argument, CL_KERNEL_ARG_NAME)),
-                     "type", self.type->name, "elements",
-                     output_json_number(memory->size / self.type->size), "inexact",
-                     output_json_number(self.inexact), "wrong", output_json_number(self.wrong),
-                     "largest_relative", self.largest_relative, "largest_absolute",
-                     self.largest_absolute, "first", self.first);
+    return JSON_NEW(MEMBER("argument", argument),
+                    MEMBER("name", memory_declaration(argument, CL_KERNEL_ARG_NAME)),
+                    MEMBER("type", self.type->name),
+                    MEMBER("elements", memory->size / self.type->size), FIELD(&self, inexact),
+                    FIELD(&self, wrong), FIELD(&self, largest_relative),
+                    FIELD(&self, largest_absolute), FIELD(&self, first));
 }
 
 /* A launch that changed nothing is matched by any kernel that does nothing. */
@@ -131,8 +130,7 @@ bool compare_outputs(void)
         replay.is_output[i] |= json_integer_value(json_object_get(output, "inexact")) != 0;
         json_array_append_new(outputs, output);
     }
-    json_object_set_new(replay.result, "matches", json_boolean(matches));
-    json_object_set_new(replay.result, "has_effect", json_boolean(has_effect));
-    json_object_set_new(replay.result, "outputs", outputs);
+    JSON_ADD(replay.result, MEMBER("matches", matches), MEMBER("has_effect", has_effect),
+             MEMBER("outputs", outputs));
     return matches;
 }

@@ -65,11 +65,9 @@ static void run_and_time(void)
         g_array_append_val(times, time);
     }
     g_array_sort(times, order_numbers);
-    json_object_update_new(
-        replay.result,
-        json_pack("{si so so}", "runs", (int)times->len, "median_ns",
-                  output_json_number(g_array_index(times, uint64_t, (times->len - 1) / 2)),
-                  "least_ns", output_json_number(g_array_index(times, uint64_t, 0))));
+    const uint64_t *sorted = (void *)times->data;
+    JSON_ADD(replay.result, MEMBER("runs", times->len),
+             MEMBER("median_ns", sorted[(times->len - 1) / 2]), MEMBER("least_ns", sorted[0]));
 }
 
 static void add_limits(void)

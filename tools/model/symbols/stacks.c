@@ -219,11 +219,10 @@ json_t *stacks_json(struct stack *stack)
     for (guint i = 0; frames && i < frames->len; i++) {
         const struct frame *frame = &g_array_index(frames, struct frame, i);
         json_array_append_new(
-            list, json_pack("{so so so so so}", "function", output_json_text(frame->function),
-                            "file", output_json_text(frame->file), "line",
-                            frame->file ? output_json_number(frame->line) : json_null(), "module",
-                            output_json_text(frame->module), "offset",
-                            output_json_number(frame->offset)));
+            list,
+            JSON_NEW(FIELD(frame, function), FIELD(frame, file),
+                     MEMBER("line", frame->file ? output_json_number(frame->line) : json_null()),
+                     FIELD(frame, module), FIELD(frame, offset)));
     }
     return list;
 }
