@@ -108,6 +108,7 @@ enum {
 enum record_kind {
     RECORD_NOTE = 1,
     RECORD_TIMES = 2,
+    RECORD_OWN_TIME = 4,
     RECORD_FIRST_CALL = 16, /* from here on, a `function` note describes each kind */
 };
 
@@ -136,9 +137,10 @@ enum note_field { FIELD_NUMBER = 1, FIELD_SIGNED = 2, FIELD_BYTES = 3 };
 
 /* How a command ended, in a RECORD_TIMES. */
 enum command_end {
-    COMMAND_STAMPED = 0,   /* four stamps follow */
-    COMMAND_FAILED = 1,    /* its negative status follows */
-    COMMAND_UNSTAMPED = 2, /* it finished; the error of the profiling query follows */
+    COMMAND_STAMPED = 0,        /* four stamps follow */
+    COMMAND_FAILED = 1,         /* its negative status follows */
+    COMMAND_UNSTAMPED = 2,      /* it finished; the error of the profiling query follows */
+    COMMAND_STAMPED_INSIDE = 3, /* by the kernel itself; START and END follow */
 };
 
 static inline uint64_t format_in_call(unsigned kind, uint64_t start_ticks)

@@ -69,7 +69,7 @@ bool value_parse_flag(const char *text, value_flag *value, struct value_problem 
 
 bool value_parse_timing(const char *text, value_timing *value, struct value_problem *problem)
 {
-    static const char *const words[] = {"all", "sampled", "off"};
+    static const char *const words[] = {"auto", "all", "sampled", "off", "inside"};
     size_t index;
     if (!value_parse_keyword(text, strlen(text), words, COUNT(words), &index, problem))
         return false;

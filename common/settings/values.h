@@ -20,7 +20,7 @@ typedef uint64_t value_size;         /* bytes; K, M, G and T are powers of 1,024
 typedef uint64_t value_duration;     /* nanoseconds; a bare number is seconds */
 typedef uint32_t value_classes;      /* a bit for each enum api_class */
 typedef uint64_t value_device_type;  /* a CL_DEVICE_TYPE_* */
-typedef enum { TIMING_ALL, TIMING_SAMPLED, TIMING_OFF } value_timing;
+typedef enum { TIMING_AUTO, TIMING_ALL, TIMING_SAMPLED, TIMING_OFF, TIMING_INSIDE } value_timing;
 typedef struct {
     uint64_t first, last; /* from 1, inclusive; `last` is UINT64_MAX when open */
 } value_range;

@@ -99,4 +99,4 @@ static void around(struct call *call)
         keep_once(call);
 }
 
-HOOK(binaries, .stage = STAGE_DRIVER, .wants = wants, .around = around);
+HOOK(binaries, .stage = STAGE_DRIVER, .is_slow = true, .wants = wants, .around = around);

@@ -243,4 +243,4 @@ static void around(struct call *call)
     drop(build);
 }
 
-HOOK(builds, .stage = STAGE_DRIVER, .wants = wants, .around = around);
+HOOK(builds, .stage = STAGE_DRIVER, .is_slow = true, .wants = wants, .around = around);

@@ -92,4 +92,4 @@ static void around(struct call *call)
     hook_proceed(call);
 }
 
-HOOK(drivers, .stage = STAGE_PROGRAM, .wants = wants, .around = around);
+HOOK(drivers, .stage = STAGE_PROGRAM, .is_slow = true, .wants = wants, .around = around);

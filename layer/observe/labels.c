@@ -70,4 +70,4 @@ static void around(struct call *call)
         add_bytes(call);
 }
 
-HOOK(labels, .stage = STAGE_INNERMOST, .wants = call_enqueues, .around = around);
+HOOK(labels, .stage = STAGE_DRIVER, .wants = call_enqueues, .around = around);

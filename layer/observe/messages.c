@@ -1,4 +1,6 @@
 /* What a driver tells a context's callback, as `message` notes among the thread's calls. */
+#include "observe/messages.h"
+
 #include "os/errno_guard.h"
 #include "os/locks.h"
 #include "record/hash.h"
@@ -13,6 +15,13 @@ struct relay {
     const struct loader *loader;
     uint64_t notify, user_data; /* the program's */
 };
+
+static THREAD_LOCAL bool is_muted;
+
+void messages_mute(bool mutes)
+{
+    is_muted = mutes;
+}
 
 static void note_message(struct thread *thread, const char *text)
 {
@@ -29,6 +38,8 @@ static void CL_CALLBACK on_message(const char *text, const void *details, size_t
                                    void *argument)
 {
     const struct relay *relay = argument;
+    if (is_muted)
+        return;
     struct callback callback;
     callback_enter(&callback, relay->loader, NULL);
     if (callback.thread && text)

@@ -164,4 +164,5 @@ static void enter_child(void)
     stack_count = 0;
 }
 
-HOOK(stacks, .stage = STAGE_SELECT, .wants = wants, .around = around, .enter_child = enter_child);
+HOOK(stacks, .stage = STAGE_SELECT, .is_slow = true, .wants = wants, .around = around,
+     .enter_child = enter_child);

@@ -29,7 +29,8 @@ struct call {
     /* The rest is set only when the function has hooks. */
     void (*invoke)(struct call *);
     uint32_t hooks_left;
-    int error; /* errno, as the driver is to find it and then as it left it */
+    uint64_t entered; /* ticks, if the hooks are slow enough to be timed */
+    int error;        /* errno, as the driver is to find it and then as it left it */
     uint8_t *extras;
     size_t extras_size, extras_room;
     uint8_t first_extras[64];
@@ -72,6 +73,14 @@ static inline void *call_role_pointer(const struct call *call, enum api_role rol
 static inline bool call_enqueues(enum call_id id)
 {
     return call_has(id, ROLE_EVENT) || id == CALL_clEnqueueBarrier ||
+           id == CALL_clEnqueueWaitForEvents;
+}
+
+/* Whether it is a marker or a barrier. */
+static inline bool call_only_orders(enum call_id id)
+{
+    return id == CALL_clEnqueueMarker || id == CALL_clEnqueueMarkerWithWaitList ||
+           id == CALL_clEnqueueBarrier || id == CALL_clEnqueueBarrierWithWaitList ||
            id == CALL_clEnqueueWaitForEvents;
 }
 

@@ -1,5 +1,6 @@
 #include "record/hook.h"
 
+#include "record/own_time.h"
 #include "record/process.h"
 #include "record/schema.h"
 
@@ -15,6 +16,7 @@ extern INTERNAL const struct hook *const end_of_hooks[] __asm__("__stop_ocltrace
 _Atomic uint32_t hook_masks[CALL_COUNT];
 static const struct hook *hooks[MOST_HOOKS];
 static unsigned hook_count;
+static uint32_t slow_hooks;
 
 void hook_widen(const struct hook *hook)
 {
@@ -36,8 +38,10 @@ void hooks_choose(void)
             (*entry)->begin();
     for (enum hook_stage stage = 0; stage < STAGE_COUNT; stage++)
         for (const struct hook *const *entry = first_hook; entry < end_of_hooks; entry++)
-            if ((*entry)->stage == stage)
+            if ((*entry)->stage == stage) {
+                slow_hooks |= (uint32_t)(*entry)->is_slow << hook_count;
                 hook_widen(hooks[hook_count++] = *entry);
+            }
 }
 
 void hooks_enter_child(void)
@@ -78,6 +82,7 @@ void hooks_run(struct call *call, void (*invoke)(struct call *))
 {
     uint32_t mask = atomic_load_explicit(&hook_masks[call->id], memory_order_acquire);
     call->hooks_left = mask & (UNDESCRIBED - 1);
+    call->entered = mask & (slow_hooks | UNDESCRIBED) ? clock_ticks() : 0;
     call->invoke = invoke;
     call->error = *call->thread->error;
     call->start = call->filled = call->overwritten_event = 0;
@@ -99,6 +104,11 @@ void hooks_finish(struct call *call)
 {
     for (unsigned i = 0; i < call->sequel_count; i++)
         call->sequels[i].run(call, call->sequels[i].data);
+    if (UNLIKELY(call->entered) && !call->unrecorded) {
+        uint64_t now = clock_ticks();
+        own_time_write(call->thread, call->entered, call->start, now);
+        own_time_write(call->thread, call->end, now, now);
+    }
     if (UNLIKELY(call->extras != call->first_extras))
         free(call->extras);
     *call->thread->error = call->error;

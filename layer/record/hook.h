@@ -22,6 +22,7 @@ enum hook_stage {
 
 struct hook {
     enum hook_stage stage;
+    bool is_slow; /* it may take microseconds, which are then recorded as our own */
     /* Runs once, at the first call, to load what the hook needs and to ask for state. */
     void (*begin)(void);
     /* Asked for each function after that, and again by hook_widen(). */

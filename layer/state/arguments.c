@@ -76,10 +76,16 @@ static void set_value(struct arguments *arguments, struct argument *argument, co
         return;
     }
     argument->size = size;
-    argument->kind = ARGUMENT_VALUE;
-    memcpy(argument->small, bytes, size);
-    if (size == sizeof argument->word)
+    if (size == sizeof argument->word) {
+        memcpy(argument->small, bytes, sizeof argument->word);
         classify(argument);
+        return;
+    }
+    argument->kind = ARGUMENT_VALUE;
+    if (LIKELY(size == sizeof(uint32_t)))
+        memcpy(argument->small, bytes, sizeof(uint32_t));
+    else
+        memcpy(argument->small, bytes, size);
 }
 
 void arguments_set(struct arguments *arguments, const struct call *call)
@@ -98,6 +104,37 @@ void arguments_set(struct arguments *arguments, const struct call *call)
         *argument =
             (struct argument){ARGUMENT_EMPTY, .size = (size_t)ARG(call, clSetKernelArg, size)};
     }
+}
+
+static bool update_large(struct argument *argument, struct arguments *model, size_t index)
+{
+    mutex_lock(&model->lock);
+    const struct argument *wanted = &model->at[index];
+    bool is_same = argument->kind == ARGUMENT_VALUE && argument->large && wanted->large &&
+                   argument->size == wanted->size &&
+                   memcmp(argument->large, wanted->large, wanted->size) == 0;
+    if (!wanted->large)
+        argument->kind = ARGUMENT_UNSET;
+    else if (!is_same)
+        set_large(argument, wanted->large, wanted->size);
+    mutex_unlock(&model->lock);
+    return !is_same;
+}
+
+size_t arguments_update(struct arguments *arguments, struct arguments *model, size_t from)
+{
+    for (; from < model->count; from++) {
+        struct argument *own = &arguments->at[from];
+        const struct argument *wanted = &model->at[from];
+        if (UNLIKELY(wanted->large || own->large)) {
+            if (update_large(own, model, from))
+                break;
+        } else if (!own->kind || memcmp(own, wanted, offsetof(struct argument, large)) != 0) {
+            memcpy(own, wanted, offsetof(struct argument, large));
+            break;
+        }
+    }
+    return from;
 }
 
 bool arguments_is_released(const struct argument *argument)

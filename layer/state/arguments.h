@@ -21,8 +21,8 @@ struct argument {
         uintptr_t word; /* a handle or a pointer */
         uint8_t small[16];
     };
-    uint8_t *large;  /* a value that does not fit there */
     uint64_t serial; /* of the object that a handle named */
+    uint8_t *large;  /* a value that does not fit in `small` */
 };
 
 /* Threads that share a kernel race, but must not crash in here: `large` is under the lock. */
@@ -46,6 +46,10 @@ static inline const void *arguments_bytes(const struct argument *argument)
 {
     return argument->size > sizeof argument->small ? argument->large : argument->small;
 }
+
+/* Finds the first argument from `from` on that is unset or differs from the model's, and makes it
+ * the same. Returns its index, or else the count. `arguments` is for one thread alone. */
+size_t arguments_update(struct arguments *arguments, struct arguments *model, size_t from);
 
 /* Whether it names an object that the program has released since. */
 bool arguments_is_released(const struct argument *argument);

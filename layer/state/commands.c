@@ -1,10 +1,12 @@
 #include "state/commands.h"
 
+#include "record/own_time.h"
 #include "state/callback.h"
 
 #include <stdlib.h>
 
 enum {
+    FEW = 8,          /* so few take less time to settle than is worth recording */
     CHECK_STEP = 512, /* commands between looks, so that a program which never waits stays small */
     PATIENCE = 64,    /* unfinished commands that a poll of an out-of-order queue looks past */
 };
@@ -165,9 +167,10 @@ static void settle_through(const struct visit *visit, struct pending *goal,
                            const struct completion *news)
 {
     struct flight *flight = &visit->queue->flight;
-    uint64_t mark = news->status < 0 ? 0 : news->mark;
+    uint64_t mark = news->status < 0 && !news->is_fatal ? 0 : news->mark;
     for (struct pending *at = use_from(flight->oldest, mark); at; at = step(flight, at, mark))
-        settle(visit, at, CL_COMPLETE, news);
+        if (!news->is_fatal || !at->command.event) /* one with an event is left to a poll */
+            settle(visit, at, news->is_fatal ? news->status : CL_COMPLETE, news);
     if (goal && !goal->is_over)
         settle(visit, goal, news->status, news);
 }
@@ -312,8 +315,11 @@ void commands_poll(struct queue *queue, struct thread *thread, enum poll_manner 
 void commands_complete(struct queue *queue, struct thread *thread, struct completion news)
 {
     struct waits *implied = NULL;
+    bool is_long = queue->flight.count > FEW;
     take_news(queue, thread, &news, &implied);
     follow_waits(thread, implied, news.ticks);
+    if (is_long)
+        own_time_since(thread, news.ticks);
     if (UNLIKELY(news.status < 0 || queue->has_unknown_ties))
         commands_poll(NULL, thread, POLL_OR_SKIP);
 }
@@ -371,10 +377,14 @@ uint64_t commands_add(const struct command *command, struct thread *thread)
         let_go(flight, pending);
     }
     mutex_unlock(&flight->lock);
-    if (UNLIKELY(is_due) && queue->quirks.answers_freely)
+    if (LIKELY(!is_due))
+        return sequence;
+    uint64_t start = clock_ticks();
+    if (queue->quirks.answers_freely)
         poll_queue(queue, thread, SIZE_MAX);
-    else if (UNLIKELY(is_due))
+    else
         watch_queue(queue, thread);
+    own_time_since(thread, start);
     return sequence;
 }
 

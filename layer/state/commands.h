@@ -36,6 +36,7 @@ struct command {
     uint64_t mark;                       /* what must end before it does */
     struct waits *waits;                 /* may be NULL */
     struct event *entry;                 /* of the program's event, with a use; may be NULL */
+    bool may_be_long;                    /* the client's as well */
     bool is_watched;                     /* the driver is to call back when it is over */
 };
 
@@ -46,6 +47,7 @@ struct completion {
     uint64_t sequence;   /* ...the command of this number, is over too, unless both are zero... */
     cl_int status;       /* ...with this status */
     uint64_t ticks;      /* when */
+    bool is_fatal;       /* the marked ones are over, but may have failed with that status */
     bool is_last_chance; /* the event must go now, with its stamps or without */
 };
 

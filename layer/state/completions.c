@@ -167,9 +167,9 @@ struct finishing {
 static void after_finish(struct call *call, void *data)
 {
     const struct finishing *finishing = data;
-    commands_complete(
-        finishing->queue, call->thread,
-        (struct completion){finishing->mark, .status = call->status, .ticks = call->end});
+    commands_complete(finishing->queue, call->thread,
+                      (struct completion){finishing->mark, .status = call->status,
+                                          .ticks = call->end, .is_fatal = call->status < 0});
     objects_drop(finishing->queue);
 }
 

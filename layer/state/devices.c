@@ -207,6 +207,14 @@ bool devices_have_extension(cl_platform_id platform, const char *name, cl_versio
     return false;
 }
 
+bool devices_any_runs_ptx(void)
+{
+    const struct device *device = newest;
+    while (device && !device->quirks.runs_ptx)
+        device = device->next;
+    return device;
+}
+
 static void describe_context(struct loader *loader, cl_context context)
 {
     size_t size;
@@ -260,4 +268,4 @@ static void around(struct call *call)
         describe_listed(call);
 }
 
-HOOK(devices, .stage = STAGE_PROGRAM, .wants = wants, .around = around);
+HOOK(devices, .stage = STAGE_PROGRAM, .is_slow = true, .wants = wants, .around = around);

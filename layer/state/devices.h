@@ -30,5 +30,7 @@ uint32_t devices_id(cl_device_id handle);
 /* Prints the line that says that the device has been given work, the first time. */
 void devices_announce(struct device *device);
 
+bool devices_any_runs_ptx(void);
+
 /* Whether a known device of the platform has that version of an extension, or a later one. */
 bool devices_have_extension(cl_platform_id platform, const char *name, cl_version least);

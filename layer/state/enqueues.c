@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { DEVICE_FAULT = -9999 }; /* NVIDIA's, after which nothing in the context runs */
+
 static bool is_following;
 
 cl_event enqueues_borrow_event(struct call *call)
@@ -66,9 +68,8 @@ static void find_ties(const struct call *call, struct command *command)
         queue->has_unknown_ties = true;
     if (LIKELY(queue->in_order))
         return;
-    bool is_marker =
-        call->id == CALL_clEnqueueMarker || call->id == CALL_clEnqueueMarkerWithWaitList;
-    if (call_wait_count(call) || !(is_marker || is_barrier(call->id)))
+
+    if (call_wait_count(call) || !call_only_orders(call->id))
         command->mark = queue->barrier < command->mark ? queue->barrier : command->mark;
     /* With no event at all, nothing short of clFinish would ever settle it. */
     bool is_blind = command->waits && !command->event && !call_role(call, ROLE_EVENT);
@@ -85,6 +86,10 @@ static void put_in_flight(struct call *call, void *data)
 {
     struct command *command = data;
     struct queue *queue = command->queue;
+    if (UNLIKELY(call->status == DEVICE_FAULT) && queue)
+        commands_complete(queue, call->thread,
+                          (struct completion){command->mark, .status = call->status,
+                                              .ticks = call->end, .is_fatal = true});
     if (!queue || call->status != CL_SUCCESS)
         return;
     uint64_t sequence = 0;

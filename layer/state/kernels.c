@@ -138,6 +138,7 @@ static void adopt_clone(struct call *call)
     struct kernel *clone =
         label(call, adopt(call_loader(call), call_as_pointer(call->result), NULL, NULL));
     if (model && model->arguments && clone && clone->arguments) {
+        clone->has_exec_info = model->has_exec_info;
         arguments_free(clone->arguments);
         clone->arguments = arguments_copy(model->arguments);
     }
@@ -165,14 +166,16 @@ HOOK(kernels, .stage = STAGE_DRIVER, .wants = wants, .around = around);
 
 static bool wants_arguments(enum call_id id)
 {
-    return follows_arguments && arguments_are_set_by(id);
+    return follows_arguments && (arguments_are_set_by(id) || id == CALL_clSetKernelExecInfo);
 }
 
 static void set_argument(struct call *call)
 {
     hook_proceed(call);
-    const struct kernel *kernel = kernels_find(POINTER(call, clSetKernelArg, kernel));
-    if (call->status == CL_SUCCESS && kernel && kernel->arguments)
+    struct kernel *kernel = kernels_find(POINTER(call, clSetKernelArg, kernel));
+    if (call->status == CL_SUCCESS && kernel && call->id == CALL_clSetKernelExecInfo)
+        kernel->has_exec_info = true;
+    else if (call->status == CL_SUCCESS && kernel && kernel->arguments)
         arguments_set(kernel->arguments, call);
 }
 

@@ -18,6 +18,7 @@ struct kernel {
     struct object object;
     struct object *program; /* may be NULL */
     struct kernel_function *function;
+    bool has_exec_info;          /* kept only with the arguments */
     struct arguments *arguments; /* NULL unless they are followed */
 };
 

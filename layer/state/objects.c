@@ -103,6 +103,7 @@ void objects_drop(void *entry)
         unlist(object);
     if (object->clear)
         object->clear(object);
+    objects_drop(object->attachment);
     free(object);
 }
 

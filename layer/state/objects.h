@@ -26,9 +26,10 @@ struct object {
     enum object_kind kind;
     atomic_int references; /* the program's, which count as one use together */
     atomic_uint uses;
-    void *handle;               /* NULL while it cannot be found */
-    uint64_t serial;            /* tells it from others that have had its address */
-    void (*clear)(void *entry); /* runs before it is freed, with no lock held; may be NULL */
+    void *handle;                      /* NULL while it cannot be found */
+    uint64_t serial;                   /* tells it from others that have had its address */
+    struct object *_Atomic attachment; /* a feature's own entry, which goes with this one */
+    void (*clear)(void *entry);        /* runs before it is freed, with no lock held; may be NULL */
 };
 
 /* An entry of zeros with one use, or NULL. */

@@ -178,4 +178,4 @@ static void around(struct call *call)
     call_add_extra(call, EXTRA_PROGRAM, program.id);
 }
 
-HOOK(programs, .stage = STAGE_DRIVER, .wants = wants, .around = around);
+HOOK(programs, .stage = STAGE_DRIVER, .is_slow = true, .wants = wants, .around = around);

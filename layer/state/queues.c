@@ -78,4 +78,4 @@ static void around(struct call *call)
     }
 }
 
-HOOK(queues, .stage = STAGE_INNERMOST, .wants = wants, .around = around);
+HOOK(queues, .stage = STAGE_INNERMOST, .is_slow = true, .wants = wants, .around = around);

@@ -10,6 +10,8 @@ struct quirks quirks_of(const char *platform_name, cl_device_type type, struct q
     bool intel_cpu = strcmp(name, "Intel(R) OpenCL") == 0 && type & CL_DEVICE_TYPE_CPU;
     return (struct quirks){
         .answers_freely = nvidia || pocl || intel_cpu,
+        .has_costly_events = nvidia || rusticl,
+        .runs_ptx = nvidia && sizeof(void *) == 8,
         .can_pause_profiling = nvidia && DRIVER(device.loader, clSetCommandQueueProperty),
         .locks_in_callbacks = rusticl,
         .has_no_clock =

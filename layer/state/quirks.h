@@ -7,6 +7,10 @@ struct quirks {
     /* Asking after a command has no effect. On other drivers it may flush the queue, add a marker
      * or block until the command is over. */
     bool answers_freely;
+    /* An event costs as much as a short command, so that only a sample can have one. */
+    bool has_costly_events;
+    /* NVIDIA: a program's binary is PTX text, and the device can write to host memory. */
+    bool runs_ptx;
     /* NVIDIA: a profiling queue slows every wait by a third, even without events, but OpenCL 1.0's
      * switch still works there, and neither flushes nor waits. */
     bool can_pause_profiling;

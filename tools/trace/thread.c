@@ -190,6 +190,10 @@ static bool read_times(struct thread *thread, struct ocltrace_times *times)
         times->submit = times->queued + (uint64_t)cursor_signed(&body);
         times->start = times->submit + (uint64_t)cursor_signed(&body);
         times->end = times->start + (uint64_t)cursor_signed(&body);
+    } else if (end == COMMAND_STAMPED_INSIDE) {
+        times->outcome = OCLTRACE_STAMPED;
+        times->start = thread->queued += (uint64_t)cursor_signed(&body);
+        times->end = times->start + (uint64_t)cursor_signed(&body);
     } else {
         times->outcome = end == COMMAND_FAILED ? OCLTRACE_FAILED : OCLTRACE_UNSTAMPED;
         times->status = (int32_t)cursor_signed(&body);

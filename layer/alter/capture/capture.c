@@ -218,5 +218,5 @@ __attribute__((destructor)) static void report(void)
         report_if_unmet(&rules->at[i]);
 }
 
-HOOK(capture, .stage = STAGE_DRIVER, .begin = begin, .wants = wants, .around = around,
-     .enter_child = enter_child);
+HOOK(capture, .stage = STAGE_DRIVER, .is_slow = true, .begin = begin, .wants = wants,
+     .around = around, .enter_child = enter_child);

@@ -201,5 +201,5 @@ __attribute__((destructor)) static void report_unused(void)
         replace_sources_report_unused();
 }
 
-HOOK(replace, .stage = STAGE_ALTER, .begin = begin, .wants = wants, .around = around,
-     .enter_child = enter_child);
+HOOK(replace, .stage = STAGE_ALTER, .is_slow = true, .begin = begin, .wants = wants,
+     .around = around, .enter_child = enter_child);

@@ -10,11 +10,14 @@
 #include <stdlib.h>
 
 enum {
-    MAX_GROUPS = 4096, /* any more are always timed */
-    REVIEW_EVERY = 64, /* durations learnt */
+    EXACT_GROUPS = 4096, /* after so many, sizes count only by their power of two... */
+    MOST_GROUPS = 16384, /* ...and any beyond these are always timed */
+    REVIEW_EVERY = 32,   /* durations learnt */
     LONGEST_PERIOD = 512,
-    SHORT_NS = 200000,     /* an event adds at most a few per cent to anything longer */
-    FREQUENT_NS = 1000000, /* the longest average gap between frequent commands */
+    SHORT_NS = 200000,         /* an event adds at most a few per cent to anything longer... */
+    BRIEF_NS = 1000000,        /* ...and less than one to this */
+    FREQUENT_NS = 1000000,     /* the longest average gap between frequent commands */
+    SAMPLE_EVERY_NS = 2000000, /* a lone event costs up to 18 us, and all may cost 1% of the run */
 };
 
 static const double wanted_error = 0.015; /* one standard error, as a share of the total */
@@ -25,51 +28,58 @@ static const double remembered = 0.75;    /* of the durations so far, at each re
 struct sample_group {
     uint32_t id;
     _Atomic uint32_t period, learnt;
+    atomic_bool is_brief, may_thin; /* by its latest command; by its mean at the last review */
     _Atomic uint64_t commands, reviewed_ns; /* both as of the last review */
     _Atomic double weight, sum, sum_of_squares;
 };
 
 static struct table groups;
+static atomic_uint group_count;
+
+/* The budget: the period for all groups that may be thinned, and the samples since it was set. */
+static _Atomic uint32_t least_period = 1, samples;
+static _Atomic uint64_t period_set_ns;
 
 #define LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define STORE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
-static uint64_t add_sizes(uint64_t key, const size_t *sizes, uint64_t count)
+static uint64_t add_size(uint64_t key, uint64_t size, bool is_exact)
+{
+    return (key ^ key >> 29) * 0x9e3779b97f4a7c15U +
+           (is_exact ? size : (uint64_t)__builtin_clzll(size | 1));
+}
+
+static uint64_t add_sizes(uint64_t key, const size_t *sizes, uint64_t count, bool is_exact)
 {
     for (size_t i = 0; sizes && count <= MAX_DIMENSIONS && i < count; i++)
-        key = hash_add(key, sizes[i]);
+        key = add_size(key, sizes[i], is_exact);
     return key;
 }
 
-/* 0 for a command whose queue or kernel we do not know, and whose pointers we leave alone. */
-static uint64_t key_of(const struct call *call, const struct device *device)
+/* 0 for a command whose kernel we do not know, and whose pointers we leave alone. */
+static uint64_t key_of(const struct call *call, const struct device *device, bool is_exact)
 {
-    if (!device)
-        return 0;
-    uint64_t key = (uint64_t)device->id << 48 | (uint64_t)call->id << 32;
+    uint64_t key = (uint64_t)device->id << 48 | (uint64_t)is_exact << 47 | (uint64_t)call->id << 32;
     if (!call_has(call->id, ROLE_KERNEL))
-        return add_sizes(hash_add(key, call_role(call, ROLE_BYTES)),
-                         call_role_pointer(call, ROLE_REGION), MAX_DIMENSIONS);
-
+        return add_sizes(add_size(key, call_role(call, ROLE_BYTES), is_exact),
+                         call_role_pointer(call, ROLE_REGION), MAX_DIMENSIONS, is_exact);
     const struct kernel_function *kernel = kernels_function(call_role_pointer(call, ROLE_KERNEL));
     if (!kernel || call->id != CALL_clEnqueueNDRangeKernel)
         return kernel ? key | kernel->id : 0;
     uint64_t dimensions = ARG(call, clEnqueueNDRangeKernel, work_dim);
-    key = add_sizes(key | kernel->id, call_role_pointer(call, ROLE_GLOBAL_SIZE), dimensions);
-    return add_sizes(key, call_role_pointer(call, ROLE_LOCAL_SIZE), dimensions);
+    key = add_sizes(key | kernel->id, POINTER(call, clEnqueueNDRangeKernel, global_work_size),
+                    dimensions, is_exact);
+    return add_sizes(key, POINTER(call, clEnqueueNDRangeKernel, local_work_size), dimensions,
+                     is_exact);
 }
 
-static struct sample_group *group_of(uint64_t key)
+static struct sample_group *add_group(uint64_t key)
 {
-    static _Atomic uint32_t count;
-    struct sample_group *group = table_find(&groups, key);
-    if (LIKELY(group) || count >= MAX_GROUPS)
-        return group;
     struct sample_group *fresh = calloc(1, sizeof *fresh);
     lock_take(LOCK_OBJECTS);
-    group = table_find(&groups, key);
+    struct sample_group *group = table_find(&groups, key);
     if (!group && fresh) {
-        fresh->id = ++count;
+        fresh->id = ++group_count;
         fresh->period = 1;
         fresh->reviewed_ns = clock_ns_since_origin();
         group = table_put(&groups, key, fresh) ? fresh : NULL;
@@ -80,23 +90,63 @@ static struct sample_group *group_of(uint64_t key)
     return group;
 }
 
-struct sample sampling_choose(const struct call *call, const struct device *device)
+/* The length of what merely waits, such as a semaphore, says nothing of the next one's. */
+struct sample_group *sampling_group(const struct call *call, const struct device *device)
 {
-    /* A program that asks for the event has paid for it already. */
-    uint64_t key = call_role(call, ROLE_EVENT) ? 0 : key_of(call, device);
-    struct sample sample = {.group = key ? group_of(key) : NULL, .period = 1, .timed = true};
-    if (sample.group && (sample.period = LOAD(sample.group->period)) > 1) {
-        static THREAD_LOCAL uint64_t random;
+    uint64_t key =
+        device && api_functions[call->id].class != CLASS_SYNC ? key_of(call, device, true) : 0;
+    struct sample_group *group = table_find(&groups, key);
+    if (LIKELY(group) || !key)
+        return group;
+    if (group_count >= EXACT_GROUPS)
+        group = table_find(&groups, key = key_of(call, device, false));
+    return group || group_count >= MOST_GROUPS ? group : add_group(key);
+}
+
+bool sampling_is_brief(const struct sample_group *group)
+{
+    return group && LOAD(group->is_brief);
+}
+
+static void keep_to_budget(void)
+{
+    uint64_t now = clock_ns_since_origin(), elapsed = now - LOAD(period_set_ns);
+    uint64_t budget = (uint64_t)REVIEW_EVERY * SAMPLE_EVERY_NS;
+    uint32_t period = LOAD(least_period);
+    if (++samples < REVIEW_EVERY && elapsed < 3 * budget)
+        return;
+    if (elapsed < budget && period < 8 * LONGEST_PERIOD)
+        period *= 2;
+    for (; elapsed >= 3 * budget && period > 1; elapsed /= 2)
+        period /= 2;
+    STORE(least_period, period);
+    STORE(period_set_ns, now);
+    STORE(samples, 0);
+}
+
+static uint32_t period_of(const struct sample_group *group)
+{
+    uint32_t least = LOAD(group->may_thin) ? LOAD(least_period) : 1, own = LOAD(group->period);
+    return own > least ? own : least;
+}
+
+struct sample sampling_choose(const struct sample_group *group)
+{
+    static THREAD_LOCAL uint64_t random;
+    struct sample sample = {group ? period_of(group) : 1, true};
+    if (sample.period > 1) {
         random = (random ? random : clock_ticks()) + 0x9e3779b97f4a7c15U;
         sample.timed = (hash_add(0, random) & (sample.period - 1)) == 0;
     }
+    if (sample.timed && group && LOAD(group->may_thin))
+        keep_to_budget();
     return sample;
 }
 
-void sampling_add_extras(struct call *call, struct sample sample)
+void sampling_add_extras(struct call *call, const struct sample_group *group, struct sample sample)
 {
     if (sample.period > 1) {
-        call_add_extra(call, EXTRA_GROUP, sample.group->id);
+        call_add_extra(call, EXTRA_GROUP, group->id);
         call_add_extra(call, EXTRA_PERIOD, sample.period);
     }
 }
@@ -106,7 +156,7 @@ void sampling_add_extras(struct call *call, struct sample sample)
 static uint32_t affordable_period(double commands, double relative_variance)
 {
     uint32_t period = LONGEST_PERIOD;
-    while (period > 1 && (period * REVIEW_EVERY > commands ||
+    while (period > 1 && (2 * period * REVIEW_EVERY > commands ||
                           relative_variance * period > commands * wanted_error * wanted_error))
         period /= 2;
     return period;
@@ -114,7 +164,7 @@ static uint32_t affordable_period(double commands, double relative_variance)
 
 static void review(struct sample_group *group)
 {
-    uint64_t now = clock_ns_since_origin(), recent = (uint64_t)REVIEW_EVERY * LOAD(group->period);
+    uint64_t now = clock_ns_since_origin(), recent = (uint64_t)REVIEW_EVERY * period_of(group);
     uint64_t commands = LOAD(group->commands) + recent;
     double weight = LOAD(group->weight), sum = LOAD(group->sum);
     double sum_of_squares = LOAD(group->sum_of_squares);
@@ -123,6 +173,7 @@ static void review(struct sample_group *group)
         sum < weight * SHORT_NS && (now - LOAD(group->reviewed_ns)) / recent < FREQUENT_NS;
 
     STORE(group->period, worthwhile ? affordable_period((double)commands, relative_variance) : 1);
+    STORE(group->may_thin, sum < weight * BRIEF_NS);
     STORE(group->commands, commands);
     STORE(group->reviewed_ns, now);
     STORE(group->weight, weight * remembered);
@@ -130,8 +181,11 @@ static void review(struct sample_group *group)
     STORE(group->sum_of_squares, sum_of_squares * remembered);
 }
 
-void sampling_learn(struct sample_group *group, uint64_t duration_ns)
+void sampling_learn(struct sample_group *group, uint64_t duration_ns, bool by_event)
 {
+    STORE(group->is_brief, duration_ns < BRIEF_NS);
+    if (!by_event)
+        return;
     double duration = (double)duration_ns;
     STORE(group->weight, LOAD(group->weight) + 1);
     STORE(group->sum, LOAD(group->sum) + duration);

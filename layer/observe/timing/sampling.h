@@ -1,5 +1,5 @@
-/* OCLTRACE_TIMING=sampled. On some drivers an event costs more than a short kernel, so commands
- * that prove short and frequent get one only now and then, at random. */
+/* On some drivers an event costs more than a short command, so commands that prove short and
+ * frequent get one only now and then, at random. */
 #pragma once
 
 #include "record/call.h"
@@ -9,14 +9,19 @@
 struct sample_group;
 
 struct sample {
-    struct sample_group *group; /* NULL for a command that is always timed */
-    uint32_t period;            /* a power of two */
+    uint32_t period; /* a power of two */
     bool timed;
 };
 
-/* `device` is NULL if the queue is unknown. */
-struct sample sampling_choose(const struct call *call, const struct device *device);
-void sampling_add_extras(struct call *call, struct sample sample);
+/* NULL for a command of which too little is known. All the rest takes a NULL group, which is
+ * always timed. */
+struct sample_group *sampling_group(const struct call *call, const struct device *device);
 
-/* Takes in one command's device time. */
-void sampling_learn(struct sample_group *group, uint64_t duration_ns);
+struct sample sampling_choose(const struct sample_group *group);
+void sampling_add_extras(struct call *call, const struct sample_group *group, struct sample sample);
+
+/* Whether the group's latest command took less than a millisecond. */
+bool sampling_is_brief(const struct sample_group *group);
+
+/* Takes in one command's device time. `group` is not NULL here. */
+void sampling_learn(struct sample_group *group, uint64_t duration_ns, bool by_event);

@@ -1,7 +1,8 @@
-/* Gets an event for each command, and writes its times once it is over. */
+/* Chooses how each command is timed: by an event, from inside, or not at all. */
 #include "observe/timing/timing.h"
 
-#include "observe/timing/sampling.h"
+#include "observe/timing/inside.h"
+#include "observe/timing/times.h"
 #include "record/config.h"
 #include "record/hook.h"
 #include "record/process.h"
@@ -12,69 +13,74 @@ bool timing_is_on(void)
     return config.settings.timing != TIMING_OFF && process_is_recording();
 }
 
-static void write_times(struct stream *stream, uint64_t command, const struct outcome *outcome)
+static bool is_automatic(void)
 {
-    uint64_t ticks =
-        outcome->seen_ticks > stream->last_ticks ? outcome->seen_ticks : stream->last_ticks;
-    uint8_t *at = stream_begin(stream, RECORD_TIMES, ticks, (2 + STAMP_COUNT) * VARINT_MAX_BYTES);
-    if (!at) {
-        process_count(&process_state()->lost_records);
-        return;
-    }
-    at = stream_put_number(stream_put_number(at, command), outcome->end);
-    if (outcome->end == COMMAND_STAMPED) {
-        for (size_t i = 0; i < STAMP_COUNT; i++)
-            at = stream_put_signed(
-                at, (int64_t)(outcome->at[i] - (i ? outcome->at[i - 1] : stream->last_queued)));
-        stream->last_queued = outcome->at[STAMP_QUEUED];
-    } else {
-        at = stream_put_signed(at, outcome->status);
-    }
-    stream_commit(stream, at);
+    return config.settings.timing == TIMING_AUTO || config.settings.timing == TIMING_INSIDE;
 }
 
 static void settle(const struct command *command, struct thread *thread,
                    const struct outcome *outcome)
 {
-    write_times(&thread->stream, command->id, outcome);
-    const cl_ulong *at = outcome->at;
-    if (command->data && outcome->end == COMMAND_STAMPED &&
-        stamps_are_plausible(at[STAMP_START], at[STAMP_END]))
-        sampling_learn(command->data, at[STAMP_END] - at[STAMP_START]);
+    times_write(command, command->data, thread, outcome);
 }
 
-/* Where the driver allows it, profiling is on only for the commands that are timed. */
-static struct sample choose_sample(const struct call *call)
+/* Where the driver allows it, profiling is on only for the commands that get our event. */
+static void pause_profiling(struct queue *queue, bool pauses)
 {
-    struct queue *queue = call->command->queue;
-    struct sample sample = sampling_choose(call, queue ? queue->device : NULL);
-    if (queue && queue->quirks.can_pause_profiling && queue->hides_profiling &&
-        queue->profiling_paused == sample.timed &&
-        DRIVER(call_loader(call), clSetCommandQueueProperty)(
-            queue->object.handle, CL_QUEUE_PROFILING_ENABLE, sample.timed, NULL) == CL_SUCCESS)
-        queue->profiling_paused = !sample.timed;
-    return sample;
+    if (queue->profiling_paused != pauses && queue->quirks.can_pause_profiling &&
+        queue->hides_profiling &&
+        DRIVER(queue->loader, clSetCommandQueueProperty)(
+            queue->object.handle, CL_QUEUE_PROFILING_ENABLE, !pauses, NULL) == CL_SUCCESS)
+        queue->profiling_paused = pauses;
+}
+
+static void time_by_event(struct call *call, struct sample_group *group)
+{
+    static const struct command_client client = {.settle = settle};
+    if ((call->command->event = enqueues_borrow_event(call)))
+        times_expect(call, &client, group);
+}
+
+static void time_sparingly(struct call *call, struct queue *queue)
+{
+    struct sample_group *group = sampling_group(call, queue->device);
+    bool may_copy = queue->quirks.runs_ptx && is_automatic();
+    call->command->may_be_long = may_copy && !sampling_is_brief(group);
+    may_copy &= call->id == CALL_clEnqueueNDRangeKernel;
+    if (may_copy) {
+        pause_profiling(queue, true);
+        if (inside_launch(call, group))
+            return;
+    }
+    /* A program that times a command itself has paid for that already. */
+    bool is_paid = call_role(call, ROLE_EVENT) &&
+                   !(queue->hides_profiling && queue->quirks.can_pause_profiling);
+    struct sample sample = sampling_choose(is_paid || call->command->may_be_long ? NULL : group);
+    pause_profiling(queue, !sample.timed);
+    if (sample.timed)
+        time_by_event(call, group);
+    else
+        hook_proceed(call);
+    if (call->status != CL_SUCCESS)
+        return;
+    sampling_add_extras(call, group, sample);
+    if (may_copy)
+        inside_consider(call);
 }
 
 static void around(struct call *call)
 {
-    static const struct command_client client = {.settle = settle};
-    static _Atomic uint64_t commands;
-    struct command *command = call->command;
-    struct sample sample = {.timed = !call->unrecorded && process_is_recording()};
-    if (sample.timed && config.settings.timing == TIMING_SAMPLED)
-        sample = choose_sample(call);
-    if (sample.timed)
-        command->event = enqueues_borrow_event(call);
-    else
+    struct queue *queue = call->command->queue;
+    bool is_sparing = queue && (config.settings.timing == TIMING_SAMPLED ||
+                                (is_automatic() && queue->quirks.has_costly_events));
+    if (call->unrecorded || !process_is_recording() || (is_sparing && call_only_orders(call->id))) {
+        if (is_sparing)
+            pause_profiling(queue, true);
         hook_proceed(call);
-    if (sample.group && call->status == CL_SUCCESS)
-        sampling_add_extras(call, sample);
-    if (command->event) {
-        command->client = &client;
-        command->data = sample.group;
-        command->id = atomic_fetch_add_explicit(&commands, 1, memory_order_relaxed) + 1;
-        call_add_extra(call, EXTRA_COMMAND, command->id);
+    } else if (is_sparing) {
+        time_sparingly(call, queue);
+    } else {
+        time_by_event(call, NULL);
     }
 }
 
@@ -90,3 +96,19 @@ static bool wants(enum call_id id)
 }
 
 HOOK(timing, .stage = STAGE_INNERMOST, .begin = begin, .wants = wants, .around = around);
+
+static bool wants_contexts(enum call_id id)
+{
+    return timing_is_on() && is_automatic() &&
+           (id == CALL_clCreateContext || id == CALL_clCreateContextFromType);
+}
+
+/* Before the first buffer or kernel is made. */
+static void around_context(struct call *call)
+{
+    hook_proceed(call);
+    if (call->result && devices_any_runs_ptx())
+        inside_prepare();
+}
+
+HOOK(contexts, .stage = STAGE_SELECT, .wants = wants_contexts, .around = around_context);

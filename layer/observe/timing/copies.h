@@ -1,0 +1,54 @@
+/* Copies of kernels that stamp their own times. Each belongs to the program that it was made from.
+ */
+#pragma once
+
+#include "observe/timing/ptx.h"
+#include "state/kernels.h"
+
+enum copy_state { COPY_NONE, COPY_CHANGING, COPY_WRITTEN, COPY_BUILT, COPY_REFUSED };
+
+/* A handle to the copy. Setting its arguments and launching it is for one thread at a time. */
+struct copy_handle {
+    atomic_bool is_taken;
+    cl_kernel kernel;
+    struct arguments *arguments; /* as they are set on it */
+};
+
+struct copy {
+    struct object object;
+    struct loader *loader;
+    uint32_t function; /* the id of the kernel's */
+    _Atomic enum copy_state state;
+    atomic_uint launches;         /* of the original */
+    _Atomic size_t largest_group; /* of work-items that the original has been launched with */
+    char *name, *ptx, *options;
+    _Atomic size_t ptx_size;
+    uint64_t limits[2]; /* the original's, which the copy must have too */
+    cl_program program;
+    struct copy_handle handles[8];
+};
+
+struct copy *copies_attach(struct kernel *kernel, struct loader *loader);
+
+/* NULL means that the kernel cannot have one. */
+static inline struct copy *copies_of(struct kernel *kernel, struct loader *loader)
+{
+    struct object *copy = kernel->object.attachment;
+    return LIKELY(copy) ? (struct copy *)copy : copies_attach(kernel, loader);
+}
+
+/* Writes the PTX of a copy that has none. That never waits for the device. */
+void copies_write(struct copy *copy, const struct kernel *kernel, const struct device *device);
+
+/* Builds one that is written, which does wait. */
+void copies_build(struct copy *copy, cl_context context, const struct device *device);
+
+/* Takes a handle of a built copy, with the kernel's arguments and ours set on it. NULL means that
+ * this launch must be of the original. */
+struct copy_handle *copies_take(struct copy *copy, const struct kernel *kernel,
+                                const struct ptx_argument *ours);
+
+static inline void copies_give_back(struct copy_handle *handle)
+{
+    atomic_store_explicit(&handle->is_taken, false, memory_order_release);
+}
