@@ -77,5 +77,7 @@ const char *words_command_line(const struct ocltrace_process *process)
     for (const struct ocltrace_field *word = NULL;
          (word = ocltrace_field(process->note, "argument", word));)
         g_string_append_printf(command, "%s%s", command->len ? " " : "", words_shell(word->text));
+    if (ocltrace_number(process->note, "redacted"))
+        g_string_append(command, " ...");
     return command->len ? string_intern(command->str) : words_shell(process->program);
 }

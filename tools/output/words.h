@@ -26,4 +26,5 @@ const char *words_status(int32_t status);                  /* "CL_DEVICE_NOT_FOU
 
 /* A word of a command line, quoted if a shell would change it. */
 const char *words_shell(const char *word);
+/* Arguments that were left out as private show as "...". */
 const char *words_command_line(const struct ocltrace_process *process);

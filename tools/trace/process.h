@@ -21,9 +21,10 @@ struct process {
     struct process_state state;
     uint64_t started; /* from its note */
     bool is_listed;
-    GArray *facts;     /* of struct chunk, in the order found */
-    GTree *streams;    /* of struct stream, by number */
-    GHashTable *blobs; /* a set of struct blob, which opens with its key */
+    bool hides_private; /* see privacy.h */
+    GArray *facts;      /* of struct chunk, in the order found */
+    GTree *streams;     /* of struct stream, by number */
+    GHashTable *blobs;  /* a set of struct blob, which opens with its key */
 };
 
 static inline struct process *process_of(const struct ocltrace_process *public)

@@ -2,25 +2,28 @@
 #include "cmd/audit/judge.h"
 #include "cmd/report/sections.h"
 #include "output/atomic_file.h"
+#include "trace/privacy.h"
 
-enum { KEY_NO_SOURCES = COMMAND_FIRST_LONG_KEY };
+enum { KEY_NO_SOURCES = COMMAND_FIRST_LONG_KEY, KEY_WITH_ARGUMENTS };
 
 static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "Where the page goes; - is stdout", 0},
     {"no-sources", KEY_NO_SOURCES, NULL, 0,
      "Leave out the programs' sources; a build's log may still quote lines of them", 0},
+    {"with-arguments", KEY_WITH_ARGUMENTS, NULL, 0,
+     "Keep command-line arguments and by-value arguments over 8 bytes, which may be secrets", 0},
     {0},
 };
 
 static const char *output;
-static bool with_sources = true;
+static bool with_sources = true, with_arguments;
 
 static void take_option(int key, const char *value)
 {
     if (key == 'o')
         output = value;
-    else
-        with_sources = false;
+    with_sources &= key != KEY_NO_SOURCES;
+    with_arguments |= key == KEY_WITH_ARGUMENTS;
 }
 
 static void write_report(struct ocltrace *trace, GString *document)
@@ -61,6 +64,8 @@ static int run(const struct invocation *invocation)
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
+    if (!with_arguments)
+        privacy_hide(trace);
     struct atomic_file *file = atomic_file_open(output);
     write_report(trace, file->buffer);
     atomic_file_publish(file);

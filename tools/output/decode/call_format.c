@@ -1,6 +1,7 @@
 #include "output/decode/call_format.h"
 
 #include "common/api/errors.h"
+#include "trace/privacy.h"
 
 /* The types of a function's values, worked out at its first call. */
 struct plan {
@@ -18,8 +19,10 @@ struct call_format *call_format_new(const struct ocltrace_process *process, stru
                                     struct value_style style)
 {
     struct call_format *format = g_new0(struct call_format, 1);
-    format->writer = (struct value_writer){
-        .style = style, .objects = objects, .pointer_bytes = process->pointer_bytes};
+    format->writer = (struct value_writer){.style = style,
+                                           .objects = objects,
+                                           .pointer_bytes = process->pointer_bytes,
+                                           .hides_private = privacy_is_hidden(process)};
     return format;
 }
 
@@ -125,6 +128,8 @@ static void write_value(struct value_writer *writer, const struct ocltrace_param
         value_null(writer);
     } else if (value->pointee == OCLTRACE_UNREAD) {
         value_word(writer, "<unread>");
+    } else if (writer->hides_private && privacy_covers_value(param, value->count)) {
+        value_word(writer, "<left out>");
     } else if (type.varies && writer->style.steady) {
         value_word(writer, "<varies>");
     } else if (param->wire == WIRE_BYTES) {

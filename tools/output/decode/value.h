@@ -19,6 +19,7 @@ struct value_writer {
     bool trusts_handles; /* a call that failed may have been given anything, so it names nothing new
                           */
     bool labels_devices;
+    bool hides_private;
 };
 
 /* value.c: one element. */

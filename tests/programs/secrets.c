@@ -1,0 +1,35 @@
+/* Gives a key of 32 bytes to every kind of call that takes a value, once with success and once
+ * without, and has another in a buffer. With TITLE set, it first joins its argument to its name, as
+ * a server does. */
+#include "support/program/rig.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+    static const char key[32] = "KEY-0123456789-KEY-0123456789-K", data[64] = "DATA-OF-A-BUFFER";
+    if (getenv("TITLE") && argc > 1)
+        argv[0][strlen(argv[0])] = ' ';
+
+    rig_setup_with("typedef struct { char c[32]; } key_t;\n"
+                   "kernel void seal(global int *p, key_t key, long round, global char *data)\n"
+                   "{ *p = key.c[0] + round + data[0]; }\n",
+                   "seal");
+    cl_int status;
+    cl_mem buffer =
+        clCreateBuffer(rig.context, CL_MEM_COPY_HOST_PTR, sizeof data, (void *)data, &status);
+    MUST(status);
+    MUST(clSetKernelArg(rig.kernel, 1, sizeof key, key));
+    MUST(clSetKernelArg(rig.kernel, 2, sizeof(cl_long), &(cl_long){87654321}));
+    MUST(clSetKernelArg(rig.kernel, 3, sizeof(cl_mem), &buffer));
+    rig_work(1);
+    MUST(clEnqueueFillBuffer(rig.queue, buffer, key, sizeof key, 0, sizeof data, 0, NULL, NULL));
+    MUST(!clSetKernelArg(rig.kernel, 99, sizeof key, key));
+    MUST(!clEnqueueFillBuffer(rig.queue, NULL, key, sizeof key, 0, sizeof data, 0, NULL, NULL));
+    MUST(!clSetKernelExecInfo(NULL, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof key, key));
+    MUST(!clSetProgramSpecializationConstant(NULL, 1, sizeof key, key));
+    for (int i = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0; i > 0; i--)
+        rig_launch_many(rig.queue, rig.kernel, 1);
+    return clFinish(rig.queue);
+}

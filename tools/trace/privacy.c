@@ -1,0 +1,65 @@
+#include "trace/privacy.h"
+
+#include "trace/process.h"
+
+#include <string.h>
+
+/* A handle, a count or a coefficient fits, and those explain most faults. */
+enum { LONGEST_PUBLIC_VALUE = 8 };
+
+/* Names, build options and the driver's answers are public, and all other bytes are not. */
+bool privacy_covers_value(const struct ocltrace_param *param, size_t size)
+{
+    return param->wire == WIRE_BYTES && param->style != STYLE_TEXT &&
+           param->style != STYLE_ANSWER && size > LONGEST_PUBLIC_VALUE;
+}
+
+/* A server may overwrite its own name with a title that holds its arguments. So a name ends at its
+ * first blank, unless it is how the executable's path ends. */
+static void cut_title(struct ocltrace_field *name, const char *executable)
+{
+    const char *rest = name->text + (g_str_has_prefix(name->text, "./") ? 2 : 0);
+    if (!name->is_text || g_str_has_suffix(executable, rest))
+        return;
+    name->length = strcspn(name->text, " \t");
+    ((char *)name->text)[name->length] = '\0';
+}
+
+static void redact_process(struct ocltrace_note *note)
+{
+    struct ocltrace_field *fields = (struct ocltrace_field *)note->fields;
+    const char *executable = ocltrace_text(note, "executable");
+    size_t kept = 0, words = 0;
+    for (size_t i = 0; i < note->field_count; i++) {
+        bool is_word = g_str_equal(fields[i].key, "argument");
+        if (is_word && words++)
+            continue;
+        if (is_word || g_str_equal(fields[i].key, "program"))
+            cut_title(&fields[i], executable);
+        fields[kept++] = fields[i];
+    }
+    if (words > 1)
+        fields[kept++] = (struct ocltrace_field){"redacted", words - 1, .text = ""};
+    note->field_count = kept;
+}
+
+void privacy_redact_note(struct ocltrace_note *note)
+{
+    if (g_str_equal(note->name, "process"))
+        redact_process(note);
+}
+
+void privacy_hide(struct ocltrace *trace)
+{
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        struct process *process = process_of(ocltrace_process(trace, i));
+        process->hides_private = true;
+        if (process->public.note)
+            privacy_redact_note((struct ocltrace_note *)process->public.note);
+    }
+}
+
+bool privacy_is_hidden(const struct ocltrace_process *process)
+{
+    return process_of(process)->hides_private;
+}
