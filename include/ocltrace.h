@@ -19,6 +19,8 @@
 extern "C" {
 #endif
 
+#pragma GCC visibility push(default)
+
 /* ---- Notes: named lists of keyed fields. docs/format.md lists them. ---- */
 
 struct ocltrace_field {
@@ -211,7 +213,26 @@ struct ocltrace_thread {
     int64_t in_call_since_ns;
 };
 
-enum ocltrace_event_kind { OCLTRACE_CALL, OCLTRACE_TIMES, OCLTRACE_NOTE, OCLTRACE_GAP };
+struct ocltrace_tally {
+    uint64_t count;
+    int64_t total_ns, longest_ns;
+};
+
+/* The calls of a polling loop, which the trace has folded into one record. Each succeeded, and had
+ * the arguments and the answer of one of the few calls before. They count in ocltrace_tally(). */
+struct ocltrace_repeats {
+    const struct ocltrace_function *function;
+    int64_t start_ns; /* of the loop, which ends at the event's time */
+    struct ocltrace_tally calls;
+};
+
+enum ocltrace_event_kind {
+    OCLTRACE_CALL,
+    OCLTRACE_TIMES,
+    OCLTRACE_NOTE,
+    OCLTRACE_GAP,
+    OCLTRACE_REPEATS
+};
 
 struct ocltrace_event {
     enum ocltrace_event_kind kind;
@@ -221,13 +242,9 @@ struct ocltrace_event {
         struct ocltrace_call call;
         struct ocltrace_times times;
         struct ocltrace_note note;
+        struct ocltrace_repeats repeats;
         uint64_t missing_calls; /* a gap: the ring overwrote these, or they were damaged */
     };
-};
-
-struct ocltrace_tally {
-    uint64_t count;
-    int64_t total_ns, longest_ns;
 };
 
 /* Says whether to decode a function's successful calls. Failed ones are always decoded. */
@@ -258,6 +275,8 @@ const struct ocltrace_value *ocltrace_arg_by_role(const struct ocltrace_call *ca
                                                   enum api_role role);
 const struct ocltrace_value *ocltrace_arg_by_name(const struct ocltrace_call *call,
                                                   const char *name);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

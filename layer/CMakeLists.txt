@@ -6,7 +6,7 @@ target_compile_options(ocltrace_layer PRIVATE -pthread -fno-plt)
 # Drivers keep our callbacks, so the library must never be unloaded. Its references to its own
 # exports must not bind to a loader's, and must all be bound before dlsym is first called.
 # The unwinder is a private copy, because a shared one could shadow a driver's own.
-target_link_options(ocltrace_layer PRIVATE -pthread -static-libgcc
+target_link_options(ocltrace_layer PRIVATE -pthread -static-libgcc LINKER:--exclude-libs,ALL
                     LINKER:-z,nodelete,-z,now,-Bsymbolic-functions,--as-needed)
 set_target_properties(ocltrace_layer PROPERTIES
   OUTPUT_NAME ocltrace C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

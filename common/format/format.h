@@ -108,6 +108,7 @@ enum {
 enum record_kind {
     RECORD_NOTE = 1,
     RECORD_TIMES = 2,
+    RECORD_REPEATS = 3, /* stands for the like calls of a polling loop */
     RECORD_OWN_TIME = 4,
     RECORD_FIRST_CALL = 16, /* from here on, a `function` note describes each kind */
 };

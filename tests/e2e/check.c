@@ -143,7 +143,7 @@ TEST_EACH(a_partial_trace_has_no_leaks, G_N_ELEMENTS(partial))
 {
     use_fake_driver("");
     record(partial[_i][0], NULL, partial[_i][1]);
-    assert_none(findings_with_status(0, NULL));
+    assert_none(findings_with_status(0, "--allow-partial"));
     assert_contains(OCLTRACE("check", "t.oclt")->out, "Leaks are not judged");
 }
 
@@ -152,7 +152,7 @@ TEST_EACH(a_capped_trace_has_no_false_faults, 2)
     use_fake_driver("");
     RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = ARGS(test_program("launches"), "50000"),
         .env = ARGS("OCLTRACE_MAX_SIZE=256K", _i ? "OCLTRACE_RING=1" : NULL));
-    assert_none(findings_with_status(0, NULL));
+    assert_none(findings_with_status(0, "--allow-partial"));
     assert_contains(OCLTRACE("check", "t.oclt")->out, "Leaks are not judged");
 }
 
@@ -164,7 +164,7 @@ TEST(a_cut_trace_has_no_leaks)
     const char *bytes = scratch_read("t.oclt", &size);
     for (size_t kept = size / 2; kept < size; kept += size / 16) {
         scratch_write_bytes("t.oclt", bytes, kept);
-        assert_none(findings_with_status(0, NULL));
+        assert_none(findings_with_status(2, NULL));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "cmd/dump/printer.h"
 #include "common/api/api.h"
+#include "model/walk.h"
 
 static struct writer *begin(unsigned pointer_bytes)
 {
@@ -219,8 +220,9 @@ TEST(released_objects_are_forgotten)
     int forgotten = 0;
     struct ocltrace_facts *facts = ocltrace_facts_open(ocltrace_process(open_written(writer), 0));
     struct ocltrace_events *events = test_keep(ocltrace_events_open(facts, NULL, NULL));
-    struct objects *objects = test_keep(objects_new(
-        facts, &(struct objects_observer){.forgotten = count_forgotten, .context = &forgotten}));
+    struct objects *objects = test_keep(
+        objects_new(walk_notes_of(facts), &(struct objects_observer){.forgotten = count_forgotten,
+                                                                     .context = &forgotten}));
     for (const struct ocltrace_event *event; (event = ocltrace_next(events));)
         objects_update(objects, event);
     ck_assert_int_eq(forgotten, LAUNCHES - REMEMBERED);

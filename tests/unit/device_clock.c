@@ -1,5 +1,5 @@
 /* Device stamps, from clocks whose true relation to the host's is known. */
-#include "model/device_clock.h"
+#include "common/model/device_clock.h"
 #include "support/harness.h"
 
 #include <stdlib.h>

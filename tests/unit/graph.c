@@ -42,9 +42,9 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
         take_node(notes, walk->graph);
     if (!g_str_has_prefix(name, "clEnqueue"))
         return;
-    const GArray *list = accesses_of(walk->accesses, &event->call);
-    for (guint i = 0; i < list->len; i++) {
-        const struct access *one = &g_array_index(list, struct access, i);
+    const struct array *list = accesses_of(walk->accesses, &event->call);
+    for (guint i = 0; i < list->count; i++) {
+        const struct access *one = &ARRAY_AT(list, struct access, i);
         g_string_append_printf(notes->accesses, "%s%s%s %s#%" PRIu64 " %" PRIu64 "+%" PRIu64 "\n",
                                one->is_exact ? "" : "may ", one->reads ? "r" : "",
                                one->writes ? "w" : "", object_type_words[one->storage.type],

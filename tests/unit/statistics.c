@@ -1,6 +1,6 @@
 /* Percentiles, the estimates of sampled timing, and overlapping spans, against plain arithmetic. */
-#include "model/coverage.h"
-#include "model/tally.h"
+#include "common/model/coverage.h"
+#include "model/sampling.h"
 #include "support/harness.h"
 
 #include <math.h>
@@ -52,7 +52,10 @@ static double sample_run(GRand *random, struct tally *tally)
         work.duration_ns = (uint64_t)g_rand_int_range(random, 1000, i % 2 ? 2000 : 90000);
         truth += (double)work.duration_ns;
         work.outcome = g_rand_int(random) % work.period ? WORK_UNWATCHED : WORK_TIMED;
-        tally_add(tally, &work, sampling);
+        struct sample sample = {0};
+        tally_add(tally, &work);
+        sample_add(&sample, &work);
+        sampling_add(sampling, tally, work.group, &sample);
     }
     sampling_finish(sampling);
     return truth;

@@ -25,7 +25,7 @@ static struct profile *profile_of(const struct device_row *device, GRand *random
                            : g_rand_double_range(random, 0, 0.02);
         struct work work = {.outcome = WORK_TIMED,
                             .duration_ns = (uint64_t)(KERNEL_NS * weather.scale * (1 + delay))};
-        tally_add(&row->tally, &work, NULL);
+        tally_add(&row->tally, &work);
     }
     g_ptr_array_add(profile->kernels, row);
     return profile;

@@ -93,3 +93,13 @@ void reading_close(struct ocltrace *trace)
 {
     reading_close_after_verdict(trace, false);
 }
+
+bool reading_can_tell(const struct ocltrace *trace, enum evidence_need need, const char *gate)
+{
+    g_autofree char *lacking = evidence_lacking(trace, need);
+    if (lacking)
+        message_error("%s cannot vouch for the whole run: %s. --allow-partial judges only what the "
+                      "trace holds",
+                      gate, lacking);
+    return !lacking;
+}

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "model/evidence.h"
 #include "model/profile.h"
 
 #include <jansson.h>
@@ -36,3 +37,16 @@ void reading_close(struct ocltrace *trace);
 
 /* Likewise, but does not repeat a verdict that has said that the choice of device was forced. */
 void reading_close_after_verdict(struct ocltrace *trace, bool named_forcing);
+
+/* The option that lets a gate pass on what a partial trace holds. */
+#define READING_ALLOW_PARTIAL(key)                                                               \
+    {                                                                                            \
+        "allow-partial", key, NULL, 0,                                                           \
+            "Judge what the trace holds, and do not exit with 2 if it is cut, damaged or lacks " \
+            "calls",                                                                             \
+            0                                                                                    \
+    }
+
+/* For a gate that has found nothing wrong. Returns false, after saying why, if the trace lacks what
+ * `gate` would need to know. */
+bool reading_can_tell(const struct ocltrace *trace, enum evidence_need need, const char *gate);

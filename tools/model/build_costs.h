@@ -1,9 +1,8 @@
-/* What one process's builds really cost. Drivers put off compiling until the program asks for the
- * binary or a kernel, or first launches a kernel with some work-group size. */
+/* What one process's builds really cost, with the compiling that drivers put off. */
 #pragma once
 
-#include "model/coverage.h"
-#include "model/walk.h"
+#include "common/model/compiles.h"
+#include "model/catalog.h"
 
 struct build_cost {
     const struct catalog *catalog;
@@ -12,17 +11,8 @@ struct build_cost {
     uint64_t first_launch_ns; /* in first launches of its kernels, with the devices idle */
 };
 
-struct build_costs;
-
-struct build_costs *build_costs_new(const struct catalog *catalog);
-void build_costs_add_call(struct build_costs *costs, const struct walk *walk,
-                          const struct ocltrace_call *call);
-
-/* Takes every finished command. Returns when it was being compiled: usually an empty span. */
-struct span build_costs_add_work(struct build_costs *costs, const struct work *work);
-
-/* Appends a struct build_cost for each build, and frees the rest. */
-void build_costs_finish(struct build_costs *costs, GArray *results);
+/* Appends a struct build_cost for each of the catalog's builds. */
+void build_costs_of(const struct catalog *catalog, struct compile_lists compiles, GArray *results);
 
 static inline uint64_t build_cost_total(const struct build_cost *cost)
 {

@@ -32,7 +32,7 @@ const struct build_group *build_groups_add(struct build_groups *groups,
         g_ptr_array_add(groups->list, group);
     }
     g_hash_table_insert(groups->by_key, key, group);
-    group->count++;
+    group->count += build->count;
     group->own_ns += build->duration_ns;
     group->later_calls_ns += cost->later_calls_ns;
     group->first_launch_ns += cost->first_launch_ns;

@@ -153,6 +153,7 @@ static void read_build(struct catalog *catalog, const struct ocltrace_note *note
         .program = LINK(PROGRAM, program),
         .options = text_of(note, "options"),
         NUMBER(asynchronous),
+        .count = 1,
         .start_ns = note->time_ns,
         .targets = POOL_ARRAY(catalog->pool, struct build_target),
     };

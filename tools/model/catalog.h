@@ -62,10 +62,11 @@ struct build {
     bool asynchronous;
     enum build_status status;
     int32_t error;
+    uint64_t count; /* 1, unless the totals have put it in the place of so many like builds */
     int64_t start_ns;
-    uint64_t duration_ns;
-    GArray *targets;    /* of struct build_target */
-    const char *kernel; /* the name of the first of its kernels, or NULL */
+    uint64_t duration_ns; /* of them all */
+    GArray *targets;      /* of struct build_target */
+    const char *kernel;   /* the name of the first of its kernels, or NULL */
     unsigned kernel_count;
 };
 

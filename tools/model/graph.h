@@ -6,7 +6,7 @@
  * that it has let go of lives on in the vector clock that each node carries. */
 #pragma once
 
-#include "model/objects.h"
+#include "common/model/objects.h"
 #include "model/work.h"
 
 /* A command or a user event. It is valid until the next event, unless graph_ref() keeps it. */

@@ -1,4 +1,4 @@
-/* The profile's rows: finding, sorting and freeing them. profile_walk.c fills them in. */
+/* The profile's rows: finding, sorting and freeing them. profile_figures.c fills them in. */
 #include "model/profile.h"
 
 enum {
@@ -252,7 +252,10 @@ void profile_finish(struct profile *profile)
             g_ptr_array_sort(kernel->sizes, compare_tallies);
     }
     profile_sort(profile->calls, offsetof(struct call_row, total_ns));
-    EACH_VAL(const struct build_cost, cost, profile->builds)
+    EACH_VAL(const struct build_cost, cost, profile->builds) {
         build_groups_add(&profile->build_groups, cost, NULL);
+        profile->build_count += cost->build->count;
+        profile->failed_builds += cost->build->status == BUILD_ERROR ? cost->build->count : 0;
+    }
     profile_sort(profile->build_groups.list, offsetof(struct build_group, total_ns));
 }

@@ -10,7 +10,7 @@
 
 #include "model/build_groups.h"
 #include "model/machine.h"
-#include "model/tally.h"
+#include "model/sampling.h"
 #include "model/time_split.h"
 
 struct idle_gap {
@@ -115,6 +115,7 @@ struct profile {
     bool is_partial; /* calls are missing, or one never returned, so its length is unknown */
 
     uint64_t call_count, launches, peak_memory;
+    uint64_t build_count, failed_builds;
     uint64_t outcomes[WORK_OUTCOME_COUNT]; /* of all commands */
     uint64_t estimated_count;              /* of the unwatched ones */
     uint64_t added_events[2];              /* for timing alone: [0] on CPUs, [1] on other devices */

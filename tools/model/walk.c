@@ -1,42 +1,20 @@
 #include "model/walk.h"
 
-#include "model/device_clock.h"
-#include "model/enqueues.h"
-#include "model/image_size.h"
+#include "common/model/enqueues.h"
+#include "common/model/flight.h"
+#include "model/stored_totals.h"
+#include "model/warnings.h"
+#include "trace/events.h"
 
-enum {
-    MOST_HELD = 64,
-    RECENT_SHAPES = 61,
-    EVENTS_A_STEP = 1 << 16,
-};
-
-/* A command in flight. There can be a million, so like ones share all else that is known of them.
- */
-struct pending {
-    GList link;
-    uint64_t id;
-    int64_t call_start_ns, call_end_ns;
-    struct work *shape; /* counted, with those three as zeros */
-};
-
-/* A finished command that waits for its device's clock to be better known. */
-struct held {
-    struct work work;
-    struct ocltrace_times times;
-    int64_t seen_ns;
-    const struct device_clock *clock;
-};
+enum { EVENTS_A_STEP = 1 << 16 };
 
 struct walker {
     struct walk walk;
     struct pool *pool;
     const struct consumer *consumers, *consumers_end;
     struct enqueues *enqueues;
-    GHashTable *pending_by_id;
-    GQueue pending; /* of struct pending, oldest first */
-    struct work *recent_shapes[RECENT_SHAPES];
-    GHashTable *clocks; /* by root device */
-    GArray *held;
+    struct flight *flight;
+    struct landmarks landmarks;
     int64_t now_ns;
     bool makes_work[OCLTRACE_MAX_FUNCTIONS];
 };
@@ -48,19 +26,9 @@ struct walker {
         if (each->function)                                                                 \
     each->function(__VA_ARGS__)
 
-static bool holds_memory(const struct object *object)
-{
-    return object->type == OBJECT_BUFFER || object->type == OBJECT_IMAGE ||
-           object->type >= OBJECT_SVM;
-}
-
 static void object_created(struct object *object, const struct ocltrace_call *call, void *context)
 {
     struct walker *walker = context;
-    if (object->type == OBJECT_IMAGE && call)
-        object->size = image_size_of(call);
-    if (holds_memory(object))
-        walker->walk.memory_bytes += object->size;
     enqueues_created(walker->enqueues, object, call);
     if (walker->walk.accesses)
         accesses_created(walker->walk.accesses, object, call);
@@ -72,8 +40,6 @@ static void object_created(struct object *object, const struct ocltrace_call *ca
 static void object_released(struct object *object, const struct ocltrace_call *call, void *context)
 {
     struct walker *walker = context;
-    if (holds_memory(object))
-        walker->walk.memory_bytes -= MIN(object->size, walker->walk.memory_bytes);
     if (walker->walk.graph)
         graph_released(walker->walk.graph, object);
     TELL_EACH(walker, observer.released, object, call, each->observer.context);
@@ -91,7 +57,7 @@ static void object_forgotten(struct object *object, void *context)
 static bool is_wanted(const struct ocltrace_function *function, void *context)
 {
     struct walker *walker = context;
-    bool is_enqueue = g_str_has_prefix(function->name, WORK_FUNCTION_PREFIX);
+    bool is_enqueue = work_is_enqueue(function);
     bool wanted = is_enqueue || function->action == ACTION_RECORD || objects_wants(function);
     wanted |= walker->walk.accesses && accesses_wants(walker->walk.accesses, function);
     wanted |= walker->walk.graph && graph_wants(walker->walk.graph, function);
@@ -104,188 +70,131 @@ static bool is_wanted(const struct ocltrace_function *function, void *context)
     return wanted;
 }
 
-static void finish(struct walker *walker, const struct work *work)
+static void work_ended(void *context, const struct work *work, const struct ocltrace_event *times)
 {
+    struct walker *walker = context;
+    TELL_EACH(walker, ended, each->context, &walker->walk, work, times);
+}
+
+static void work_finished(void *context, const struct work *work)
+{
+    struct walker *walker = context;
     TELL_EACH(walker, finished, each->context, &walker->walk, work);
-    if (work->replayed)
-        g_array_unref(work->replayed);
-}
-
-static struct work withdraw(struct walker *walker, struct pending *pending)
-{
-    struct work work = *pending->shape;
-    work.id = pending->id;
-    work.call_start_ns = pending->call_start_ns;
-    work.call_end_ns = pending->call_end_ns;
-    g_hash_table_remove(walker->pending_by_id, &pending->id);
-    g_queue_unlink(&walker->pending, &pending->link);
-    g_rc_box_release(pending->shape);
-    g_free(pending);
-    return work;
-}
-
-static void give_up_oldest(struct walker *walker)
-{
-    struct work work = withdraw(walker, walker->pending.head->data);
-    work.outcome = WORK_UNFINISHED;
-    finish(walker, &work);
-}
-
-/* Padding that differs would only keep two shapes from being shared. */
-static struct work *share_shape(struct walker *walker, struct work *work)
-{
-    work->id = 0;
-    work->call_start_ns = work->call_end_ns = 0;
-    uintptr_t mix = (uintptr_t)work->kernel + (uintptr_t)work->function + work->queue + work->bytes;
-    struct work **recent = &walker->recent_shapes[mix % RECENT_SHAPES];
-    if (*recent && memcmp((void *)*recent, (void *)work, sizeof *work) != 0)
-        g_clear_pointer(recent, g_rc_box_release);
-    if (!*recent)
-        *recent = g_rc_box_dup(sizeof *work, work);
-    return g_rc_box_acquire(*recent);
-}
-
-static void await_times(struct walker *walker, struct work *work)
-{
-    if (walker->pending.length >= WORK_MOST_PENDING)
-        give_up_oldest(walker);
-    struct pending *pending = g_new(struct pending, 1);
-    *pending =
-        (struct pending){{.data = pending}, work->id, work->call_start_ns, work->call_end_ns, NULL};
-    pending->shape = share_shape(walker, work);
-    g_queue_push_tail_link(&walker->pending, &pending->link);
-    g_hash_table_replace(walker->pending_by_id, &pending->id, pending);
 }
 
 static void take_enqueue(struct walker *walker, const struct ocltrace_event *event)
 {
     struct work work;
     enqueues_describe(walker->enqueues, event, &work);
+    work.kernel = catalog_kernel(walker->walk.catalog, work.kernel_id);
+    work.device = catalog_device(walker->walk.catalog, work.device_id);
+    if (work.device) {
+        work.root_id = work.device->root->id;
+        work.timer_resolution = work.device->timer_resolution;
+    }
     if (walker->walk.graph)
         graph_add(walker->walk.graph, &event->call, &work);
     TELL_EACH(walker, enqueued, each->context, &walker->walk, &work);
-    if (work.id) {
-        await_times(walker, &work);
-    } else {
-        work.outcome = WORK_UNWATCHED;
-        finish(walker, &work);
-    }
-}
-
-static struct device_clock *clock_of(struct walker *walker, const struct device *device)
-{
-    void *root = device ? (void *)device->root : NULL;
-    struct device_clock *clock = g_hash_table_lookup(walker->clocks, root);
-    if (!clock) {
-        clock = POOL_NEW(walker->pool, device_clock, 0);
-        g_hash_table_insert(walker->clocks, root, clock);
-    }
-    return clock;
-}
-
-/* Those of one clock, or with NULL of all. */
-static void finish_held(struct walker *walker, const struct device_clock *clock)
-{
-    for (guint i = 0; i < walker->held->len;) {
-        struct held *held = &g_array_index(walker->held, struct held, i);
-        if (clock && held->clock != clock) {
-            i++;
-            continue;
-        }
-        struct device_clock copy = *held->clock;
-        device_clock_place(&copy, walker->walk.process, &held->times, held->seen_ns, &held->work);
-        finish(walker, &held->work);
-        g_array_remove_index(walker->held, i);
-    }
-}
-
-static enum work_outcome judge(const struct walker *walker, struct device_clock *clock,
-                               const struct ocltrace_event *event, struct work *work)
-{
-    if (event->times.outcome == OCLTRACE_FAILED) {
-        work->status = event->times.status;
-        return WORK_FAILED;
-    }
-    bool is_timed =
-        event->times.outcome == OCLTRACE_STAMPED &&
-        device_clock_place(clock, walker->walk.process, &event->times, event->time_ns, work);
-    return is_timed ? WORK_TIMED : WORK_UNTIMED;
-}
-
-static void take_times(struct walker *walker, const struct ocltrace_event *event)
-{
-    struct pending *pending = g_hash_table_lookup(walker->pending_by_id, &event->times.command);
-    if (!pending)
-        return;
-    struct work work = withdraw(walker, pending);
-    struct device_clock *clock = clock_of(walker, work.device);
-    work.outcome = judge(walker, clock, event, &work);
-    TELL_EACH(walker, ended, each->context, &walker->walk, &work, event);
-
-    /* A first enqueue is often a slow one, and tells little about when its command was queued. */
-    if (work.outcome == WORK_TIMED && !clock->is_sharp && walker->held->len < MOST_HELD) {
-        struct held held = {work, event->times, event->time_ns, clock};
-        g_array_append_val(walker->held, held);
-        return;
-    }
-    if (work.outcome == WORK_TIMED)
-        finish_held(walker, clock);
-    finish(walker, &work);
+    flight_add(walker->flight, &work);
 }
 
 static void take_event(struct walker *walker, const struct ocltrace_event *event)
 {
     walker->now_ns = event->time_ns;
     objects_update(walker->walk.objects, event);
+    const struct landmark *landmark = walker->walk.landmark;
+    walker->walk.memory_bytes =
+        landmark ? landmark->memory_bytes : objects_memory_bytes(walker->walk.objects);
     TELL_EACH(walker, event, each->context, &walker->walk, event);
 
     if (event->kind == OCLTRACE_TIMES)
-        take_times(walker, event);
-    if (event->kind != OCLTRACE_CALL || event->call.failed)
+        flight_end(walker->flight, event);
+    if (event->kind != OCLTRACE_CALL || event->call.failed || landmark)
         return;
     if (walker->makes_work[event->call.function->kind])
         take_enqueue(walker, event);
     else if (event->call.function->action == ACTION_RECORD)
-        enqueues_record(walker->enqueues, &event->call);
+        enqueues_record(walker->enqueues, &event->call,
+                        catalog_kernel(walker->walk.catalog, event->call.kernel));
+}
+
+static size_t count_notes(const void *facts, const char *name)
+{
+    return ocltrace_note_count(facts, name);
+}
+
+static const struct ocltrace_note *note_at(const void *facts, const char *name, size_t index)
+{
+    return ocltrace_note(facts, name, index);
+}
+
+static const struct ocltrace_note *note_by_id(const void *facts, const char *name, uint64_t id)
+{
+    return ocltrace_note_by_id(facts, name, id);
+}
+
+struct objects_notes walk_notes_of(const struct ocltrace_facts *facts)
+{
+    return (struct objects_notes){facts, count_notes, note_at, note_by_id};
+}
+
+/* `start` has the facts, which the walk takes over, and the members that concern the totals. */
+static struct walk *open_walk(struct walk start, const struct consumer *consumers, size_t count)
+{
+    struct pool *pool = pool_new();
+    struct walker *walker = POOL_NEW(pool, walker, start, pool, consumers,
+                                     .consumers_end = count ? consumers + count : consumers);
+    struct walk *walk = &walker->walk;
+    const struct ocltrace_process *process = walk->process = ocltrace_facts_process(walk->facts);
+    struct objects_observer observer = {object_created, object_released, object_forgotten, walker};
+
+    POOL_KEEP(pool, walk->facts, ocltrace_facts_close);
+    walk->catalog =
+        walk->totals ? stored_totals_catalog(walk->totals, walk->facts) : catalog_new(walk->facts);
+    POOL_KEEP(pool, walk->catalog, catalog_unref);
+    walk->objects = objects_new(walk_notes_of(walk->facts), &observer);
+    walker->enqueues = POOL_KEEP(pool, enqueues_new(walk->objects), enqueues_free);
+    walker->flight =
+        flight_new(process, (struct flight_observer){work_ended, work_finished, walker});
+    walker->landmarks = (struct landmarks){walk->totals, walk->facts, .objects = walk->objects};
+    for (const struct consumer *each = consumers; each < walker->consumers_end; each++) {
+        if (!walk->accesses && each->wants_accesses)
+            walk->accesses = accesses_new(walk->objects, process->pointer_bytes);
+        if (!walk->graph && !walk->totals && each->wants_graph && each->wants_graph(process))
+            walk->graph = graph_new(walk->objects);
+    }
+    walk->events = walk->totals ? events_open_at_end(walk->facts)
+                                : ocltrace_events_open(walk->facts, is_wanted, walker);
+    TELL_EACH(walker, begin, each->context, walk);
+    return walk;
 }
 
 struct walk *walk_open(const struct ocltrace_process *process, const struct consumer *consumers,
                        size_t count)
 {
-    struct pool *pool = pool_new();
-    struct walker *walker =
-        POOL_NEW(pool, walker, .walk.process = process, .pool = pool, .consumers = consumers,
-                 .consumers_end = count ? consumers + count : consumers,
-                 .pending_by_id = pool_table(pool, number_hash, g_int64_equal),
-                 .clocks = pool_table(pool, NULL, NULL), .held = POOL_ARRAY(pool, struct held));
-    struct walk *walk = &walker->walk;
-    struct objects_observer observer = {object_created, object_released, object_forgotten, walker};
+    return open_walk((struct walk){.facts = ocltrace_facts_open(process)}, consumers, count);
+}
 
-    walk->facts = POOL_KEEP(pool, ocltrace_facts_open(process), ocltrace_facts_close);
-    walk->catalog = POOL_KEEP(pool, catalog_new(walk->facts), catalog_unref);
-    walk->objects = objects_new(walk->facts, &observer);
-    walker->enqueues = enqueues_new(pool, walk->catalog, walk->objects);
-    for (const struct consumer *each = consumers; each < walker->consumers_end; each++) {
-        if (!walk->accesses && each->wants_accesses)
-            walk->accesses = accesses_new(walk->objects, process->pointer_bytes);
-        if (!walk->graph && each->wants_graph && each->wants_graph(process))
-            walk->graph = graph_new(walk->objects);
-    }
-    walk->events = ocltrace_events_open(walk->facts, is_wanted, walker);
-    TELL_EACH(walker, begin, each->context, walk);
-    return walk;
+bool walk_lacks_calls(const struct walk *walk)
+{
+    const struct ocltrace_process *process = walk->process;
+    return walk->totals ? warnings_lacks_totals(process) || walk->totals->run.unread_records
+                        : warnings_lacks_calls(process);
 }
 
 bool walk_advance(struct walk *walk, size_t most)
 {
+    struct walker *walker = (struct walker *)walk;
     catalog_update(walk->catalog, walk->facts);
     for (; most > 0; most--) {
-        const struct ocltrace_event *event = ocltrace_next(walk->events);
+        const struct ocltrace_event *event =
+            walk->totals ? landmarks_next(&walker->landmarks) : ocltrace_next(walk->events);
+        walk->landmark = walker->landmarks.current;
         if (!event) {
-            finish_held((struct walker *)walk, NULL);
+            flight_flush(walker->flight);
             return false;
         }
-        take_event((struct walker *)walk, event);
+        take_event(walker, event);
         if (walk->accesses)
             accesses_update(walk->accesses, event);
         if (walk->graph)
@@ -297,13 +206,10 @@ bool walk_advance(struct walk *walk, size_t most)
 void walk_close(struct walk *walk)
 {
     struct walker *walker = (struct walker *)walk;
-    finish_held(walker, NULL);
-    while (walker->pending.head)
-        give_up_oldest(walker);
+    flight_free(walker->flight);
     TELL_EACH(walker, end, each->context, walk);
 
-    for (size_t i = 0; i < RECENT_SHAPES; i++)
-        g_clear_pointer(&walker->recent_shapes[i], g_rc_box_release);
+    landmarks_clear(&walker->landmarks);
     objects_free(walk->objects);
     g_clear_pointer(&walk->accesses, accesses_free);
     g_clear_pointer(&walk->graph, graph_free);
@@ -317,14 +223,51 @@ static double share_read(const struct walk *walk)
     return walk->process->exited && exit_ns > 0 ? MIN((double)now_ns / (double)exit_ns, 1) : 0;
 }
 
+/* Those that read anything but this. */
+static GArray *consumers_but(const struct consumer *consumers, size_t count,
+                             enum consumer_reads reads)
+{
+    GArray *chosen = g_array_new(FALSE, FALSE, sizeof *consumers);
+    for (size_t i = 0; i < count; i++)
+        if (consumers[i].reads != reads)
+            g_array_append_val(chosen, consumers[i]);
+    return chosen;
+}
+
+/* Walks the process's totals if it needs them. Returns the walk of its records that is still to be
+ * done, or NULL. */
+static struct walk *begin_process(const struct ocltrace_process *process,
+                                  const struct consumer *all, size_t count, const GArray *of_totals,
+                                  const GArray *of_records)
+{
+    struct ocltrace_facts *facts = ocltrace_facts_open(process);
+    struct digest *totals = of_totals->len ? stored_totals_if_needed(facts) : NULL;
+    if (!totals)
+        return open_walk((struct walk){.facts = facts}, all, count);
+    struct walk *walk = open_walk((struct walk){.facts = facts, .totals = totals},
+                                  (void *)of_totals->data, of_totals->len);
+    walk_advance(walk, SIZE_MAX);
+    walk_close(walk);
+    digest_free(totals);
+    if (!of_records->len)
+        return NULL;
+    return open_walk((struct walk){.facts = ocltrace_facts_open(process), .follows_totals = true},
+                     (void *)of_records->data, of_records->len);
+}
+
 void walk_trace(struct ocltrace *trace, const struct consumer *consumers, size_t count,
                 void (*progress)(double done))
 {
+    g_autoptr(GArray) of_totals = consumers_but(consumers, count, READS_RECORDS);
+    g_autoptr(GArray) of_records = consumers_but(consumers, count, READS_TOTALS);
     size_t total = ocltrace_process_count(trace);
     for (size_t i = 0; i < total; i++) {
-        if (catalog_is_own_process(ocltrace_process(trace, i)))
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        struct walk *walk = catalog_is_own_process(process)
+                                ? NULL
+                                : begin_process(process, consumers, count, of_totals, of_records);
+        if (!walk)
             continue;
-        struct walk *walk = walk_open(ocltrace_process(trace, i), consumers, count);
         do {
             if (progress)
                 progress(((double)i + share_read(walk)) / (double)total);

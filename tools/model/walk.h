@@ -10,7 +10,8 @@
  */
 #pragma once
 
-#include "model/accesses.h"
+#include "common/model/accesses.h"
+#include "common/totals/digest.h"
 #include "model/graph.h"
 
 /* One process, as far as it has been read. */
@@ -19,11 +20,21 @@ struct walk {
     struct ocltrace_facts *facts;
     struct ocltrace_events *events;
     struct catalog *catalog; /* catalog_ref() keeps it beyond the walk */
-    struct objects *objects; /* an image's `size` is filled in too */
-    struct graph *graph;     /* this and the next are NULL unless a consumer wants them */
+    struct objects *objects;
+    struct graph *graph; /* this and the next are NULL unless a consumer wants them */
     struct accesses *accesses;
     uint64_t memory_bytes; /* in buffers, images, SVM and USM that the program holds now */
+
+    /* A walk of the totals has no commands, and its only events are the landmarks. Its `events`
+     * tell no more than which call each thread is in. */
+    const struct digest *totals;     /* NULL in a walk of the records */
+    const struct landmark *landmark; /* the one that the event stands for, or NULL */
+    bool follows_totals;             /* of a walk of the records: the totals were walked first */
 };
+
+/* What walk_trace() gives a consumer of a process whose records lack something that its totals
+ * have. With both, that is two walks. Any other process has only a walk of its records. */
+enum consumer_reads { READS_RECORDS, READS_TOTALS, READS_BOTH };
 
 /* Every function may be NULL. What they are given lasts only until they return. */
 struct consumer {
@@ -55,16 +66,23 @@ struct consumer {
     bool (*wants_graph)(const struct ocltrace_process *process);
     bool wants_accesses;
     bool wants_all; /* every call, decoded */
+    enum consumer_reads reads;
 };
 
 /* Walks each process in turn, except the tool's own. `progress` may be NULL. */
 void walk_trace(struct ocltrace *trace, const struct consumer *consumers, size_t count,
                 void (*progress)(double done));
 
-/* The same for one process, step by step. `consumers` must outlive the walk. walk_advance() reads
- * up to `most` events and returns false once they run out; after ocltrace_refresh() there may be
- * more. */
+/* The same for the records of one process, step by step. `consumers` must outlive the walk.
+ * walk_advance() reads up to `most` events and returns false once they run out; after
+ * ocltrace_refresh() there may be more. */
 struct walk *walk_open(const struct ocltrace_process *process, const struct consumer *consumers,
                        size_t count);
 bool walk_advance(struct walk *walk, size_t most);
 void walk_close(struct walk *walk);
+
+/* Whether any of the process's calls are missing from what this walk tells. */
+bool walk_lacks_calls(const struct walk *walk);
+
+/* For objects_new(). */
+struct objects_notes walk_notes_of(const struct ocltrace_facts *facts);

@@ -2,6 +2,7 @@
 
 #include "common/settings/settings.h"
 #include "model/catalog.h"
+#include "model/stored_totals.h"
 
 #include <inttypes.h>
 
@@ -79,10 +80,19 @@ static void add_damage(GArray *warnings, const struct ocltrace *trace)
                      count - MOST_DAMAGE_SHOWN);
 }
 
+static bool has_totals(const struct ocltrace_process *process)
+{
+    struct digest *totals = stored_totals_read(process);
+    bool has = totals != NULL;
+    digest_free(totals);
+    return has;
+}
+
 static void add_losses(GArray *warnings, const struct ocltrace *trace)
 {
     uint64_t calls = 0, records = 0, overwritten = 0;
     const char *cause = "";
+    bool are_totalled = true;
     for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
         const struct ocltrace_process *process = ocltrace_process(trace, i);
         if (catalog_is_own_process(process))
@@ -90,16 +100,22 @@ static void add_losses(GArray *warnings, const struct ocltrace *trace)
         calls += process->lost_calls;
         records += process->lost_records;
         overwritten += process->overwritten_calls;
+        are_totalled &= !process->overwritten_calls || has_totals(process);
         cause = *cause ? cause : process->loss_cause;
     }
     if (calls || records)
         warnings_add(warnings, "lost",
-                     "this covers part of the run: %" PRIu64 " calls and %" PRIu64
-                     " other records are missing%s%s",
+                     WARNINGS_PARTIAL "%" PRIu64 " calls and %" PRIu64
+                                      " other records are missing%s%s",
                      calls, records, *cause ? ", because " : "", cause);
-    if (overwritten)
+    if (overwritten && are_totalled)
         warnings_add(warnings, "ring",
-                     "this covers part of the run: the ring overwrote the oldest %" PRIu64 " calls",
+                     "the trace no longer has the details of %" PRIu64
+                     " calls; its totals, and so summary, audit and check, still count them",
+                     overwritten);
+    else if (overwritten)
+        warnings_add(warnings, "ring",
+                     WARNINGS_PARTIAL "the ring overwrote the oldest %" PRIu64 " calls",
                      overwritten);
 }
 
@@ -121,12 +137,11 @@ GArray *warnings_of(const struct ocltrace *trace)
     g_autofree char *classes = assignments(trace, class_settings);
     g_autofree char *altering = assignments(trace, altering_settings);
     if (window && skips_calls(trace))
-        warnings_add(warnings, "window",
-                     "this covers part of the run: only a window was recorded (%s)", window);
+        warnings_add(warnings, "window", WARNINGS_PARTIAL "only a window was recorded (%s)",
+                     window);
     if (classes && skips_calls(trace))
         warnings_add(warnings, "classes",
-                     "this covers part of the run: only some classes of call were recorded (%s)",
-                     classes);
+                     WARNINGS_PARTIAL "only some classes of call were recorded (%s)", classes);
     if (altering)
         warnings_add(warnings, "altered", "settings changed what the program saw or did (%s)",
                      altering);
@@ -156,8 +171,12 @@ bool warnings_ends_early(const struct ocltrace_process *process)
     return process->lost_calls || process->damaged || has_window(process, SETTING_duration);
 }
 
+bool warnings_lacks_totals(const struct ocltrace_process *process)
+{
+    return process->damaged || process->lost_calls || process->skipped_calls;
+}
+
 bool warnings_lacks_calls(const struct ocltrace_process *process)
 {
-    return process->damaged || process->lost_calls || process->skipped_calls ||
-           process->overwritten_calls;
+    return warnings_lacks_totals(process) || process->overwritten_calls;
 }

@@ -10,6 +10,8 @@ struct warning {
     char *message;
 };
 
+#define WARNINGS_PARTIAL "this covers part of the run: " /* how some of the messages start */
+
 /* An empty array of struct warning, which owns their messages. */
 GArray *warnings_new(void);
 G_GNUC_PRINTF(3, 4) void warnings_add(GArray *warnings, const char *id, const char *format, ...);
@@ -23,6 +25,9 @@ bool warnings_only_choice_altered(const struct ocltrace *trace);
 
 /* Whether any of the process's calls were skipped, overwritten, lost or damaged. */
 bool warnings_lacks_calls(const struct ocltrace_process *process);
+
+/* The same without the overwritten ones, which its totals have. */
+bool warnings_lacks_totals(const struct ocltrace_process *process);
 
 /* Whether the process's records start or end away from its own start or exit. */
 bool warnings_starts_late(const struct ocltrace_process *process);

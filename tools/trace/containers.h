@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/number_hash.h"
+#include "trace/order.h"
 
 #include <stdbool.h>
 
@@ -33,10 +34,3 @@
     {                                                           \
         return memcmp(a, b, size) == 0;                         \
     }
-
-/* Orders whatever opens with a uint64_t, the least first. */
-static inline int order_numbers(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}

@@ -1,4 +1,6 @@
 /* Merges a process's threads into one sequence of events. */
+#include "trace/events.h"
+
 #include "trace/thread.h"
 
 /* All the threads' windows together, until they reach their smallest size. */
@@ -85,8 +87,8 @@ static void wake_threads(struct ocltrace_events *events)
         sift_down(events->heap, i);
 }
 
-struct ocltrace_events *ocltrace_events_open(struct ocltrace_facts *facts, ocltrace_wanted *wanted,
-                                             void *context)
+static struct ocltrace_events *open_events(struct ocltrace_facts *facts, ocltrace_wanted *wanted,
+                                           void *context, bool starts_at_end)
 {
     struct ocltrace_events *events = g_new0(struct ocltrace_events, 1);
     events->reading.facts = facts;
@@ -96,7 +98,28 @@ struct ocltrace_events *ocltrace_events_open(struct ocltrace_facts *facts, ocltr
     events->threads = g_ptr_array_new_with_free_func((GDestroyNotify)thread_free);
     events->threads_by_number = g_tree_new(order_numbers);
     events->heap = g_ptr_array_new();
+    events->reading.starts_at_end = starts_at_end;
     wake_threads(events);
+    return events;
+}
+
+struct ocltrace_events *ocltrace_events_open(struct ocltrace_facts *facts, ocltrace_wanted *wanted,
+                                             void *context)
+{
+    return open_events(facts, wanted, context, false);
+}
+
+static bool wants_nothing(const struct ocltrace_function *function, void *context)
+{
+    (void)function, (void)context;
+    return false;
+}
+
+struct ocltrace_events *events_open_at_end(struct ocltrace_facts *facts)
+{
+    struct ocltrace_events *events = open_events(facts, wants_nothing, NULL, true);
+    while (ocltrace_next(events))
+        continue;
     return events;
 }
 

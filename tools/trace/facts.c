@@ -1,6 +1,6 @@
 #include "trace/facts.h"
 
-#include "trace/function.h"
+#include "common/format/function.h"
 #include "trace/note.h"
 #include "trace/string_hash.h"
 
@@ -30,7 +30,12 @@ static void add_function(struct ocltrace_facts *facts, const struct ocltrace_not
         function_free(function);
 }
 
-static void add_note(struct ocltrace_facts *facts, struct ocltrace_note *note)
+void facts_forget_notes(struct ocltrace_facts *facts, const char *name)
+{
+    g_hash_table_remove(facts->notes, name);
+}
+
+void facts_add_note(struct ocltrace_facts *facts, struct ocltrace_note *note)
 {
     struct note_list *list = g_hash_table_lookup(facts->notes, note->name);
     if (!list) {
@@ -59,7 +64,7 @@ static void read_notes(struct ocltrace_facts *facts, struct window *window)
         struct ocltrace_note *note = note_keep(
             window, &record, process_time_ns(facts->process, record.ticks), &facts->note_bytes);
         if (note)
-            add_note(facts, note);
+            facts_add_note(facts, note);
     }
     window_release(window);
 }

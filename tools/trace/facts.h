@@ -14,3 +14,7 @@ struct ocltrace_facts {
 
 /* Reads what is new if the trace has been refreshed. */
 void facts_catch_up(struct ocltrace_facts *facts);
+
+/* For notes from elsewhere than the facts' chunks. The second takes over its note. */
+void facts_forget_notes(struct ocltrace_facts *facts, const char *name);
+void facts_add_note(struct ocltrace_facts *facts, struct ocltrace_note *note);

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "common/format/note.h"
 #include "trace/window.h"
-
-bool note_is_named(struct cursor body, const char *name);
 
 /* Returns the note as one allocation, or rejects the record and returns NULL. */
 struct ocltrace_note *note_decode(struct window *window, const struct record *record,

@@ -128,3 +128,9 @@ int64_t ocltrace_duration_ns(const struct ocltrace_process *process, uint64_t ti
 {
     return process_span_ns(process_of(process), (int64_t)MIN(ticks, (uint64_t)INT64_MAX));
 }
+
+GBytes *process_read_totals(const struct process *process)
+{
+    (void)process;
+    return NULL;
+}

@@ -1,6 +1,7 @@
 /* A process: what the reader API shows of it, and where its chunks are. */
 #pragma once
 
+#include "common/format/record.h"
 #include "trace/chunk.h"
 #include "trace/order.h"
 
@@ -35,15 +36,15 @@ static inline struct process *process_of(const struct ocltrace_process *public)
 /* Brings `public` up to date. Returns false while the process has no state. */
 bool process_update(struct process *process);
 
+/* The newest totals that the trace stores for the process, or NULL. Version 1 has none. */
+GBytes *process_read_totals(const struct process *process);
+
 /* Sorts the processes from `first` on, and links each image to the one that replaced it. */
 void process_arrange(GPtrArray *processes, guint first);
 
-/* Clamped to some nine years, so that no sum or difference of a few times can overflow. */
 static inline int64_t process_span_ns(const struct process *process, int64_t ticks)
 {
-    const int64_t limit = INT64_C(1) << 58;
-    __extension__ __int128 ns = (__int128)ticks * process->state.tick_ns >> FORMAT_TICK_SHIFT;
-    return (int64_t)CLAMP(ns, -limit, limit);
+    return record_span_ns(ticks, process->state.tick_ns);
 }
 
 static inline int64_t process_time_ns(const struct process *process, uint64_t ticks)

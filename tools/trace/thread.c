@@ -73,7 +73,7 @@ static void enter_chunk(struct thread *thread, const struct chunk *chunk)
 }
 
 /* Finds more to read: what a live chunk has gained, or else the next chunk. */
-static bool find_more(struct thread *thread)
+static bool find_more(struct thread *thread, const struct reading *reading)
 {
     GTree *chunks = thread->stream->chunks;
     struct chunk *current = &thread->window.chunk;
@@ -84,7 +84,8 @@ static bool find_more(struct thread *thread)
         *current = *latest;
     if (!has_grown) {
         GTreeNode *next = thread->has_chunk ? g_tree_upper_bound(chunks, &current->header.sequence)
-                                            : g_tree_node_first(chunks);
+                          : reading->starts_at_end ? g_tree_node_last(chunks)
+                                                   : g_tree_node_first(chunks);
         if (!next)
             return false;
         enter_chunk(thread, g_tree_node_value(next));
@@ -145,15 +146,15 @@ static bool consider_record(struct thread *thread, struct reading *reading)
                 add_to_tally(&reading->tallies[record->kind], duration);
             return false;
         }
-        if (function->action == ACTION_RELEASE || function->action == ACTION_FREE)
-            ticks -= duration;
+        ticks = record_order_ticks(function, ticks, duration);
     } else if (record->kind >= RECORD_FIRST_CALL && reading->facts->process->source->is_cut) {
         thread->window.is_abandoned = true; /* its description lay beyond the cut */
         return false;
     } else if (record->kind >= RECORD_FIRST_CALL) {
         window_reject(&thread->window, record, "a call's function is not described");
         return false;
-    } else if (record->kind != RECORD_NOTE && record->kind != RECORD_TIMES) {
+    } else if (record->kind != RECORD_NOTE && record->kind != RECORD_TIMES &&
+               record->kind != RECORD_REPEATS) {
         window_take(&thread->window, record);
         return false;
     }
@@ -170,7 +171,7 @@ bool thread_advance(struct thread *thread, struct reading *reading)
         if (window_peek(&thread->window, &thread->record)) {
             if (consider_record(thread, reading))
                 return true;
-        } else if (!find_more(thread)) {
+        } else if (!find_more(thread, reading)) {
             finish_thread(thread, reading);
             return false;
         }
@@ -181,26 +182,33 @@ bool thread_advance(struct thread *thread, struct reading *reading)
 
 static bool read_times(struct thread *thread, struct ocltrace_times *times)
 {
-    struct cursor body = thread->record.body;
-    *times = (struct ocltrace_times){.command = cursor_varint(&body)};
-    uint64_t end = cursor_varint(&body);
-    if (end == COMMAND_STAMPED) {
-        times->outcome = OCLTRACE_STAMPED;
-        times->queued = thread->queued += (uint64_t)cursor_signed(&body);
-        times->submit = times->queued + (uint64_t)cursor_signed(&body);
-        times->start = times->submit + (uint64_t)cursor_signed(&body);
-        times->end = times->start + (uint64_t)cursor_signed(&body);
-    } else if (end == COMMAND_STAMPED_INSIDE) {
-        times->outcome = OCLTRACE_STAMPED;
-        times->start = thread->queued += (uint64_t)cursor_signed(&body);
-        times->end = times->start + (uint64_t)cursor_signed(&body);
-    } else {
-        times->outcome = end == COMMAND_FAILED ? OCLTRACE_FAILED : OCLTRACE_UNSTAMPED;
-        times->status = (int32_t)cursor_signed(&body);
+    if (record_read_times(thread->record.body, &thread->queued, times))
+        return true;
+    window_reject(&thread->window, &thread->record, "a command's times are malformed");
+    return false;
+}
+
+static bool read_repeats(struct thread *thread, struct reading *reading)
+{
+    const struct process *process = reading->facts->process;
+    struct record_repeats repeats;
+    if (!record_read_repeats(thread->record.body, &repeats) ||
+        !reading->facts->functions[repeats.kind]) {
+        window_reject(&thread->window, &thread->record, "a loop's repeats are malformed");
+        return false;
     }
-    if (body.broken)
-        window_reject(&thread->window, &thread->record, "a command's times are malformed");
-    return !body.broken;
+    struct tally *tally = &reading->tallies[repeats.kind];
+    tally->count += repeats.count;
+    tally->total_ticks += repeats.total;
+    tally->longest_ticks = MAX(tally->longest_ticks, repeats.longest);
+    thread->public.calls += repeats.count;
+    thread->calls_passed += repeats.count;
+    reading->event.repeats = (struct ocltrace_repeats){
+        reading->facts->functions[repeats.kind],
+        MIN(process_time_ns(process, thread->record.ticks - repeats.span), reading->event.time_ns),
+        {repeats.count, ocltrace_duration_ns(&process->public, repeats.total),
+         ocltrace_duration_ns(&process->public, repeats.longest)}};
+    return true;
 }
 
 static bool read_note(struct thread *thread, struct reading *reading)
@@ -230,6 +238,10 @@ bool thread_deliver(struct thread *thread, struct reading *reading)
     if (record->kind == RECORD_TIMES) {
         event->kind = OCLTRACE_TIMES;
         return read_times(thread, &event->times);
+    }
+    if (record->kind == RECORD_REPEATS) {
+        event->kind = OCLTRACE_REPEATS;
+        return read_repeats(thread, reading);
     }
     if (record->kind == RECORD_NOTE) {
         event->kind = OCLTRACE_NOTE;

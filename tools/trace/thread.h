@@ -1,7 +1,7 @@
 /* Reads one thread's chunks in order, and tallies the calls that nobody wants decoded. */
 #pragma once
 
-#include "trace/call.h"
+#include "common/format/call.h"
 #include "trace/facts.h"
 #include "trace/window.h"
 
@@ -12,6 +12,7 @@ struct tally {
 /* What the threads of one reading share. */
 struct reading {
     struct ocltrace_facts *facts;
+    bool starts_at_end; /* with each thread's newest chunk */
     bool wanted[OCLTRACE_MAX_FUNCTIONS];
     bool skippable[2 * OCLTRACE_MAX_FUNCTIONS]; /* by kind and RECORD_DEFINES */
     struct tally tallies[OCLTRACE_MAX_FUNCTIONS];

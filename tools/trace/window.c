@@ -1,5 +1,7 @@
 #include "trace/window.h"
 
+#include "common/format/record.h"
+
 #include <string.h>
 
 /* Enough for the longest head and the first few numbers of any record. */
@@ -93,13 +95,8 @@ bool window_peek(struct window *window, struct record *record)
         fill(window);
 
     struct cursor cursor = {window->at, window->end, false};
-    unsigned head = cursor_byte(&cursor);
-    head |= (unsigned)cursor_byte(&cursor) << 8;
-    uint32_t length = head >> RECORD_LENGTH_SHIFT;
-    if (length == RECORD_LONG) {
-        struct cursor bytes = cursor_take(&cursor, sizeof length);
-        memcpy(&length, bytes.at, cursor_left(&bytes));
-    }
+    uint32_t length;
+    unsigned head = record_read_head(&cursor, &length);
     record->kind = head & RECORD_KIND_MASK;
     record->defines = head & RECORD_DEFINES;
     record->size = (size_t)(cursor.at - window->at) + length;

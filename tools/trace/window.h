@@ -1,8 +1,8 @@
 /* Reads a chunk's records through a buffer of bounded size. */
 #pragma once
 
+#include "common/format/cursor.h"
 #include "trace/chunk.h"
-#include "trace/cursor.h"
 
 enum {
     WINDOW_SMALLEST = 1 << 10,

@@ -5,20 +5,21 @@
 #include "output/json.h"
 #include "output/message.h"
 
-enum { KEY_EXPECT = COMMAND_FIRST_LONG_KEY, KEY_NO_PROBE };
+enum { KEY_EXPECT = COMMAND_FIRST_LONG_KEY, KEY_NO_PROBE, KEY_ALLOW_PARTIAL };
 
 static const struct argp_option options[] = {
     {"expect", KEY_EXPECT, "SELECTOR", 0,
      "Exit with 1 unless kernels ran, and all on matching devices: a type such as gpu, an id such "
      "as 0.1, or part of a name",
      0},
+    READING_ALLOW_PARTIAL(KEY_ALLOW_PARTIAL),
     {"no-probe", KEY_NO_PROBE, NULL, 0, "Use the trace alone, and load no driver", 0},
     {"verbose", 'v', NULL, 0, "Cut no list short", 0},
     {0},
 };
 
 static const char *expected;
-static bool may_probe = true, verbose;
+static bool may_probe = true, verbose, allows_partial;
 
 static void take_option(int key, const char *value)
 {
@@ -27,6 +28,7 @@ static void take_option(int key, const char *value)
         command_refuse("--expect: %s", problem.text);
     may_probe &= key != KEY_NO_PROBE;
     verbose |= key == 'v';
+    allows_partial |= key == KEY_ALLOW_PARTIAL;
 }
 
 static int run(const struct invocation *invocation)
@@ -51,11 +53,13 @@ static int run(const struct invocation *invocation)
     }
     if (unmet)
         message_error("expected \"%s\", but %s", expected, unmet);
+    bool is_known = !expected || unmet || allows_partial ||
+                    reading_can_tell(trace, EVIDENCE_OF_LAUNCHES, "--expect");
     bool named_forcing = findings_find(done->findings, "forced-choice");
     audit_free(done);
     machines_free(machines);
     reading_close_after_verdict(trace, named_forcing);
-    return unmet ? STATUS_DOES_NOT_HOLD : STATUS_OK;
+    return unmet ? STATUS_DOES_NOT_HOLD : is_known ? STATUS_OK : STATUS_TROUBLE;
 }
 
 COMMAND(.name = "audit", .purpose = "Which device did the work, out of which, and why", .order = 20,

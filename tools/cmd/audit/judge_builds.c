@@ -48,7 +48,9 @@ void judge_builds(audit *self)
     EACH_PTR(const struct usage, usage, self->programs)
         EACH_PTR(const struct build, build, usage->catalog->builds)
             if (build->status == BUILD_ERROR)
-                left_out += ++examined > MOST_EXAMINED || !report(self, usage, build, seen);
+                left_out += ++examined > MOST_EXAMINED || !report(self, usage, build, seen)
+                                ? build->count
+                                : 0;
     if (left_out)
         findings_add(self->findings, FINDING_FAULT, "build-failed",
                      "%s failed too. `ocltrace extract` writes every log.",

@@ -89,7 +89,7 @@ static void describe_builds(json_t *list, const struct usage *usage)
     EACH_PTR(const struct build, build, usage->catalog->builds) {
         g_autoptr(GPtrArray) ids = usage_build_devices(usage, build);
         json_array_append_new(list, JSON_NEW(FIELD(usage->process, pid), FIELD(build, step),
-                                             FIELD(build, options),
+                                             FIELD(build, options), FIELD(build, count),
                                              MEMBER("status", catalog_status_word(build->status)),
                                              MEMBER("total_ns", build->duration_ns),
                                              MEMBER("devices", output_json_texts(ids))));

@@ -104,7 +104,8 @@ struct consumer survey_consumer(struct survey *survey)
                              .wants = wants,
                              .event = take_event,
                              .enqueued = take_work,
-                             .end = end};
+                             .end = end,
+                             .reads = READS_TOTALS};
 }
 
 void survey_own_processes(struct survey *survey, const struct ocltrace *trace)

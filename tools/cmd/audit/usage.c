@@ -1,6 +1,5 @@
 #include "cmd/audit/usage.h"
 
-#include "model/warnings.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
 
@@ -69,14 +68,13 @@ static void free_use(void *use)
 
 struct usage *usage_new(const struct walk *walk, struct machines *machines)
 {
-    struct usage *usage =
-        NEW(usage, .process = walk->process, .catalog = catalog_ref(walk->catalog),
-            .machine = machines_host(machines, walk->process->host),
-            .lacks_calls = warnings_lacks_calls(walk->process),
-            .devices = g_ptr_array_new_with_free_func(free_use), .used = g_ptr_array_new(),
-            .uses = g_hash_table_new(NULL, NULL),
-            .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
-            .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)));
+    struct usage *usage = NEW(
+        usage, .process = walk->process, .catalog = catalog_ref(walk->catalog),
+        .machine = machines_host(machines, walk->process->host),
+        .lacks_calls = walk_lacks_calls(walk), .devices = g_ptr_array_new_with_free_func(free_use),
+        .used = g_ptr_array_new(), .uses = g_hash_table_new(NULL, NULL),
+        .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
+        .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)));
     EACH_PTR(const struct device, device, walk->catalog->devices) {
         if (device->parent)
             continue;

@@ -241,6 +241,14 @@ static void read_unseen_launches(struct usage_scan *scan)
     }
 }
 
+static void read_totalled_launches(struct usage_scan *scan, const struct figures *figures)
+{
+    EACH_ROW(const struct command_figures, row, &figures->commands)
+        if (row->key.kind == WORK_KERNEL)
+            note_run(scan, catalog_device(scan->walk->catalog, row->key.device_id),
+                     row->tally.count + row->replayed);
+}
+
 void usage_scan_begin(struct usage_scan *scan, struct usage *usage, const struct walk *walk)
 {
     *scan = (struct usage_scan){
@@ -251,6 +259,8 @@ void usage_scan_end(struct usage_scan *scan)
 {
     const struct walk *walk = scan->walk;
     read_failed_builds(scan);
+    if (walk->totals)
+        read_totalled_launches(scan, &walk->totals->figures);
     if (scan->usage->lacks_calls)
         read_unseen_launches(scan);
     for (size_t i = 0; !walk->process->complete && i < ocltrace_thread_count(walk->events); i++)

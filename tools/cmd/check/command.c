@@ -4,18 +4,22 @@
 #include "output/json.h"
 #include "output/text.h"
 
+enum { KEY_ALL = 'a', KEY_ALLOW_PARTIAL = COMMAND_FIRST_LONG_KEY };
+
 static const struct argp_option options[] = {
-    {"all", 'a', NULL, 0,
+    {"all", KEY_ALL, NULL, 0,
      "Also show probing, waste under 1% of the run, and every finding of a kind", 0},
+    READING_ALLOW_PARTIAL(KEY_ALLOW_PARTIAL),
     {0},
 };
 
-static bool shows_all;
+static bool shows_all, allows_partial;
 
 static void take_option(int key, const char *value)
 {
-    (void)key, (void)value;
-    shows_all = true;
+    (void)value;
+    shows_all |= key == KEY_ALL;
+    allows_partial |= key == KEY_ALLOW_PARTIAL;
 }
 
 static void print_text(const struct check *check)
@@ -54,11 +58,15 @@ static int run(const struct invocation *invocation)
     else
         print_text(check);
     bool has_faults = findings_count(check_findings(check), FINDING_FAULT) > 0;
+    bool is_known =
+        has_faults || allows_partial || reading_can_tell(trace, EVIDENCE_OF_FAULTS, "check");
     check_free(check);
     reading_close(trace);
-    return has_faults ? STATUS_DOES_NOT_HOLD : STATUS_OK;
+    return has_faults ? STATUS_DOES_NOT_HOLD : is_known ? STATUS_OK : STATUS_TROUBLE;
 }
 
 COMMAND(.name = "check", .purpose = "Errors, leaks, misuse and wasted time", .order = 70,
-        .usage = INPUTS_USAGE, .details = INPUTS_DETAILS " The status is 1 if there is a fault.",
+        .usage = INPUTS_USAGE,
+        .details = INPUTS_DETAILS " The status is 1 if there is a fault, and 2 if the trace lacks "
+                                  "calls among which there could be one.",
         .json = true, .options = options, .take_option = take_option, .run = run)

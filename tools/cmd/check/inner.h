@@ -8,6 +8,7 @@ struct rule_run {
     struct inspection inspection; /* first, so that either pointer converts to the other */
     const struct rule *rule;
     struct check *check;
+    bool is_active; /* in this walk */
     GHashTable *index;
     GPtrArray *occurrences;     /* in the order first seen */
     struct occurrence overflow; /* stands in for all beyond the most that are kept */
@@ -20,14 +21,16 @@ struct check {
     struct stacks *stacks;
     bool keeps_everything, has_stacks;
     size_t process_count;
-    /* From the first call, and from the first enqueue, to the last call: over all processes. */
-    uint64_t run_ns, working_ns;
+    /* From the first call, and from the first enqueue, to the last call: over all processes.
+     * [0] is for rules that read only records, and [1] for those that read totals. */
+    uint64_t run_ns[2], working_ns[2];
     uint64_t call_count;
     GPtrArray *warnings; /* interned sentences */
 
     /* The process that is being read. */
     bool has_gap;
     int64_t first_ns, first_work_ns, last_ns;
+    uint64_t dropped_ns;
     GHashTable *build_stacks;
     const char *function_names[OCLTRACE_MAX_FUNCTIONS];
 

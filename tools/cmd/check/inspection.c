@@ -1,7 +1,7 @@
 /* Runs every rule over a walk, and keeps their occurrences. */
 #include "cmd/check/inner.h"
+#include "common/model/coverage.h"
 #include "common/settings/settings.h"
-#include "model/coverage.h"
 #include "output/decode/call_format.h"
 #include "trace/string_hash.h"
 
@@ -12,7 +12,7 @@ static GPtrArray *rules;
 /* Calls a function of every rule that has it. */
 #define TELL_RULES(check, function, ...)                                       \
     for (struct rule_run *run = (check)->runs; run < (check)->runs_end; run++) \
-        if (run->rule->function)                                               \
+        if (run->rule->function && run->is_active)                             \
     run->rule->function(&run->inspection, ##__VA_ARGS__)
 
 static int by_id(const void *a, const void *b)
@@ -74,8 +74,8 @@ static struct occurrence *obtain(struct rule_run *run, const struct occurrence *
     return seen;
 }
 
-struct occurrence *rule_count(struct inspection *in, struct occurrence_key key, uint64_t stack,
-                              int64_t time_ns)
+struct occurrence *rule_count_many(struct inspection *in, struct occurrence_key key, uint64_t stack,
+                                   int64_t time_ns, uint64_t count)
 {
     struct rule_run *run = (struct rule_run *)in;
     const struct ocltrace_process *process = in->walk->process;
@@ -90,10 +90,18 @@ struct occurrence *rule_count(struct inspection *in, struct occurrence_key key, 
         seen->in_last_process = 0;
         seen->processes++;
     }
-    seen->count++;
-    seen->in_last_process++;
+    seen->is_new = !seen->count;
+    seen->count += count;
+    seen->in_last_process += count;
     seen->most_in_process = MAX(seen->most_in_process, seen->in_last_process);
     return seen;
+}
+
+struct occurrence *rule_count(struct inspection *in, struct occurrence_key key, uint64_t stack,
+                              int64_t time_ns)
+{
+    return rule_count_many(in, key, stack, time_ns,
+                           in->walk->landmark ? in->walk->landmark->count : 1);
 }
 
 void *rule_thread(struct inspection *in, unsigned number)
@@ -139,25 +147,34 @@ void rule_cannot_judge(struct inspection *in, const char *sentence)
 }
 
 /* A window leaves no gap between its own calls, and a choice of classes does. */
-static bool is_known_to_have_gaps(const struct ocltrace_process *process)
+static bool is_known_to_have_gaps(const struct walk *walk)
 {
+    const struct ocltrace_process *process = walk->process;
+    uint64_t unread = walk->totals ? walk->totals->run.unread_records : process->overwritten_calls;
     const char *classes = ocltrace_variable(process, settings_table[SETTING_classes].variable);
-    return process->lost_calls || process->overwritten_calls ||
-           (process->skipped_calls && classes && *classes);
+    return process->lost_calls || unread || (process->skipped_calls && classes && *classes);
 }
 
 static void begin(void *context, const struct walk *walk)
 {
     struct check *check = context;
-    check->process_count++;
+    check->process_count += !walk->follows_totals;
     check->has_stacks |= ocltrace_note_count(walk->facts, "stack") > 0;
-    check->has_gap = is_known_to_have_gaps(walk->process);
+    check->has_gap = is_known_to_have_gaps(walk);
     check->build_stacks = g_hash_table_new(NULL, NULL);
     check->first_ns = check->first_work_ns = INT64_MAX;
     check->last_ns = INT64_MIN;
+    check->dropped_ns = 0;
     memset(check->function_names, 0, sizeof check->function_names);
-    for (struct rule_run *run = check->runs; run < check->runs_end; run++)
+    for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
+        run->is_active = run->rule->reads_totals ? !walk->follows_totals : !walk->totals;
         run->inspection = (struct inspection){walk, g_malloc0(run->rule->state_size)};
+    }
+    if (walk->totals && walk->process->overwritten_calls)
+        words_add(
+            check->warnings,
+            "The trace no longer has the details of some calls. Faults, leaks and repeated builds "
+            "are judged over the whole run, and other waste only over the calls that are left.");
     TELL_RULES(check, begin);
 }
 
@@ -170,8 +187,9 @@ static bool wants_graph(const struct ocltrace_process *process)
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     struct check *check = context;
+    bool counts_calls = !walk->totals && !walk->follows_totals;
     if (event->kind == OCLTRACE_CALL) {
-        check->call_count++;
+        check->call_count += counts_calls;
         check->first_ns = MIN(check->first_ns, event->call.start_ns);
         check->last_ns = MAX(check->last_ns, event->call.end_ns);
         if (event->call.build)
@@ -183,6 +201,11 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
         TELL_RULES(check, note, event);
     } else if (event->kind == OCLTRACE_GAP) {
         check->has_gap = true;
+        if (check->last_ns != INT64_MIN)
+            check->dropped_ns += span_length((struct span){check->last_ns, event->time_ns});
+        check->last_ns = MAX(check->last_ns, event->time_ns);
+    } else if (event->kind == OCLTRACE_REPEATS && counts_calls) {
+        check->call_count += event->repeats.calls.count;
     }
 }
 
@@ -210,14 +233,33 @@ static void released(struct object *object, const struct ocltrace_call *call, vo
     TELL_RULES((struct check *)check, released, object, call);
 }
 
+static void measure_totals(struct check *check, const struct digest *totals)
+{
+    check->call_count += totals->run.calls;
+    check->first_ns = totals->run.first_ns;
+    check->last_ns = totals->run.last_ns;
+    EACH_ROW(const struct command_figures, row, &totals->figures.commands)
+        check->first_work_ns = MIN(check->first_work_ns, row->first_ns);
+}
+
+static uint64_t time_since(const struct check *check, int64_t start_ns)
+{
+    uint64_t ns = span_length((struct span){start_ns, check->last_ns});
+    return ns - MIN(check->dropped_ns, ns);
+}
+
 static void end(void *context, const struct walk *walk)
 {
-    (void)walk;
     struct check *check = context;
     TELL_RULES(check, end);
     g_hash_table_unref(check->build_stacks);
-    check->run_ns += span_length((struct span){check->first_ns, check->last_ns});
-    check->working_ns += span_length((struct span){check->first_work_ns, check->last_ns});
+    if (walk->totals)
+        measure_totals(check, walk->totals);
+    for (int reads_totals = walk->totals != NULL; reads_totals <= !walk->follows_totals;
+         reads_totals++) {
+        check->run_ns[reads_totals] += time_since(check, check->first_ns);
+        check->working_ns[reads_totals] += time_since(check, check->first_work_ns);
+    }
     for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
         if (run->rule->state_size)
             g_free(run->inspection.state);
@@ -237,5 +279,6 @@ struct consumer check_consumer(struct check *check)
                              end,
                              .wants_graph = wants_graph,
                              .wants_all = true,
-                             .wants_accesses = true};
+                             .wants_accesses = true,
+                             .reads = READS_BOTH};
 }

@@ -7,44 +7,20 @@
 
 struct excuse {
     int32_t status;
-    const char *functions, *fallback;
+    const char *functions;
 };
 
 static const struct excuse questions[] = {
-    {CL_PLATFORM_NOT_FOUND_KHR, "*", NULL},
-    {CL_DEVICE_NOT_FOUND, "*", NULL},
-    {CL_DEVICE_NOT_AVAILABLE, "clCreateContextFromType", NULL},
-    {CL_INVALID_PLATFORM, "clCreateContextFromType", NULL},
-    {CL_INVALID_DEVICE_TYPE, "*", NULL},
-    {CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "*", NULL},
-    {CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, "clGetGLContextInfoKHR", NULL},
-    {CL_INVALID_OPERATION, "clGet*", NULL},
-    {CL_INVALID_VALUE, "clGet*Info*", NULL},
+    {CL_PLATFORM_NOT_FOUND_KHR, "*"},
+    {CL_DEVICE_NOT_FOUND, "*"},
+    {CL_DEVICE_NOT_AVAILABLE, "clCreateContextFromType"},
+    {CL_INVALID_PLATFORM, "clCreateContextFromType"},
+    {CL_INVALID_DEVICE_TYPE, "*"},
+    {CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "*"},
+    {CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, "clGetGLContextInfoKHR"},
+    {CL_INVALID_OPERATION, "clGet*"},
+    {CL_INVALID_VALUE, "clGet*Info*"},
 };
-
-static const struct excuse requests[] = {
-    {CL_INVALID_BUFFER_SIZE, "clCreateBuffer*", "clCreateBuffer*"},
-    {CL_MEM_OBJECT_ALLOCATION_FAILURE, "clCreateBuffer*", "clCreateBuffer*"},
-    {CL_OUT_OF_RESOURCES, "clCreateBuffer*", "clCreateBuffer*"},
-    {CL_OUT_OF_HOST_MEMORY, "clCreateBuffer*", "clCreateBuffer*"},
-    {CL_SUCCESS, "clSVMAlloc", "clSVMAlloc"},
-    {CL_IMAGE_FORMAT_NOT_SUPPORTED, "clCreateImage*", "clCreate*"},
-    {CL_INVALID_QUEUE_PROPERTIES, "clCreateCommandQueue*", "clCreateCommandQueue*"},
-    {CL_INVALID_BINARY, "clCreateProgramWithBinary", "clCreateProgramWith*"},
-    {CL_DEVICE_NOT_AVAILABLE, "clCreateContext", "clCreateContext*"},
-    {CL_DEVICE_PARTITION_FAILED, "clCreateSubDevices*", "clCreate*"},
-    {CL_INVALID_VALUE, "clCreateSubDevices*", "clCreate*"},
-};
-
-static const struct excuse *find(const struct excuse *excuses, size_t count,
-                                 const struct ocltrace_call *call)
-{
-    for (size_t i = 0; i < count; i++)
-        if (excuses[i].status == call->status &&
-            g_pattern_match_simple(excuses[i].functions, call->function->name))
-            return &excuses[i];
-    return NULL;
-}
 
 /* An unknown query and too little room get the same error, so this takes certain knowledge. */
 static bool gave_too_little_room(const struct ocltrace_call *call)
@@ -61,12 +37,9 @@ static bool gave_too_little_room(const struct ocltrace_call *call)
 
 bool probing_is_question(const struct ocltrace_call *failed)
 {
-    return find(questions, G_N_ELEMENTS(questions), failed) &&
-           !(failed->status == CL_INVALID_VALUE && gave_too_little_room(failed));
-}
-
-const char *probing_fallback(const struct ocltrace_call *failed)
-{
-    const struct excuse *request = find(requests, G_N_ELEMENTS(requests), failed);
-    return request ? request->fallback : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(questions); i++)
+        if (questions[i].status == failed->status &&
+            g_pattern_match_simple(questions[i].functions, failed->function->name))
+            return !(failed->status == CL_INVALID_VALUE && gave_too_little_room(failed));
+    return false;
 }

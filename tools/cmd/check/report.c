@@ -92,9 +92,11 @@ void rule_find_harmless(struct report *report, const struct occurrence *seen, co
 void rule_find_waste(struct report *report, const struct occurrence *seen, const char *advice,
                      const char *format, ...)
 {
-    uint64_t run_ns = report->check->run_ns, cost_ns = MIN(seen->cost_ns, run_ns);
+    uint64_t working_ns = report->check->working_ns[report->rule->reads_totals];
+    uint64_t run_ns = report->check->run_ns[report->rule->reads_totals],
+             cost_ns = MIN(seen->cost_ns, run_ns);
     /* Start-up would hide, in a short run, what a long one pays all the time. */
-    uint64_t base_ns = report->check->working_ns ? report->check->working_ns : run_ns;
+    uint64_t base_ns = working_ns ? working_ns : run_ns;
     bool matters = cost_ns >= LEAST_WASTE_NS && cost_ns >= base_ns / WASTE_SHARE_TO_NOTE;
     if (!matters && !report->check->keeps_everything) {
         report->check->harmless++;

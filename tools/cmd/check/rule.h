@@ -33,6 +33,7 @@ struct occurrence {
     uint64_t place;      /* a hash of the frames that tell occurrences apart */
     struct stack *stack; /* the first one's */
     uint64_t count;
+    bool is_new;              /* the latest rule_count() was its first */
     uint64_t most_in_process; /* of `count` */
     size_t processes;
     const struct ocltrace_process *first_process;
@@ -59,6 +60,10 @@ struct report;
 struct rule {
     const char *id;
     size_t state_size, thread_size;
+
+    /* Where calls were dropped, it reads the process's totals, and not the records that are left.
+     * A rule that finds faults must. */
+    bool reads_totals;
     size_t frames; /* that tell its occurrences apart, if not RULE_FRAMES */
     void (*begin)(struct inspection *in);
     void (*call)(struct inspection *in, const struct ocltrace_event *event);
@@ -86,9 +91,11 @@ void rule_register(const struct rule *rule);
 
 /* ---- While walking ---- */
 
-/* Counts one more. `stack` is a note's id, or 0. The first has a `count` of 1. */
+/* Counts one more, or as many as the event stands for. `stack` is a note's id, or 0. */
 struct occurrence *rule_count(struct inspection *in, struct occurrence_key key, uint64_t stack,
                               int64_t time_ns);
+struct occurrence *rule_count_many(struct inspection *in, struct occurrence_key key, uint64_t stack,
+                                   int64_t time_ns, uint64_t count);
 
 /* The rule's `thread_size` bytes for a thread, which start as zeros. */
 void *rule_thread(struct inspection *in, unsigned number);

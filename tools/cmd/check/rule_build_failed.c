@@ -11,8 +11,9 @@ static struct occurrence *count_failure(struct inspection *in, const struct buil
         build->step,
         build->options,
         {(uint32_t)build->error, build->program ? build->program->blob : 0}};
-    struct occurrence *seen = rule_count(in, key, rule_build_stack(in, build), build->start_ns);
-    if (seen->count == 1) {
+    struct occurrence *seen =
+        rule_count_many(in, key, rule_build_stack(in, build), build->start_ns, build->count);
+    if (seen->is_new) {
         g_autofree char *log = build_logs_of(in->walk->catalog, build);
         g_string_append_len(seen->evidence, log, (gssize)MIN(strlen(log), MOST_LOG_BYTES));
         seen->advice = *log ? NULL : meanings_of_status("clBuildProgram", build->error);
@@ -34,10 +35,11 @@ static void end(struct inspection *in)
 {
     const GPtrArray *builds = in->walk->catalog->builds;
     for (guint i = 0; i < builds->len; i++) {
-        const struct build *build = builds->pdata[i];
+        const struct build *build = builds->pdata[i],
+                           *next = i + 1 < builds->len ? builds->pdata[i + 1] : NULL;
         if (build->status == BUILD_ERROR)
             count_failure(in, build)->excused +=
-                is_fallback(build, i + 1 < builds->len ? builds->pdata[i + 1] : NULL);
+                is_fallback(build, next) ? MIN(build->count, next->count) : 0;
     }
 }
 
@@ -56,4 +58,4 @@ static void describe(struct report *report, const struct occurrence *seen)
         rule_find(report, seen, FINDING_FAULT, "%s %s.", what, rule_when(seen));
 }
 
-RULE(.id = "build-failed", .end = end, .describe = describe)
+RULE(.id = "build-failed", .reads_totals = true, .end = end, .describe = describe)

@@ -2,14 +2,37 @@
 #include "cmd/check/rule.h"
 #include "trace/string_hash.h"
 
-static void finished(struct inspection *in, const struct work *work)
+static void count_failures(struct inspection *in, const struct work *work, uint64_t count)
 {
-    if (work->outcome != WORK_FAILED)
-        return;
     struct occurrence_key key = {string_intern(work_name(work)),
                                  .numbers = {(uint32_t)work->status}};
-    rule_count(in, key, work->stack, work->call_start_ns)->advice =
+    rule_count_many(in, key, work->stack, work->call_start_ns, count)->advice =
         "It crashed on the device, or waited for an event that failed. Its results are not valid.";
+}
+
+static void finished(struct inspection *in, const struct work *work)
+{
+    if (work->outcome == WORK_FAILED)
+        count_failures(in, work, 1);
+}
+
+static void end(struct inspection *in)
+{
+    static const struct ocltrace_function unknown = {.name = "A command"};
+    const struct walk *walk = in->walk;
+    if (!walk->totals)
+        return;
+    EACH_ROW(const struct mishap, mishap, &walk->totals->mishaps) {
+        const struct ocltrace_function *function =
+            ocltrace_function(walk->facts, (unsigned)mishap->key.function);
+        struct work first = {.status = (int32_t)mishap->key.status,
+                             .function = function ? function : &unknown,
+                             .call_start_ns = mishap->first_ns,
+                             .stack = mishap->key.stack,
+                             .kernel = catalog_kernel(walk->catalog, mishap->key.kernel_id)};
+        if (mishap->key.kind == MISHAP_FAILED_COMMAND)
+            count_failures(in, &first, mishap->count);
+    }
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
@@ -20,4 +43,5 @@ static void describe(struct report *report, const struct occurrence *seen)
               seen->key.subject, status == -1 ? "an error" : words_status(status), rule_when(seen));
 }
 
-RULE(.id = "command-failed", .finished = finished, .describe = describe)
+RULE(.id = "command-failed", .reads_totals = true, .finished = finished, .end = end,
+     .describe = describe)

@@ -1,17 +1,7 @@
 /* What the driver told a context's callback. Messages that differ only in numbers are one. */
 #include "cmd/check/rule.h"
 
-static uint64_t hash_of_words(const char *text)
-{
-    uint64_t hash = 0;
-    for (const char *at = text; *at; at++) {
-        if (g_ascii_isdigit(*at))
-            at += strspn(at, "0123456789abcdefABCDEFx") - 1;
-        else
-            hash = hash * 1099511628211U + (unsigned char)*at;
-    }
-    return hash;
-}
+#include "common/model/driver_message.h"
 
 static void take_note(struct inspection *in, const struct ocltrace_event *event)
 {
@@ -19,8 +9,8 @@ static void take_note(struct inspection *in, const struct ocltrace_event *event)
         return;
     const char *text = ocltrace_text(&event->note, "text");
     struct occurrence *seen = rule_count(
-        in, (struct occurrence_key){.numbers = {hash_of_words(text)}}, 0, event->time_ns);
-    if (seen->count == 1)
+        in, (struct occurrence_key){.numbers = {driver_message_likeness(text)}}, 0, event->time_ns);
+    if (seen->is_new)
         g_string_append(seen->evidence, text);
 }
 
@@ -29,4 +19,4 @@ static void describe(struct report *report, const struct occurrence *seen)
     rule_find(report, seen, FINDING_WARNING, "The driver reported this %s.", rule_when(seen));
 }
 
-RULE(.id = "driver-message", .note = take_note, .describe = describe)
+RULE(.id = "driver-message", .reads_totals = true, .note = take_note, .describe = describe)

@@ -2,38 +2,8 @@
 #include "cmd/check/meanings.h"
 #include "cmd/check/probing.h"
 #include "cmd/check/rule.h"
+#include "common/model/attempts.h"
 #include "trace/string_hash.h"
-
-enum { MOST_ATTEMPTS = 64 };
-
-/* A thread's latest calls, while they are all requests that met a limit. */
-struct attempts {
-    const char *fallback;
-    uint64_t last_size;
-    size_t count;
-    struct occurrence *seen[MOST_ATTEMPTS];
-};
-
-/* Asking again for as much memory is no fallback: the failure was real, and happened to pass. */
-static void follow_attempts(struct attempts *attempts, const struct ocltrace_call *call)
-{
-    uint64_t size = ocltrace_arg_by_role(call, ROLE_BYTES)->number;
-    if (!call->failed && g_pattern_match_simple(attempts->fallback, call->function->name) &&
-        (!size || size < attempts->last_size || attempts->last_size == UINT64_MAX))
-        for (size_t i = 0; i < attempts->count; i++)
-            attempts->seen[i]->excused++;
-    attempts->count = 0;
-}
-
-static void add_attempt(struct attempts *attempts, struct occurrence *seen,
-                        const struct ocltrace_call *call, const char *fallback)
-{
-    bool has_size = call->function->role_index[ROLE_BYTES] >= 0;
-    attempts->fallback = fallback;
-    attempts->last_size = has_size ? ocltrace_arg_by_role(call, ROLE_BYTES)->number : UINT64_MAX;
-    if (attempts->count < MOST_ATTEMPTS)
-        attempts->seen[attempts->count++] = seen;
-}
 
 static struct occurrence *count_failure(struct inspection *in, const struct ocltrace_call *call,
                                         bool is_question)
@@ -44,8 +14,11 @@ static struct occurrence *count_failure(struct inspection *in, const struct oclt
                                  kernel && *kernel->label ? string_intern(kernel->label) : NULL,
                                  {(uint32_t)call->status, is_question}};
     struct occurrence *seen = rule_count(in, key, is_question ? 0 : call->stack, call->start_ns);
-    seen->excused += is_question;
-    if (seen->count == 1) {
+    const struct landmark *landmark = in->walk->landmark;
+    seen->excused += !landmark     ? is_question
+                     : is_question ? landmark->count
+                                   : MIN(landmark->excused, landmark->count);
+    if (seen->is_new) {
         rule_quote_call(in, seen, call);
         seen->advice = meanings_of_call(in->walk, call);
     }
@@ -55,22 +28,19 @@ static struct occurrence *count_failure(struct inspection *in, const struct oclt
 static bool is_failed_build(const struct inspection *in, const struct ocltrace_call *call)
 {
     const struct build *build = call->build ? catalog_build(in->walk->catalog, call->build) : NULL;
+    if (!build && call->build &&
+        in->walk->totals) /* it is among the like builds, under another's id */
+        return true;
     return build && build->status == BUILD_ERROR;
 }
 
 static void take_call(struct inspection *in, const struct ocltrace_event *event)
 {
     const struct ocltrace_call *call = &event->call;
-    struct attempts *attempts = rule_thread(in, event->thread->number);
-    const char *fallback = call->failed ? probing_fallback(call) : NULL;
-    if (attempts->count && !fallback && call->function->action != ACTION_QUERY &&
-        call->function->action != ACTION_LIST)
-        follow_attempts(attempts, call);
-    if (!call->failed || is_failed_build(in, call))
-        return;
-    struct occurrence *seen = count_failure(in, call, probing_is_question(call));
-    if (fallback)
-        add_attempt(attempts, seen, call, fallback);
+    bool counts = call->failed && !is_failed_build(in, call);
+    struct occurrence *seen = counts ? count_failure(in, call, probing_is_question(call)) : NULL;
+    if (!in->walk->landmark)
+        attempts_follow(rule_thread(in, event->thread->number), call, seen ? &seen->excused : NULL);
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
@@ -88,5 +58,5 @@ static void describe(struct report *report, const struct occurrence *seen)
                   rule_when(seen));
 }
 
-RULE(.id = "failed-call", .thread_size = sizeof(struct attempts), .call = take_call,
-     .describe = describe)
+RULE(.id = "failed-call", .reads_totals = true, .thread_size = sizeof(struct attempts),
+     .call = take_call, .describe = describe)

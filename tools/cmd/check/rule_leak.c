@@ -3,22 +3,41 @@
 
 enum { MOST_NAMES = 3, MOST_PLACES = 8, MOST_FRAMES = 2, MANY = 50 };
 
-static void count_object(struct object *object, void *context)
+static void count_objects(struct inspection *in, const struct object *first, uint64_t count,
+                          uint64_t bytes)
 {
-    struct inspection *in = context;
-    /* A failed link returns a program to release. Other failures' handles are drivers' quirks. */
-    bool is_disowned = object->is_from_failure && object->type != OBJECT_PROGRAM;
-    if (!object->creator || object->type == OBJECT_COMMAND || is_disowned)
-        return;
-    struct occurrence_key key = {rule_function_name(in, object->creator),
-                                 .numbers = {object->type}};
-    struct occurrence *seen = rule_count(in, key, object->stack, object->created_ns);
-    seen->bytes += object->size;
+    struct occurrence_key key = {rule_function_name(in, first->creator), .numbers = {first->type}};
+    struct occurrence *seen = rule_count_many(in, key, first->stack, first->created_ns, count);
+    seen->bytes += bytes;
     if (seen->count <= MOST_NAMES)
-        g_string_append_printf(seen->evidence, "%s%s", seen->count > 1 ? ", " : "",
-                               *object->label ? object->label : object->name);
-    else if (seen->count == MOST_NAMES + 1)
+        g_string_append_printf(seen->evidence, "%s%s", seen->is_new ? "" : ", ",
+                               *first->label ? first->label : first->name);
+    else if (seen->count - count <= MOST_NAMES)
         g_string_append(seen->evidence, ", ...");
+}
+
+static void count_object(struct object *object, void *in)
+{
+    if (object_is_owned(object))
+        count_objects(in, object, 1, object->size);
+}
+
+/* The last example stands for all the rest. */
+static void count_leak(struct inspection *in, const struct leak *leak)
+{
+    _Static_assert((int)LEAK_EXAMPLES > (int)MOST_NAMES, "each name has an example");
+    struct object object = {(enum object_type)leak->key.type,
+                            .creator =
+                                ocltrace_function(in->walk->facts, (unsigned)leak->key.creator),
+                            .created_ns = leak->first_ns, .stack = leak->key.stack};
+    for (size_t i = 0; object.creator && i < MIN(leak->count, LEAK_EXAMPLES); i++) {
+        const struct kernel *kernel = catalog_kernel(in->walk->catalog, leak->examples[i].id);
+        object.label = kernel && object.type == OBJECT_KERNEL ? kernel->name : "";
+        object.number = leak->examples[i].number;
+        object_set_name(&object);
+        count_objects(in, &object, i + 1 < LEAK_EXAMPLES ? 1 : leak->count - i,
+                      i ? 0 : leak->bytes);
+    }
 }
 
 static bool has_unseen_releases(const struct catalog *catalog)
@@ -43,14 +62,18 @@ static bool was_interrupted(const struct ocltrace_events *events)
 static void end(struct inspection *in)
 {
     const struct ocltrace_process *process = in->walk->process;
-    if (!process->exited || was_interrupted(in->walk->events))
+    const struct digest *totals = in->walk->totals;
+    if (!process->exited || (totals && !totals->run.is_whole) || was_interrupted(in->walk->events))
         rule_cannot_judge(in, "Leaks are not judged in a process that did not run to its end.");
     else if (process->skipped_calls || !rule_sees_every_call(in) ||
              has_unseen_releases(in->walk->catalog))
         rule_cannot_judge(in,
                           "Leaks are not judged in a process with calls that were not recorded.");
-    else
+    else if (!totals)
         objects_each_live(in->walk->objects, count_object, in);
+    else
+        EACH_ROW(const struct leak, leak, &totals->leaks)
+            count_leak(in, leak);
 }
 
 static int by_weight(const void *a, const void *b)
@@ -100,4 +123,5 @@ static void describe_all(struct report *report, const GPtrArray *occurrences)
               all.bytes ? words_intern(", holding %s", units_bytes(all.bytes).text) : "");
 }
 
-RULE(.id = "leak", .frames = MOST_FRAMES, .end = end, .describe_all = describe_all)
+RULE(.id = "leak", .reads_totals = true, .frames = MOST_FRAMES, .end = end,
+     .describe_all = describe_all)

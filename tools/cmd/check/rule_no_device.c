@@ -41,5 +41,5 @@ static void describe(struct report *report, const struct occurrence *seen)
               seen->key.subject, words_status((int32_t)seen->key.numbers[0]));
 }
 
-RULE(.id = "no-device", .state_size = sizeof(struct search), .call = take_call, .end = end,
-     .describe = describe)
+RULE(.id = "no-device", .reads_totals = true, .state_size = sizeof(struct search),
+     .call = take_call, .end = end, .describe = describe)

@@ -5,17 +5,17 @@
 
 static void begin(struct inspection *in)
 {
-    in->state = build_costs_new(in->walk->catalog);
+    in->state = compiles_new(SIZE_MAX);
 }
 
 static void take_call(struct inspection *in, const struct ocltrace_event *event)
 {
-    build_costs_add_call(in->state, in->walk, &event->call);
+    compiles_add_call(in->state, in->walk->objects, &event->call);
 }
 
 static void finished(struct inspection *in, const struct work *work)
 {
-    build_costs_add_work(in->state, work);
+    compiles_add_work(in->state, work);
 }
 
 /* Only source is sure to give the same code: IL has constants to set, and a compile has headers. */
@@ -37,7 +37,10 @@ static void end(struct inspection *in)
 {
     struct build_groups groups = build_groups_new(true);
     g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct build_cost));
-    build_costs_finish(in->state, costs);
+    const struct digest *totals = in->walk->totals;
+    build_costs_of(in->walk->catalog, totals ? totals->figures.compiles : compiles_lists(in->state),
+                   costs);
+    compiles_free(in->state);
     EACH_VAL(const struct build_cost, cost, costs) {
         const struct build *build = cost->build;
         const struct build_group *group =
@@ -45,8 +48,9 @@ static void end(struct inspection *in)
         if (group && group->count > 1) {
             struct occurrence_key key = {
                 group->first.build->kernel, build->options, {build->program->blob}};
-            rule_count(in, key, rule_build_stack(in, build), build->start_ns)->cost_ns +=
-                build_cost_total(cost);
+            uint64_t repeats = MIN(build->count, group->count - 1);
+            rule_count_many(in, key, rule_build_stack(in, build), build->start_ns, repeats)
+                ->cost_ns += build_cost_total(cost) / build->count * repeats;
         }
     }
     build_groups_clear(&groups);
@@ -63,5 +67,5 @@ static void describe(struct report *report, const struct occurrence *seen)
                     rule_times(seen->count));
 }
 
-RULE(.id = "repeated-build", .begin = begin, .call = take_call, .finished = finished, .end = end,
-     .describe = describe)
+RULE(.id = "repeated-build", .reads_totals = true, .begin = begin, .call = take_call,
+     .finished = finished, .end = end, .describe = describe)

@@ -1,7 +1,7 @@
 /* One launch, a wait, and then another launch with no result read in between. The cost of such a
  * round is how much longer than its kernel it took, since that time could have overlapped. */
 #include "cmd/check/rule.h"
-#include "model/histogram.h"
+#include "common/model/histogram.h"
 
 enum { FEWEST_ROUNDS = 50 };
 

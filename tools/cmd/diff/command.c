@@ -3,17 +3,24 @@
 #include "output/json.h"
 #include "output/message.h"
 
-enum { KEY_ALL = 'a', KEY_FAIL_ABOVE = COMMAND_FIRST_LONG_KEY, DEFAULT_ROWS = 15 };
+enum {
+    KEY_ALL = 'a',
+    KEY_FAIL_ABOVE = COMMAND_FIRST_LONG_KEY,
+    KEY_ALLOW_PARTIAL,
+    DEFAULT_ROWS = 15
+};
 
 static const struct argp_option options[] = {
     {"fail-above", KEY_FAIL_ABOVE, "PERCENT", 0,
      "Exit with status 1 if a kernel's device time clearly grew by more than this, such as 10%", 0},
+    READING_ALLOW_PARTIAL(KEY_ALLOW_PARTIAL),
     {"all", KEY_ALL, NULL, 0, "Show every row, as --json always does", 0},
     {0},
 };
 
 static struct comparison comparison;
 static size_t most_rows = DEFAULT_ROWS;
+static bool allows_partial;
 
 static double read_percentage(const char *value)
 {
@@ -34,6 +41,8 @@ static void take_option(int key, const char *value)
 {
     if (key == KEY_ALL) {
         most_rows = SIZE_MAX;
+    } else if (key == KEY_ALLOW_PARTIAL) {
+        allows_partial = true;
     } else {
         comparison.has_limit = true;
         comparison.limit = read_percentage(value);
@@ -56,7 +65,14 @@ static int report(struct ocltrace *const traces[2], bool json)
         message_error("--fail-above has nothing to judge: no kernel has device times in both runs");
         return STATUS_TROUBLE;
     }
-    return comparison_fails(&comparison) ? STATUS_DOES_NOT_HOLD : STATUS_OK;
+    if (comparison_fails(&comparison))
+        return STATUS_DOES_NOT_HOLD;
+    for (int side = 0; comparison.has_limit && !allows_partial && side < 2; side++)
+        if (!reading_can_tell(traces[side], EVIDENCE_OF_LAUNCHES,
+                              side ? "for the later trace, --fail-above"
+                                   : "for the earlier trace, --fail-above"))
+            return STATUS_TROUBLE;
+    return STATUS_OK;
 }
 
 static int compare(struct ocltrace *const traces[2], const struct invocation *invocation)

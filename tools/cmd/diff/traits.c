@@ -121,7 +121,7 @@ static void add_work_sizes(struct traits *traits, const struct profile *profile)
 static void add_counts(struct traits *traits, const struct profile *profile)
 {
     add_count(traits, TOPIC_TOTAL, "processes", profile->processes->len);
-    add_count(traits, TOPIC_TOTAL, "builds", profile->builds->len);
+    add_count(traits, TOPIC_TOTAL, "builds", profile->build_count);
     add_count(traits, TOPIC_BYTES, "peak memory", profile->peak_memory);
 
     uint64_t bytes[DIRECTION_COUNT] = {0};

@@ -78,6 +78,28 @@ void annotations_gap(struct entries *entries, const struct ocltrace_event *event
                                                 : "the ring overwrote this part");
 }
 
+void annotations_repeats(struct entries *entries, const struct ocltrace_event *event)
+{
+    const struct ocltrace_repeats *repeats = &event->repeats;
+    uint64_t span_ns = (uint64_t)(event->time_ns - repeats->start_ns);
+    entry_begin(entries, "repeats", event->thread->number, repeats->start_ns);
+    if (entries->style.json)
+        entry_text(entries, "name", repeats->function->name);
+    if (entries->style.steady) {
+        entry_end_annotation(entries, "more calls of %s like those above", repeats->function->name);
+        return;
+    }
+    if (entries->style.json) {
+        entry_number(entries, "calls", repeats->calls.count);
+        entry_number(entries, "span_ns", span_ns);
+        entry_number(entries, "duration_ns", (uint64_t)repeats->calls.total_ns);
+    }
+    entry_end_annotation(entries, "%s more %s of %s like those above, over %s",
+                         units_count(repeats->calls.count).text,
+                         text_plural(repeats->calls.count, "call", "calls"),
+                         repeats->function->name, units_time(span_ns).text);
+}
+
 void annotations_unrecorded(struct entries *entries, const struct unrecorded *function)
 {
     entry_begin(entries, "unrecorded", 0, 0);

@@ -142,6 +142,10 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
         take_call(printer, event);
     else if (event->kind == OCLTRACE_GAP && takes_number(options->threads, event->thread->number))
         annotations_gap(&printer->entries, event);
+    else if (event->kind == OCLTRACE_REPEATS && printer->takes[event->repeats.function->kind] &&
+             !options->errors_only &&
+             is_in_view(printer, event->thread->number, event->repeats.start_ns, event->time_ns))
+        annotations_repeats(&printer->entries, event);
     else if (event->kind == OCLTRACE_NOTE && !options->functions && !options->classes &&
              is_in_view(printer, event->thread->number, event->time_ns, event->time_ns))
         annotations_note(&printer->entries, event);

@@ -48,7 +48,7 @@ void section_builds(const struct page *page)
         TABLE("Program", "Status", ">Count", ">Total", ">In build", ">In queries", ">At launch",
               page->most_rows == SIZE_MAX ? "Options" : "~Options");
     for (guint i = 0; i < MIN(groups->len, page->most_rows); i++)
-        add_build(rows, groups->pdata[i], groups->len < page->profile->builds->len);
+        add_build(rows, groups->pdata[i], groups->len < page->profile->build_count);
     section_print(page, "Builds", rows, groups->len);
 }
 

@@ -127,9 +127,10 @@ static json_t *build_json(const struct build_cost *cost, const char *log)
     const struct build *build = cost->build;
     return JSON_NEW(FIELD(cost->catalog->process, pid), FIELD(build, step),
                     MEMBER("origin", build->program ? build->program->origin : NULL),
-                    FIELD(build, options), MEMBER("status", catalog_status_word(build->status)),
-                    MEMBER("log", log), MEMBER("total_ns", build->duration_ns),
-                    FIELD(cost, later_calls_ns), FIELD(cost, first_launch_ns));
+                    FIELD(build, options), FIELD(build, count),
+                    MEMBER("status", catalog_status_word(build->status)), MEMBER("log", log),
+                    MEMBER("total_ns", build->duration_ns), FIELD(cost, later_calls_ns),
+                    FIELD(cost, first_launch_ns));
 }
 
 static json_t *builds_json(const GArray *costs)

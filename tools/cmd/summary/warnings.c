@@ -101,9 +101,7 @@ static void add_distortion(GArray *warnings, const struct profile *profile)
 
 static void add_failed_builds(GArray *warnings, const struct profile *profile)
 {
-    uint64_t count = 0;
-    EACH_VAL(const struct build_cost, cost, profile->builds)
-        count += cost->build->status == BUILD_ERROR;
+    uint64_t count = profile->failed_builds;
     if (count)
         warnings_add(warnings, "build-failed", "%s failed; 'ocltrace audit' shows the %s.",
                      words_count(count, "build"), text_plural(count, "log", "logs"));

@@ -1,7 +1,7 @@
 /* Sums over the last few seconds, in fixed memory. */
 #pragma once
 
-#include "model/coverage.h"
+#include "common/model/coverage.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 #include "output/decode/constants.h"
 
 #include "common/api/opencl.h"
-#include "model/objects.h"
+#include "common/model/objects.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Shows one value of a call, as text or as JSON. */
 #pragma once
 
-#include "model/objects.h"
+#include "common/model/objects.h"
 #include "output/decode/constants.h"
 #include "output/line.h"
 

@@ -2,7 +2,7 @@
  * order: each lane remembers its latest spans, and takes what fits between them. */
 #pragma once
 
-#include "model/coverage.h"
+#include "common/model/coverage.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* What a timeline gives to whatever writes it out: processes, their tracks, and slices on those. */
 #pragma once
 
-#include "model/coverage.h"
+#include "common/model/coverage.h"
 #include "model/machine.h"
 #include "model/walk.h"
 #include "output/timeline/slice.h"

@@ -1,0 +1,119 @@
+#include "common/containers/table.h"
+
+#include "common/containers/heap.h"
+
+#include <stdbool.h>
+#include <time.h>
+
+enum { FEWEST_SLOTS = 8 };
+
+static uint64_t factor;
+
+/* Before any thread starts, since several may each read a trace of their own. */
+__attribute__((constructor)) static void choose_factor(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    factor = UINT64_C(0x9e3779b97f4a7c15);
+    factor =
+        table_hash((uint64_t[]){(uint64_t)now.tv_nsec, (uintptr_t)&now, (uintptr_t)&factor}, 3) | 1;
+}
+
+uint64_t table_hash(const uint64_t *numbers, size_t count)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        hash = (hash ^ numbers[i]) * factor;
+        hash = (hash ^ hash >> 32) * factor;
+    }
+    return hash ^ hash >> 32;
+}
+
+static inline const uint64_t *key_of(const struct table *table, const void *item)
+{
+    return (const uint64_t *)((const char *)item + table->key_offset);
+}
+
+static inline size_t home_of(const struct table *table, const uint64_t *key)
+{
+    return (size_t)table_hash(key, table->key_size / sizeof *key) & (table->slot_count - 1);
+}
+
+static inline bool has_key(const struct table *table, const void *item, const uint64_t *key)
+{
+    return *key_of(table, item) == *key && (table->key_size == sizeof *key ||
+                                            memcmp(key_of(table, item), key, table->key_size) == 0);
+}
+
+/* Where the key is, or else where it would go. */
+static inline size_t place_of(const struct table *table, const uint64_t *key)
+{
+    size_t place = home_of(table, key);
+    while (table->slots[place] && !has_key(table, table->slots[place], key))
+        place = (place + 1) & (table->slot_count - 1);
+    return place;
+}
+
+void *table_find(const struct table *table, const void *key)
+{
+    return table->count ? table->slots[place_of(table, key)] : NULL;
+}
+
+static void resize(struct table *table, size_t slot_count)
+{
+    struct table old = *table;
+    table->slot_count = slot_count;
+    table->slots = heap_zeros(slot_count, sizeof *table->slots);
+    for (size_t i = 0; i < old.slot_count; i++)
+        if (old.slots[i])
+            table->slots[place_of(table, key_of(table, old.slots[i]))] = old.slots[i];
+    free(old.slots);
+}
+
+void table_add(struct table *table, void *item)
+{
+    if (2 * table->count >= table->slot_count)
+        resize(table, table->slot_count ? 2 * table->slot_count : FEWEST_SLOTS);
+    table->slots[place_of(table, key_of(table, item))] = item;
+    table->count++;
+}
+
+/* The items that follow move back into the hole, unless that would put them before their home. */
+void *table_remove(struct table *table, const void *key)
+{
+    size_t hole = table->count ? place_of(table, key) : 0, mask = table->slot_count - 1;
+    void *item = table->count ? table->slots[hole] : NULL;
+    if (!item)
+        return NULL;
+    for (size_t next = (hole + 1) & mask; table->slots[next]; next = (next + 1) & mask) {
+        size_t home = home_of(table, key_of(table, table->slots[next]));
+        if (((next - home) & mask) >= ((next - hole) & mask)) {
+            table->slots[hole] = table->slots[next];
+            hole = next;
+        }
+    }
+    table->slots[hole] = NULL;
+    table->count--;
+    return item;
+}
+
+void table_clear(struct table *table, void (*free_item)(void *item))
+{
+    for (size_t i = 0; free_item && i < table->slot_count; i++)
+        if (table->slots[i])
+            free_item(table->slots[i]);
+    free(table->slots);
+    *table = (struct table){table->key_offset, table->key_size, 0, 0, NULL};
+}
+
+void *table_obtain(struct table *table, struct array *order, const void *key, size_t item_size,
+                   size_t most)
+{
+    char *item = table_find(table, key);
+    if (item || table->count >= most)
+        return item;
+    item = heap_zeros(1, item_size);
+    memcpy(item + table->key_offset, key, table->key_size);
+    table_add(table, item);
+    return ARRAY_ADD(order, void *) = item;
+}

@@ -1,0 +1,230 @@
+#include "common/model/accesses.h"
+
+#include "common/api/opencl.h"
+#include "common/containers/heap.h"
+#include "common/containers/table.h"
+
+#include <sys/param.h>
+
+enum {
+    MOST_ARGUMENTS = 256,
+    MOST_VIEWS = 1 << 16, /* any more are taken as storage of their own, to read and to write */
+    DESC_MEMORY = 9,      /* the index of mem_object in cl_image_desc */
+};
+
+struct arguments {
+    uint64_t kernel;   /* its handle */
+    struct array list; /* of struct access, in order of index */
+};
+
+struct accesses {
+    struct objects *objects;
+    unsigned pointer_bytes;
+    struct table views; /* the struct access of memory with a parent or one use */
+    struct table arguments;
+    struct array found;
+    bool sets_argument[OCLTRACE_MAX_FUNCTIONS];
+};
+
+struct accesses *accesses_new(struct objects *objects, unsigned pointer_bytes)
+{
+    struct accesses accesses = {objects, pointer_bytes, TABLE_OF(struct access, object.handle),
+                                .arguments = TABLE_OF(struct arguments, kernel)};
+    return heap_copy(&accesses, sizeof accesses);
+}
+
+static void free_arguments(void *arguments)
+{
+    if (arguments)
+        array_clear(&((struct arguments *)arguments)->list);
+    free(arguments);
+}
+
+void accesses_free(struct accesses *accesses)
+{
+    table_clear(&accesses->views, free);
+    table_clear(&accesses->arguments, free_arguments);
+    array_clear(&accesses->found);
+    free(accesses);
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* All that a kernel may do to the object. */
+static struct access whole(const struct accesses *accesses, const struct object *object)
+{
+    const struct access *view = table_find(&accesses->views, &object->handle);
+    struct memory_id id = {object->type, object->number, object->handle};
+    return view ? *view : (struct access){id, id, 0, object->size, .reads = true, .writes = true};
+}
+
+static struct object *find_memory(const struct accesses *accesses, uint64_t handle)
+{
+    struct object *object = objects_find(accesses->objects, handle);
+    return object && objects_is_memory(object->type) ? object : NULL;
+}
+
+static void add_view(struct accesses *accesses, const struct object *object,
+                     const struct ocltrace_call *call)
+{
+    const struct ocltrace_value *desc = ocltrace_arg_by_name(call, "image_desc");
+    const struct ocltrace_value *region = ocltrace_arg_by_name(call, "create_info");
+    const struct object *parent = find_memory(
+        accesses, desc->count > DESC_MEMORY ? desc->numbers[DESC_MEMORY]
+                                            : ocltrace_arg_by_name(call, "buffer")->number);
+    uint64_t flags = ocltrace_arg_by_name(call, "flags")->number;
+    struct access view = whole(accesses, parent ? parent : object);
+    view.object = (struct memory_id){object->type, object->number, object->handle};
+    view.reads &= !(flags & CL_MEM_WRITE_ONLY);
+    view.writes &= !(flags & CL_MEM_READ_ONLY);
+    if (region->count == 2) {
+        view.offset += region->numbers[0];
+        view.size = region->numbers[1];
+    }
+    if (parent || !view.reads || !view.writes) {
+        free(table_remove(&accesses->views, &object->handle));
+        table_add(&accesses->views, heap_copy(&view, sizeof view));
+    }
+}
+
+static struct object *kernel_of(const struct accesses *accesses, const struct ocltrace_call *call)
+{
+    struct object *kernel =
+        objects_find(accesses->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
+    return kernel && kernel->type == OBJECT_KERNEL ? kernel : NULL;
+}
+
+static struct arguments *arguments_of(const struct accesses *accesses, const struct object *kernel)
+{
+    return kernel ? table_find(&accesses->arguments, &kernel->handle) : NULL;
+}
+
+static struct array *list_for(struct accesses *accesses, const struct object *kernel)
+{
+    struct arguments *arguments = arguments_of(accesses, kernel);
+    if (!arguments) {
+        arguments = heap_copy(&(struct arguments){.kernel = kernel->handle}, sizeof *arguments);
+        table_add(&accesses->arguments, arguments);
+    }
+    return &arguments->list;
+}
+
+void accesses_created(struct accesses *accesses, const struct object *object,
+                      const struct ocltrace_call *call)
+{
+    if (objects_is_memory(object->type) && accesses->views.count < MOST_VIEWS)
+        add_view(accesses, object, call);
+    if (object->type != OBJECT_KERNEL)
+        return;
+    const struct arguments *cloned = arguments_of(accesses, kernel_of(accesses, call));
+    if (cloned && !arguments_of(accesses, object))
+        *list_for(accesses, object) = array_copy(&cloned->list, sizeof(struct access));
+}
+
+void accesses_forget(struct accesses *accesses, const struct object *object)
+{
+    if (object->type == OBJECT_KERNEL)
+        free_arguments(table_remove(&accesses->arguments, &object->handle));
+    else if (objects_is_memory(object->type))
+        free(table_remove(&accesses->views, &object->handle));
+}
+
+bool accesses_wants(struct accesses *accesses, const struct ocltrace_function *function)
+{
+    return accesses->sets_argument[function->kind] =
+               function->param_count > 2 && starts_with(function->name, "clSetKernelArg");
+}
+
+/* The value comes last. Bytes are a handle only if they match memory that was seen created. */
+static const struct object *memory_in(const struct accesses *accesses,
+                                      const struct ocltrace_call *call)
+{
+    unsigned last = call->function->param_count - 1;
+    const struct ocltrace_value *value = &call->args[last];
+    if (call->function->params[last].style == STYLE_ADDRESS)
+        return objects_find_allocation(accesses->objects, value->number);
+    uint64_t handle = 0;
+    if (value->count != accesses->pointer_bytes || value->count > sizeof handle)
+        return NULL;
+    memcpy(&handle, value->bytes, value->count);
+    const struct object *object = find_memory(accesses, handle);
+    return object && object->creator ? object : NULL;
+}
+
+void accesses_update(struct accesses *accesses, const struct ocltrace_event *event)
+{
+    const struct ocltrace_call *call = &event->call;
+    if (event->kind != OCLTRACE_CALL || call->failed ||
+        !accesses->sets_argument[call->function->kind])
+        return;
+    struct object *kernel = kernel_of(accesses, call);
+    uint64_t index = call->args[1].number;
+    if (!kernel || index >= MOST_ARGUMENTS)
+        return;
+    struct array *list = list_for(accesses, kernel);
+    size_t place = 0;
+    while (place < list->count && ARRAY_AT(list, struct access, place).argument < index)
+        place++;
+    if (place < list->count && ARRAY_AT(list, struct access, place).argument == index)
+        array_remove(list, sizeof(struct access), place);
+    const struct object *memory = memory_in(accesses, call);
+    if (memory) {
+        array_extend(list, sizeof(struct access), 1);
+        struct access *access = &ARRAY_AT(list, struct access, place);
+        memmove(access + 1, access, (list->count - 1 - place) * sizeof *access);
+        *access = whole(accesses, memory);
+        access->argument = (unsigned)index;
+    }
+}
+
+/* What a call does to the memory in one of its arguments. A kernel's limits do not bind it. */
+static struct access transfer(const struct accesses *accesses, const struct ocltrace_call *call,
+                              unsigned index, const struct object *object)
+{
+    enum api_action action = call->function->action;
+    const char *name = call->function->params[index].name;
+    bool is_source = starts_with(name, "src"), is_target = starts_with(name, "dst");
+    bool maps = action == ACTION_MAP,
+         is_overwritten = is_target || action == ACTION_WRITE || action == ACTION_FILL;
+    bool is_only_read = is_source || action == ACTION_READ ||
+                        (maps && ocltrace_arg_by_name(call, "flags")->number == CL_MAP_READ);
+    struct access access = whole(accesses, object);
+    access.argument = index;
+    access.reads = !is_overwritten;
+    access.writes = !is_only_read;
+    uint64_t size = ocltrace_arg_by_role(call, ROLE_BYTES)->number;
+    if (!size)
+        return access;
+    const char *offset = is_source ? "src_offset" : is_target ? "dst_offset" : "offset";
+    access.offset += objects_is_memory(object->type) ? ocltrace_arg_by_name(call, offset)->number
+                                                     : call->args[index].number - object->handle;
+    access.size = size;
+    access.is_exact = is_overwritten || is_only_read;
+    return access;
+}
+
+const struct array *accesses_of(struct accesses *accesses, const struct ocltrace_call *call)
+{
+    const struct arguments *arguments = arguments_of(accesses, kernel_of(accesses, call));
+    if (arguments)
+        return &arguments->list;
+    accesses->found.count = 0;
+    for (unsigned i = 0; i < call->function->param_count; i++) {
+        const struct ocltrace_param *param = &call->function->params[i];
+        const struct ocltrace_value *value = &call->args[i];
+        if (param->style != STYLE_ADDRESS && (param->style != STYLE_OBJECT || param->out))
+            continue;
+        for (size_t element = 0; element < MAX(value->count, 1); element++) {
+            uint64_t handle = element ? value->numbers[element] : value->number;
+            const struct object *object = param->style == STYLE_ADDRESS
+                                              ? objects_find_allocation(accesses->objects, handle)
+                                              : find_memory(accesses, handle);
+            if (object)
+                ARRAY_ADD(&accesses->found, struct access) = transfer(accesses, call, i, object);
+        }
+    }
+    return &accesses->found;
+}

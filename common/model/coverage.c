@@ -1,0 +1,249 @@
+#include "common/model/coverage.h"
+
+#include "common/containers/heap.h"
+
+#include <stdbool.h>
+#include <sys/param.h>
+
+enum { MOST_HELD = 1 << 16, SLICE_COUNT = 4096, UNCOVERED = COVERAGE_MOST_LEVELS };
+
+struct level {
+    struct span *spans;
+    size_t count, room;
+    bool disordered;
+};
+
+struct slice {
+    uint64_t ns[COVERAGE_MOST_LEVELS];
+};
+
+struct coverage {
+    int64_t from_ns, settled_ns;
+    struct level levels[COVERAGE_MOST_LEVELS];
+    struct slice *slices; /* NULL until something has to be settled before the end */
+    unsigned slice_shift;
+    bool has_settled_span;
+    struct coverage_result result;
+};
+
+struct coverage *coverage_new(int64_t from_ns)
+{
+    struct coverage *coverage = HEAP_NEW(struct coverage);
+    coverage->from_ns = coverage->settled_ns = from_ns;
+    coverage->result.extent = (struct span){INT64_MAX, INT64_MIN};
+    return coverage;
+}
+
+static void offer_gap(struct coverage_result *result, struct span gap)
+{
+    for (size_t i = 0; i < COVERAGE_GAPS; i++) {
+        if (span_length(gap) > span_length(result->gaps[i])) {
+            struct span shorter = result->gaps[i];
+            result->gaps[i] = gap;
+            gap = shorter;
+        }
+    }
+}
+
+static void cut_gaps(struct coverage_result *result, struct span late)
+{
+    struct coverage_result before = *result;
+    memset(result->gaps, 0, sizeof result->gaps);
+    for (const struct span *gap = before.gaps; gap < before.gaps + COVERAGE_GAPS; gap++) {
+        offer_gap(result, (struct span){gap->start_ns, MIN(gap->end_ns, late.start_ns)});
+        offer_gap(result, (struct span){MAX(gap->start_ns, late.end_ns), gap->end_ns});
+    }
+}
+
+static size_t slice_at(const struct coverage *coverage, int64_t ns)
+{
+    return (size_t)((ns - coverage->from_ns) >> coverage->slice_shift);
+}
+
+static int64_t slice_start(const struct coverage *coverage, size_t index)
+{
+    return coverage->from_ns + (int64_t)(index << coverage->slice_shift);
+}
+
+static void widen_slices(struct coverage *coverage, int64_t until_ns)
+{
+    if (!coverage->slices)
+        coverage->slices = heap_zeros(SLICE_COUNT, sizeof *coverage->slices);
+    for (; slice_at(coverage, until_ns) >= SLICE_COUNT; coverage->slice_shift++) {
+        for (size_t i = 1; i < SLICE_COUNT; i++) {
+            for (size_t level = 0; level < COVERAGE_MOST_LEVELS; level++)
+                coverage->slices[i / 2].ns[level] += coverage->slices[i].ns[level];
+            coverage->slices[i] = (struct slice){{0}};
+        }
+    }
+}
+
+static void count_span(struct coverage *coverage, unsigned level, struct span span)
+{
+    coverage->result.level_ns[level] += span_length(span);
+    while (coverage->slices && span.start_ns < span.end_ns) {
+        size_t index = slice_at(coverage, span.start_ns);
+        int64_t end_ns = MIN(span.end_ns, slice_start(coverage, index + 1));
+        coverage->slices[index].ns[level] += (uint64_t)(end_ns - span.start_ns);
+        span.start_ns = end_ns;
+    }
+}
+
+/* The late span takes from uncovered time and from the higher levels, each in proportion. Commands
+ * of one level seldom overlap each other, so its own level's time does not stand in its way. */
+static void amend_slice(struct coverage *coverage, size_t index, unsigned level, struct span late)
+{
+    struct span whole = {slice_start(coverage, index),
+                         MIN(slice_start(coverage, index + 1), coverage->settled_ns)};
+    uint64_t inside = span_length(
+        (struct span){MAX(late.start_ns, whole.start_ns), MIN(late.end_ns, whole.end_ns)});
+    uint64_t *ns = coverage->slices[index].ns, uncovered = span_length(whole);
+    for (size_t other = 0; other < COVERAGE_MOST_LEVELS; other++)
+        uncovered -= ns[other];
+    double share = (double)inside / (double)MAX(span_length(whole) - ns[level], MAX(inside, 1));
+    uint64_t gained = MIN((uint64_t)(share * (double)uncovered + 0.5), uncovered);
+    for (size_t other = level + 1; other < COVERAGE_MOST_LEVELS; other++) {
+        uint64_t taken = MIN((uint64_t)(share * (double)ns[other] + 0.5), ns[other]);
+        ns[other] -= taken;
+        coverage->result.level_ns[other] -= taken;
+        gained += taken;
+    }
+    ns[level] += gained;
+    coverage->result.level_ns[level] += gained;
+}
+
+static void add_late(struct coverage *coverage, unsigned level, struct span late)
+{
+    cut_gaps(&coverage->result, late);
+    size_t last = slice_at(coverage, late.end_ns - 1);
+    for (size_t i = slice_at(coverage, late.start_ns); i <= last; i++)
+        amend_slice(coverage, i, level, late);
+}
+
+static int compare_ends(const void *a, const void *b)
+{
+    int64_t first = ((const struct span *)a)->end_ns, second = ((const struct span *)b)->end_ns;
+    return (first > second) - (first < second);
+}
+
+/* Spans that come in order of their ends stay sorted and apart. */
+static void push(struct level *level, struct span span)
+{
+    if (level->count && span.end_ns < level->spans[level->count - 1].end_ns)
+        level->disordered = true;
+    while (level->count && level->spans[level->count - 1].end_ns >= span.start_ns &&
+           level->spans[level->count - 1].start_ns <= span.end_ns) {
+        struct span last = level->spans[--level->count];
+        span = (struct span){MIN(span.start_ns, last.start_ns), MAX(span.end_ns, last.end_ns)};
+    }
+    level->spans[level->count++] = span;
+}
+
+static void put_in_order(struct level *level)
+{
+    if (!level->disordered)
+        return;
+    size_t count = level->count;
+    qsort(level->spans, count, sizeof *level->spans, compare_ends);
+    level->count = 0;
+    for (size_t i = 0; i < count; i++)
+        push(level, level->spans[i]);
+    level->disordered = false;
+}
+
+/* The level that holds at `now_ns`, and until when at most. `next` moves past spent spans. */
+static unsigned level_at(const struct coverage *coverage, size_t *next, int64_t now_ns,
+                         int64_t *until_ns)
+{
+    for (unsigned i = 0; i < COVERAGE_MOST_LEVELS; i++) {
+        const struct level *level = &coverage->levels[i];
+        while (next[i] < level->count && level->spans[next[i]].end_ns <= now_ns)
+            next[i]++;
+        if (next[i] == level->count)
+            continue;
+        struct span span = level->spans[next[i]];
+        *until_ns = MIN(*until_ns, span.start_ns <= now_ns ? span.end_ns : span.start_ns);
+        if (span.start_ns <= now_ns)
+            return i;
+    }
+    return UNCOVERED;
+}
+
+/* `until_ns` is the end of a span, so no gap is split. */
+static void settle(struct coverage *coverage, int64_t until_ns)
+{
+    size_t next[COVERAGE_MOST_LEVELS] = {0};
+    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
+        put_in_order(&coverage->levels[i]);
+    while (coverage->settled_ns < until_ns) {
+        struct span step = {coverage->settled_ns, until_ns};
+        unsigned level = level_at(coverage, next, step.start_ns, &step.end_ns);
+        if (level != UNCOVERED)
+            count_span(coverage, level, step);
+        else if (coverage->has_settled_span)
+            offer_gap(&coverage->result, step);
+        coverage->has_settled_span |= level != UNCOVERED;
+        coverage->settled_ns = step.end_ns;
+    }
+    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++) {
+        struct level *level = &coverage->levels[i];
+        while (next[i] < level->count && level->spans[next[i]].end_ns <= until_ns)
+            next[i]++;
+        level->count -= next[i];
+        if (next[i])
+            memmove(level->spans, level->spans + next[i], level->count * sizeof *level->spans);
+    }
+}
+
+static void make_room(struct coverage *coverage, struct level *level)
+{
+    if (level->room < MOST_HELD) {
+        level->room = MAX(2 * level->room, 16);
+        level->spans = heap_resize(level->spans, level->room * sizeof *level->spans);
+        return;
+    }
+    put_in_order(level);
+    int64_t middle_ns = level->spans[level->count / 2].end_ns;
+    widen_slices(coverage, middle_ns);
+    settle(coverage, middle_ns);
+}
+
+void coverage_add(struct coverage *coverage, unsigned level, int64_t start_ns, int64_t end_ns)
+{
+    start_ns = MAX(start_ns, coverage->from_ns);
+    if (end_ns <= start_ns)
+        return;
+    struct span *extent = &coverage->result.extent;
+    *extent = (struct span){MIN(extent->start_ns, start_ns), MAX(extent->end_ns, end_ns)};
+
+    struct level *held = &coverage->levels[level];
+    if (held->count == held->room)
+        make_room(coverage, held);
+    if (start_ns < coverage->settled_ns)
+        add_late(coverage, level, (struct span){start_ns, MIN(end_ns, coverage->settled_ns)});
+    if (end_ns > coverage->settled_ns)
+        push(held, (struct span){MAX(start_ns, coverage->settled_ns), end_ns});
+}
+
+struct coverage_result coverage_finish(struct coverage *coverage)
+{
+    free(coverage->slices);
+    coverage->slices = NULL;
+    if (!span_length(coverage->result.extent))
+        coverage->result.extent = (struct span){coverage->from_ns, coverage->from_ns};
+    settle(coverage, coverage->result.extent.end_ns);
+    struct coverage_result result = coverage->result;
+    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
+        free(coverage->levels[i].spans);
+    free(coverage);
+    return result;
+}
+
+struct coverage_result coverage_peek(const struct coverage *coverage)
+{
+    struct coverage *copy = heap_copy(coverage, sizeof *coverage);
+    copy->slices = NULL;
+    for (struct level *level = copy->levels; level < copy->levels + COVERAGE_MOST_LEVELS; level++)
+        level->spans = heap_copy(level->spans, level->count * sizeof *level->spans);
+    return coverage_finish(copy);
+}

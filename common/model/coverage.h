@@ -1,0 +1,39 @@
+/* How much time a set of spans covers, when they overlap and come in any order. Each span has a
+ * level, and every instant counts once, for the lowest level that covers it.
+ *
+ * Memory is bounded: only the newest spans are held, and older ones are settled into a few
+ * thousand slices of time. A span that arrives after its time was settled is still exact for the
+ * slices that it covers whole, and is shared out in proportion in the others. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { COVERAGE_MOST_LEVELS = 8, COVERAGE_GAPS = 3 };
+
+struct span {
+    int64_t start_ns, end_ns;
+};
+
+struct coverage_result {
+    uint64_t level_ns[COVERAGE_MOST_LEVELS];
+    struct span extent;              /* from the first span's start to the last one's end */
+    struct span gaps[COVERAGE_GAPS]; /* within it, longest first; empty ones follow */
+};
+
+struct coverage;
+
+/* What lies before `from_ns` is left out. */
+struct coverage *coverage_new(int64_t from_ns);
+void coverage_add(struct coverage *coverage, unsigned level, int64_t start_ns, int64_t end_ns);
+
+/* Frees the coverage. */
+struct coverage_result coverage_finish(struct coverage *coverage);
+
+/* The result so far. */
+struct coverage_result coverage_peek(const struct coverage *coverage);
+
+static inline uint64_t span_length(struct span span)
+{
+    return span.end_ns > span.start_ns ? (uint64_t)(span.end_ns - span.start_ns) : 0;
+}

@@ -1,0 +1,283 @@
+#include "common/model/meter.h"
+
+#include "common/containers/heap.h"
+#include "common/containers/table.h"
+#include "common/model/phases.h"
+
+#include <search.h>
+#include <sys/param.h>
+
+enum {
+    MOST_LANES = 256, /* further devices are counted, but get no busy time */
+    MOST_ROWS = 1 << 18,
+    MOST_SAMPLES = 1 << 18,
+    MOST_SIZES_OF_A_KERNEL = 256,
+    MOST_KERNELS = 1 << 22,
+};
+
+struct row {
+    struct command_figures figures; /* first, so that either pointer converts to the other */
+    size_t sizes;                   /* for a row with no size: how many rows have one */
+};
+
+struct lane {
+    struct lane_figures figures; /* likewise */
+    struct coverage *busy;
+};
+
+struct namesake {
+    const char *name;
+    uint64_t id;
+};
+
+struct meter {
+    struct figures figures;
+    int64_t start_ns;
+    bool has_sizes;
+    size_t sizes_left;
+    uint64_t first_number;
+    struct function_figures *functions[OCLTRACE_MAX_FUNCTIONS];
+    struct table rows, samples, lanes;
+
+    struct coverage *phases;
+    struct compiles *compiles;
+    void *names;                   /* a tree of struct namesake */
+    struct array own_namesakes;    /* by a kernel's id, that of the first with its name */
+    const struct array *namesakes; /* those, or another meter's */
+};
+
+struct meter *meter_new(int64_t start_ns, struct meter_limits limits)
+{
+    struct meter *meter = HEAP_NEW(struct meter);
+    meter->start_ns = start_ns;
+    meter->has_sizes = limits.sizes > 0;
+    meter->sizes_left = limits.sizes;
+    meter->rows = TABLE_OF(struct command_figures, key);
+    meter->samples = TABLE_OF(struct sample_figures, key);
+    meter->lanes = TABLE_OF(struct lane_figures, root_id);
+    meter->phases = coverage_new(start_ns);
+    meter->compiles = compiles_new(limits.programs);
+    meter->namesakes = &meter->own_namesakes;
+    return meter;
+}
+
+struct meter *meter_new_beside(const struct meter *meter)
+{
+    struct meter *beside =
+        meter_new(meter->start_ns, (struct meter_limits){.sizes = meter->sizes_left});
+    beside->first_number = meter->rows.count;
+    beside->namesakes = meter->namesakes;
+    return beside;
+}
+
+static void free_row(void *row)
+{
+    tally_clear(&((struct command_figures *)row)->tally);
+    free(row);
+}
+
+static void free_lane(void *lane)
+{
+    coverage_finish(((struct lane *)lane)->busy);
+    free(lane);
+}
+
+void meter_free(struct meter *meter)
+{
+    table_clear(&meter->rows, free_row);
+    table_clear(&meter->samples, free);
+    table_clear(&meter->lanes, free_lane);
+    array_free_each(&meter->figures.functions);
+    array_clear(&meter->figures.commands);
+    array_clear(&meter->figures.samples);
+    array_clear(&meter->figures.lanes);
+    array_clear(&meter->own_namesakes);
+    tdestroy(meter->names, free);
+    coverage_finish(meter->phases);
+    compiles_free(meter->compiles);
+    free(meter);
+}
+
+static int order_names(const void *a, const void *b)
+{
+    return strcmp(((const struct namesake *)a)->name, ((const struct namesake *)b)->name);
+}
+
+void meter_name_kernel(struct meter *meter, uint64_t id, const char *name)
+{
+    struct array *namesakes = &meter->own_namesakes;
+    if (id >= MOST_KERNELS)
+        return;
+    struct namesake **first = tfind(&(struct namesake){name, id}, &meter->names, order_names);
+    if (!first) {
+        struct namesake *added = heap_resize(NULL, sizeof *added + strlen(name) + 1);
+        *added = (struct namesake){memcpy(added + 1, name, strlen(name) + 1), id};
+        first = heap_checked(tsearch(added, &meter->names, order_names));
+    }
+    while (namesakes->count <= id)
+        ARRAY_ADD(namesakes, uint32_t) = 0;
+    if (!ARRAY_AT(namesakes, uint32_t, id))
+        ARRAY_AT(namesakes, uint32_t, id) = (uint32_t)(*first)->id;
+}
+
+static uint64_t namesake_of(const struct meter *meter, uint64_t id)
+{
+    uint64_t first = id < meter->namesakes->count ? ARRAY_AT(meter->namesakes, uint32_t, id) : 0;
+    return first ? first : id;
+}
+
+struct function_figures *meter_function(struct meter *meter, unsigned kind)
+{
+    struct function_figures **figures = &meter->functions[kind];
+    if (!*figures) {
+        *figures = heap_copy(&(struct function_figures){.kind = kind}, sizeof **figures);
+        ARRAY_ADD(&meter->figures.functions, void *) = *figures;
+    }
+    return *figures;
+}
+
+void meter_add_call(struct meter *meter, struct objects *objects, const struct ocltrace_call *call)
+{
+    uint64_t *peak = &meter->figures.process.peak_memory;
+    *peak = MAX(*peak, objects_memory_bytes(objects));
+    phases_add_call(meter->phases, call);
+    compiles_add_call(meter->compiles, objects, call);
+}
+
+void meter_add_background_build(struct meter *meter, struct span span)
+{
+    phases_add(meter->phases, PHASE_BUILDS, span);
+}
+
+/* Past the limit, commands lose their kernel and their device, which leaves only a few keys. */
+static struct row *obtain_row(struct meter *meter, struct command_key key)
+{
+    struct array *order = &meter->figures.commands;
+    size_t known = order->count;
+    struct row *row = table_obtain(&meter->rows, order, &key, sizeof *row, MOST_ROWS);
+    if (!row) {
+        key = (struct command_key){key.function, key.kind, .direction = key.direction};
+        row = table_obtain(&meter->rows, order, &key, sizeof *row, SIZE_MAX);
+    }
+    if (order->count > known) {
+        row->figures.number = meter->first_number + known;
+        row->figures.first_ns = INT64_MAX;
+        row->figures.last_ns = INT64_MIN;
+    }
+    return row;
+}
+
+static struct row *row_of_size(struct meter *meter, struct command_key key,
+                               const struct work_size *size)
+{
+    struct command_key sized = key;
+    sized.dimensions = size->dimensions;
+    memcpy(sized.global, size->global, sizeof sized.global);
+    memcpy(sized.local, size->local, sizeof sized.local);
+    struct row *row = table_find(&meter->rows, &sized);
+    if (row)
+        return row;
+    row = obtain_row(meter, key);
+    if (!meter->sizes_left || row->sizes == MOST_SIZES_OF_A_KERNEL)
+        return row;
+    meter->sizes_left--;
+    row->sizes++;
+    return obtain_row(meter, sized);
+}
+
+static struct command_figures *stamp(struct row *row, const struct work *work)
+{
+    row->figures.first_ns = MIN(row->figures.first_ns, work->call_start_ns);
+    row->figures.last_ns = MAX(row->figures.last_ns, work->call_start_ns);
+    return &row->figures;
+}
+
+static void add_transfer(struct transfer_figures *figures, const struct work *work)
+{
+    figures->bytes += work->bytes;
+    if (work->outcome == WORK_TIMED || (work->outcome == WORK_UNWATCHED && work->group))
+        figures->accounted_bytes += work->bytes;
+    if (!work->blocking)
+        return;
+    figures->blocking++;
+    figures->blocked_ns += (uint64_t)(work->call_end_ns - work->call_start_ns);
+    if (work->outcome == WORK_TIMED) {
+        figures->waiting_ns +=
+            (uint64_t)(MIN(work->start_ns, work->call_end_ns) - work->call_start_ns);
+        figures->copying_ns +=
+            span_length((struct span){work->start_ns, MIN(work->end_ns, work->call_end_ns)});
+    }
+}
+
+/* Past the limit, a row's further groups are pooled. */
+static void add_sample(struct meter *meter, const struct command_figures *row,
+                       const struct work *work)
+{
+    struct array *order = &meter->figures.samples;
+    struct sample_figures *figures =
+        table_obtain(&meter->samples, order, (uint64_t[]){row->number, work->group},
+                     sizeof *figures, MOST_SAMPLES);
+    if (!figures)
+        figures = table_obtain(&meter->samples, order, (uint64_t[]){row->number, 0},
+                               sizeof *figures, SIZE_MAX);
+    sample_add(&figures->sample, work);
+}
+
+static void add_to_rows(struct meter *meter, const struct work *work)
+{
+    struct command_key key = {work->function->kind, work->kind, work->direction, work->device_id,
+                              .kernel_id = namesake_of(meter, work->kernel_id)};
+    struct command_figures *row =
+        stamp(work->size.dimensions && meter->has_sizes ? row_of_size(meter, key, &work->size)
+                                                        : obtain_row(meter, key),
+              work);
+    tally_add(&row->tally, work);
+    row->added_events += work->id && !work->has_own_event;
+    if (work->group)
+        add_sample(meter, row, work);
+    if (work->kind == WORK_TRANSFER)
+        add_transfer(&row->transfer, work);
+    for (size_t i = 0; work->replayed && i < work_launch_count(work); i++) {
+        struct work_launch launch = work_launch(work, i);
+        key.kind = WORK_KERNEL;
+        key.kernel_id = namesake_of(meter, launch.kernel_id);
+        stamp(obtain_row(meter, key), work)->replayed += launch.count;
+    }
+}
+
+static void add_busy_time(struct meter *meter, const struct work *work)
+{
+    struct lane *lane = table_obtain(&meter->lanes, &meter->figures.lanes, &work->root_id,
+                                     sizeof *lane, MOST_LANES);
+    if (lane && !lane->busy)
+        lane->busy = coverage_new(meter->start_ns);
+    if (work->kind == WORK_OTHER)
+        return;
+    enum phase phase = work->kind == WORK_TRANSFER ? PHASE_TRANSFERS : PHASE_KERNELS;
+    if (work->outcome != WORK_TIMED) {
+        meter->figures.process.has_untimed_kernel |= phase == PHASE_KERNELS && !work->group;
+        return;
+    }
+    phases_add(meter->phases, phase, (struct span){work->start_ns, work->end_ns});
+    if (lane)
+        coverage_add(lane->busy, 0, work->start_ns, work->end_ns);
+}
+
+void meter_add_work(struct meter *meter, const struct work *work)
+{
+    add_to_rows(meter, work);
+    add_busy_time(meter, work);
+    phases_add(meter->phases, PHASE_BUILDS, compiles_add_work(meter->compiles, work));
+}
+
+const struct figures *meter_figures(struct meter *meter)
+{
+    struct figures *figures = &meter->figures;
+    figures->process.phases = coverage_peek(meter->phases);
+    figures->compiles = compiles_lists(meter->compiles);
+    for (size_t i = 0; i < figures->lanes.count; i++) {
+        struct lane *lane = ARRAY_AT(&figures->lanes, struct lane *, i);
+        lane->figures.busy = coverage_peek(lane->busy);
+    }
+    return figures;
+}

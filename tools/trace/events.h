@@ -1,0 +1,6 @@
+#pragma once
+
+#include "ocltrace.h"
+
+/* Reads only each thread's newest chunk, and gives no event. That tells which call it is in. */
+struct ocltrace_events *events_open_at_end(struct ocltrace_facts *facts);
