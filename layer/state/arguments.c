@@ -54,6 +54,11 @@ bool arguments_are_set_by(enum call_id id)
            sets_pointer(id);
 }
 
+static bool may_be_address(uint64_t word)
+{
+    return word % sizeof(void *) == 0 && word >> 16 && !(word >> 56);
+}
+
 /* Nothing tells a handle from a number of its size, except that it names a live object. */
 static void classify(struct argument *argument)
 {
@@ -63,7 +68,8 @@ static void classify(struct argument *argument)
                      : kind == OBJECT_SAMPLER                             ? ARGUMENT_SAMPLER
                      : kind == OBJECT_QUEUE || kind == OBJECT_ACCELERATOR ? ARGUMENT_UNSUPPORTED
                                                                           : ARGUMENT_VALUE;
-    argument->serial = object ? object->serial : 0;
+    /* It may be a new object at an old one's address, from an extension that we do not know. */
+    argument->serial = object ? object->serial : may_be_address(argument->word) ? clock_ticks() : 0;
 }
 
 static void set_value(struct arguments *arguments, struct argument *argument, const void *bytes,

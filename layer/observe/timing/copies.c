@@ -3,6 +3,7 @@
 #include "observe/binaries.h"
 #include "observe/timing/quiet.h"
 #include "record/facts.h"
+#include "state/programs.h"
 
 #include <stdlib.h>
 
@@ -27,14 +28,17 @@ struct copy *copies_attach(struct kernel *kernel, struct loader *loader)
 {
     if (!kernel->program || !kernel->arguments)
         return NULL;
+    uint32_t build = programs_of(kernel->program).build;
     lock_take(LOCK_OBJECTS);
     struct object *_Atomic *link = &kernel->program->attachment;
-    while (*link && ((struct copy *)*link)->function != kernel->function->id)
+    while (*link && (((struct copy *)*link)->function != kernel->function->id ||
+                     ((struct copy *)*link)->build != build))
         link = &((struct object *)*link)->attachment;
     struct copy *copy = (struct copy *)*link;
     if (!copy && (copy = objects_new(OBJECT_NONE, sizeof *copy, clear))) {
         copy->loader = loader;
         copy->function = kernel->function->id;
+        copy->build = build;
         *link = &copy->object;
     }
     if (!kernel->object.attachment)

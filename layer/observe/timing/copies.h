@@ -18,6 +18,7 @@ struct copy {
     struct object object;
     struct loader *loader;
     uint32_t function; /* the id of the kernel's */
+    uint32_t build;    /* the program's: the same source and options may include other code */
     _Atomic enum copy_state state;
     atomic_uint launches;         /* of the original */
     _Atomic size_t largest_group; /* of work-items that the original has been launched with */

@@ -21,18 +21,25 @@ void quiet_count_long(int change)
     long_commands += change;
 }
 
-bool quiet_is_now(struct thread *thread)
+static bool is_work_brief(struct thread *thread)
 {
-    if (!thread || callback_is_inside(NULL) || events_any_unset())
+    if (!thread || events_any_unset())
         return false;
     if (long_commands)
         commands_poll(NULL, thread, POLL_OR_SKIP);
     return !long_commands;
 }
 
+bool quiet_is_now(struct thread *thread)
+{
+    return !callback_is_inside(NULL) && is_work_brief(thread);
+}
+
+/* Unlike a build, a release is allowed in a callback, which may be the last that we hear of a queue
+ * that was released with launches in flight. */
 static void release_leftovers(struct thread *thread)
 {
-    if (!leftovers || !quiet_is_now(thread))
+    if (!leftovers || !is_work_brief(thread))
         return;
     bool by_symbol = thread->by_symbol;
     for (struct leftover *at = atomic_exchange(&leftovers, NULL), *next; at; at = next) {
@@ -49,7 +56,8 @@ static void release_leftovers(struct thread *thread)
 
 static void after(struct call *call, void *data __attribute__((unused)))
 {
-    release_leftovers(call->thread);
+    if (!callback_is_inside(NULL))
+        release_leftovers(call->thread);
 }
 
 static atomic_bool is_in_use;
@@ -73,6 +81,7 @@ static void around(struct call *call)
 static void enter_child(void)
 {
     leftovers = NULL;
+    long_commands = 0;
 }
 
 HOOK(quiet, .stage = STAGE_SELECT, .wants = wants, .around = around, .enter_child = enter_child);
