@@ -1,5 +1,5 @@
 /* Building, compiling and linking. */
-#include "handles.h"
+#include "ptx.h"
 
 #include <pthread.h>
 
@@ -25,6 +25,10 @@ bool program_is_built(cl_program program)
 
 static const char *error_log(cl_program program, const struct device_model *model)
 {
+    if (model->ptx && !ptx_build(program)) {
+        context_notify("ptxas failed");
+        return "ptxas failed";
+    }
     const char *directive = strstr(program->text, "#error");
     return directive ? object_copy(program, directive + 1, strcspn(directive + 1, "\n"))
                      : model->build_error;

@@ -31,7 +31,8 @@ void dispatch_fill_table(cl_platform_id platform)
 void dispatch_add_all_extensions(void *identity)
 {
     for (const struct function *each = functions; each; each = each->next) {
-        if (!each->extension || identity_extension(identity, each->extension))
+        if (!each->extension || identity_extension(identity, each->extension) ||
+            strcmp(each->extension, "cl_nv_create_buffer") == 0)
             continue;
         bool provisional = strstr(each->extension, "cl_khr_command_buffer");
         identity_add_extension(identity, each->extension,

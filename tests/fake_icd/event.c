@@ -39,6 +39,13 @@ CORE(100, cl_int, clWaitForEvents, cl_uint count, const cl_event *events)
     return status;
 }
 
+static void look_at(cl_event event)
+{
+    schedule_advance();
+    if (event->status > CL_COMPLETE)
+        faults_enter("early_query");
+}
+
 CORE(100, cl_int, clGetEventInfo, cl_event event, cl_event_info name, QUERY_PARAMETERS)
 {
     ENTER(event, EVENT);
@@ -52,7 +59,7 @@ CORE(100, cl_int, clGetEventInfo, cl_event event, cl_event_info name, QUERY_PARA
     case CL_EVENT_REFERENCE_COUNT:
         return ANSWER(cl_uint, event->object.references);
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-        schedule_advance();
+        look_at(event);
         return ANSWER(cl_int, event->status);
     default:
         return CL_INVALID_VALUE;
@@ -85,7 +92,9 @@ static cl_ulong stamp(cl_event event, cl_profiling_info name)
 CORE(100, cl_int, clGetEventProfilingInfo, cl_event event, cl_profiling_info name, QUERY_PARAMETERS)
 {
     ENTER(event, EVENT);
-    schedule_advance();
+    look_at(event);
+    if (event->queue && !event->profiled && event->queue->device->model->lax_profiling)
+        return ANSWER(cl_ulong, 0);
     REQUIRE(event->profiled && event->status == CL_COMPLETE && event->stamps != STAMPS_UNAVAILABLE,
             CL_PROFILING_INFO_NOT_AVAILABLE);
     REQUIRE(name >= CL_PROFILING_COMMAND_QUEUED && name <= CL_PROFILING_COMMAND_COMPLETE,

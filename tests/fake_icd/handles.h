@@ -18,6 +18,7 @@ struct _cl_command_queue {
     cl_device_id device;
     _Atomic cl_uint flags;
     const cl_properties *properties;
+    _Atomic cl_int fault; /* of a kernel, after which nothing runs */
     /* The rest belongs to schedule.c. */
     cl_event first, last;
     int64_t free_at;
@@ -34,7 +35,8 @@ struct _cl_event {
     int64_t queued, start, end; /* on the host's clock; final once the status is CL_COMPLETE */
     /* The rest belongs to schedule.c. */
     int64_t duration;
-    cl_int outcome;
+    cl_int outcome, fault;
+    uint64_t *inside;
     bool flushed;
     cl_event *waits;
     cl_uint wait_count;
@@ -69,6 +71,15 @@ struct _cl_program {
     } builds[MAX_DEVICES]; /* in the order of the context's devices */
     cl_program_binary_type binary_type;
     atomic_uint kernel_count;
+    const char *ptx; /* once it is built for a device that has that */
+    unsigned build_count;
+    bool is_copy;
+};
+
+struct kernel_argument {
+    bool is_set;
+    uint32_t digest;
+    void *address; /* a buffer's bytes, or a value's first word */
 };
 
 struct _cl_kernel {
@@ -76,6 +87,7 @@ struct _cl_kernel {
     const char *name;
     const char *declaration; /* in the program's text, from the name on */
     cl_uint argument_count;
+    struct kernel_argument *arguments; /* kept only for PTX */
 };
 
 /* The device's place in the context, or -1. */
@@ -95,4 +107,6 @@ void program_append(cl_program program, const char *text, size_t size);
 bool program_is_built(cl_program program);
 /* The name of the program's kernel of that index, in its text, or NULL. */
 const char *program_kernel(cl_program program, size_t index, size_t *length);
+cl_uint kernel_parameter_count(const char *declaration);
+bool kernel_takes_buffer(const char *declaration, cl_uint index);
 int64_t kernel_duration(cl_kernel kernel, cl_device_id device);

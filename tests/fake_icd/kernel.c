@@ -1,4 +1,4 @@
-#include "schedule.h"
+#include "ptx.h"
 
 enum { LAST_SLOT = DISPATCH_SLOTS - 1 };
 
@@ -7,16 +7,45 @@ static void forget_kernel(void *kernel, void *program)
     ((cl_program)program)->kernel_count--;
 }
 
+cl_uint kernel_parameter_count(const char *declaration)
+{
+    cl_uint count = 0;
+    const char *at = strchrnul(declaration, '(');
+    if (*at && strncmp(at, "()", 2) != 0 && strncmp(at, "(void)", 6) != 0)
+        for (; *at && *at != ')'; at++)
+            count += *at == '(' || *at == ',';
+    return count;
+}
+
+static cl_kernel_arg_address_qualifier address_space(const char *parameter, cl_uint index)
+{
+    for (cl_uint i = 0; i <= index; i++)
+        parameter += strcspn(parameter, "(,") + 1;
+    size_t length = strcspn(parameter, ",)");
+    static const char *const spaces[] = {"global ", "local ", "constant "};
+    cl_uint space = 0;
+    while (space < COUNT(spaces) &&
+           !memmem(parameter, length, spaces[space], strlen(spaces[space])))
+        space++;
+    return CL_KERNEL_ARG_ADDRESS_GLOBAL + space;
+}
+
+bool kernel_takes_buffer(const char *declaration, cl_uint index)
+{
+    cl_kernel_arg_address_qualifier space = address_space(declaration, index);
+    return space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+}
+
 /* `declaration` starts with the kernel's name. */
 static cl_kernel new_kernel(cl_program program, const char *declaration, size_t name_length)
 {
     cl_kernel kernel = object_new(KERNEL, sizeof *kernel, program);
     kernel->declaration = declaration;
     kernel->name = object_copy(kernel, declaration, name_length);
-    const char *at = strchrnul(declaration, '(');
-    if (*at && strncmp(at, "()", 2) != 0 && strncmp(at, "(void)", 6) != 0)
-        for (; *at && *at != ')'; at++)
-            kernel->argument_count += *at == '(' || *at == ',';
+    kernel->argument_count = kernel_parameter_count(declaration);
+    if (program->ptx)
+        kernel->arguments =
+            object_allocate(kernel, kernel->argument_count * sizeof *kernel->arguments);
     program->kernel_count++;
     object_on_destroy(kernel, (any_function)forget_kernel, program);
     return kernel;
@@ -54,10 +83,21 @@ CORE(100, cl_int, clCreateKernelsInProgram, cl_program program, cl_uint capacity
 CORE(210, cl_kernel, clCloneKernel, cl_kernel kernel, cl_int *status)
 {
     ENTER_CREATE(kernel, KERNEL);
-    return CREATED(new_kernel(kernel->object.parent, kernel->declaration, strlen(kernel->name)));
+    cl_kernel clone = new_kernel(kernel->object.parent, kernel->declaration, strlen(kernel->name));
+    if (kernel->arguments)
+        memcpy(clone->arguments, kernel->arguments,
+               kernel->argument_count * sizeof *kernel->arguments);
+    return CREATED(clone);
 }
 
 REFERENCE_CALLS(CORE, 100, clRetainKernel, clReleaseKernel, KERNEL)
+
+CORE(100, cl_int, clSetKernelArg, cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    ENTER(kernel, KERNEL);
+    REQUIRE(index < kernel->argument_count, CL_INVALID_ARG_INDEX);
+    return kernel->arguments ? ptx_set_argument(kernel, index, size, value) : CL_SUCCESS;
+}
 
 #define SET_ARGUMENT(how, where, call, ...)                                        \
     how(where, cl_int, call, cl_kernel kernel, cl_uint index, __VA_ARGS__)         \
@@ -66,7 +106,6 @@ REFERENCE_CALLS(CORE, 100, clRetainKernel, clReleaseKernel, KERNEL)
         return index < kernel->argument_count ? CL_SUCCESS : CL_INVALID_ARG_INDEX; \
     }
 
-SET_ARGUMENT(CORE, 100, clSetKernelArg, size_t size, const void *value)
 SET_ARGUMENT(CORE, 200, clSetKernelArgSVMPointer, const void *pointer)
 SET_ARGUMENT(EXTENSION, cl_arm_shared_virtual_memory, clSetKernelArgSVMPointerARM,
              const void *pointer)
@@ -101,16 +140,19 @@ CORE(120, cl_int, clGetKernelArgInfo, cl_kernel kernel, cl_uint index, cl_kernel
     ENTER(kernel, KERNEL);
     REQUIRE(index < kernel->argument_count, CL_INVALID_ARG_INDEX);
     REQUIRE(name == CL_KERNEL_ARG_ADDRESS_QUALIFIER, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
-    const char *parameter = kernel->declaration;
-    for (cl_uint i = 0; i <= index; i++)
-        parameter += strcspn(parameter, "(,") + 1;
-    size_t length = strcspn(parameter, ",)");
-    static const char *const spaces[] = {"global ", "local ", "constant "};
-    cl_uint space = 0;
-    while (space < COUNT(spaces) &&
-           !memmem(parameter, length, spaces[space], strlen(spaces[space])))
-        space++;
-    return ANSWER(cl_kernel_arg_address_qualifier, CL_KERNEL_ARG_ADDRESS_GLOBAL + space);
+    return ANSWER(cl_kernel_arg_address_qualifier, address_space(kernel->declaration, index));
+}
+
+/* The model of the device that a copy was made for, or NULL for any other kernel. */
+static const struct device_model *copy_model(cl_kernel kernel)
+{
+    cl_program program = kernel->object.parent;
+    return program->is_copy ? object_context(program)->devices[0]->model : NULL;
+}
+
+static size_t work_group_limit(cl_kernel kernel)
+{
+    return copy_model(kernel) ? (size_t)copy_model(kernel)->copy_work_group : WORK_GROUP_LIMIT;
 }
 
 CORE(100, cl_int, clGetKernelWorkGroupInfo, cl_kernel kernel, cl_device_id device,
@@ -119,14 +161,15 @@ CORE(100, cl_int, clGetKernelWorkGroupInfo, cl_kernel kernel, cl_device_id devic
     ENTER(kernel, KERNEL);
     switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-        return ANSWER(size_t, 256);
+        return ANSWER(size_t, work_group_limit(kernel));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return ANSWER(size_t, 32);
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return ANSWER(size_t, 0, 0, 0);
     case CL_KERNEL_LOCAL_MEM_SIZE:
-    case CL_KERNEL_PRIVATE_MEM_SIZE:
         return ANSWER(cl_ulong, 0);
+    case CL_KERNEL_PRIVATE_MEM_SIZE:
+        return ANSWER(cl_ulong, copy_model(kernel) ? copy_model(kernel)->copy_private_memory : 0);
     default:
         return CL_INVALID_VALUE;
     }
@@ -184,10 +227,23 @@ CORE(100, cl_int, clEnqueueNDRangeKernel, cl_command_queue queue, cl_kernel kern
 {
     ENTER(queue, QUEUE);
     TRY(check_launch(kernel, dimensions, global));
-    for (cl_uint i = 0; local && i < dimensions; i++)
+    size_t group = 1;
+    for (cl_uint i = 0; local && i < dimensions; group *= local[i++])
         REQUIRE(local[i] && global[i] % local[i] == 0, CL_INVALID_WORK_GROUP_SIZE);
-    return ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, .is_kernel = true,
-                   .duration = kernel_duration(kernel, queue->device));
+    struct command effects = {0};
+    if (kernel->arguments) {
+        size_t size = dimensions * sizeof *global;
+        uint32_t shape =
+            ptx_digest(ptx_digest(ptx_digest(0, offset, size), global, size), local, size);
+        cl_int status = group > work_group_limit(kernel)
+                            ? CL_INVALID_WORK_GROUP_SIZE
+                            : ptx_launch(kernel, queue->device->model, shape, &effects);
+        if (status)
+            context_notify("a launch failed");
+        TRY(status);
+    }
+    return ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, .is_kernel = true, .inside = effects.inside,
+                   .fault = effects.fault, .duration = kernel_duration(kernel, queue->device));
 }
 
 CORE(100, cl_int, clEnqueueTask, cl_command_queue queue, cl_kernel kernel, EVENT_PARAMETERS)

@@ -1,4 +1,4 @@
-/* Making programs and asking about them. A binary is the program's text. */
+/* Making programs and asking about them. A binary is the program's text, or its PTX. */
 #include "handles.h"
 
 #include <stdio.h>
@@ -24,7 +24,8 @@ void program_append(cl_program program, const char *text, size_t size)
 
 const char *program_kernel(cl_program program, size_t index, size_t *length)
 {
-    static const char introduction[] = "kernel void ";
+    const char *introduction =
+        program->origin == FROM_BINARY && program->ptx ? ".entry " : "kernel void ";
     const char *at = program->text;
     const char *end = at + program->size;
     for (size_t i = 0; i <= index; i++) {
@@ -104,15 +105,17 @@ static cl_int answer_binaries(cl_program program, bool sizes_only, struct query 
 {
     size_t sizes[MAX_DEVICES] = {0};
     cl_uint count = object_context(program)->device_count;
+    const char *binary = program->ptx ? program->ptx : program->text;
+    size_t size = program->ptx ? strlen(binary) + 1 : program->size;
     for (cl_uint i = 0; i < count; i++)
-        sizes[i] = program->builds[i].status == CL_BUILD_SUCCESS ? program->size : 0;
+        sizes[i] = program->builds[i].status == CL_BUILD_SUCCESS ? size : 0;
     if (sizes_only)
         return answer_bytes(query, sizes, count * sizeof *sizes);
     unsigned char **binaries = query.value;
     REQUIRE(!binaries || query.capacity >= count * sizeof *binaries, CL_INVALID_VALUE);
     for (cl_uint i = 0; binaries && i < count; i++)
         if (binaries[i])
-            memcpy(binaries[i], program->text, sizes[i]);
+            memcpy(binaries[i], binary, sizes[i]);
     return answer_bytes((struct query){.size = query.size}, NULL, count * sizeof *binaries);
 }
 

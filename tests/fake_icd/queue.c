@@ -1,5 +1,7 @@
 #include "schedule.h"
 
+static _Atomic cl_command_queue released; /* under reuses_queues */
+
 static cl_command_queue new_queue(cl_context context, cl_device_id device, cl_bitfield flags,
                                   const cl_properties *properties, cl_int *status)
 {
@@ -10,7 +12,8 @@ static cl_command_queue new_queue(cl_context context, cl_device_id device, cl_bi
     for (const cl_properties *pair = properties; pair && *pair; pair += 2)
         REQUIRE_CREATE(properties_find(pair + 2, *pair, CL_ULONG_MAX) == CL_ULONG_MAX,
                        CL_INVALID_VALUE);
-    cl_command_queue queue = object_new(QUEUE, sizeof *queue, context);
+    cl_command_queue queue = atomic_exchange(&released, NULL);
+    queue = queue ? queue : object_new(QUEUE, sizeof *queue, context);
     queue->device = device;
     queue->flags = (cl_uint)flags;
     if (properties)
@@ -48,7 +51,10 @@ CORE(100, cl_int, clReleaseCommandQueue, cl_command_queue queue)
 {
     ENTER(queue, QUEUE);
     schedule_flush(queue);
-    return object_release(queue);
+    if (!queue->device->model->reuses_queues)
+        return object_release(queue);
+    released = queue;
+    return CL_SUCCESS;
 }
 
 CORE(100, cl_int, clGetCommandQueueInfo, cl_command_queue queue, cl_command_queue_info name,
@@ -93,7 +99,7 @@ CORE(100, cl_int, clFinish, cl_command_queue queue)
 {
     ENTER(queue, QUEUE);
     schedule_finish(queue);
-    return CL_SUCCESS;
+    return queue->fault;
 }
 
 CORE(100, cl_int, clEnqueueMarker, cl_command_queue queue, cl_event *event)

@@ -4,6 +4,7 @@
 
 /* The longest that a waiter sleeps before it looks again. */
 enum { NAP_NS = 200000 };
+enum { LATE_NS = 20000000 };
 
 struct event_callback {
     void (*function)(cl_event, cl_int, void *);
@@ -22,6 +23,14 @@ static int64_t later(int64_t one, int64_t other)
     return one > other ? one : other;
 }
 
+/* A device's writes are ordered with nothing on the host. */
+__attribute__((no_sanitize("thread"))) static void stamp_inside(cl_event event, int index)
+{
+    if (event->inside)
+        event->inside[index] =
+            clock_on_device(event->queue->device, event->start + index * event->duration);
+}
+
 static void try_to_start(cl_event event)
 {
     int64_t start = later(event->start, event->queue->free_at);
@@ -33,8 +42,24 @@ static void try_to_start(cl_event event)
         start = later(start, event->waits[i]->end);
     }
     event->start = start;
-    event->end = event->queue->free_at = start + event->duration;
+    event->end = event->queue->free_at =
+        start + event->duration +
+        (event->profiled ? event->queue->device->model->event_overhead_ns : 0);
     event->status = CL_RUNNING;
+    if (event->queue->fault)
+        event->outcome = event->queue->fault;
+    if (event->outcome)
+        event->inside = NULL;
+    stamp_inside(event, 0);
+}
+
+static void end_command(cl_event event)
+{
+    if (event->fault)
+        event->outcome = event->queue->fault = event->fault;
+    else
+        stamp_inside(event, 1);
+    event->status = event->outcome;
 }
 
 /* Moves the queue's finished commands to the list that ends at `done`, and gives its new end. */
@@ -45,7 +70,7 @@ static cl_event *advance_queue(cl_command_queue queue, int64_t now, cl_event *do
         if (event->flushed && event->status > CL_RUNNING)
             try_to_start(event);
         if (event->status == CL_RUNNING && event->end <= now) {
-            event->status = event->outcome;
+            end_command(event);
             *link = event->next;
             event->next = NULL;
             *done = event;
@@ -74,6 +99,29 @@ static void run_callbacks(cl_event event)
         callbacks->function(event, event->status, callbacks->data);
 }
 
+static void *run_callbacks_late(void *event)
+{
+    clock_sleep(LATE_NS);
+    run_callbacks(event);
+    object_release(event);
+    return NULL;
+}
+
+static void announce_end(cl_event event)
+{
+    pthread_t thread;
+    pthread_mutex_lock(&lock);
+    bool is_late = event->callbacks && event->queue->device->model->late_callbacks;
+    pthread_mutex_unlock(&lock);
+    if (!is_late) {
+        run_callbacks(event);
+        return;
+    }
+    object_retain(event);
+    if (pthread_create(&thread, NULL, run_callbacks_late, event) || pthread_detach(thread))
+        abort();
+}
+
 void schedule_advance(void)
 {
     cl_event done = NULL;
@@ -91,7 +139,7 @@ void schedule_advance(void)
 
     for (cl_event next; done; done = next) {
         next = done->next;
-        run_callbacks(done);
+        announce_end(done);
         for (cl_uint i = 0; i < done->wait_count; i++)
             object_release(done->waits[i]);
         object_release(done);
@@ -113,6 +161,10 @@ static cl_event new_command_event(cl_command_queue queue, const struct command *
     cl_event event = schedule_new_event(queue, command->type, CL_QUEUED);
     event->queue = queue;
     event->profiled = queue->flags & CL_QUEUE_PROFILING_ENABLE;
+    if (event->profiled)
+        faults_enter("profiled_command");
+    event->inside = command->inside;
+    event->fault = command->fault;
     event->flushed = !model->needs_flush;
     event->duration = command->is_kernel ? command->duration : model->transfer_ns;
     if (command->is_kernel) {
@@ -202,6 +254,22 @@ void schedule_finish(cl_command_queue queue)
     int64_t since = clock_now();
     schedule_flush(queue);
     while (has_command_from(queue, since))
+        let_time_pass(since);
+}
+
+static bool any_command_from(int64_t moment)
+{
+    pthread_mutex_lock(&lock);
+    cl_command_queue queue = busy_queues;
+    while (queue && queue->first->queued > moment)
+        queue = queue->next_busy;
+    pthread_mutex_unlock(&lock);
+    return queue;
+}
+
+void schedule_finish_all(void)
+{
+    for (int64_t since = clock_now(); any_command_from(since);)
         let_time_pass(since);
 }
 

@@ -8,6 +8,8 @@ struct command {
     bool blocking;
     bool is_kernel;
     int64_t duration; /* of a kernel; other commands take the device's transfer time */
+    uint64_t *inside; /* where a copy of a kernel writes its start and its end */
+    cl_int fault;     /* the kernel starts, and then takes its queue down with this status */
     cl_uint wait_count;
     const cl_event *waits;
     cl_event *event;
@@ -25,6 +27,7 @@ cl_event schedule_new_event(void *parent, cl_command_type type, cl_int status);
 void schedule_advance(void);
 void schedule_flush(cl_command_queue queue);
 void schedule_finish(cl_command_queue queue);
+void schedule_finish_all(void);
 cl_int schedule_wait(cl_event event);
 cl_int schedule_end_user_event(cl_event event, cl_int status);
 void schedule_callback(cl_event event, void (*function)(cl_event, cl_int, void *), void *data);

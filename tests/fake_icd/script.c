@@ -92,6 +92,7 @@ static void add_device(const char *name)
                                     .memory = 1 << 30,
                                     .kernel_ns = 1000,
                                     .transfer_ns = 1000,
+                                    .copy_work_group = WORK_GROUP_LIMIT,
                                     .stamps_every = 1};
     device->identity.name = name;
     platform->devices[platform->device_count++] = handle;
@@ -216,6 +217,14 @@ static bool parse_device_field(const char *keyword)
         {"kernel_error", .number = &device->kernel_error},
         {"needs_flush", .flag = &device->needs_flush},
         {"no_profiling", .flag = &device->no_profiling},
+        {"lax_profiling", .flag = &device->lax_profiling},
+        {"late_callbacks", .flag = &device->late_callbacks},
+        {"reuses_queues", .flag = &device->reuses_queues},
+        {"event_overhead", .number = &device->event_overhead_ns},
+        {"ptx", .flag = &device->ptx},
+        {"own_addresses", .flag = &device->own_addresses},
+        {"copy_work_group", .number = &device->copy_work_group},
+        {"copy_private_memory", .number = &device->copy_private_memory},
         {"build_time", .number = &device->build_ns},
         {"build_error", .text = &device->build_error},
         {"build_log", .text = &device->build_log},

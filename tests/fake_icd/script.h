@@ -4,6 +4,7 @@
 #include "object.h"
 
 enum { MAX_PLATFORMS = 8, MAX_DEVICES = 16, MAX_EXTENSIONS = 64, MAX_KERNEL_TIMES = 8 };
+enum { WORK_GROUP_LIMIT = 256 };
 
 enum stamps {
     STAMPS_GOOD,
@@ -30,6 +31,8 @@ struct device_model {
     cl_uchar uuid[16];
     cl_uint pci[4];
     bool unavailable, no_host_timer, no_profiling, needs_flush;
+    bool ptx, own_addresses, reuses_queues, lax_profiling, late_callbacks;
+    int64_t event_overhead_ns, copy_work_group, copy_private_memory;
     int64_t kernel_ns, transfer_ns, build_ns, clock_offset_ns, clock_drift_ppm, kernel_error;
     struct {
         const char *kernel;

@@ -218,7 +218,6 @@ static void released_in_flight(void)
     MUST(clSetContextDestructorCallback(rig.context, on_destroyed, &destroyed));
     rig_launch_many(rig.queue, kernel, 100);
     MUST(clReleaseCommandQueue(rig.queue));
-    rig_sleep_ms(100);
     MUST(clReleaseKernel(kernel) || clReleaseProgram(rig.program) || clReleaseMemObject(words) ||
          clReleaseContext(rig.context));
     say("context destroyed: %s", yes_no(rig_await(&destroyed, 1, 2000)));

@@ -1,0 +1,252 @@
+/* Timing from inside, on the fake driver's NVIDIA device. There a kernel takes 2 us, its event says
+ * 7, and its result is a digest of all that it was given. */
+#include "support/harness.h"
+
+#include <signal.h>
+
+enum { ROUNDS = 40, TRUE_NS = 2000, EVENT_NS = 7000 };
+enum { OUT_OF_ORDER = 1, PROFILING = 2 };
+
+static void use_nvidia(const char *more)
+{
+    const char *machine =
+        scratch_read(test_source_path("tests/fake_icd/machines/nvidia.txt"), NULL);
+    use_fake_driver(test_format("%s%s\nlog calls\n", machine, more));
+}
+
+static void force_copies(void)
+{
+    g_setenv("OCLTRACE_TIMING", "inside", TRUE);
+}
+
+/* Leaves the traced run's calls in the log. */
+static struct outcome *compare_by(enum way way, const char *program, const char *mode, int number)
+{
+    const char *const *argv = ARGS(test_program(program), mode, test_format("%d", number));
+    struct outcome *bare = RUN(.argv = argv);
+    ck_assert_msg(bare->status == 0 || bare->signal == SIGKILL, "%s", spawn_describe(bare));
+    assert_lacks(bare->out, ": no\n");
+    scratch_write("calls", "");
+    struct outcome *traced = RUN(.argv = argv, .way = way, .trace = "t.oclt", .timeout_s = 20);
+    assert_same_behaviour(bare, traced);
+    return traced;
+}
+
+static struct outcome *compare(const char *mode, int number)
+{
+    return compare_by(WAY_PRELOAD, "copied", mode, number);
+}
+
+static int calls(const char *name)
+{
+    return match_count(scratch_read("calls", NULL), test_format(" %s$", name));
+}
+
+static json_t *records(void)
+{
+    return OCLTRACE_JSON_LINES("dump", "t.oclt");
+}
+
+static int commands_of_length(json_int_t ns)
+{
+    json_t *all = records(), *record;
+    size_t index;
+    int count = 0;
+    json_array_foreach(all, index, record) count +=
+        jq_find(record, "end_ns") && jq_find(record, "command") &&
+        jq_int(record, "end_ns") - jq_int(record, "start_ns") == ns;
+    return count;
+}
+
+TEST_EACH(a_frequent_short_kernel_gets_its_true_time, 2)
+{
+    use_nvidia("");
+    compare_by(WAY_PRELOAD + _i, "copied", "steady", 0);
+    ck_assert_int_eq(calls("launch_original"), 8);
+    ck_assert_int_eq(calls("build_copy"), 1);
+    ck_assert_int_eq(commands_of_length(TRUE_NS), ROUNDS - 8);
+    ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", "t.oclt"), "kernels/name=brief/launches"),
+                     ROUNDS);
+    const char *dump = spawn_output(OCLTRACE("dump", "t.oclt"));
+    assert_match_count(dump, "clBuildProgram\\(", 1);
+    assert_match_count(dump, "clEnqueueNDRangeKernel\\(queue#1, kernel#1", ROUNDS);
+}
+
+TEST_EACH(other_kinds_of_timing_make_no_copy, 3)
+{
+    use_nvidia("");
+    g_setenv("OCLTRACE_TIMING", ARGS("all", "sampled", "off")[_i], TRUE);
+    compare("steady", 0);
+    ck_assert_int_eq(calls("clCreateProgramWithBinary"), 0);
+    ck_assert_int_eq(calls("launch_original"), ROUNDS);
+}
+
+TEST(a_long_kernel_keeps_its_event)
+{
+    use_nvidia("kernel_time 1100us");
+    compare("steady", 0);
+    ck_assert_int_eq(calls("build_copy"), 0);
+    ck_assert_int_eq(commands_of_length(1100000 + EVENT_NS - TRUE_NS), ROUNDS);
+}
+
+TEST_EACH(queries_errors_and_messages_are_the_originals, 2)
+{
+    use_nvidia("build_log \"2 registers\"");
+    force_copies();
+    const char *out = compare("curious", _i ? PROFILING : 0)->out;
+    assert_match_count(out, "message: ", 2);
+    assert_contains(out, _i ? "took: 7000" : "took: 0");
+    /* A launch that the program times for itself is of the original. */
+    ck_assert_int_eq(calls("launch_original"), _i);
+}
+
+TEST_EACH(arguments_reach_the_copy, 4)
+{
+    use_nvidia("");
+    force_copies();
+    compare("arguments", _i);
+    ck_assert_int_eq(calls("launch_copy"), ROUNDS);
+    ck_assert_int_eq(calls("build_copy"), 1);
+}
+
+TEST(a_released_argument_is_never_handed_to_the_driver)
+{
+    use_nvidia("");
+    force_copies();
+    compare("arguments", 4);
+    ck_assert_int_eq(calls("launch_copy"), ROUNDS / 5); /* those where it is NULL */
+}
+
+TEST_EACH(a_program_that_is_built_again_gets_a_new_copy, 2)
+{
+    use_nvidia("");
+    force_copies();
+    compare("rebuilt", _i);
+    ck_assert_int_eq(calls("launch_copy"), ROUNDS + ROUNDS);
+}
+
+static const struct {
+    const char *script;
+    int flags, builds;
+} doubts[] = {
+    {"fail build_copy -11", 0, 1},
+    {"copy_work_group 128", 0, 1},
+    {"copy_work_group 512", 0, 1},
+    {"copy_private_memory 8", 0, 1},
+    {"fail launch_copy -5", 0, 1},
+    {"fail launch_probe -5", 0, 1},
+    {"own_addresses", 0, 1},
+    {"without clCreateBufferNV", 0, 1},
+    {"fail clCreateBufferNV -4", 0, 1},
+    {"fail clEnqueueMapBuffer -12", 0, 1},
+    {"fail clCreateProgramWithBinary -42", 0, 0},
+    {"device second\nptx", 0, 0},
+    {"", OUT_OF_ORDER, 0},
+};
+
+TEST_EACH(in_doubt_the_original_runs_with_an_event, G_N_ELEMENTS(doubts))
+{
+    use_nvidia(doubts[_i].script);
+    force_copies();
+    compare("steady", doubts[_i].flags);
+    ck_assert_int_eq(calls("build_copy"), doubts[_i].builds);
+    ck_assert_int_le(calls("launch_probe"), 1);
+    ck_assert_int_eq(calls("launch_original"), ROUNDS);
+    ck_assert_int_eq(commands_of_length(EVENT_NS), ROUNDS);
+}
+
+TEST(a_full_ring_loses_no_launch_and_is_used_again)
+{
+    enum { SLOTS = 2048, BACKLOG = 3000 };
+    use_nvidia("");
+    force_copies();
+    compare("backlog", BACKLOG);
+    ck_assert_int_eq(calls("launch_original"), BACKLOG - SLOTS);
+    ck_assert_int_eq(commands_of_length(TRUE_NS), SLOTS + 2 * ROUNDS);
+}
+
+/* Either would wait for the obstacle, and so for ever. */
+TEST_EACH(nothing_is_built_beside_a_long_kernel_or_an_unset_event, 2)
+{
+    use_nvidia("kernel_time lasting 1000s");
+    compare("build_beside", _i);
+    ck_assert_int_eq(calls("launch_copy"), _i ? ROUNDS : 0);
+}
+
+TEST(building_goes_on_once_a_long_kernel_is_over)
+{
+    use_nvidia("kernel_time lasting 5ms");
+    compare("after_long", 0);
+    ck_assert_int_eq(calls("launch_copy"), ROUNDS - 8);
+}
+
+TEST_EACH(nothing_is_freed_beside_a_long_kernel_or_an_unset_event, 2)
+{
+    use_nvidia("kernel_time lasting 1000s");
+    compare("free_beside", _i);
+    ck_assert_int_eq(calls("clCreateBufferNV"), 1);
+}
+
+TEST(times_that_the_program_saw_finish_survive_a_kill)
+{
+    use_nvidia("");
+    force_copies();
+    ck_assert_int_eq(compare("killed", 0)->signal, SIGKILL);
+    ck_assert_int_eq(commands_of_length(TRUE_NS), ROUNDS);
+}
+
+TEST(a_fault_is_laid_on_the_launch_that_had_started)
+{
+    enum { GUILTY = 2 * ROUNDS + 4 };
+    use_nvidia(test_format("fail run_kernel -9999 when %d", GUILTY));
+    force_copies();
+    compare("faulting", 0);
+    ck_assert_int_eq(commands_of_length(TRUE_NS), GUILTY - 1);
+    const char *dump = spawn_output(OCLTRACE("dump", "--json", "t.oclt"));
+    assert_match_count(dump, "\"type\": \"command\".*\"status\": -9999", 1);
+    assert_matches(dump, test_format("\"command\": %d,.*\"status\": -9999", GUILTY));
+    assert_match_count(dump, "\"type\": \"command\".*\"status\": -14", 6);
+}
+
+THREADED_TEST_EACH(a_context_that_is_released_with_launches_in_flight_goes, 2)
+{
+    use_nvidia(_i ? "kernel_time 500us" : "");
+    force_copies();
+    compare("abandoned", 0);
+    ck_assert_int_eq(commands_of_length(_i ? 500000 : TRUE_NS), ROUNDS + 100);
+}
+
+TEST(a_forked_child_makes_copies_of_its_own)
+{
+    use_nvidia("kernel_time lasting 50ms");
+    force_copies();
+    compare("forks", 0);
+    ck_assert_int_eq(calls("build_copy"), 2);
+    ck_assert_int_eq(commands_of_length(TRUE_NS), 2 * ROUNDS + 10);
+}
+
+THREADED_TEST(threads_share_a_copy)
+{
+    use_nvidia("");
+    force_copies();
+    compare_by(WAY_PRELOAD, "awkward_kernels", "threads", 0);
+    ck_assert_int_eq(calls("build_copy"), 1);
+    ck_assert_int_gt(calls("launch_copy"), calls("launch_original"));
+    ck_assert_int_eq(commands_of_length(TRUE_NS), calls("launch_copy"));
+}
+
+static const struct {
+    const char *mode;
+    bool is_copied;
+} awkward[] = {
+    {"early_return", true},       {"program_scope", false}, {"argument_kinds", true},
+    {"released_in_flight", true}, {"tall", false},
+};
+
+TEST_EACH(awkward_kernels_behave_as_they_do_bare, G_N_ELEMENTS(awkward))
+{
+    use_nvidia("");
+    force_copies();
+    compare_by(WAY_PRELOAD, "awkward_kernels", awkward[_i].mode, 0);
+    ck_assert_int_eq(calls("launch_copy") > 0, awkward[_i].is_copied);
+}
