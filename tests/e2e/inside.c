@@ -221,7 +221,7 @@ TEST(a_forked_child_makes_copies_of_its_own)
     use_nvidia("kernel_time lasting 50ms");
     force_copies();
     compare("forks", 0);
-    ck_assert_int_eq(calls("build_copy"), 2);
+    ck_assert_int_eq(calls("build_copy"), 3); /* the parent has two kernels */
     ck_assert_int_eq(commands_of_length(TRUE_NS), 2 * ROUNDS + 10);
 }
 
