@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/model/compiles.h"
+#include "common/model/object.h"
 #include "common/model/tally.h"
 
 struct function_figures {
@@ -57,6 +58,7 @@ struct process_figures {
     uint64_t peak_memory;        /* in buffers, images, SVM and USM at once */
     uint64_t has_untimed_kernel; /* other than by sampling */
     struct coverage_result phases;
+    struct holdings held; /* at the last record */
 };
 
 /* The lists hold addresses. */

@@ -39,6 +39,7 @@ struct meter {
     struct function_figures *functions[OCLTRACE_MAX_FUNCTIONS];
     struct table rows, samples, lanes;
 
+    const struct holdings *held;
     struct coverage *phases;
     struct compiles *compiles;
     void *names;                   /* a tree of struct namesake */
@@ -139,7 +140,8 @@ struct function_figures *meter_function(struct meter *meter, unsigned kind)
 void meter_add_call(struct meter *meter, struct objects *objects, const struct ocltrace_call *call)
 {
     uint64_t *peak = &meter->figures.process.peak_memory;
-    *peak = MAX(*peak, objects_memory_bytes(objects));
+    meter->held = objects_held(objects);
+    *peak = MAX(*peak, meter->held->memory_bytes);
     phases_add_call(meter->phases, call);
     compiles_add_call(meter->compiles, objects, call);
 }
@@ -272,6 +274,8 @@ void meter_add_work(struct meter *meter, const struct work *work)
 
 const struct figures *meter_figures(struct meter *meter)
 {
+    if (meter->held)
+        meter->figures.process.held = *meter->held;
     struct figures *figures = &meter->figures;
     figures->process.phases = coverage_peek(meter->phases);
     figures->compiles = compiles_lists(meter->compiles);

@@ -22,3 +22,10 @@ void object_set_name(struct object *object)
     *end = '#';
     stpcpy(end + 1, first);
 }
+
+void holdings_add(struct holdings *sum, const struct holdings *more)
+{
+    sum->memory_bytes += more->memory_bytes;
+    for (size_t type = 0; type < OBJECT_TYPE_COUNT; type++)
+        sum->counts[type] += more->counts[type];
+}

@@ -55,3 +55,14 @@ static inline bool objects_is_memory(enum object_type type)
 {
     return type >= OBJECT_MEM && type <= OBJECT_PIPE;
 }
+
+enum { HOLDINGS_ROOM = 32 }; /* the totals store these, so their size is fixed */
+_Static_assert((int)OBJECT_TYPE_COUNT <= (int)HOLDINGS_ROOM, "every type has a count");
+
+/* What a program was seen to make, and has not released. */
+struct holdings {
+    uint64_t memory_bytes;          /* in buffers, images, SVM and USM */
+    uint64_t counts[HOLDINGS_ROOM]; /* by type */
+};
+
+void holdings_add(struct holdings *sum, const struct holdings *more);

@@ -47,7 +47,7 @@ struct objects {
     struct entry_queue live, released;
     struct compact_store *store; /* the live ones for which that queue has no room */
     uint64_t counts[OBJECT_TYPE_COUNT];
-    uint64_t memory_bytes;
+    struct holdings held;
     int64_t now_ns;
     struct object_plan *plans[OCLTRACE_MAX_FUNCTIONS];
 };
@@ -102,9 +102,21 @@ static uint64_t memory_in(const struct object *object)
     return holds_memory ? object->size : 0;
 }
 
-uint64_t objects_memory_bytes(const struct objects *objects)
+const struct holdings *objects_held(const struct objects *objects)
 {
-    return objects->memory_bytes;
+    return &objects->held;
+}
+
+static void hold(struct holdings *held, const struct object *object)
+{
+    held->memory_bytes += memory_in(object);
+    held->counts[object->type] += object->creator != NULL;
+}
+
+static void let_go(struct holdings *held, const struct object *object)
+{
+    held->memory_bytes -= MIN(memory_in(object), held->memory_bytes);
+    held->counts[object->type] -= object->creator && held->counts[object->type];
 }
 
 static struct object_entry *enter(struct objects *objects, const struct object *object)
@@ -226,7 +238,7 @@ static void retire(struct objects *objects, struct object_entry *entry,
     join(&objects->released, entry);
     entry->object.references = 0;
     entry->object.released_ns = objects->now_ns;
-    objects->memory_bytes -= MIN(memory_in(&entry->object), objects->memory_bytes);
+    let_go(&objects->held, &entry->object);
     if (objects->observer.released)
         objects->observer.released(&entry->object, call, objects->observer.context);
 }
@@ -344,7 +356,7 @@ static void create(struct objects *objects, const struct ocltrace_event *event,
     if (type != OBJECT_EVENT)
         object->size = type == OBJECT_IMAGE ? image_size_of(call)
                                             : ocltrace_arg_by_role(call, ROLE_BYTES)->number;
-    objects->memory_bytes += memory_in(object);
+    hold(&objects->held, object);
     if (type == OBJECT_KERNEL)
         set_kernel(objects, object, kernel);
     if (type == OBJECT_PROGRAM)
@@ -392,6 +404,7 @@ static void retain(struct objects *objects, struct object *object)
     if (object && is_counted(objects, object) && object->references++ == 0) {
         leave(&objects->released, entry);
         join(&objects->live, entry);
+        hold(&objects->held, object);
     }
 }
 

@@ -48,8 +48,7 @@ struct object *objects_find_allocation(const struct objects *objects, uint64_t a
 /* Takes in an object as another reading knew it, in the place of whatever had its handle. */
 void objects_introduce(struct objects *objects, const struct object *object);
 
-/* The bytes in buffers, images, SVM and USM that the program holds now. */
-uint64_t objects_memory_bytes(const struct objects *objects);
+const struct holdings *objects_held(const struct objects *objects);
 
 /* Visits the objects that have references: the first 65,536 in order of creation. */
 void objects_each_live(const struct objects *objects,

@@ -89,7 +89,7 @@ static struct landmark *count_landmark(struct outline *outline, enum purpose pur
         landmark->thread = event->thread->number;
         landmark->start_ns = landmark->last_ns;
         landmark->end_ns = event->time_ns;
-        landmark->memory_bytes = objects_memory_bytes(outline->objects);
+        landmark->memory_bytes = objects_held(outline->objects)->memory_bytes;
     }
     return landmark;
 }

@@ -78,3 +78,10 @@ void follow_finish(struct follower *follower, bool reads_rest)
         let_go(follower, follower->open.head);
     }
 }
+
+uint64_t follow_clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}

@@ -4,6 +4,8 @@
 
 #include "model/walk.h"
 
+#include <time.h>
+
 enum { FOLLOW_PAUSE_US = 20000 }; /* between two looks at a trace that has nothing new */
 
 struct followed {
@@ -33,3 +35,6 @@ bool follow_update(struct follower *follower, int64_t most_us);
 
 /* Ends every walk, one after another. With `reads_rest`, each process is first read to its end. */
 void follow_finish(struct follower *follower, bool reads_rest);
+
+/* Now, on one of the clocks that a process's origin is given on. */
+uint64_t follow_clock_ns(clockid_t clock);

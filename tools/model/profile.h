@@ -114,6 +114,7 @@ struct profile {
     bool made_context;
     bool is_partial; /* calls are missing, or one never returned, so its length is unknown */
 
+    struct holdings held; /* by the processes that have not ended, and lack no calls */
     uint64_t call_count, launches, peak_memory;
     uint64_t build_count, failed_builds;
     uint64_t outcomes[WORK_OUTCOME_COUNT]; /* of all commands */

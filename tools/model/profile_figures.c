@@ -268,5 +268,7 @@ void profile_add_figures(struct profile *profile, const struct walk *walk,
     build_costs_of(walk->catalog, figures->compiles, profile->builds);
     row->split = time_split_of(walk, &figures->process, overwritten_ns, &row->recorded);
     add_lanes(&self, figures);
+    if (!walk->process->exited && !walk->process->successor && !walk_lacks_calls(walk))
+        holdings_add(&profile->held, &figures->process.held);
     profile->is_partial |= walk_lacks_calls(walk) || row->open_calls->len;
 }

@@ -104,7 +104,7 @@ static void take_event(struct walker *walker, const struct ocltrace_event *event
     objects_update(walker->walk.objects, event);
     const struct landmark *landmark = walker->walk.landmark;
     walker->walk.memory_bytes =
-        landmark ? landmark->memory_bytes : objects_memory_bytes(walker->walk.objects);
+        landmark ? landmark->memory_bytes : objects_held(walker->walk.objects)->memory_bytes;
     TELL_EACH(walker, event, each->context, &walker->walk, event);
 
     if (event->kind == OCLTRACE_TIMES)

@@ -61,24 +61,37 @@ void audit_advise(audit *self, const char *purpose, const char *subcommand_and_o
         g_ptr_array_add(self->advice, g_memdup2(&advice, sizeof advice));
 }
 
-static const char *unmet_by(const audit *self, const struct usage *usage, const char *selector)
+/* Sets `ran` if the process launched a kernel from `start_ns` on. */
+static const char *unmet_by(const audit *self, const struct usage *usage, const char *selector,
+                            int64_t start_ns, bool *ran)
 {
     EACH_PTR(const struct usage_device, use, usage->used) {
+        if (use->last_launch_ns < start_ns)
+            continue;
+        *ran = true;
         struct selector_device described = machine_device_for_selector(use->identity);
         if (!selector_matches(selector, &described))
             return words_intern("%s ran kernels on %s%s", audit_process_name(self, usage),
                                 hardware_phrase(use->identity),
                                 audit_on_host(self, usage->machine));
     }
-    return usage->ran_unplaced ? "kernels ran on a device that the trace does not describe" : NULL;
+    return usage->ran_unplaced && usage->last_unplaced_ns >= start_ns
+               ? "kernels ran on a device that the trace does not describe"
+               : NULL;
 }
 
-const char *audit_unmet_expectation(const audit *self, const char *selector)
+const char *audit_unmet_expectation(const audit *self, const char *selector,
+                                    const struct stretch *stretch)
 {
-    const char *unmet = self->ran           ? NULL
-                        : self->lacks_calls ? "the trace shows no kernel launch"
-                                            : "no kernel ran";
-    for (guint i = 0; !unmet && i < self->programs->len; i++)
-        unmet = unmet_by(self, self->programs->pdata[i], selector);
-    return unmet;
+    const char *unmet = NULL;
+    bool ran = false;
+    EACH_PTR(const struct usage, usage, self->programs)
+        if (!unmet)
+            unmet =
+                unmet_by(self, usage, selector, stretch_start_ns(stretch, usage->process), &ran);
+    if (!unmet && !ran)
+        unmet = self->lacks_calls ? "the trace shows no kernel launch"
+                : stretch         ? "no kernel was launched"
+                                  : "no kernel ran";
+    return unmet ? words_intern("%s%s", unmet, stretch_phrase(stretch)) : NULL;
 }

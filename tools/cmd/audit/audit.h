@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/audit/inventory.h"
+#include "cmd/audit/stretch.h"
 #include "output/findings.h"
 
 /* A command that would change the outcome. The text is interned. */
@@ -39,5 +40,7 @@ const char *audit_process_name(const audit *self, const struct usage *usage);
 void audit_advise(audit *self, const char *purpose, const char *subcommand_and_options,
                   const struct usage *usage);
 
-/* NULL if kernels ran, and all on devices that match; or else a sentence that says what did not. */
-const char *audit_unmet_expectation(const audit *self, const char *selector);
+/* NULL if kernels ran, and all on devices that match; or else a sentence that says what did not.
+ * With a stretch, only the launches in it count. */
+const char *audit_unmet_expectation(const audit *self, const char *selector,
+                                    const struct stretch *stretch);

@@ -4,8 +4,9 @@
 #include "common/settings/values.h"
 #include "output/json.h"
 #include "output/message.h"
+#include "output/words.h"
 
-enum { KEY_EXPECT = COMMAND_FIRST_LONG_KEY, KEY_NO_PROBE, KEY_ALLOW_PARTIAL };
+enum { KEY_EXPECT = COMMAND_FIRST_LONG_KEY, KEY_LAST, KEY_NO_PROBE, KEY_ALLOW_PARTIAL };
 
 static const struct argp_option options[] = {
     {"expect", KEY_EXPECT, "SELECTOR", 0,
@@ -13,12 +14,16 @@ static const struct argp_option options[] = {
      "as 0.1, or part of a name",
      0},
     READING_ALLOW_PARTIAL(KEY_ALLOW_PARTIAL),
+    {"last", KEY_LAST, "TIME", 0,
+     "Make --expect judge only the launches of the newest stretch, such as 5m; there must be one",
+     0},
     {"no-probe", KEY_NO_PROBE, NULL, 0, "Use the trace alone, and load no driver", 0},
     {"verbose", 'v', NULL, 0, "Cut no list short", 0},
     {0},
 };
 
 static const char *expected;
+static uint64_t last_ns;
 static bool may_probe = true, verbose, allows_partial;
 
 static void take_option(int key, const char *value)
@@ -26,25 +31,42 @@ static void take_option(int key, const char *value)
     struct value_problem problem;
     if (key == KEY_EXPECT && !value_parse_text(value, &expected, &problem))
         command_refuse("--expect: %s", problem.text);
+    if (key == KEY_LAST && !(last_ns = command_duration("--last", value)))
+        command_refuse("--last %s: it must be more than 0", value);
     may_probe &= key != KEY_NO_PROBE;
     verbose |= key == 'v';
     allows_partial |= key == KEY_ALLOW_PARTIAL;
 }
 
+/* Returns what is unmet, or NULL. */
+static const char *judge_expectation(audit *done, const struct stretch *stretch)
+{
+    const char *unmet = audit_unmet_expectation(done, expected, stretch);
+    if (unmet) {
+        findings_add(done->findings, FINDING_FAULT, "unexpected-device", "Expected \"%s\", but %s.",
+                     expected, unmet);
+    } else if (stretch) {
+        words_addf(done->sentences, "The launches%s ran on \"%s\".", stretch_phrase(stretch),
+                   expected);
+        done->verdict = words_paragraph(done->sentences);
+    }
+    return unmet;
+}
+
 static int run(const struct invocation *invocation)
 {
+    if (last_ns && !expected)
+        command_refuse("--last needs --expect");
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
+    struct stretch stretch = stretch_newest(trace, last_ns);
     struct machines *machines = machines_new(trace);
     audit *done = audit_new(machines);
     struct consumer consumer = survey_consumer(done->survey);
     reading_walk(trace, &consumer, 1);
     verdict_reach(done, trace, may_probe);
-    const char *unmet = expected ? audit_unmet_expectation(done, expected) : NULL;
-    if (unmet)
-        findings_add(done->findings, FINDING_FAULT, "unexpected-device", "Expected \"%s\", but %s.",
-                     expected, unmet);
+    const char *unmet = expected ? judge_expectation(done, last_ns ? &stretch : NULL) : NULL;
     if (invocation->json) {
         output_json_print(stdout, JSON_ADD(report_audit_json(done),
                                            MEMBER("warnings", reading_warnings_json(trace))));

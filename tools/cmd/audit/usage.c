@@ -68,18 +68,20 @@ static void free_use(void *use)
 
 struct usage *usage_new(const struct walk *walk, struct machines *machines)
 {
-    struct usage *usage = NEW(
-        usage, .process = walk->process, .catalog = catalog_ref(walk->catalog),
-        .machine = machines_host(machines, walk->process->host),
-        .lacks_calls = walk_lacks_calls(walk), .devices = g_ptr_array_new_with_free_func(free_use),
-        .used = g_ptr_array_new(), .uses = g_hash_table_new(NULL, NULL),
-        .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
-        .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)));
+    struct usage *usage =
+        NEW(usage, .process = walk->process, .catalog = catalog_ref(walk->catalog),
+            .machine = machines_host(machines, walk->process->host),
+            .lacks_calls = walk_lacks_calls(walk),
+            .devices = g_ptr_array_new_with_free_func(free_use), .used = g_ptr_array_new(),
+            .last_unplaced_ns = INT64_MIN, .uses = g_hash_table_new(NULL, NULL),
+            .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
+            .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)));
     EACH_PTR(const struct device, device, walk->catalog->devices) {
         if (device->parent)
             continue;
         struct usage_device *use =
-            NEW(usage_device, device, machines_device(machines, device), .chosen_ns = INT64_MAX,
+            NEW(usage_device, device, machines_device(machines, device),
+                .last_launch_ns = INT64_MIN, .chosen_ns = INT64_MAX,
                 .queries = g_array_new(FALSE, FALSE, sizeof(struct usage_query)));
         g_ptr_array_add(usage->devices, use);
         g_hash_table_insert(usage->uses, (void *)device, use);

@@ -33,6 +33,7 @@ struct usage_device {
     bool hidden;    /* by a setting */
     bool in_context, ran, through_sub_device;
     uint64_t launches;
+    int64_t last_launch_ns;       /* if it `ran`; INT64_MIN if only a note tells of that */
     int64_t chosen_ns;            /* when the program settled on it, or INT64_MAX */
     struct usage_request request; /* the last to give it before then; the type is 0 if none did */
     struct usage_error error;     /* the first */
@@ -59,6 +60,7 @@ struct usage {
     unsigned given_count;       /* of devices */
     uint64_t platform_room;     /* the longest list of platforms that it made room for */
     uint64_t unplaced_launches; /* on devices that the trace does not describe */
+    int64_t last_unplaced_ns;
     bool found_no_platform, asked_for_devices, made_context, ran, ran_unplaced;
     struct usage_error error; /* the first, other than from a query or a request */
     const char *stuck_in;     /* the call that it never returned from, or NULL */

@@ -195,11 +195,13 @@ void usage_scan_call(struct usage_scan *scan, const struct ocltrace_call *call)
         read_failure(scan, call);
 }
 
-static void note_run(struct usage_scan *scan, const struct device *device, uint64_t launches)
+static void note_run(struct usage_scan *scan, const struct device *device, uint64_t launches,
+                     int64_t last_ns)
 {
     struct usage_device *use = usage_of_device(scan->usage, device);
     scan->usage->ran = true;
     if (!use || !use->identity) {
+        scan->usage->last_unplaced_ns = MAX(scan->usage->last_unplaced_ns, last_ns);
         scan->usage->ran_unplaced = true;
         scan->usage->unplaced_launches += launches;
         return;
@@ -208,13 +210,14 @@ static void note_run(struct usage_scan *scan, const struct device *device, uint6
         g_ptr_array_add(scan->usage->used, use);
     use->ran = true;
     use->launches += launches;
+    use->last_launch_ns = MAX(use->last_launch_ns, last_ns);
     use->through_sub_device |= device != device->root;
 }
 
 void usage_scan_work(struct usage_scan *scan, const struct work *work)
 {
     for (size_t i = 0; i < work_launch_count(work); i++)
-        note_run(scan, work->device, work_launch(work, i).count);
+        note_run(scan, work->device, work_launch(work, i).count, work->call_start_ns);
 }
 
 /* A build names its devices even when its call does not, and may fail after the call returned. */
@@ -237,7 +240,7 @@ static void read_unseen_launches(struct usage_scan *scan)
         const GArray *uses = kernel->uses;
         EACH_VAL(const struct kernel_use, use, uses)
             if (use->device)
-                note_run(scan, use->device, 0);
+                note_run(scan, use->device, 0, INT64_MIN);
     }
 }
 
@@ -246,7 +249,7 @@ static void read_totalled_launches(struct usage_scan *scan, const struct figures
     EACH_ROW(const struct command_figures, row, &figures->commands)
         if (row->key.kind == WORK_KERNEL)
             note_run(scan, catalog_device(scan->walk->catalog, row->key.device_id),
-                     row->tally.count + row->replayed);
+                     row->tally.count + row->replayed, row->last_ns);
 }
 
 void usage_scan_begin(struct usage_scan *scan, struct usage *usage, const struct walk *walk)

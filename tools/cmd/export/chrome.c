@@ -144,4 +144,5 @@ static void close_chrome(void *context, const GArray *warnings)
     line_text(out, "]}}\n");
 }
 
-const struct export_format chrome_format = {"chrome", {".json"}, open_chrome, close_chrome};
+const struct export_format chrome_format = {
+    "chrome", {".json"}, open_chrome, .close = close_chrome};

@@ -91,4 +91,4 @@ static struct timeline_sink open_csv(struct pool *pool, struct atomic_file *outp
     return (struct timeline_sink){.context = csv, .wants_untimed = true, .slice = take_slice};
 }
 
-const struct export_format csv_format = {"csv", {".csv"}, open_csv, NULL};
+const struct export_format csv_format = {"csv", {".csv"}, open_csv, .close = NULL};

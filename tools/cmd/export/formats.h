@@ -1,6 +1,8 @@
-/* The formats of `ocltrace export`. Each turns the timeline into a file's contents. */
+/* The formats of `ocltrace export`. Each turns the timeline into a file's contents, or else the
+ * profile. */
 #pragma once
 
+#include "model/profile.h"
 #include "output/atomic_file.h"
 #include "output/timeline/timeline.h"
 
@@ -11,6 +13,9 @@ struct export_format {
     /* Takes the sink's context, and an array of the struct warning that the file should carry.
      * NULL for a format with no place for them. */
     void (*close)(void *context, const GArray *warnings);
+    /* For a format of totals, which has neither of those. */
+    void (*write_totals)(GString *out, const struct profile *profile, const GArray *warnings);
 };
 
-extern const struct export_format chrome_format, perfetto_format, csv_format, sqlite_format;
+extern const struct export_format chrome_format, perfetto_format, csv_format, sqlite_format,
+    openmetrics_format;

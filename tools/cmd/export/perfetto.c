@@ -242,5 +242,7 @@ static void close_perfetto(void *output, const GArray *warnings)
     }
 }
 
-const struct export_format perfetto_format = {
-    "perfetto", {".pftrace", ".perfetto-trace", ".perfetto"}, open_perfetto, close_perfetto};
+const struct export_format perfetto_format = {"perfetto",
+                                              {".pftrace", ".perfetto-trace", ".perfetto"},
+                                              open_perfetto,
+                                              .close = close_perfetto};

@@ -141,4 +141,4 @@ static void close_sqlite(void *context, const GArray *warnings)
 }
 
 const struct export_format sqlite_format = {
-    "sqlite", {".sqlite", ".sqlite3", ".db"}, open_sqlite, close_sqlite};
+    "sqlite", {".sqlite", ".sqlite3", ".db"}, open_sqlite, .close = close_sqlite};

@@ -1,23 +1,16 @@
 #include "cmd/top/activity.h"
 
+#include "model/stored_totals.h"
+#include "model/warnings.h"
 #include "trace/string_hash.h"
 
-#include <time.h>
-
-enum { STUCK_NS = 1000000000, NS_PER_S = 1000000000 };
+enum { STUCK_NS = 1000000000 };
 
 /* One process's consumer of the walk. */
 struct watcher {
     struct activity *activity;
     uint64_t origin_ns;
 };
-
-static uint64_t clock_now(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
 
 /* This machine's raw clock, shifted so that no time in a trace is negative or can overflow. */
 static int64_t on_time_line(uint64_t raw_ns)
@@ -159,8 +152,8 @@ static struct consumer new_watcher(void *activity, const struct ocltrace_process
     /* One that is not running may be from another machine, or from before a restart. */
     uint64_t origin_ns = ocltrace_is_running(process)
                              ? process->origin_raw_ns
-                             : process->origin_realtime_ns - clock_now(CLOCK_REALTIME) +
-                                   clock_now(CLOCK_MONOTONIC_RAW);
+                             : process->origin_realtime_ns - follow_clock_ns(CLOCK_REALTIME) +
+                                   follow_clock_ns(CLOCK_MONOTONIC_RAW);
     struct watcher one = {activity, origin_ns};
     return (struct consumer){g_memdup2(&one, sizeof one), .event = take_event,
                              .enqueued = take_enqueue, .finished = take_finish, .end = end};
@@ -175,6 +168,22 @@ static bool takes_process(void *context, const struct ocltrace_process *process)
     return takes;
 }
 
+/* A walk that missed calls has missed releases. The totals have seen them all. */
+static void add_holdings(struct activity *activity, const struct followed *one)
+{
+    const struct ocltrace_process *process = one->process;
+    struct digest *totals = process->overwritten_calls ? stored_totals_read(process) : NULL;
+    const struct holdings *held =
+        totals ? &totals->figures.process.held : objects_held(one->walk->objects);
+    if (one->is_running)
+        activity->memory_bytes += held->memory_bytes;
+    if (!process->exited && !process->successor) {
+        holdings_add(&activity->held, held);
+        activity->knows_held &= !(totals ? warnings_lacks_totals : warnings_lacks_calls)(process);
+    }
+    digest_free(totals);
+}
+
 static void survey(struct activity *activity, const struct followed *one, int64_t now_ns)
 {
     activity->is_behind |= one->is_behind;
@@ -182,8 +191,7 @@ static void survey(struct activity *activity, const struct followed *one, int64_
     if (!one->walk)
         return;
     activity->calls += count_calls(one->walk);
-    if (one->is_running)
-        activity->memory_bytes += one->walk->memory_bytes;
+    add_holdings(activity, one);
     if (!one->is_behind)
         find_stuck_calls(one->consumer.context, one->walk, one->is_running, now_ns);
 }
@@ -196,11 +204,13 @@ static gint longest_first(gconstpointer left, gconstpointer right)
 
 void activity_update(struct activity *activity, int64_t most_us)
 {
-    int64_t now_ns = on_time_line(clock_now(CLOCK_MONOTONIC_RAW));
+    int64_t now_ns = on_time_line(follow_clock_ns(CLOCK_MONOTONIC_RAW));
     g_array_set_size(activity->stuck, 0);
     follow_update(&activity->follower, most_us);
     activity->is_behind = false;
     activity->running = activity->memory_bytes = 0;
+    activity->held = (struct holdings){0};
+    activity->knows_held = true;
     activity->calls = activity->ended_calls;
     for (GList *link = activity->follower.open.head; link; link = link->next)
         survey(activity, link->data, now_ns);

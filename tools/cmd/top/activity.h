@@ -41,6 +41,8 @@ struct activity {
     size_t running;
     const struct ocltrace_process *first; /* or NULL */
     uint64_t calls, failed_calls, memory_bytes;
+    struct holdings held;    /* by the processes that have not exited */
+    bool knows_held;         /* false if one lacks calls that no totals make up for */
     const char *last_failed; /* a function, or NULL */
     int32_t last_status;
     GArray *stuck; /* of struct activity_call, longest first */

@@ -29,6 +29,22 @@ static void sort_kernels(const struct activity *activity)
     g_ptr_array_sort_with_data(activity->kernels, busiest_first, (void *)&activity->window);
 }
 
+static void print_holdings(const struct activity *activity, FILE *out, int indent)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (enum object_type type = 0; activity->knows_held && type < OBJECT_TYPE_COUNT; type++) {
+        uint64_t count = activity->held.counts[type];
+        if (count)
+            g_string_append_printf(list, "%s%s %s%s%s", list->len ? ", " : "",
+                                   units_count(count).text, object_type_words[type],
+                                   type >= OBJECT_SVM ? " allocation" : "",
+                                   text_plural(count, "", "s"));
+    }
+    if (list->len)
+        text_paragraph(out, indent, "%s %s.",
+                       activity->running ? "It holds" : "When last seen, it held", list->str);
+}
+
 static void print_state(const struct activity *activity, FILE *out, int indent)
 {
     g_autofree char *state = activity->follower.taken > 1
@@ -43,6 +59,7 @@ static void print_state(const struct activity *activity, FILE *out, int indent)
                    state, activity->is_behind ? "; still reading its trace" : "",
                    units_count(activity->calls).text, text_plural(activity->calls, "call", "calls"),
                    activity->running ? memory : "");
+    print_holdings(activity, out, indent);
     if (span_length(activity->window))
         text_paragraph(out, indent, "Rates are for the last %s%s.",
                        units_time(span_length(activity->window)).text,
@@ -184,6 +201,15 @@ static json_t *stuck_json(const struct activity *activity)
     return calls;
 }
 
+static json_t *holdings_json(const struct activity *activity)
+{
+    json_t *counts = activity->knows_held ? json_object() : json_null();
+    for (enum object_type type = 0; activity->knows_held && type < OBJECT_TYPE_COUNT; type++)
+        if (activity->held.counts[type])
+            JSON_ADD(counts, MEMBER(object_type_words[type], activity->held.counts[type]));
+    return counts;
+}
+
 json_t *view_json(const struct activity *activity)
 {
     json_t *kernels = json_array(), *transfers = json_array();
@@ -199,6 +225,7 @@ json_t *view_json(const struct activity *activity)
     return JSON_ADD(
         output_json_report(), FIELD(activity, running), FIELD(activity, calls),
         MEMBER("errors", activity->failed_calls), FIELD(activity, memory_bytes),
+        MEMBER("objects", holdings_json(activity)),
         MEMBER("window_ns", span_length(activity->window)), MEMBER("stuck", stuck_json(activity)),
         MEMBER("devices", JSON_LIST(struct activity_device, device, activity->devices,
                                     device_json(device, activity_busy(activity, device)))),
