@@ -41,13 +41,15 @@ SPECIALISED bool steps_are_taken_further_out(const struct thread *thread,
 
 /* A call that no hook wants keeps its state in registers. That takes a second copy of the steps,
  * which is spared for the functions that always have a hook. */
-SPECIALISED bool steps_can_go_direct(enum call_id id, enum api_class class,
-                                     const struct thread *thread, const struct binding *binding)
+SPECIALISED bool steps_can_go_direct(struct signature signature, enum api_class class,
+                                     const uint64_t *words, const struct thread *thread,
+                                     const struct binding *binding)
 {
-    return class != CLASS_LAUNCH && class != CLASS_TRANSFER && id != CALL_clCreateKernel &&
-           id != CALL_clReleaseKernel && LIKELY(thread) &&
+    int query = -1;
+    FOR_EACH_ARGUMENT(if (signature.args[i].layout.role == ROLE_QUERY) query = i);
+    return class != CLASS_LAUNCH && class != CLASS_TRANSFER && LIKELY(thread) &&
            !steps_are_taken_further_out(thread, binding) &&
-           LIKELY(!atomic_load_explicit(&hook_masks[id], memory_order_acquire));
+           LIKELY(!hook_mask(signature.id, query, words));
 }
 
 /* The argument as the driver gets it. We lend the outputs that the trace needs, but never a count
@@ -79,6 +81,17 @@ SPECIALISED void step_keep_output(struct call *call, int index, struct api_layou
         call->filled = encoder_element(call_as_pointer(call->args[index]), 0, layout.width);
 }
 
+/* The cycle counter costs more than such a call does. So it is read again only for a sample, and
+ * when the kernel's coarse clock has moved, as it will have during any call of a few milliseconds.
+ */
+SPECIALISED uint64_t step_quick_end(struct thread *thread, uint64_t start)
+{
+    long coarse = clock_coarse();
+    return LIKELY(--thread->quick_calls > 0 && coarse == thread->coarse)
+               ? start
+               : thread_measure(thread, start, coarse);
+}
+
 SPECIALISED void step_invoke(struct call *call, struct signature signature, bool hooked)
 {
     uint64_t words[API_MAX_ARGS];
@@ -88,7 +101,9 @@ SPECIALISED void step_invoke(struct call *call, struct signature signature, bool
     call->thread->stream.chunk->in_call =
         format_in_call(RECORD_FIRST_CALL + signature.id, call->start);
     uint64_t result = signature.forward(call->binding->real, words);
-    call->end = hooked ? clock_ticks() : clock_cycles();
+    call->end = hooked                             ? clock_ticks()
+                : call_sets_argument(signature.id) ? step_quick_end(call->thread, call->start)
+                                                   : clock_cycles();
     if (signature.args[signature.count].layout.shape == SHAPE_STATUS)
         call->status = (cl_int)result;
     else
@@ -150,6 +165,12 @@ SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words
     if (!invoke || !call->unrecorded)
         step_record(call, signature, invoke ? call->extras_size : 0);
     thread->stream.chunk->in_call = outer_call;
+    hook_listener *listener =
+        call_sets_argument(signature.id)
+            ? atomic_load_explicit(&hook_argument_listener, memory_order_relaxed)
+            : NULL;
+    if (listener && call->status == CL_SUCCESS)
+        listener(signature.id, words);
     if (invoke)
         hooks_finish(call);
     thread->by_symbol = outer_by_symbol;

@@ -31,6 +31,10 @@ SPECIALISED bool is_hot(enum call_id id)
     case CALL_clReleaseMemObject:
     case CALL_clCreateKernel:
     case CALL_clReleaseKernel:
+    case CALL_clGetKernelWorkGroupInfo:
+    case CALL_clGetMemObjectInfo:
+    case CALL_clRetainCommandQueue:
+    case CALL_clReleaseCommandQueue:
         return true;
     default:
         return false;
@@ -111,7 +115,7 @@ static OUT_OF_LINE uint64_t run_by_table(enum call_id id, const uint64_t *words,
     { \
         struct thread *thread = thread_self; \
         uint64_t word = !is_hot(CALL_##name) ? run_by_table(CALL_##name, WORDS(__VA_ARGS__), binding) \
-            : steps_can_go_direct(CALL_##name, class, thread, binding) \
+            : steps_can_go_direct(SIGNATURE(name), class, WORDS(__VA_ARGS__), thread, binding) \
             ? steps_run(SIGNATURE(name), WORDS(__VA_ARGS__), binding, thread, NULL) \
             : hooked_##name(API_ARGUMENTS(__VA_ARGS__) __VA_OPT__(,) binding); \
         WRAPPER_RETURN(returns, word); \

@@ -99,4 +99,5 @@ static void around(struct call *call)
         keep_once(call);
 }
 
-HOOK(binaries, .stage = STAGE_DRIVER, .is_slow = true, .wants = wants, .around = around);
+HOOK(binaries, .stage = STAGE_DRIVER, .is_slow = true, .wants = wants,
+     .queries = (const cl_uint[]){CL_PROGRAM_BINARIES, 0}, .around = around);

@@ -76,6 +76,14 @@ static inline bool call_enqueues(enum call_id id)
            id == CALL_clEnqueueWaitForEvents;
 }
 
+/* Whether it sets a kernel's argument or the like, which never has to wait for anything. */
+static inline bool call_sets_argument(enum call_id id)
+{
+    return id == CALL_clSetKernelArg || id == CALL_clSetKernelArgSVMPointer ||
+           id == CALL_clSetKernelArgSVMPointerARM || id == CALL_clSetKernelArgMemPointerINTEL ||
+           id == CALL_clSetKernelArgDevicePointerEXT || id == CALL_clSetKernelExecInfo;
+}
+
 /* Whether it is a marker or a barrier. */
 static inline bool call_only_orders(enum call_id id)
 {

@@ -14,6 +14,8 @@ extern INTERNAL const struct hook *const first_hook[] __asm__("__start_ocltrace_
 extern INTERNAL const struct hook *const end_of_hooks[] __asm__("__stop_ocltrace_hooks");
 
 _Atomic uint32_t hook_masks[CALL_COUNT];
+uint32_t hook_query_masks[1024];
+hook_listener *_Atomic hook_argument_listener;
 static const struct hook *hooks[MOST_HOOKS];
 static unsigned hook_count;
 static uint32_t slow_hooks;
@@ -24,6 +26,17 @@ void hook_widen(const struct hook *hook)
         for (enum call_id id = 0; hooks[place] == hook && id < CALL_COUNT; id++)
             if (hook->wants(id))
                 hook_masks[id] |= 1U << place;
+}
+
+static void add(const struct hook *hook)
+{
+    uint32_t bit = 1U << hook_count;
+    slow_hooks |= hook->is_slow ? bit : 0;
+    for (size_t i = 0; hook->queries && i < COUNT_OF(hook_query_masks); i++)
+        hook_query_masks[i] |= bit;
+    for (const cl_uint *query = hook->queries; query && *query; query++)
+        hook_query_masks[*query % COUNT_OF(hook_query_masks)] &= ~bit;
+    hook_widen(hooks[hook_count++] = hook);
 }
 
 void hooks_choose(void)
@@ -38,10 +51,8 @@ void hooks_choose(void)
             (*entry)->begin();
     for (enum hook_stage stage = 0; stage < STAGE_COUNT; stage++)
         for (const struct hook *const *entry = first_hook; entry < end_of_hooks; entry++)
-            if ((*entry)->stage == stage) {
-                slow_hooks |= (uint32_t)(*entry)->is_slow << hook_count;
-                hook_widen(hooks[hook_count++] = *entry);
-            }
+            if ((*entry)->stage == stage)
+                add(*entry);
 }
 
 void hooks_enter_child(void)
@@ -80,7 +91,7 @@ static void describe(struct call *call)
 
 void hooks_run(struct call *call, void (*invoke)(struct call *))
 {
-    uint32_t mask = atomic_load_explicit(&hook_masks[call->id], memory_order_acquire);
+    uint32_t mask = hook_mask(call->id, call_roles[call->id][ROLE_QUERY], call->args);
     call->hooks_left = mask & (UNDESCRIBED - 1);
     call->entered = mask & (slow_hooks | UNDESCRIBED) ? clock_ticks() : 0;
     call->invoke = invoke;

@@ -27,6 +27,8 @@ struct hook {
     void (*begin)(void);
     /* Asked for each function after that, and again by hook_widen(). */
     bool (*wants)(enum call_id id);
+    /* If it is not NULL, the only queries that are wanted of those functions, and then a 0. */
+    const cl_uint *queries;
     /* Calls hook_proceed(), or sets the outcome itself. It puts back any argument that it
      * changed, since the trace holds the program's own. It need not preserve errno. */
     void (*around)(struct call *call);
@@ -57,6 +59,22 @@ void hook_widen(const struct hook *hook);
 
 /* For each function, a bit for each hook that wants it. Only a 0 lets calls go direct. */
 extern INTERNAL _Atomic uint32_t hook_masks[CALL_COUNT];
+
+/* For each query, by its low bits, the hooks that do not want it. */
+extern INTERNAL uint32_t hook_query_masks[1024];
+
+static inline uint32_t hook_mask(enum call_id id, int query_index, const uint64_t *args)
+{
+    uint32_t mask = atomic_load_explicit(&hook_masks[id], memory_order_acquire);
+    return query_index < 0
+               ? mask
+               : mask & ~hook_query_masks[args[query_index] % COUNT_OF(hook_query_masks)];
+}
+
+/* Hears of each successful call that sets a kernel's argument. Those are most of a program's calls,
+ * and this spares them the chain of hooks. */
+typedef void hook_listener(enum call_id id, const uint64_t *args);
+extern INTERNAL hook_listener *_Atomic hook_argument_listener;
 
 void hooks_choose(void);
 void hooks_enter_child(void);

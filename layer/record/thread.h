@@ -6,7 +6,10 @@
 struct thread {
     /* Inside a call that came by a symbol. The loader may bring it back to us as a layer. */
     bool by_symbol;
-    int *error; /* this thread's errno */
+    int *error;          /* this thread's errno */
+    int quick_calls;     /* to go before the next one whose end is measured */
+    unsigned wary_calls; /* to measure in a row, at first and after a slow one */
+    long coarse;         /* the coarse clock at the latest of those */
     struct stream stream;
 };
 
@@ -19,6 +22,9 @@ static inline struct thread *thread_current(void)
 {
     return LIKELY(thread_self) ? thread_self : thread_start();
 }
+
+/* The end of a call that sets an argument. It decides how many may go unmeasured next. */
+uint64_t thread_measure(struct thread *thread, uint64_t start, long coarse);
 
 /* In a forked child. */
 void thread_forget(void);

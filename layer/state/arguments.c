@@ -42,18 +42,6 @@ void arguments_free(struct arguments *arguments)
     free(arguments);
 }
 
-static bool sets_pointer(enum call_id id)
-{
-    return id == CALL_clSetKernelArgSVMPointer || id == CALL_clSetKernelArgSVMPointerARM ||
-           id == CALL_clSetKernelArgMemPointerINTEL;
-}
-
-bool arguments_are_set_by(enum call_id id)
-{
-    return id == CALL_clSetKernelArg || id == CALL_clSetKernelArgDevicePointerEXT ||
-           sets_pointer(id);
-}
-
 static bool may_be_address(uint64_t word)
 {
     return word % sizeof(void *) == 0 && word >> 16 && !(word >> 56);
@@ -94,21 +82,20 @@ static void set_value(struct arguments *arguments, struct argument *argument, co
         memcpy(argument->small, bytes, size);
 }
 
-void arguments_set(struct arguments *arguments, const struct call *call)
+void arguments_set(struct arguments *arguments, enum call_id id, const uint64_t *args)
 {
-    size_t index = (size_t)ARG(call, clSetKernelArg, index);
-    struct argument *argument = index < arguments->count ? &arguments->at[index] : NULL;
-    if (!argument)
+    if (UNLIKELY(args[clSetKernelArg_index] >= arguments->count))
         return;
-    if (call->id != CALL_clSetKernelArg) {
-        argument->kind = sets_pointer(call->id) ? ARGUMENT_POINTER : ARGUMENT_UNSUPPORTED;
-        argument->word = (uintptr_t)ARG(call, clSetKernelArgSVMPointer, pointer);
-    } else if (ARG(call, clSetKernelArg, value)) {
-        set_value(arguments, argument, POINTER(call, clSetKernelArg, value),
-                  (size_t)ARG(call, clSetKernelArg, size));
+    struct argument *argument = &arguments->at[args[clSetKernelArg_index]];
+    if (UNLIKELY(id != CALL_clSetKernelArg)) {
+        argument->kind =
+            id == CALL_clSetKernelArgDevicePointerEXT ? ARGUMENT_UNSUPPORTED : ARGUMENT_POINTER;
+        argument->word = (uintptr_t)args[clSetKernelArgSVMPointer_pointer];
+    } else if (LIKELY(args[clSetKernelArg_value])) {
+        set_value(arguments, argument, call_as_pointer(args[clSetKernelArg_value]),
+                  (size_t)args[clSetKernelArg_size]);
     } else if (!argument->large) {
-        *argument =
-            (struct argument){ARGUMENT_EMPTY, .size = (size_t)ARG(call, clSetKernelArg, size)};
+        *argument = (struct argument){ARGUMENT_EMPTY, .size = (size_t)args[clSetKernelArg_size]};
     }
 }
 

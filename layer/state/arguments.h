@@ -37,10 +37,8 @@ struct arguments *arguments_new(size_t count);
 struct arguments *arguments_copy(struct arguments *arguments);
 void arguments_free(struct arguments *arguments);
 
-bool arguments_are_set_by(enum call_id id);
-
-/* Takes in a successful call of one of those functions. */
-void arguments_set(struct arguments *arguments, const struct call *call);
+/* Takes in a successful call that sets one. */
+void arguments_set(struct arguments *arguments, enum call_id id, const uint64_t *args);
 
 static inline const void *arguments_bytes(const struct argument *argument)
 {

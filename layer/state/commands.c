@@ -34,9 +34,12 @@ struct visit {
 static struct queue *busy;
 static atomic_size_t busy_count;
 
-static void add_to_count(struct flight *flight, int change)
+static void count(struct flight *flight, const struct command *command, int change)
 {
     atomic_store_explicit(&flight->count, flight->count + (size_t)change, memory_order_release);
+    if (command->event)
+        atomic_store_explicit(&flight->events, flight->events + (size_t)change,
+                              memory_order_relaxed);
 }
 
 /* The queue's loader may not be the one that this thread is inside. */
@@ -152,7 +155,7 @@ static void settle(const struct visit *visit, struct pending *pending, cl_int st
     if (!is_over || pending->is_over)
         return;
     pending->is_over = true;
-    add_to_count(&queue->flight, -1);
+    count(&queue->flight, command, -1);
     if (command->client)
         command->client->settle(command, visit->thread, &outcome);
     if (command->waits && outcome.end != COMMAND_FAILED) {
@@ -212,7 +215,9 @@ static void poll_queue(struct queue *queue, struct thread *thread, size_t patien
     struct waits *implied = NULL;
     struct visit visit = enter(queue, thread, &implied);
     uint64_t mark = flight->added;
-    patience = queue->loader->retired ? 0 : queue->in_order && patience ? 1 : patience;
+    patience = queue->loader->retired || !flight->events ? 0
+               : queue->in_order && patience             ? 1
+                                                         : patience;
     for (struct pending *at = use_from(flight->oldest, patience ? mark : 0); at;
          at = step(flight, at, patience ? mark : 0)) {
         if (!may_ask(queue, at->command.event))
@@ -343,7 +348,7 @@ static bool append(struct queue *queue, struct pending *pending)
     *(flight->newest ? &flight->newest->newer : &flight->oldest) = pending;
     flight->newest = pending;
     atomic_store_explicit(&flight->added, pending->sequence, memory_order_relaxed);
-    add_to_count(flight, 1);
+    count(flight, &pending->command, 1);
     if (pending->command.entry)
         pending->command.entry->pending = pending;
     if (UNLIKELY(!flight->check_at))

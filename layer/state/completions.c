@@ -41,30 +41,19 @@ static void poll_first(struct call *call)
 static void release_queue(struct call *call)
 {
     struct queue *queue = objects_use(queues_find(call_role_pointer(call, ROLE_QUEUE)));
-    if (queue)
+    if (queue && queue->object.references == 1) {
         commands_poll(queue, call->thread, POLL_OR_SKIP);
-    if (queue && queue->object.references == 1)
         commands_watch(queue, call->thread);
+    }
     hook_proceed(call);
     if (queue && !queue->object.references)
         commands_watch(queue, call->thread);
     objects_drop(queue);
 }
 
-static void query_object(struct call *call)
+static void count_references(struct call *call)
 {
-    switch (call_role(call, ROLE_QUERY)) {
-    case CL_CONTEXT_REFERENCE_COUNT:
-    case CL_QUEUE_REFERENCE_COUNT:
-    case CL_MEM_REFERENCE_COUNT:
-    case CL_SAMPLER_REFERENCE_COUNT:
-    case CL_PROGRAM_REFERENCE_COUNT:
-    case CL_KERNEL_REFERENCE_COUNT:
-        commands_poll(NULL, call->thread, POLL_OR_WATCH);
-        break;
-    default:
-        break;
-    }
+    commands_poll(NULL, call->thread, POLL_OR_WATCH);
     hook_proceed(call);
 }
 
@@ -232,12 +221,12 @@ static void (*const handlers[CALL_COUNT])(struct call *) = {
     [CALL_clSetMemObjectDestructorAPPLE] = set_destructor,
     [CALL_clBuildProgram] = poll_first, /* an event may keep the old kernels attached */
     [CALL_clCompileProgram] = poll_first,
-    [CALL_clGetContextInfo] = query_object,
-    [CALL_clGetCommandQueueInfo] = query_object,
-    [CALL_clGetMemObjectInfo] = query_object,
-    [CALL_clGetSamplerInfo] = query_object,
-    [CALL_clGetProgramInfo] = query_object,
-    [CALL_clGetKernelInfo] = query_object,
+    [CALL_clGetContextInfo] = count_references,
+    [CALL_clGetCommandQueueInfo] = count_references,
+    [CALL_clGetMemObjectInfo] = count_references,
+    [CALL_clGetSamplerInfo] = count_references,
+    [CALL_clGetProgramInfo] = count_references,
+    [CALL_clGetKernelInfo] = count_references,
 };
 
 static bool wants(enum call_id id)
@@ -250,7 +239,19 @@ static void around(struct call *call)
     handlers[call->id](call);
 }
 
-HOOK(completions, .stage = STAGE_PROGRAM, .wants = wants, .around = around);
+static const cl_uint queries[] = {CL_CONTEXT_REFERENCE_COUNT,
+                                  CL_QUEUE_REFERENCE_COUNT,
+                                  CL_MEM_REFERENCE_COUNT,
+                                  CL_SAMPLER_REFERENCE_COUNT,
+                                  CL_PROGRAM_REFERENCE_COUNT,
+                                  CL_KERNEL_REFERENCE_COUNT,
+                                  CL_EVENT_REFERENCE_COUNT,
+                                  CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                  CL_PROFILING_COMMAND_END,
+                                  CL_PROFILING_COMMAND_COMPLETE,
+                                  0};
+
+HOOK(completions, .stage = STAGE_PROGRAM, .wants = wants, .queries = queries, .around = around);
 
 static void set_destructor(struct call *call)
 {

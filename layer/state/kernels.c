@@ -164,28 +164,22 @@ static void around(struct call *call)
 
 HOOK(kernels, .stage = STAGE_DRIVER, .wants = wants, .around = around);
 
-static bool wants_arguments(enum call_id id)
+static void take_argument(enum call_id id, const uint64_t *args)
 {
-    return follows_arguments && (arguments_are_set_by(id) || id == CALL_clSetKernelExecInfo);
-}
-
-static void set_argument(struct call *call)
-{
-    hook_proceed(call);
-    struct kernel *kernel = kernels_find(POINTER(call, clSetKernelArg, kernel));
-    if (call->status == CL_SUCCESS && kernel && call->id == CALL_clSetKernelExecInfo)
+    struct kernel *kernel = kernels_find(call_as_pointer(args[clSetKernelArg_kernel]));
+    if (UNLIKELY(!kernel || !kernel->arguments))
+        return;
+    if (UNLIKELY(id == CALL_clSetKernelExecInfo))
         kernel->has_exec_info = true;
-    else if (call->status == CL_SUCCESS && kernel && kernel->arguments)
-        arguments_set(kernel->arguments, call);
+    else
+        arguments_set(kernel->arguments, id, args);
 }
-
-HOOK(arguments, .stage = STAGE_DRIVER, .wants = wants_arguments, .around = set_argument);
 
 void kernels_follow_arguments(void)
 {
     objects_follow(OBJECT_MEMORY);
     objects_follow(OBJECT_SAMPLER);
     objects_follow(OBJECT_ACCELERATOR);
-    if (!atomic_exchange(&follows_arguments, true))
-        hook_widen(&arguments_hook);
+    follows_arguments = true;
+    hook_argument_listener = take_argument;
 }

@@ -10,7 +10,8 @@ struct flight {
     struct pending *oldest, *newest, *spare;
     _Atomic uint64_t added; /* the newest command's sequence number */
     _Atomic size_t count;
-    size_t check_at; /* the count at which an enqueue looks for finished ones */
+    _Atomic size_t events; /* how many of them have one */
+    size_t check_at;       /* the count at which an enqueue looks for finished ones */
     struct queue *next_busy, **busy_link; /* changed under LOCK_OBJECTS too */
 };
 

@@ -26,18 +26,12 @@ static struct wish {
     struct copy *copy;
     struct queue *queue;
 } wish; /* under LOCK_OBJECTS, with a use of each */
-static atomic_bool has_wish;
+static atomic_bool has_wish, is_prepared;
 
 struct shape {
     uint64_t items; /* 0 for a launch that no copy can take */
     size_t group;   /* 0 if the driver chooses */
 };
-
-void inside_prepare(void)
-{
-    kernels_follow_arguments();
-    events_follow_user_events();
-}
 
 static struct shape shape_of(const struct call *call)
 {
@@ -221,7 +215,7 @@ void inside_consider(struct call *call)
 
 static bool wants(enum call_id id)
 {
-    return id == CALL_clReleaseCommandQueue && config.settings.timing != TIMING_OFF;
+    return id == CALL_clReleaseCommandQueue && is_prepared;
 }
 
 /* Launches without an event cannot be watched, so a queue that goes gets a marker behind them. */
@@ -229,9 +223,10 @@ static void around(struct call *call)
 {
     struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
     struct command marker = {queue, .is_watched = true};
-    if (has_wish)
+    bool is_last = queue && queue->object.references == 1;
+    if (is_last && has_wish)
         drop_wish(swap_wish((struct wish){0}));
-    if (queue && queue->object.references == 1 && slots_of_queue(queue) && queue->flight.count) {
+    if (is_last && slots_of_queue(queue) && queue->flight.count) {
         marker.mark = commands_mark(queue);
         if (DRIVER(queue->loader, clEnqueueMarker)(queue->object.handle, &marker.event) ==
             CL_SUCCESS)
@@ -241,3 +236,11 @@ static void around(struct call *call)
 }
 
 HOOK(inside, .stage = STAGE_DRIVER, .wants = wants, .around = around);
+
+void inside_prepare(void)
+{
+    kernels_follow_arguments();
+    events_follow_user_events();
+    is_prepared = true;
+    hook_widen(&inside_hook);
+}

@@ -164,4 +164,9 @@ static void around(struct call *call)
     handlers[call->id](call);
 }
 
-HOOK(profiling, .stage = STAGE_DRIVER, .wants = wants, .around = around);
+static const cl_uint queries[] = {CL_QUEUE_PROPERTIES,           CL_QUEUE_PROPERTIES_ARRAY,
+                                  CL_PROFILING_COMMAND_QUEUED,   CL_PROFILING_COMMAND_SUBMIT,
+                                  CL_PROFILING_COMMAND_START,    CL_PROFILING_COMMAND_END,
+                                  CL_PROFILING_COMMAND_COMPLETE, 0};
+
+HOOK(profiling, .stage = STAGE_DRIVER, .wants = wants, .queries = queries, .around = around);
