@@ -81,11 +81,14 @@ SPECIALISED uint8_t *stream_begin(struct stream *stream, unsigned kind, uint64_t
     uint64_t elapsed = ticks - stream->last_ticks;
     memcpy(at, &(uint16_t){(uint16_t)kind}, RECORD_HEAD_SIZE);
     at += RECORD_HEAD_SIZE;
-    if (UNLIKELY(elapsed >= 0x80))
+    if (UNLIKELY(elapsed >= 0x4000))
         return stream_put_long_time(stream, at, ticks);
+    /* One byte or two, with no branch: gaps between calls fall on both sides of that line. */
+    unsigned is_long = elapsed >= 0x80;
     stream->last_ticks = ticks;
-    *at = (uint8_t)elapsed;
-    return at + 1;
+    at[0] = (uint8_t)((elapsed & 0x7f) | is_long << 7);
+    at[1] = (uint8_t)(elapsed >> 7);
+    return at + 1 + is_long;
 }
 
 /* Readers trust only `committed` bytes, so a kill never exposes half a record. */

@@ -50,6 +50,7 @@ static bool may_be_address(uint64_t word)
 /* Nothing tells a handle from a number of its size, except that it names a live object. */
 static void classify(struct argument *argument)
 {
+    argument->checked = objects_changes[OBJECT_MEMORY];
     const struct object *object = objects_find(OBJECT_NONE, call_as_pointer(argument->word));
     enum object_kind kind = object ? object->kind : OBJECT_NONE;
     argument->kind = kind == OBJECT_MEMORY                                ? ARGUMENT_MEMORY
@@ -82,12 +83,14 @@ static void set_value(struct arguments *arguments, struct argument *argument, co
         memcpy(argument->small, bytes, size);
 }
 
-void arguments_set(struct arguments *arguments, enum call_id id, const uint64_t *args)
+void arguments_change(struct arguments *arguments, enum call_id id, const uint64_t *args)
 {
     if (UNLIKELY(args[clSetKernelArg_index] >= arguments->count))
         return;
     struct argument *argument = &arguments->at[args[clSetKernelArg_index]];
+    uint64_t version = ++arguments->version;
     if (UNLIKELY(id != CALL_clSetKernelArg)) {
+        argument->size = 0;
         argument->kind =
             id == CALL_clSetKernelArgDevicePointerEXT ? ARGUMENT_UNSUPPORTED : ARGUMENT_POINTER;
         argument->word = (uintptr_t)args[clSetKernelArgSVMPointer_pointer];
@@ -97,6 +100,7 @@ void arguments_set(struct arguments *arguments, enum call_id id, const uint64_t 
     } else if (!argument->large) {
         *argument = (struct argument){ARGUMENT_EMPTY, .size = (size_t)args[clSetKernelArg_size]};
     }
+    argument->version = version;
 }
 
 static bool update_large(struct argument *argument, struct arguments *model, size_t index)
@@ -114,25 +118,24 @@ static bool update_large(struct argument *argument, struct arguments *model, siz
     return !is_same;
 }
 
-size_t arguments_update(struct arguments *arguments, struct arguments *model, size_t from)
+bool arguments_update(struct arguments *arguments, struct arguments *model, size_t index)
 {
-    for (; from < model->count; from++) {
-        struct argument *own = &arguments->at[from];
-        const struct argument *wanted = &model->at[from];
-        if (UNLIKELY(wanted->large || own->large)) {
-            if (update_large(own, model, from))
-                break;
-        } else if (!own->kind || memcmp(own, wanted, offsetof(struct argument, large)) != 0) {
-            memcpy(own, wanted, offsetof(struct argument, large));
-            break;
-        }
-    }
-    return from;
+    struct argument *own = &arguments->at[index];
+    const struct argument *wanted = &model->at[index];
+    if (UNLIKELY(wanted->large || own->large))
+        return update_large(own, model, index);
+    bool is_same = own->kind && own->kind == wanted->kind && own->size == wanted->size &&
+                   own->serial == wanted->serial &&
+                   memcmp(own->small, wanted->small, sizeof own->small) == 0;
+    memcpy(own, wanted, offsetof(struct argument, large));
+    return !is_same;
 }
 
 bool arguments_is_released(const struct argument *argument)
 {
     if (argument->kind != ARGUMENT_MEMORY && argument->kind != ARGUMENT_SAMPLER)
+        return false;
+    if (argument->checked == objects_changes[OBJECT_MEMORY])
         return false;
     const struct object *object = objects_find(OBJECT_NONE, call_as_pointer(argument->word));
     return !object || object->serial != argument->serial;

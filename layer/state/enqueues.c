@@ -2,6 +2,7 @@
 
 #include "record/hook.h"
 #include "state/completions.h"
+#include "state/labels.h"
 
 #include <stdlib.h>
 
@@ -111,7 +112,7 @@ static void drop_queue(struct call *call __attribute__((unused)), void *data)
     objects_drop(*(struct queue **)data);
 }
 
-static void around(struct call *call)
+static void follow(struct call *call)
 {
     struct command *command = call->command = hook_defer(call, put_in_flight, sizeof *command);
     struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
@@ -124,6 +125,7 @@ static void around(struct call *call)
         return;
     if (UNLIKELY(!queue) && (queue = command->queue = queues_of_command(call)))
         command->mark = commands_mark(queue);
+    labels_add(call, queue);
     if (!queue) {
         if (command->event)
             DRIVER(call_loader(call), clReleaseEvent)(command->event);
@@ -135,18 +137,23 @@ static void around(struct call *call)
         objects_add(objects_use(command->entry), *event);
 }
 
-static bool wants(enum call_id id)
+static void around(struct call *call)
 {
-    return is_following && call_enqueues(id);
+    if (LIKELY(is_following)) {
+        follow(call);
+        return;
+    }
+    hook_proceed(call);
+    if (call->status == CL_SUCCESS)
+        labels_add(call, queues_of_command(call));
 }
 
-HOOK(enqueues, .stage = STAGE_PROGRAM, .wants = wants, .around = around,
+HOOK(enqueues, .stage = STAGE_PROGRAM, .wants = call_enqueues, .around = around,
      .enter_child = commands_forget);
 
 void enqueues_follow(void)
 {
     is_following = true;
-    hook_widen(&enqueues_hook);
     objects_follow(OBJECT_EVENT);
     completions_follow();
 }

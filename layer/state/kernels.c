@@ -15,6 +15,7 @@
 static struct table by_identity;
 static struct kernel_function *newest[256];
 
+THREAD_LOCAL struct recent_object kernels_recent;
 static atomic_bool follows_arguments;
 
 /* Under LOCK_OBJECTS. */

@@ -22,10 +22,12 @@ struct kernel {
     struct arguments *arguments; /* NULL unless they are followed */
 };
 
+extern INTERNAL THREAD_LOCAL struct recent_object kernels_recent;
+
 /* `handle` may be invalid: no call is made to the driver. NULL means unknown. */
 static inline struct kernel *kernels_find(cl_kernel handle)
 {
-    return objects_find(OBJECT_KERNEL, handle);
+    return objects_find_again(&kernels_recent, OBJECT_KERNEL, handle);
 }
 
 static inline struct kernel_function *kernels_function(cl_kernel handle)

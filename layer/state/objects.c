@@ -14,6 +14,7 @@ static struct shard {
     struct mutex lock;
 } shards[16];
 
+atomic_uint objects_changes[OBJECT_MEMORY + 1];
 static atomic_uint followed = (2U << OBJECT_KERNEL) - 1;
 static _Atomic uint8_t kinds[CALL_COUNT]; /* of what each function creates, retains or releases */
 
@@ -32,6 +33,12 @@ void *objects_new(enum object_kind kind, size_t size, void (*clear)(void *entry)
     return object;
 }
 
+static void count_change(const struct object *object)
+{
+    if (object->kind != OBJECT_EVENT)
+        objects_changes[object->kind < OBJECT_MEMORY ? object->kind : OBJECT_MEMORY]++;
+}
+
 void objects_add(struct object *object, void *handle)
 {
     struct shard *shard = shard_of(handle);
@@ -41,6 +48,7 @@ void objects_add(struct object *object, void *handle)
     object->serial = ++shard->serial;
     table_put(&shard->table, (uintptr_t)handle, object);
     mutex_unlock(&shard->lock);
+    count_change(object);
 }
 
 static void unlist(struct object *object)
@@ -54,6 +62,7 @@ static void unlist(struct object *object)
         atomic_store_explicit(&shard->removals, removals + 2, memory_order_release);
     }
     mutex_unlock(&shard->lock);
+    count_change(object);
     object->handle = NULL;
 }
 

@@ -43,7 +43,28 @@ void objects_add(struct object *object, void *handle);
  * OBJECT_NONE matches any kind. */
 void *objects_find(enum object_kind kind, const void *handle);
 
-/* The same for any handle, with a use taken. */
+/* How often an object of each kind has come or gone. Memory stands for the kinds after it too, and
+ * events, of which there are too many, are not counted. */
+extern INTERNAL atomic_uint objects_changes[OBJECT_MEMORY + 1];
+
+/* A thread's latest lookup of one kind. */
+struct recent_object {
+    const void *handle;
+    void *entry;
+    unsigned changes;
+};
+
+/* objects_find() for a kind of which a thread names the same one many times in a row. */
+SPECIALISED void *objects_find_again(struct recent_object *recent, enum object_kind kind,
+                                     const void *handle)
+{
+    unsigned changes = atomic_load_explicit(&objects_changes[kind], memory_order_acquire);
+    if (UNLIKELY(recent->handle != handle || recent->changes != changes))
+        *recent = (struct recent_object){handle, objects_find(kind, handle), changes};
+    return recent->entry;
+}
+
+/* objects_find() for any handle, with a use taken. */
 void *objects_find_and_use(enum object_kind kind, const void *handle);
 
 /* These take NULL too. The first returns its entry. */

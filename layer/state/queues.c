@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+THREAD_LOCAL struct recent_object queues_recent;
+
 struct command_buffer {
     struct object object;
     struct queue *queue; /* where it runs unless the enqueue says otherwise */

@@ -33,10 +33,12 @@ struct queue {
     size_t property_count;
 };
 
+extern INTERNAL THREAD_LOCAL struct recent_object queues_recent;
+
 /* `handle` may be invalid: no call is made to the driver. NULL means unknown. */
 static inline struct queue *queues_find(cl_command_queue handle)
 {
-    return objects_find(OBJECT_QUEUE, handle);
+    return objects_find_again(&queues_recent, OBJECT_QUEUE, handle);
 }
 
 /* The queue of a successful enqueue, or NULL. */

@@ -142,16 +142,28 @@ static bool set_argument(const struct copy *copy, cl_kernel kernel, cl_uint inde
 
 /* Most arguments are as they were at the last launch. */
 static bool set_arguments(const struct copy *copy, struct copy_handle *handle,
-                          struct arguments *wanted)
+                          const struct kernel *kernel)
 {
+    struct arguments *wanted = kernel->arguments;
+    bool is_same_kernel =
+        handle->stood_for == kernel->object.handle && handle->serial == kernel->object.serial;
+    uint64_t version = wanted->version;
+    if (is_same_kernel && handle->version == version)
+        return true;
     if (UNLIKELY(!handle->arguments) && !(handle->arguments = arguments_new(wanted->count)))
         return false;
-    for (size_t i = 0; (i = arguments_update(handle->arguments, wanted, i)) < wanted->count; i++) {
-        if (!set_argument(copy, handle->kernel, (cl_uint)i, &handle->arguments->at[i])) {
+    handle->stood_for = NULL;
+    for (size_t i = 0; i < wanted->count; i++) {
+        if ((!is_same_kernel || wanted->at[i].version > handle->version) &&
+            arguments_update(handle->arguments, wanted, i) &&
+            !set_argument(copy, handle->kernel, (cl_uint)i, &handle->arguments->at[i])) {
             handle->arguments->at[i].kind = ARGUMENT_UNSET;
             return false;
         }
     }
+    handle->stood_for = kernel->object.handle;
+    handle->serial = kernel->object.serial;
+    handle->version = version;
     return true;
 }
 
@@ -163,7 +175,7 @@ struct copy_handle *copies_take(struct copy *copy, const struct kernel *kernel,
         if (++handle == copy->handles + COUNT_OF(copy->handles))
             return NULL;
     if ((LIKELY(handle->kernel) || open_handle(copy, handle)) &&
-        set_arguments(copy, handle, kernel->arguments) &&
+        set_arguments(copy, handle, kernel) &&
         !DRIVER(copy->loader, clSetKernelArg)(handle->kernel, (cl_uint)kernel->arguments->count,
                                               sizeof *ours, ours))
         return handle;

@@ -11,6 +11,8 @@ enum copy_state { COPY_NONE, COPY_CHANGING, COPY_WRITTEN, COPY_BUILT, COPY_REFUS
 struct copy_handle {
     atomic_bool is_taken;
     cl_kernel kernel;
+    const void *stood_for;       /* the kernel of its latest launch... */
+    uint64_t serial, version;    /* ...and the version of that one's arguments then */
     struct arguments *arguments; /* as they are set on it */
 };
 
@@ -22,6 +24,9 @@ struct copy {
     _Atomic enum copy_state state;
     atomic_uint launches;         /* of the original */
     _Atomic size_t largest_group; /* of work-items that the original has been launched with */
+    /* Of the latest launch, so that the next of its size need not look it up. */
+    _Atomic uint64_t latest_size;
+    struct sample_group *_Atomic latest_group;
     char *name, *ptx, *options;
     _Atomic size_t ptx_size;
     uint64_t limits[2]; /* the original's, which the copy must have too */

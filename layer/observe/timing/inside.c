@@ -16,6 +16,8 @@ enum {
     BUILD_NS_A_BYTE = 500,      /* ...and this for the PTX */
     PROGRESS_EVERY = 256,       /* launches between looks at how far the device has got */
     NARROW_ITEMS = 1024,
+    WIDE_ITEMS = 1 << 20,
+    WIDE_PERIOD = 8,
     LEAST_CYCLES = 1024,        /* about half a microsecond... */
     ITEMS_A_CYCLE = 4096,       /* ...plus a few per cent of what starting the work-items takes */
     MOST_GROUPS_ACROSS = 65535, /* in y and z; the driver makes several launches of more */
@@ -61,16 +63,24 @@ static bool is_ready(const struct copy *copy, const struct queue *queue)
     return copy->state == COPY_REFUSED || (copy->state == COPY_BUILT && slots_of_queue(queue));
 }
 
+/* How long copies take tells whether the driver has them in its cache. */
+static _Atomic uint64_t spent_ns, cold_ns = BUILD_NS;
+
+static bool is_affordable(uint64_t if_cold_ns)
+{
+    uint64_t likely_ns =
+        (uint64_t)((double)if_cold_ns * (double)(spent_ns + BUILD_NS) / (double)cold_ns);
+    return config.settings.timing == TIMING_INSIDE ||
+           (spent_ns + likely_ns) * BUILDS_SHARE <= clock_ns_since_origin() + likely_ns;
+}
+
 static void make_ready(struct copy *copy, struct queue *queue, struct thread *thread)
 {
-    static _Atomic uint64_t spent_ns;
-    uint64_t start = clock_ticks(), start_ns = clock_ns_since_origin();
-    uint64_t likely_ns =
+    uint64_t if_cold_ns =
         copy->state == COPY_BUILT ? 0 : BUILD_NS + copy->ptx_size * BUILD_NS_A_BYTE;
-    if ((config.settings.timing != TIMING_INSIDE &&
-         (spent_ns + likely_ns) * BUILDS_SHARE > start_ns + likely_ns) ||
-        !quiet_is_now(thread))
+    if (!is_affordable(if_cold_ns) || !quiet_is_now(thread))
         return;
+    uint64_t start = clock_ticks(), start_ns = clock_ns_since_origin();
     cl_context context = query_handle(
         ABOUT(queue->loader, clGetCommandQueueInfo, queue->object.handle), CL_QUEUE_CONTEXT);
     messages_mute(true);
@@ -79,6 +89,7 @@ static void make_ready(struct copy *copy, struct queue *queue, struct thread *th
         slots_open(queue, context, copy->program);
     messages_mute(false);
     spent_ns += clock_ns_since_origin() - start_ns;
+    cold_ns += if_cold_ns;
     own_time_since(thread, start);
 }
 
@@ -154,8 +165,31 @@ static bool launch(struct call *call, struct copy_handle *handle)
     return call->status == CL_SUCCESS;
 }
 
-static bool launch_copy(struct call *call, struct copy *copy, const struct kernel *kernel,
-                        struct shape shape, struct sample_group *group)
+/* Stamps slow a launch of many work-groups by a few per cent. That matters only while the device is
+ * behind, and then a sample of the launches is enough. */
+static uint32_t period_of(const struct slots *slots, struct shape shape)
+{
+    return shape.items >= WIDE_ITEMS && config.settings.timing != TIMING_INSIDE &&
+                   slots_are_behind(slots)
+               ? WIDE_PERIOD
+               : 1;
+}
+
+static struct sample_group *group_of(const struct call *call, struct copy *copy, struct shape shape)
+{
+    uint64_t size = shape.items * 1031 + shape.group;
+    if (UNLIKELY(atomic_load_explicit(&copy->latest_size, memory_order_relaxed) != size ||
+                 shape.items >= WIDE_ITEMS)) {
+        struct sample_group *group = sampling_group(call, call->command->queue->device);
+        atomic_store_explicit(&copy->latest_group, group, memory_order_relaxed);
+        atomic_store_explicit(&copy->latest_size, size, memory_order_relaxed);
+        return group;
+    }
+    return atomic_load_explicit(&copy->latest_group, memory_order_relaxed);
+}
+
+static bool launch_stamped(struct call *call, struct copy *copy, const struct kernel *kernel,
+                           struct shape shape, struct sample_group *group)
 {
     static const struct command_client client = {.settle = settle};
     struct queue *queue = call->command->queue;
@@ -176,11 +210,29 @@ static bool launch_copy(struct call *call, struct copy *copy, const struct kerne
         return false;
     }
     slot->group = group;
+    call->command->may_be_long = !sampling_is_brief(group);
     times_expect(call, &client, slot);
     return true;
 }
 
-bool inside_launch(struct call *call, struct sample_group *group)
+static bool launch_or_skip(struct call *call, struct copy *copy, const struct kernel *kernel,
+                           struct shape shape)
+{
+    struct sample_group *group = group_of(call, copy, shape);
+    uint32_t period = period_of(slots_of_queue(call->command->queue), shape);
+    if (LIKELY(period == 1) || !sampling_is_brief(group))
+        return launch_stamped(call, copy, kernel, shape, group);
+    struct sample sample = sampling_draw(period);
+    if (!sample.timed)
+        hook_proceed(call);
+    else if (!launch_stamped(call, copy, kernel, shape, group))
+        return false;
+    if (call->status == CL_SUCCESS)
+        sampling_add_extras(call, group, sample);
+    return true;
+}
+
+bool inside_launch(struct call *call)
 {
     struct queue *queue = call->command->queue;
     if (UNLIKELY(has_wish) && !queue->flight.count)
@@ -188,17 +240,17 @@ bool inside_launch(struct call *call, struct sample_group *group)
     struct kernel *kernel = kernels_find(POINTER(call, clEnqueueNDRangeKernel, kernel));
     struct copy *copy = copy_of(call, kernel);
     struct shape shape = copy ? shape_of(call) : (struct shape){0};
-    bool is_forced = config.settings.timing == TIMING_INSIDE;
     if (!shape.items)
         return false;
     if (UNLIKELY(!is_ready(copy, queue)) &&
-        (is_forced || (copy->launches >= FREQUENT_LAUNCHES && sampling_is_brief(group))))
+        (config.settings.timing == TIMING_INSIDE ||
+         (copy->launches >= FREQUENT_LAUNCHES && sampling_is_brief(group_of(call, copy, shape)))))
         want(copy, kernel, call);
     /* The copy may have fewer registers, and so accept a work-group that the original refuses. */
     const struct slots *slots = slots_of_queue(queue);
     return copy->state == COPY_BUILT &&
            (shape.group <= copy->limits[0] || shape.group <= copy->largest_group) && slots &&
-           slots->stamps && !kernel->has_exec_info && launch_copy(call, copy, kernel, shape, group);
+           slots->stamps && !kernel->has_exec_info && launch_or_skip(call, copy, kernel, shape);
 }
 
 void inside_consider(struct call *call)

@@ -3,13 +3,13 @@
  * launched as a copy that stamps its own start and end. */
 #pragma once
 
-#include "observe/timing/sampling.h"
+#include "record/call.h"
 
 /* When a context is made, and a device runs PTX: starts to follow what copies need to know. */
 void inside_prepare(void);
 
-/* For a clEnqueueNDRangeKernel on such a queue. Returns whether it has launched the copy. */
-bool inside_launch(struct call *call, struct sample_group *group);
+/* For a clEnqueueNDRangeKernel on such a queue. Returns whether it has let the call proceed. */
+bool inside_launch(struct call *call);
 
 /* After the original was launched instead. */
 void inside_consider(struct call *call);

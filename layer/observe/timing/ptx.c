@@ -15,17 +15,25 @@
     "mov.u32 " into ", " of ".x;\nmov.u32 %ot_c, " of ".y;\nadd.u32 " into ", " into ", %ot_c;\n" \
     "mov.u32 %ot_c, " of ".z;\nadd.u32 " into ", " into ", %ot_c;\n"
 
-/* The first work-item stamps the start. */
+/* The first work-item stamps the start. The last work-group is made to look old enough to stamp the
+ * end. Every warp runs the lines up to the branch, and each one of them shows in a short kernel. */
 static const char prologue[] =
     "\n.reg .b32 %ot_born;\n{\n" REGISTERS
+    SUM("%ctaid", "%ot_a") SUM("%nctaid", "%ot_b")
+    "sub.u32 %ot_b, %ot_b, 3;\n"
+    "setp.eq.u32 %ot_p, %ot_a, %ot_b;\n"
+    "ld.param.u32 %ot_b, [ocltrace_argument+8];\n"
     "mov.u32 %ot_born, %clock;\n"
-    SUM("%ctaid", "%ot_a") SUM("%tid", "%ot_b")
-    "or.b32 %ot_a, %ot_a, %ot_b;\n"
-    "setp.eq.u32 %ot_p, %ot_a, 0;\n"
-    "@%ot_p mov.u64 %ot_now, %globaltimer;\n"
-    "@%ot_p ld.param.u64 %ot_to, [ocltrace_argument];\n"
-    "@%ot_p st.volatile.global.u64 [%ot_to], %ot_now;\n"
-    "}\n";
+    "@%ot_p sub.u32 %ot_born, %ot_born, %ot_b;\n"
+    "setp.ne.u32 %ot_p, %ot_a, 0;\n"
+    "@%ot_p bra.uni $ocltrace_begun;\n"
+    SUM("%tid", "%ot_b")
+    "setp.ne.u32 %ot_p, %ot_b, 0;\n"
+    "@%ot_p bra $ocltrace_begun;\n"
+    "mov.u64 %ot_now, %globaltimer;\n"
+    "ld.param.u64 %ot_to, [ocltrace_argument];\n"
+    "st.volatile.global.u64 [%ot_to], %ot_now;\n"
+    "$ocltrace_begun:\n}\n";
 
 /* One thread of each warp stamps the end. In a wide launch, only one that raises the latest time in
  * device memory goes on to the host. That time has 32 places, a cache line each, since atomics on
@@ -36,9 +44,6 @@ static const char epilogue[] =
     "sub.u32 %ot_a, %ot_a, %ot_born;\n"
     "ld.param.u32 %ot_b, [ocltrace_argument+8];\n"
     "setp.lt.u32 %ot_p, %ot_a, %ot_b;\n"
-    SUM("%ctaid", "%ot_a") SUM("%nctaid", "%ot_b")
-    "add.u32 %ot_a, %ot_a, 3;\n"
-    "setp.ne.and.u32 %ot_p, %ot_a, %ot_b, %ot_p;\n"
     "@%ot_p ret;\n"
     "mov.u64 %ot_now, %globaltimer;\n"
     "activemask.b32 %ot_a;\n"

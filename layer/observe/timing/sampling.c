@@ -130,14 +130,16 @@ static uint32_t period_of(const struct sample_group *group)
     return own > least ? own : least;
 }
 
-struct sample sampling_choose(const struct sample_group *group)
+struct sample sampling_draw(uint32_t period)
 {
     static THREAD_LOCAL uint64_t random;
-    struct sample sample = {group ? period_of(group) : 1, true};
-    if (sample.period > 1) {
-        random = (random ? random : clock_ticks()) + 0x9e3779b97f4a7c15U;
-        sample.timed = (hash_add(0, random) & (sample.period - 1)) == 0;
-    }
+    random = (random ? random : clock_ticks()) + 0x9e3779b97f4a7c15U;
+    return (struct sample){period, (hash_add(0, random) & (period - 1)) == 0};
+}
+
+struct sample sampling_choose(const struct sample_group *group)
+{
+    struct sample sample = sampling_draw(group ? period_of(group) : 1);
     if (sample.timed && group && LOAD(group->may_thin))
         keep_to_budget();
     return sample;

@@ -43,15 +43,15 @@ static void time_by_event(struct call *call, struct sample_group *group)
 
 static void time_sparingly(struct call *call, struct queue *queue)
 {
-    struct sample_group *group = sampling_group(call, queue->device);
-    bool may_copy = queue->quirks.runs_ptx && is_automatic();
-    call->command->may_be_long = may_copy && !sampling_is_brief(group);
-    may_copy &= call->id == CALL_clEnqueueNDRangeKernel;
+    bool copies = queue->quirks.runs_ptx && is_automatic();
+    bool may_copy = copies && call->id == CALL_clEnqueueNDRangeKernel;
     if (may_copy) {
         pause_profiling(queue, true);
-        if (inside_launch(call, group))
+        if (inside_launch(call))
             return;
     }
+    struct sample_group *group = sampling_group(call, queue->device);
+    call->command->may_be_long = copies && !sampling_is_brief(group);
     /* A program that times a command itself has paid for that already. */
     bool is_paid = call_role(call, ROLE_EVENT) &&
                    !(queue->hides_profiling && queue->quirks.can_pause_profiling);

@@ -1,10 +1,7 @@
-/* Makes each enqueue's record stand alone, with its device, kernel and size, so that it still
- * means something when the calls that made those objects are not in the trace. */
+#include "state/labels.h"
 
-#include "record/hook.h"
 #include "state/kernels.h"
 #include "state/query.h"
-#include "state/queues.h"
 
 static uint64_t region_bytes(const struct call *call, const size_t *region)
 {
@@ -52,12 +49,8 @@ static void add_kernel(struct call *call, cl_kernel handle, const struct device 
         kernels_note_use(kernel, device, call_loader(call));
 }
 
-static void around(struct call *call)
+void labels_add(struct call *call, const struct queue *queue)
 {
-    hook_proceed(call);
-    if (call->status != CL_SUCCESS)
-        return;
-    struct queue *queue = queues_of_command(call);
     struct device *device = queue ? queue->device : NULL;
     call_add_extra(call, EXTRA_DEVICE, device ? device->id : 0);
     if (device && UNLIKELY(!atomic_load_explicit(&device->announced, memory_order_relaxed)))
@@ -69,5 +62,3 @@ static void around(struct call *call)
     else
         add_bytes(call);
 }
-
-HOOK(labels, .stage = STAGE_DRIVER, .wants = call_enqueues, .around = around);
