@@ -1,6 +1,7 @@
 #include "entry/lifetime.h"
 
 #include "os/errno_guard.h"
+#include "os/jiffy.h"
 #include "os/locks.h"
 #include "os/message.h"
 #include "os/task.h"
@@ -55,6 +56,7 @@ struct thread *lifetime_start_thread(void)
     if (!configured) {
         config_report();
         clock_choose();
+        jiffy_find();
     }
     if (!started && process_begin())
         facts_begin();

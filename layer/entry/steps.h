@@ -2,6 +2,7 @@
  * function needs. */
 #pragma once
 
+#include "os/jiffy.h"
 #include "record/encoder.h"
 #include "record/hook.h"
 #include "record/process.h"
@@ -82,14 +83,12 @@ SPECIALISED void step_keep_output(struct call *call, int index, struct api_layou
 }
 
 /* The cycle counter costs more than such a call does. So it is read again only for a sample, and
- * when the kernel's coarse clock has moved, as it will have during any call of a few milliseconds.
- */
+ * when the kernel has ticked, as it will have during any call of a few milliseconds. */
 SPECIALISED uint64_t step_quick_end(struct thread *thread, uint64_t start)
 {
-    long coarse = clock_coarse();
-    return LIKELY(--thread->quick_calls > 0 && coarse == thread->coarse)
+    return LIKELY(--thread->quick_calls > 0 && *jiffy == thread->jiffy)
                ? start
-               : thread_measure(thread, start, coarse);
+               : thread_measure(thread, start);
 }
 
 SPECIALISED void step_invoke(struct call *call, struct signature signature, bool hooked)
@@ -140,6 +139,32 @@ SPECIALISED void step_record(const struct call *call, struct signature signature
     stream_commit(stream, at);
 }
 
+/* Most of all calls are these. Knowing so much, the compiler leaves a third of step_record(). */
+SPECIALISED bool step_is_usual_argument(const struct call *call)
+{
+    uint64_t size = ARG(call, clSetKernelArg, size);
+    return call->status == CL_SUCCESS && call->end == call->start &&
+           ARG(call, clSetKernelArg, index) < 0x80 && ARG(call, clSetKernelArg, value) &&
+           (size == 4 || size == 8);
+}
+
+static OUT_OF_LINE void record_unusual_argument(struct thread *thread, const uint64_t *words,
+                                                uint64_t start, uint64_t end, cl_int status)
+{
+    const struct api_function *function = &api_functions[CALL_clSetKernelArg];
+    struct call call;
+    memcpy(call.args, words, clSetKernelArg_arg_count * sizeof *words);
+    call.thread = thread;
+    call.start = start;
+    call.end = end;
+    call.status = status;
+    call.result = call.filled = call.overwritten_event = 0;
+    step_record(
+        &call,
+        (struct signature){CALL_clSetKernelArg, function->arg_count, function->args, NULL, false},
+        0);
+}
+
 /* Without `invoke` the call goes past the hooks. One that is made from a callback puts back the
  * thread's state for the call that it interrupted. */
 SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words,
@@ -162,7 +187,11 @@ SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words
     FOR_EACH_ARGUMENT(if (signature.args[i].layout.shape == SHAPE_STATUS && call->args[i] &&
                           !call->status_unwritten) *
                           (cl_int *)call_as_pointer(call->args[i]) = call->status);
-    if (!invoke || !call->unrecorded)
+    if (!invoke && signature.id == CALL_clSetKernelArg && LIKELY(step_is_usual_argument(call)))
+        step_record(call, signature, 0);
+    else if (!invoke && signature.id == CALL_clSetKernelArg)
+        record_unusual_argument(thread, words, call->start, call->end, call->status);
+    else if (!invoke || !call->unrecorded)
         step_record(call, signature, invoke ? call->extras_size : 0);
     thread->stream.chunk->in_call = outer_call;
     hook_listener *listener =

@@ -17,7 +17,6 @@ struct instant {
     uint64_t cycles, ns;
 };
 
-int (*const clock_read)(clockid_t, struct timespec *) = clock_gettime;
 bool clock_counts_cycles;
 _Atomic uint64_t clock_next_calibration;
 static struct instant origin;

@@ -11,17 +11,7 @@
 extern INTERNAL bool clock_counts_cycles;
 extern INTERNAL _Atomic uint64_t clock_next_calibration; /* in ticks */
 
-extern INTERNAL int (*const clock_read)(clockid_t clock, struct timespec *now);
-
 uint64_t clock_ns(clockid_t clock);
-
-/* A number that changes every few milliseconds, and that costs only a few loads. */
-static inline long clock_coarse(void)
-{
-    struct timespec now;
-    clock_read(CLOCK_MONOTONIC_COARSE, &now);
-    return now.tv_nsec;
-}
 
 static inline uint64_t clock_cycles(void)
 {

@@ -1,6 +1,7 @@
 #include "record/thread.h"
 
 #include "os/errno_guard.h"
+#include "os/jiffy.h"
 #include "os/task.h"
 
 #include <errno.h>
@@ -37,13 +38,13 @@ struct thread *thread_start(void)
     return thread;
 }
 
-uint64_t thread_measure(struct thread *thread, uint64_t start, long coarse)
+uint64_t thread_measure(struct thread *thread, uint64_t start)
 {
     uint64_t end = clock_cycles();
     thread->wary_calls =
         end - start > SLOW_CYCLES ? WARY_CALLS : thread->wary_calls - !!thread->wary_calls;
-    thread->quick_calls = thread->wary_calls ? 0 : MEASURE_EVERY;
-    thread->coarse = coarse;
+    thread->quick_calls = thread->wary_calls || !jiffy_is_found() ? 0 : MEASURE_EVERY;
+    thread->jiffy = *jiffy;
     return end > start ? end : start + 1; /* 0 stands for a duration that is not known */
 }
 

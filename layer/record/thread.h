@@ -9,7 +9,7 @@ struct thread {
     int *error;          /* this thread's errno */
     int quick_calls;     /* to go before the next one whose end is measured */
     unsigned wary_calls; /* to measure in a row, at first and after a slow one */
-    long coarse;         /* the coarse clock at the latest of those */
+    uint32_t jiffy;      /* at the latest measured one */
     struct stream stream;
 };
 
@@ -24,7 +24,7 @@ static inline struct thread *thread_current(void)
 }
 
 /* The end of a call that sets an argument. It decides how many may go unmeasured next. */
-uint64_t thread_measure(struct thread *thread, uint64_t start, long coarse);
+uint64_t thread_measure(struct thread *thread, uint64_t start);
 
 /* In a forked child. */
 void thread_forget(void);
