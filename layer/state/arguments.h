@@ -53,7 +53,9 @@ static inline void arguments_set(struct arguments *arguments, enum call_id id, c
     bool is_same =
         own && own->size == size &&
         (size == 4 ? own->kind == ARGUMENT_VALUE && memcmp(own->small, bytes, 4) == 0
-                   : size == 8 && own->kind != ARGUMENT_EMPTY && own->kind != ARGUMENT_POINTER &&
+                   : size == 8 &&
+                         (own->kind == ARGUMENT_MEMORY ||
+                          (own->kind == ARGUMENT_VALUE && !own->serial)) &&
                          memcmp(own->small, bytes, 8) == 0 &&
                          own->checked == atomic_load_explicit(&objects_changes[OBJECT_MEMORY],
                                                               memory_order_relaxed));
