@@ -15,8 +15,10 @@ bool bench_wants(const char *section, const char *name);
 
 void overhead_calls(void);
 void overhead_commands(void);
+void overhead_stencils(void); /* only on request, as is sampling_known_times() */
 void overhead_start_up(void);
 void overhead_programs(void);
 void overhead_memory(void);
 void sampling_accuracy(void);
+void sampling_known_times(void);
 void reading_times(void);

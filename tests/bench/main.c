@@ -29,7 +29,8 @@ int main(int argc, char **argv)
     g_option_context_set_summary(
         context,
         "Measures what ocltrace costs, on the first platform whose name contains $PLATFORM.\n"
-        "Sections: calls, commands, start-up, programs, memory, sampling, reading.\n"
+        "Sections: calls, commands, start-up, programs, memory, sampling, reading;\n"
+        "and only if it is named, gpu.\n"
         "Traces go to a scratch directory under $TMPDIR, which needs 8 GB free.");
     if (!g_option_context_parse(context, &argc, &argv, &error) || bench_options.rounds < 1 ||
         bench_options.rounds > MAX_ROUNDS || bench_options.scale <= 0) {
@@ -42,6 +43,8 @@ int main(int argc, char **argv)
     measure_begin();
     overhead_calls();
     overhead_commands();
+    overhead_stencils();
+    sampling_known_times();
     overhead_start_up();
     overhead_programs();
     overhead_memory();

@@ -141,6 +141,16 @@ void overhead_commands(void)
     compare_all("commands", trials, WAYS_IN | TIMINGS | PEERS, bench_options.rounds);
 }
 
+void overhead_stencils(void)
+{
+    static const struct trial trials[] = {
+        {"stencil", "stencil", 100000, 1, 0}, {"wide-stencil", "wide-stencil", 10000, 1, 0}, {0}};
+    for (const struct trial *trial = trials; bench_options.only && trial->name; trial++)
+        if (bench_wants("gpu", trial->name))
+            compare(trial, BIT(MODE_BARE) | BIT(MODE_PRELOAD) | BIT(MODE_TIMING_OFF) | PEERS,
+                    bench_options.rounds);
+}
+
 void overhead_start_up(void)
 {
     static const struct trial trials[] = {

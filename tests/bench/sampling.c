@@ -1,4 +1,4 @@
-/* How near the totals of sampled timing come to those of full timing, on a mixed workload. */
+/* How true device times are: sampled ones beside the default's, and those beside known lengths. */
 #include "bench.h"
 #include "measure.h"
 
@@ -23,15 +23,34 @@ static void add_kernel(struct totals *totals, const json_t *kernel)
     series_add(&totals->timed, json_number_value(json_object_get(kernel, "timed")));
 }
 
-static void run_once(enum mode mode, struct totals totals[])
+static json_t *summarise(enum mode mode, const char *pattern, long iterations)
 {
     g_autofree char *text = NULL;
-    g_autofree char *command =
-        g_strdup_printf("$WORKLOAD mixed %ld", (long)(LAUNCHES * bench_options.scale));
+    g_autofree char *command = g_strdup_printf("$WORKLOAD %s %ld", pattern,
+                                               (long)((double)iterations * bench_options.scale));
     measure(mode, command, NULL);
     measure(MODE_BARE, "$OCLTRACE summary --json trace.oclt", &text);
     measure_clean();
-    json_t *summary = json_loads(text, 0, NULL), *kernel;
+    return json_loads(text, 0, NULL);
+}
+
+void sampling_known_times(void)
+{
+    if (!bench_options.only || !bench_wants("gpu", "known-time"))
+        return;
+    json_t *summary = summarise(MODE_PRELOAD, "known-time", 1000), *kernel;
+    size_t index;
+    printf("\n%-16s %11s   each spins for the microseconds in its name\n", "known-time",
+           "median, us");
+    json_array_foreach(json_object_get(summary, "kernels"), index, kernel)
+        printf("  %-14s %11.2f\n", json_string_value(json_object_get(kernel, "name")),
+               json_number_value(json_object_get(kernel, "median_ns")) / 1e3);
+    json_decref(summary);
+}
+
+static void run_once(enum mode mode, struct totals totals[])
+{
+    json_t *summary = summarise(mode, "mixed", LAUNCHES), *kernel;
     size_t index;
     json_array_foreach(json_object_get(summary, "kernels"), index, kernel)
     {

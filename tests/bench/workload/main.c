@@ -77,6 +77,7 @@ int main(int argc, char **argv)
     long threads = argc > 3 ? strtol(argv[3], NULL, 10) : 1;
     pattern = find_in(call_patterns, name);
     pattern = pattern ? pattern : find_in(command_patterns, name);
+    pattern = pattern ? pattern : find_in(gpu_patterns, name);
     if (!pattern || iterations < 1 || threads < 1 || threads > MAX_THREADS) {
         fprintf(stderr, "usage: bench_workload PATTERN ITERATIONS [THREADS]\n");
         return 2;

@@ -23,7 +23,7 @@ struct pattern {
 };
 
 /* Each list ends with a NULL name. */
-extern const struct pattern call_patterns[], command_patterns[];
+extern const struct pattern call_patterns[], command_patterns[], gpu_patterns[];
 
 void worker_init(struct worker *worker);
 cl_command_queue worker_new_queue(const struct worker *worker, cl_command_queue_properties flags);
