@@ -209,9 +209,10 @@ static const struct ocltrace_note *note_by_id(const struct objects *objects, enu
     return objects->notes.by_id(objects->notes.context, object_type_words[type], id);
 }
 
-/* A sub-device's handle can be reused, so a note replaces an earlier one only once it is due. */
+/* A sub-device's handle can be reused, so a note replaces an earlier one only once it is due, or
+ * if the earlier one is from before `made_ns`, when the call that made the device began. */
 static const struct ocltrace_note *find_description(struct objects *objects,
-                                                    const struct object *object)
+                                                    const struct object *object, int64_t made_ns)
 {
     size_t *taken = &objects->notes_taken[object->type == OBJECT_DEVICE];
     const char *name = object_type_words[object->type];
@@ -220,7 +221,8 @@ static const struct ocltrace_note *find_description(struct objects *objects,
         const struct ocltrace_field *handle = ocltrace_field(note, "handle", NULL);
         if (!handle)
             continue;
-        if (note->time_ns > objects->now_ns && table_find(&objects->described, &object->handle))
+        const struct description *held = table_find(&objects->described, &object->handle);
+        if (note->time_ns > objects->now_ns && held && held->note->time_ns >= made_ns)
             break;
         free(table_remove(&objects->described, &handle->number));
         table_add(&objects->described, heap_copy(&(struct description){handle->number, note},
@@ -244,7 +246,8 @@ static void retire(struct objects *objects, struct object_entry *entry,
 }
 
 /* Whatever had the handle before is gone. */
-static struct object_entry *add(struct objects *objects, enum object_type type, uint64_t handle)
+static struct object_entry *add(struct objects *objects, enum object_type type, uint64_t handle,
+                                int64_t made_ns)
 {
     struct object_entry *entry = (struct object_entry *)objects_find(objects, handle);
     if (entry && entry->object.references)
@@ -261,7 +264,7 @@ static struct object_entry *add(struct objects *objects, enum object_type type, 
     entry->is_provisional = true;
     struct object *object = &entry->object;
     if (type == OBJECT_PLATFORM || type == OBJECT_DEVICE) {
-        const struct ocltrace_note *note = find_description(objects, object);
+        const struct ocltrace_note *note = find_description(objects, object, made_ns);
         object->id = ocltrace_number(note, "id");
         object->label = ocltrace_text(note, "name");
         /* These can first turn up in any query, so only their notes give them steady numbers. */
@@ -299,7 +302,7 @@ struct object *objects_get(struct objects *objects, enum object_type type, uint6
     struct object *object = objects_find(objects, handle);
     if (object && (object->references || can_be(object, type)))
         return object;
-    return &add(objects, type, handle)->object;
+    return &add(objects, type, handle, INT64_MIN)->object;
 }
 
 /* Analyses hold on to the addresses of other objects. */
@@ -345,7 +348,7 @@ static void create(struct objects *objects, const struct ocltrace_event *event,
     struct object_entry *entry = table_find(&objects->by_handle, &handle);
     if (!entry || !entry->is_provisional || !entry->object.references ||
         entry->object.type != type || entry->object.created_ns <= call->start_ns)
-        entry = add(objects, type, handle);
+        entry = add(objects, type, handle, call->start_ns);
     entry->is_provisional = false;
 
     struct object *object = &entry->object;
