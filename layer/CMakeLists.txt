@@ -1,12 +1,15 @@
+include(old_glibc.cmake)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/os/old_glibc\\.c$")
 add_library(ocltrace_layer SHARED ${sources})
 target_include_directories(ocltrace_layer PRIVATE .)
-target_link_libraries(ocltrace_layer PRIVATE ocltrace_common strict_warnings ${CMAKE_DL_LIBS})
+target_link_libraries(ocltrace_layer PRIVATE ocltrace_common strict_warnings old_glibc)
 target_compile_options(ocltrace_layer PRIVATE -pthread -fno-plt)
 # Drivers keep our callbacks, so the library must never be unloaded. Its references to its own
 # exports must not bind to a loader's, and must all be bound before dlsym is first called.
 # The unwinder is a private copy, because a shared one could shadow a driver's own.
-target_link_options(ocltrace_layer PRIVATE -pthread -static-libgcc LINKER:--exclude-libs,ALL
+target_link_options(ocltrace_layer PRIVATE -static-libgcc LINKER:--wrap,_dl_find_object,--exclude-libs,ALL
                     LINKER:-z,nodelete,-z,now,-Bsymbolic-functions,--as-needed)
 set_target_properties(ocltrace_layer PROPERTIES
   OUTPUT_NAME ocltrace C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

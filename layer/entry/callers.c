@@ -28,14 +28,15 @@ static struct loader *loader_of(const struct module *module)
 
 static void describe(struct caller *caller, const void *address)
 {
-    struct module *module = &caller->module;
+    struct module found, *module = &found;
     if (!modules_at(address, module)) {
         /* Generated code, or the heap. More than its page might take in a module. */
         uintptr_t start = (uintptr_t)address - (uintptr_t)address % PAGE_BYTES;
-        *module = (struct module){.start = start, .end = start + PAGE_BYTES};
+        caller->code = (struct segment){start, PAGE_BYTES};
         caller->loader = loaders_add_scope(WAY_PRELOAD, RTLD_NEXT);
         return;
     }
+    caller->code = modules_segment(module, address);
     if (modules_is_ours(address)) {
         caller->is_runtime = true;
         return;
@@ -70,7 +71,7 @@ const struct caller *callers_find(const void *address)
 {
     uint64_t current = atomic_load_explicit(&generation, memory_order_relaxed);
     for (const struct caller *at = callers; at && at->generation == current; at = at->next)
-        if (LIKELY(modules_contains(&at->module, address)))
+        if (LIKELY(modules_segment_holds(at->code, address)))
             return at;
     return meet(address);
 }

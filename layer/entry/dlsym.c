@@ -53,10 +53,12 @@ static void *look_up_and_wrap(void *handle, const char *name)
     return wrapped ? wrapped : found;
 }
 
-/* Our exports must not make OpenCL appear in a process that has none. */
+/* Our exports must not make OpenCL appear in a process that has none. The lookup has to fail as the
+ * program's would have, and older glibc leaves no error for dlerror() after RTLD_NEXT. */
 static void *look_up_past_us(void *handle, const char *name)
 {
-    (void)handle;
+    if (handle != RTLD_NEXT)
+        return modules_real_dlsym()(modules_libc(), name);
     void *found = modules_real_dlsym()(RTLD_NEXT, name);
     __asm__ volatile("" : "+r"(found)); /* no tail call: RTLD_NEXT must mean "after us" */
     return found;

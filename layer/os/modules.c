@@ -4,6 +4,7 @@
 #include "os/files.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -35,8 +36,21 @@ modules_real_dlsym(void)
 
 bool modules_is_ours(const void *address)
 {
-    const struct module ours = {.start = (uintptr_t)image_start, .end = (uintptr_t)image_end};
-    return modules_contains(&ours, address);
+    uintptr_t start = (uintptr_t)image_start;
+    return modules_segment_holds((struct segment){start, (uintptr_t)image_end - start}, address);
+}
+
+struct segment modules_segment(const struct module *module, const void *address)
+{
+    if ((uintptr_t)address - module->start >= module->end - module->start)
+        return (struct segment){0};
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *header = &module->segments[i];
+        struct segment segment = {module->bias + header->p_vaddr, header->p_memsz};
+        if (header->p_type == PT_LOAD && modules_segment_holds(segment, address))
+            return segment;
+    }
+    return (struct segment){0};
 }
 
 void *modules_find(void *handle, const char *name)
@@ -153,6 +167,11 @@ static void *reopen(const struct module *module, int flags)
 void *modules_open(const struct module *module)
 {
     return reopen(module, 0);
+}
+
+void *modules_libc(void)
+{
+    return reopen(&(struct module){.name = LIBC_SO}, 0);
 }
 
 void modules_pin(const struct module *module)

@@ -29,9 +29,22 @@ struct module {
 bool modules_at(const void *address, struct module *module);
 bool modules_in_place(size_t place, struct module *module);
 
+/* Another module may lie in a gap between two segments of one that the kernel has mapped. */
+struct segment {
+    uintptr_t start, size;
+};
+
+/* The module's segment that holds the address. Its size is 0 if there is none. */
+struct segment modules_segment(const struct module *module, const void *address);
+
+static inline bool modules_segment_holds(struct segment segment, const void *address)
+{
+    return (uintptr_t)address - segment.start < segment.size;
+}
+
 static inline bool modules_contains(const struct module *module, const void *address)
 {
-    return (uintptr_t)address - module->start < module->end - module->start;
+    return modules_segment(module, address).size;
 }
 
 bool modules_is_ours(const void *address);
@@ -45,6 +58,9 @@ uint64_t modules_generation(void);
 /* A handle for dlsym that covers the module and its dependencies, to be closed, or NULL. This and
  * the next two are only for a module that is in use, since they run any pending constructors. */
 void *modules_open(const struct module *module);
+
+/* A handle under which there is no OpenCL. It need not be closed. */
+void *modules_libc(void);
 
 void modules_close(void *handle);
 

@@ -118,20 +118,12 @@ static const void *find_build_id(const struct module *module, const ElfW(Phdr) *
     return NULL;
 }
 
-static bool is_mapped(const struct module *module, uintptr_t address)
-{
-    for (const ElfW(Phdr) *at = module->segments; at < module->segments + module->segment_count;
-         at++)
-        if (at->p_type == PT_LOAD && address - at->p_vaddr < at->p_memsz)
-            return true;
-    return false;
-}
-
 const void *symbols_build_id(const struct module *module, size_t *size)
 {
     const void *found = NULL;
     for (size_t i = 0; i < module->segment_count && !found; i++)
-        if (module->segments[i].p_type == PT_NOTE && is_mapped(module, module->segments[i].p_vaddr))
+        if (module->segments[i].p_type == PT_NOTE &&
+            modules_contains(module, (const void *)(module->bias + module->segments[i].p_vaddr)))
             found = find_build_id(module, &module->segments[i], size);
     return found;
 }

@@ -129,7 +129,8 @@ TEST(the_library_needs_only_libc)
 {
     const char *needs = spawn_output(RUN(.argv = ARGS("readelf", "--dynamic", test_library())));
     assert_matches(needs, "NEEDED.*\\[libc\\.so");
-    assert_match_count(needs, "NEEDED.*\\[(?!libc\\.so|ld-linux|lib(a|ub|t)san\\.so)", 0);
+    assert_match_count(needs,
+                       "NEEDED.*\\[(?!lib(c|dl|pthread|rt)\\.so|ld-linux|lib(a|ub|t)san\\.so)", 0);
 }
 
 TEST(the_library_exports_what_the_loaders_do)

@@ -19,7 +19,7 @@ add_library(reach_unoptimised MODULE ${layer}/entry/dlsym.c ${layer}/os/modules.
   "$<FILTER:$<TARGET_OBJECTS:ocltrace_layer>,EXCLUDE,/(entry/dlsym|os/modules)\\.c>")
 target_include_directories(reach_unoptimised PRIVATE ${layer})
 target_compile_options(reach_unoptimised PRIVATE -O0 -fvisibility=hidden)
-target_link_libraries(reach_unoptimised PRIVATE ocltrace_common ${CMAKE_DL_LIBS})
+target_link_libraries(reach_unoptimised PRIVATE ocltrace_common old_glibc)
 target_link_options(reach_unoptimised PRIVATE $<TARGET_PROPERTY:ocltrace_layer,LINK_OPTIONS>)
 add_dependencies(reach_dlsym reach_unoptimised)
 add_dependencies(reach_footprint program_footprint)

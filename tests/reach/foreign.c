@@ -1,11 +1,12 @@
-/* The library as built for another processor, and this machine's tool reading its traces.
+/* The library on another processor or another glibc, and this machine's tool reading its traces.
  *
  *     FOREIGN_LIBRARY    its libocltrace.so
  *     FOREIGN_FIXTURES   where fixtures/ was built for it
- *     FOREIGN_EMULATOR   a qemu-user command, if it needs one */
+ *     FOREIGN_EMULATOR   a qemu-user command, if it needs one
+ *     FOREIGN_GLIBC      the version of glibc that the fixtures must run on, if that matters */
 #include "reach.h"
 
-static const char *library, *fixtures, *emulator;
+static const char *library, *fixtures, *emulator, *glibc;
 
 /* Before the harness clears the environment. */
 __attribute__((constructor)) static void read_variables(void)
@@ -13,6 +14,7 @@ __attribute__((constructor)) static void read_variables(void)
     library = g_getenv("FOREIGN_LIBRARY");
     fixtures = g_getenv("FOREIGN_FIXTURES");
     emulator = g_getenv("FOREIGN_EMULATOR");
+    glibc = g_getenv("FOREIGN_GLIBC");
 }
 
 static const char *foreign(const char *name)
@@ -51,6 +53,12 @@ static const char *compare(enum way way, const char *const *argv)
     return traced->out;
 }
 
+TEST(the_programs_run_on_the_glibc_that_is_meant)
+{
+    const char *version = compare(WAY_PRELOAD, ARGS(foreign("host"), "glibc"));
+    assert_matches(version, test_format("^%s$", glibc ? glibc : "2\\.\\d+"));
+}
+
 TEST_EACH(a_linked_program, 2)
 {
     compare(WAY_PRELOAD + _i, ARGS(foreign("linked_to_bundled")));
@@ -62,6 +70,19 @@ TEST_EACH(a_local_module_and_dlsym, 2)
     compare(WAY_PRELOAD + _i,
             ARGS(foreign("host"), open_step("local", "libbundling.so"), "call", "dlsym"));
     reach_assert_workloads(2);
+}
+
+TEST(many_threads)
+{
+    compare(WAY_PRELOAD, ARGS(foreign("host"), open_step("local", "libbundling.so"), "race"));
+    reach_assert_workloads(8);
+}
+
+TEST(stacks_are_unwound_through_several_modules)
+{
+    g_setenv("OCLTRACE_STACKS", "1", TRUE);
+    compare(WAY_PRELOAD, ARGS(foreign("host"), open_step("local", "libbundling.so"), "call"));
+    assert_matches(reach_notes("module", "path"), "\\A.*/libbundling\\.so\n.*\n.*/libc[-.]");
 }
 
 TEST(dlsym_keeps_its_meaning)
