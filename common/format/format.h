@@ -132,6 +132,7 @@ enum call_extra {
     EXTRA_PERIOD = 8,   /* sampled timing: this command had one chance in so many to be timed */
     EXTRA_STACK = 9,    /* a `stack` note's id */
     EXTRA_ALTERED = 10, /* 1: a setting changed what this call did */
+    EXTRA_CUT = 11,     /* the index of an argument that had more elements than are kept */
 };
 
 enum note_field { FIELD_NUMBER = 1, FIELD_SIGNED = 2, FIELD_BYTES = 3 };

@@ -135,6 +135,8 @@ SPECIALISED void step_record(const struct call *call, struct signature signature
         at = encoder_put(call, at, call->args[i], signature.args[i].layout, counts[i]));
     if (extras_size)
         at = mempcpy(at, call->extras, extras_size);
+    if (UNLIKELY(bytes > ENCODER_MAX_ELEMENTS))
+        FOR_EACH_ARGUMENT(at = encoder_mark_cut(call, at, i, signature.args[i].layout, counts[i]));
     stream->calls++;
     stream_commit(stream, at);
 }

@@ -21,16 +21,21 @@ static bool fetch(const void *list, size_t index, size_t width, bool trusted, ui
     return true;
 }
 
-/* Steps in pairs, because a value may be 0. The lists of devices in cl_khr_external_memory and
- * cl_khr_semaphore are the exception: each runs to a 0 of its own. */
+/* Steps in pairs, because a value may be 0. The lists in cl_khr_external_memory and the semaphore
+ * extensions are the exception: each runs to a 0 of its own. */
 size_t encoder_count_properties(const void *list, size_t width, bool trusted)
 {
-    enum { MEMORY_DEVICE_LIST = 0x2051, SEMAPHORE_DEVICE_LIST = 0x2053 };
+    enum {
+        MEMORY_DEVICE_LIST = 0x2051,
+        SEMAPHORE_DEVICE_LIST = 0x2053,
+        SEMAPHORE_EXPORT_TYPES = 0x203F
+    };
     uint64_t key, value;
     for (size_t count = 0; fetch(list, count++, width, trusted, &key);) {
         if (!key)
             return count;
-        bool runs_on = key == MEMORY_DEVICE_LIST || key == SEMAPHORE_DEVICE_LIST;
+        bool runs_on = key == MEMORY_DEVICE_LIST || key == SEMAPHORE_DEVICE_LIST ||
+                       key == SEMAPHORE_EXPORT_TYPES;
         do {
             if (!fetch(list, count++, width, trusted, &value))
                 return ENCODER_UNREAD;
@@ -57,6 +62,12 @@ size_t encoder_count_color(const void *color)
     return readable_bytes(color, COLOR_BYTES)   ? COLOR_BYTES
            : readable_bytes(color, DEPTH_BYTES) ? DEPTH_BYTES
                                                 : ENCODER_UNREAD;
+}
+
+bool encoder_cuts_text(const char *text, bool trusted)
+{
+    return text && encoder_count_text(text, trusted) == ENCODER_MAX_ELEMENTS &&
+           text[ENCODER_MAX_ELEMENTS];
 }
 
 size_t encoder_texts_bytes(const char *const *texts, size_t count, bool trusted)

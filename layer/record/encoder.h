@@ -9,12 +9,13 @@ enum { ENCODER_MAX_ELEMENTS = 1 << 16, MAX_DIMENSIONS = 3, IMAGE_DESC_MEMBERS = 
 
 #define ENCODER_UNREAD SIZE_MAX
 
-/* Each returns the number of elements, or ARGUMENT_UNREAD. */
+/* Each returns the number of elements, or ENCODER_UNREAD. */
 size_t encoder_count_text(const char *text, bool trusted);
 size_t encoder_count_properties(const void *list, size_t width, bool trusted);
 size_t encoder_count_partition(const void *list, size_t width, bool trusted);
 size_t encoder_count_color(const void *color);
 
+bool encoder_cuts_text(const char *text, bool trusted);
 size_t encoder_texts_bytes(const char *const *texts, size_t count, bool trusted);
 uint8_t *encoder_put_texts(uint8_t *at, const char *const *texts, size_t count, bool trusted);
 uint8_t *encoder_put_image_desc(uint8_t *at, const cl_image_desc *desc);
@@ -30,14 +31,18 @@ SPECIALISED uint64_t encoder_element(const void *data, size_t index, size_t widt
     return element;
 }
 
+SPECIALISED uint64_t encoder_items(const struct call *call, struct api_layout layout)
+{
+    uint64_t count = layout.count < 0 ? 1 : call->args[layout.count];
+    return layout.shape == SHAPE_FILLED && count > call->filled ? call->filled : count;
+}
+
 SPECIALISED size_t encoder_count_sized(const struct call *call, const void *data,
                                        struct api_layout layout)
 {
-    uint64_t count = layout.count < 0 ? 1 : call->args[layout.count];
+    uint64_t count = encoder_items(call, layout);
     if (layout.shape == SHAPE_DIMENSIONS && count > MAX_DIMENSIONS)
         return ENCODER_UNREAD;
-    if (layout.shape == SHAPE_FILLED && count > call->filled)
-        count = call->filled;
     size_t elements = count > (uint64_t)(ENCODER_MAX_ELEMENTS / layout.factor)
                           ? ENCODER_MAX_ELEMENTS
                           : (size_t)count * layout.factor;
@@ -72,6 +77,30 @@ SPECIALISED size_t encoder_count(const struct call *call, int index, struct api_
     default:
         return encoder_count_sized(call, data, layout);
     }
+}
+
+SPECIALISED bool encoder_cuts(const struct call *call, int index, struct api_layout layout,
+                              size_t count)
+{
+    const void *data = call_as_pointer(call->args[index]);
+    bool trusted = call->status == CL_SUCCESS;
+    for (size_t i = 0; layout.shape == SHAPE_TEXTS && count != ENCODER_UNREAD && i < count; i++)
+        if (encoder_cuts_text(((const char *const *)data)[i], trusted))
+            return true;
+    if (LIKELY(count != ENCODER_MAX_ELEMENTS))
+        return false;
+    return layout.shape == SHAPE_TEXT
+               ? encoder_cuts_text(data, trusted)
+               : encoder_items(call, layout) > (uint64_t)(ENCODER_MAX_ELEMENTS / layout.factor);
+}
+
+/* Among the extras. It fits in the room that the argument's count leaves over. */
+SPECIALISED uint8_t *encoder_mark_cut(const struct call *call, uint8_t *at, int index,
+                                      struct api_layout layout, size_t count)
+{
+    return encoder_cuts(call, index, layout, count)
+               ? stream_put_number(stream_put_number(at, EXTRA_CUT), (uint64_t)index)
+               : at;
 }
 
 /* The most that the argument can take in a record. */

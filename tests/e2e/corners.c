@@ -104,3 +104,23 @@ TEST(waiting_for_a_free_launch_asks_nothing_about_gated_ones)
     assert_status(trace_corner("overtake_gated_launches"), 128 + 9);
     ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", "t.oclt"), "kernels/0/timed"), 100);
 }
+
+TEST(properties_after_a_list_of_handle_types_are_kept)
+{
+    use_fake_driver("extensions all");
+    assert_status(trace_corner("semaphore_lists"), 0);
+    assert_contains(OCLTRACE("dump", "t.oclt")->out,
+                    "OPAQUE_FD_KHR], CL_SEMAPHORE_TYPE_KHR=CL_SEMAPHORE_TYPE_BINARY_KHR, "
+                    "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR=[device#1]}");
+}
+
+TEST(an_argument_that_is_cut_is_marked)
+{
+    use_fake_driver("");
+    assert_status(trace_corner("long_lists"), 0);
+    const char *dump = OCLTRACE("dump", "t.oclt")->out;
+    assert_match_count(dump, "\\(cut: ", 2);
+    assert_matches(dump, "clWaitForEvents\\(65537, .*\\(cut: \\w+\\)");
+    json_t *lines = OCLTRACE_JSON_LINES("dump", "t.oclt");
+    ck_assert_str_eq(jq_text(json_array_get(lines, json_array_size(lines) - 1), "cut/0"), "name");
+}

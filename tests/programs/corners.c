@@ -224,6 +224,33 @@ static void long_answer(void)
     rig_work(7);
 }
 
+static void semaphore_lists(void)
+{
+    enum { EXPORT_TYPES = 0x203F, OPAQUE_FD = 0x2055, TYPE = 0x203D, DEVICES = 0x2053 };
+    void *(*create)(cl_context, const cl_ulong *, cl_int *) =
+        clGetExtensionFunctionAddressForPlatform(rig.platform,
+                                                 "clCreateSemaphoreWithPropertiesKHR");
+    const cl_ulong list[] = {EXPORT_TYPES,          OPAQUE_FD, 0, TYPE, 1, DEVICES,
+                             (uintptr_t)rig.device, 0,         0};
+    create(rig.context, list, NULL);
+}
+
+/* Each first at the most that a record keeps, and then one longer. */
+static void long_lists(void)
+{
+    enum { KEPT = 65536 };
+    static cl_event events[KEPT + 1];
+    static char name[KEPT + 2];
+    cl_event event = rig_new_user_event();
+    MUST(clSetUserEventStatus(event, CL_COMPLETE));
+    for (cl_uint count = KEPT; count <= KEPT + 1; count++) {
+        for (cl_uint i = 0; i < count; i++)
+            events[i] = event;
+        MUST(clWaitForEvents(count, events));
+        clCreateKernel(rig.program, memset(name, 'k', count), NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -245,6 +272,8 @@ int main(int argc, char **argv)
         {"released_during_wait", released_during_wait},
         {"overtake_gated_launches", overtake_gated_launches},
         {"long_answer", long_answer},
+        {"semaphore_lists", semaphore_lists},
+        {"long_lists", long_lists},
     };
     MUST(pthread_atfork(before_fork, NULL, NULL));
     for (size_t i = 0; argc == 2 && i < COUNT(corners); i++) {

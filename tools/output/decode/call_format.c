@@ -1,6 +1,7 @@
 #include "output/decode/call_format.h"
 
 #include "common/api/errors.h"
+#include "common/format/format.h"
 #include "trace/privacy.h"
 
 /* The types of a function's values, worked out at its first call. */
@@ -162,6 +163,22 @@ static void write_arguments(struct value_writer *writer, const struct plan *plan
     }
 }
 
+/* Names the arguments of which the trace holds only the start. */
+static void write_cuts(struct value_writer *writer, const struct ocltrace_call *call)
+{
+    bool any = false, json = writer->style.json;
+    for (size_t i = 0; i < call->extra_count; i++) {
+        const struct ocltrace_extra *extra = &call->extras[i];
+        if (extra->tag != EXTRA_CUT || extra->value >= call->function->param_count)
+            continue;
+        line_text(writer->out, any ? ", " : json ? ", \"cut\": [" : " (cut: ");
+        value_word(writer, call->function->params[extra->value].name);
+        any = true;
+    }
+    if (any)
+        line_char(writer->out, json ? ']' : ')');
+}
+
 void call_format_status(GString *out, int32_t status)
 {
     const char *name = error_name(status);
@@ -197,6 +214,7 @@ static void write_as_text(struct value_writer *writer, const struct plan *plan,
     }
     if (call->altered)
         line_text(out, " (altered)");
+    write_cuts(writer, call);
 }
 
 static void write_as_json(struct value_writer *writer, const struct plan *plan,
@@ -221,6 +239,7 @@ static void write_as_json(struct value_writer *writer, const struct plan *plan,
     }
     if (call->altered)
         line_text(out, ", \"altered\": true");
+    write_cuts(writer, call);
 }
 
 static struct value_writer *writer_for(struct call_format *format, GString *out,
