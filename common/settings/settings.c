@@ -38,12 +38,12 @@ bool settings_set(struct settings *settings, enum setting_id id, const char *tex
     }
 }
 
-bool settings_assign(struct settings *settings, const char *assignment,
-                     struct value_problem *problem)
+bool settings_assign(struct settings *settings, char *assignment, struct value_problem *problem)
 {
     char name[64];
     size_t length = strcspn(assignment, "=");
-    const char *text = assignment + length + (assignment[length] == '=');
+    char *text = assignment + length + (assignment[length] == '=');
+    value_strip(text);
     snprintf(name, sizeof name, "%.*s", (int)length, assignment);
 
     enum setting_id id = (enum setting_id)nearest_word(name, variables, SETTING_COUNT);

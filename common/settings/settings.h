@@ -32,8 +32,8 @@ extern const struct setting settings_table[SETTING_COUNT];
 bool settings_set(struct settings *settings, enum setting_id id, const char *text,
                   struct value_problem *problem);
 
-/* The same for one "OCLTRACE_NAME=value"; `problem` then names the variable too. */
-bool settings_assign(struct settings *settings, const char *assignment,
-                     struct value_problem *problem);
+/* The same for one "OCLTRACE_NAME=value", whose value is stripped in place first. `problem` then
+ * names the variable too. */
+bool settings_assign(struct settings *settings, char *assignment, struct value_problem *problem);
 
 bool settings_is_variable(const char *assignment);

@@ -8,19 +8,24 @@
 
 enum { LONGEST_NAME = 100 }; /* leaves the rest of a pattern room within NAME_MAX */
 
+static long number_in(const char *variable)
+{
+    const char *text = secure_getenv(variable);
+    char *end;
+    long number = text ? strtol(text, &end, 10) : -1;
+    return number >= 0 && end != text && !*end ? number : -1;
+}
+
 long trace_path_rank(void)
 {
-    /* Slurm's comes last: under mpirun in a batch job, every rank inherits the same one. */
+    /* A scheduler's comes after MPI's: under mpirun in a job, every rank may inherit the same. */
     static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                            "SLURM_PROCID"};
-    for (size_t i = 0; i < sizeof variables / sizeof variables[0]; i++) {
-        const char *text = secure_getenv(variables[i]);
-        char *end;
-        long rank = text ? strtol(text, &end, 10) : -1;
-        if (rank >= 0 && end != text && !*end)
-            return rank;
-    }
-    return -1;
+                                            "PALS_RANKID", "FLUX_TASK_RANK"};
+    for (size_t i = 0; i < sizeof variables / sizeof variables[0]; i++)
+        if (number_in(variables[i]) >= 0)
+            return number_in(variables[i]);
+    /* A batch script has a SLURM_PROCID too, but is no task of a step. */
+    return number_in("SLURM_STEP_NUM_TASKS") > 0 ? number_in("SLURM_PROCID") : -1;
 }
 
 /* A program chooses its own name, which must not steer the path or the terminal. */

@@ -6,7 +6,7 @@
 
 #define TRACE_PATH_DEFAULT "%n.%p.oclt"
 
-/* This process's rank under Open MPI, MPICH or Slurm, or -1. */
+/* This process's rank under Open MPI, MPICH, PALS, Flux or srun, or -1. */
 long trace_path_rank(void);
 
 /* Fills in %p, %n, %h and %r for this process. Fails only when the result does not fit. */

@@ -44,6 +44,14 @@ bool value_parse_range(const char *text, value_range *value, struct value_proble
 bool value_parse_keyword(const char *text, size_t length, const char *const *words, size_t count,
                          size_t *index, struct value_problem *problem);
 
+/* Takes away, in place, the blanks and quotes around a value. A file of variables leaves them there
+ * when no shell reads it. */
+void value_strip(char *text);
+
+/* The home directory if the path opens with ~ as a shell would expand it, or else NULL. A shell
+ * leaves the one in --output=~/t.oclt alone. */
+const char *value_home_of(const char *path);
+
 /* Returns what follows the digits, which is `text` itself if there are none or too many. */
 const char *value_read_integer(const char *text, uint64_t *value);
 const char *value_skip_blanks(const char *text);

@@ -172,15 +172,66 @@ TEST(the_users_own_libraries_and_sanitizer_options_stay)
     assert_matches(run->out, "^ASAN_OPTIONS=verify_asan_link_order=0:.*exitcode=3");
 }
 
-TEST_EACH(a_signal_reaches_the_command, 4)
+TEST_EACH(a_signal_reaches_the_command, 11)
 {
-    int number = (int[]){SIGTERM, SIGINT, SIGHUP, SIGUSR1}[_i];
+    int number = (int[]){SIGTERM,  SIGINT,  SIGHUP,   SIGUSR1, SIGPWR, SIGRTMIN,
+                         SIGRTMAX, SIGTSTP, SIGWINCH, SIGSEGV, SIGPIPE}[_i];
     const char *script =
         test_format("trap 'exit 9' %d; echo ready; while sleep 0.05; do :; done", number);
     struct outcome *run = START(.way = WAY_RUN, .argv = ARGS("sh", "-c", script));
     spawn_await_output(run, "ready");
     kill(run->pid, number);
     assert_status(spawn_finish(run), 9);
+}
+
+/* The kernel drops SIGTSTP for a process group that no shell could continue. */
+static void lead_a_job(void)
+{
+    setpgid(0, 0);
+}
+
+static struct outcome *start_sleeper(pid_t *sleeper)
+{
+    struct outcome *run = START(.way = WAY_RUN, .before_exec = lead_a_job, .timeout_s = 20,
+                                .argv = ARGS("sh", "-c", "echo $$ ready; exec sleep 600"));
+    spawn_await_output(run, "ready");
+    *sleeper = (pid_t)g_ascii_strtoll(run->out, NULL, 10);
+    return run;
+}
+
+static void await_state(pid_t pid, char state)
+{
+    const char *path = test_format("/proc/%d/stat", pid), *wanted = test_format(") %c ", state);
+    for (int tries = 0; !strstr(scratch_read(path, NULL), wanted); tries++) {
+        ck_assert_msg(tries < 2000, "%s", scratch_read(path, NULL));
+        g_usleep(5000);
+    }
+}
+
+/* The run is over only when all who hold its output have ended. */
+TEST(killing_the_tool_kills_the_command)
+{
+    pid_t sleeper;
+    struct outcome *run = start_sleeper(&sleeper);
+    kill(run->pid, SIGKILL);
+    ck_assert_int_eq(spawn_finish(run)->signal, SIGKILL);
+}
+
+TEST(the_tool_and_the_command_stop_and_continue_together)
+{
+    pid_t sleeper;
+    struct outcome *run = start_sleeper(&sleeper);
+    for (int round = 0; round < 2; round++) {
+        kill(run->pid, SIGTSTP);
+        await_state(sleeper, 'T');
+        await_state(run->pid, 'T');
+        kill(run->pid, SIGCONT);
+        await_state(sleeper, 'S');
+    }
+    kill(sleeper, SIGSTOP);
+    await_state(sleeper, 'T');
+    kill(sleeper, SIGKILL);
+    assert_contains(spawn_finish(run)->err, "signal 9");
 }
 
 TEST(a_command_that_is_killed_still_gets_its_verdict)
@@ -240,10 +291,35 @@ TEST(ranks_under_mpirun_get_a_trace_each)
     ck_assert_int_eq(launches_in("."), 6);
 }
 
-TEST_EACH(every_launcher_is_recognised, 2)
+static const struct {
+    const char *variables[4], *given, *made;
+} launchers[] = {
+    {{"OMPI_COMM_WORLD_RANK=12"}, "t.oclt", "t.rank12.oclt"},
+    {{"PALS_RANKID=12"}, "t.oclt", "t.rank12.oclt"},
+    {{"FLUX_TASK_RANK=12", "SLURM_PROCID=1", "SLURM_STEP_NUM_TASKS=2"}, "t.oclt", "t.rank12.oclt"},
+    {{"SLURM_PROCID=12", "SLURM_STEP_NUM_TASKS=16"}, "t-%r.oclt", "t-12.oclt"},
+    {{"SLURM_PROCID=0", "SLURM_NTASKS=16"}, "t.oclt", "t.oclt"},
+};
+
+TEST_EACH(every_launcher_is_recognised_and_a_batch_script_is_none, G_N_ELEMENTS(launchers))
 {
     use_fake_driver("");
-    RUN(.way = WAY_RUN, .trace = _i ? "t-%r.oclt" : "t.oclt", .argv = ARGS(LAUNCHES, "1"),
-        .env = ARGS(_i ? "SLURM_PROCID=12" : "OMPI_COMM_WORLD_RANK=12"));
-    ck_assert(scratch_exists(_i ? "t-12.oclt" : "t.rank12.oclt"));
+    RUN(.way = WAY_RUN, .trace = launchers[_i].given, .argv = ARGS(LAUNCHES, "1"),
+        .env = launchers[_i].variables);
+    ck_assert_int_eq(launches_in(launchers[_i].made), 1);
+}
+
+TEST_EACH(a_path_is_taken_as_it_was_meant, 3)
+{
+    use_fake_driver("");
+    scratch_write("home/keep", "");
+    g_setenv("HOME", scratch_path("home"), TRUE);
+    if (_i == 2)
+        OCLTRACE("run", "--output=~/t.oclt", LAUNCHES, "2");
+    else
+        RUN(.way = _i ? WAY_RUN : WAY_PRELOAD, .argv = ARGS(LAUNCHES, "2"),
+            .env = ARGS("OCLTRACE_OUTPUT=\"~/t.oclt\"\r"));
+    ck_assert_int_eq(launches_in("home/t.oclt"), 2);
+    assert_status(OCLTRACE("pack", "--output=~/p.oclt", "home/t.oclt"), 0);
+    ck_assert_int_eq(launches_in("home/p.oclt"), 2);
 }

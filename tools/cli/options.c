@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "common/settings/nearest.h"
+#include "common/settings/values.h"
 #include "trace/containers.h"
 
 enum { KEY_HELP = 'h', KEY_JSON = 0xf000, KEY_VERSION };
@@ -78,12 +79,22 @@ G_GNUC_NORETURN static void refuse_word(const GArray *options, const char *word)
                    (const char *)names->pdata[nearest]);
 }
 
-static bool is_own_key(const struct command *command, int key)
+static const struct argp_option *own_option(const struct command *command, int key)
 {
     for (const struct argp_option *own = command->options; own && (own->name || own->doc); own++)
         if (own->key == key)
-            return true;
-    return false;
+            return own;
+    return NULL;
+}
+
+/* The paths of `run` are settings, which are expanded where the library's are. */
+static const char *expand_home(const struct command *command, int key, const char *value)
+{
+    const char *kind = own_option(command, key)->arg;
+    bool is_path = kind && (g_str_equal(kind, "FILE") || g_str_has_prefix(kind, "DIR"));
+    const char *home = is_path && !command->takes_program ? value_home_of(value) : NULL;
+    g_autofree char *path = home ? g_strconcat(home, value + 1, NULL) : NULL;
+    return path ? g_intern_string(path) : value;
 }
 
 static error_t take_word(int key, char *value, struct argp_state *state)
@@ -101,8 +112,8 @@ static error_t take_word(int key, char *value, struct argp_state *state)
         state->next = state->argc;
     } else if (key == KEY_JSON) {
         parse->json = true;
-    } else if (is_own_key(parse->command, key)) {
-        parse->command->take_option(key, value);
+    } else if (own_option(parse->command, key)) {
+        parse->command->take_option(key, expand_home(parse->command, key, value));
     } else {
         return ARGP_ERR_UNKNOWN;
     }

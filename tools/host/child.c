@@ -1,7 +1,6 @@
 #include "host/child.h"
 
 #include <errno.h>
-#include <glib.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -9,22 +8,89 @@
 
 enum { SHELL_SIGNAL_BASE = 128 };
 
-static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
-static struct sigaction inherited[G_N_ELEMENTS(forwarded)];
-static volatile sig_atomic_t child_pid;
+static struct sigaction inherited[NSIG];
+static volatile sig_atomic_t child_pid, stop_signal;
 
-/* A terminal signals the whole process group, child included, except that a hang-up goes to the
- * session's leader alone. */
+static bool is_stop(int number)
+{
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+static bool is_fault(int number)
+{
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+           number == SIGTRAP || number == SIGSYS;
+}
+
+/* The kernel's signals are about the tool itself or, from a terminal, go to the whole process
+ * group. But a hang-up goes to the session's leader alone, and timers stay with the process that
+ * was started. */
+static bool is_for_child(int number, const siginfo_t *origin)
+{
+    if (origin->si_code <= SI_USER)
+        return origin->si_pid != child_pid && origin->si_pid != getpid();
+    if (number == SIGHUP || number == SIGCONT)
+        return getsid(0) == getpid();
+    return number == SIGALRM || number == SIGVTALRM || number == SIGPROF;
+}
+
+static bool has_child_stopped(void)
+{
+    siginfo_t state = {0};
+    return waitid(P_PID, (id_t)child_pid, &state, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
+           state.si_pid;
+}
+
+static void stop_by(int number)
+{
+    struct sigaction handling;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    stop_signal = 0;
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, &handling);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    sigaction(number, &handling, NULL);
+}
+
+/* The tool stops once the child has, and only if it was asked to as well: whoever stops the child
+ * alone will continue it alone. A terminal that refuses the tool's own output stops it at once. */
 static void forward(int number, siginfo_t *origin, void *context)
 {
     (void)context;
     int saved = errno;
-    bool reached_child =
-        origin->si_code == SI_KERNEL &&
-        (number == SIGINT || number == SIGQUIT || (number == SIGHUP && getsid(0) != getpid()));
-    if (!reached_child && origin->si_pid != child_pid)
+    if (is_fault(number) && origin->si_code > SI_USER)
+        sigaction(number, &inherited[number], NULL); /* the instruction faults again */
+    else if (is_for_child(number, origin) && origin->si_code == SI_QUEUE)
+        sigqueue(child_pid, number, origin->si_value);
+    else if (is_for_child(number, origin))
         kill(child_pid, number);
+    if (is_stop(number) || number == SIGCONT)
+        stop_signal = number == SIGCONT ? 0 : number;
+    if (stop_signal && (has_child_stopped() || (number == SIGTTOU && origin->si_code == SI_KERNEL)))
+        stop_by(stop_signal);
     errno = saved;
+}
+
+static void forward_signals(pid_t pid)
+{
+    child_pid = pid;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    struct sigaction action = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigfillset(&action.sa_mask);
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, &action, &inherited[number]);
+}
+
+/* SIGKILL cannot be passed on, so the kernel is asked to repeat it. */
+static void die_with(pid_t parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        raise(SIGKILL);
 }
 
 struct child child_fork(void)
@@ -34,16 +100,15 @@ struct child child_fork(void)
     sigprocmask(SIG_BLOCK, &all, &before);
     /* While SIGCHLD is ignored, the child's status would be thrown away. */
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    pid_t tool = getpid();
     struct child child = {.pid = fork()};
-    if (child.pid == 0)
+    if (child.pid == 0) {
         signal(SIGCHLD, on_child);
+        die_with(tool);
+    }
     if (child.pid > 0) {
-        child_pid = child.pid;
-        struct sigaction action = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
-        for (size_t i = 0; i < G_N_ELEMENTS(forwarded); i++)
-            sigaction(forwarded[i], &action, &inherited[i]);
-        signal(SIGPIPE, SIG_IGN);
-        signal(SIGXFSZ, SIG_IGN);
+        forward_signals(child.pid);
+        sigemptyset(&before); /* the child may wait for a signal that it inherits blocked */
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
     return child;
@@ -57,8 +122,8 @@ static void look_for_end(struct child *child, int options)
                                                        WEXITED | WNOWAIT | options)) == 0 &&
                              !end.si_pid))
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(forwarded); i++)
-        sigaction(forwarded[i], &inherited[i], NULL);
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, &inherited[number], NULL);
     waitpid(child->pid, &child->wait_status, 0);
     child->has_ended = true;
 }

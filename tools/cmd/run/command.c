@@ -24,7 +24,7 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static const char *given[SETTING_COUNT]; /* as options */
+static char *given[SETTING_COUNT]; /* as options */
 
 static void take_option(int key, const char *value)
 {
@@ -33,7 +33,8 @@ static void take_option(int key, const char *value)
         id++;
     struct settings checked = {0};
     struct value_problem problem;
-    given[id] = value ? value : "1";
+    g_free(given[id]);
+    value_strip(given[id] = g_strdup(value ? value : "1"));
     if (!*given[id])
         command_refuse("--%s needs a value", options[id].name);
     if (!settings_set(&checked, id, given[id], &problem))
