@@ -121,7 +121,7 @@ static void say_if_empty(const struct filter *filter)
 const struct visible_devices *visible_devices_of(struct loader *loader)
 {
     static struct table by_loader;
-    struct visible_devices *rival = table_find(&by_loader, (uintptr_t)loader->base);
+    struct visible_devices *rival = table_find(&by_loader, loader->instance);
     if (rival)
         return rival;
 
@@ -136,8 +136,8 @@ const struct visible_devices *visible_devices_of(struct loader *loader)
     }
 
     lock_take(LOCK_OBJECTS);
-    rival = table_find(&by_loader, (uintptr_t)loader->base);
-    bool is_first = visible && !rival && table_put(&by_loader, (uintptr_t)loader->base, visible);
+    rival = table_find(&by_loader, loader->instance);
+    bool is_first = visible && !rival && table_put(&by_loader, loader->instance, visible);
     lock_drop(LOCK_OBJECTS);
     if (is_first) {
         facts_add_lasting(&filter.note);

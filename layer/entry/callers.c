@@ -19,10 +19,7 @@ static struct loader *loader_of(const struct module *module)
     struct module global;
     bool has_global = modules_at(modules_find(RTLD_NEXT, "clGetPlatformIDs"), &global);
     bool global_wins = has_global && global.place < module->place;
-    void *handle = global_wins ? NULL : modules_open(module);
-    struct loader *loader = handle ? loaders_add_scope(WAY_PRELOAD, handle) : NULL;
-    if (handle)
-        modules_close(handle);
+    struct loader *loader = global_wins ? NULL : loaders_add_dependency(module);
     return loader || !has_global ? loader : loaders_add_scope(WAY_PRELOAD, RTLD_NEXT);
 }
 

@@ -35,7 +35,7 @@ static bool is_probe(enum call_id id, const void *real)
 static struct loader *loader_of(void *handle, enum call_id id, const void *real)
 {
     for (struct loader *loader = loaders_newest(); loader; loader = loader->next)
-        if (loader->way == WAY_DLSYM && id < (enum call_id)CALL_CORE_COUNT &&
+        if (loader->way == WAY_DLSYM && !loader->unloaded && id < (enum call_id)CALL_CORE_COUNT &&
             loader->core[id].real == real)
             return loader;
     return is_probe(id, real) ? NULL : loaders_add_scope(WAY_DLSYM, handle);

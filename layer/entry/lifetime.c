@@ -1,5 +1,6 @@
 #include "entry/lifetime.h"
 
+#include "entry/copies.h"
 #include "os/errno_guard.h"
 #include "os/jiffy.h"
 #include "os/locks.h"
@@ -50,6 +51,8 @@ __attribute__((destructor)) static void on_exit_of_process(void)
 
 struct thread *lifetime_start_thread(void)
 {
+    if (copies_have_earlier())
+        return NULL;
     struct errno_guard guard = errno_guard_begin();
     task_once(&load_once, load);
     lock_take(LOCK_START);

@@ -7,7 +7,7 @@
 /* At the process's first OpenCL call, this also opens the trace and chooses the hooks. */
 struct thread *lifetime_start_thread(void);
 
-/* NULL means no memory. */
+/* NULL means that calls are only passed on: memory ran out, or another copy records them. */
 static inline struct thread *lifetime_thread(void)
 {
     return LIKELY(thread_self) ? thread_self : lifetime_start_thread();

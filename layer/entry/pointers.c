@@ -14,7 +14,8 @@ static void *leave_unrecorded(const char *name, void *real, const char *reason)
 {
     static struct table noted;
     uint64_t key = hash_text(name);
-    lifetime_thread();
+    if (!lifetime_thread())
+        return real;
     lock_take(LOCK_OBJECTS);
     if (!table_find(&noted, key) && table_put(&noted, key, real)) {
         struct note note = note_new("unrecorded");
@@ -27,13 +28,14 @@ static void *leave_unrecorded(const char *name, void *real, const char *reason)
 }
 
 /* These gained arguments while their extensions were provisional. The table has the later form. */
-static bool has_our_signature(enum call_id id, cl_platform_id platform)
+static bool has_our_signature(enum call_id id, struct loader *loader, cl_platform_id platform)
 {
     if (id == CALL_clUpdateMutableCommandsKHR)
-        return devices_have_extension(platform, "cl_khr_command_buffer_mutable_dispatch",
+        return devices_have_extension(loader, platform, "cl_khr_command_buffer_mutable_dispatch",
                                       CL_MAKE_VERSION(0, 9, 2));
     if (api_functions[id].action == ACTION_RECORD && id != CALL_clCommandNDRangeKernelKHR)
-        return devices_have_extension(platform, "cl_khr_command_buffer", CL_MAKE_VERSION(0, 9, 5));
+        return devices_have_extension(loader, platform, "cl_khr_command_buffer",
+                                      CL_MAKE_VERSION(0, 9, 5));
     return true;
 }
 
@@ -66,8 +68,12 @@ void *pointers_wrap(struct loader *loader, cl_platform_id platform, const char *
         return real;
     if (id == CALL_COUNT)
         return leave_unrecorded(name, real, "ocltrace does not know this function");
-    if (!has_our_signature(id, platform))
+    if (!has_our_signature(id, loader, platform))
         return leave_unrecorded(name, real, "the driver may have an earlier form of it");
+    /* A driver's function outlives the loader that found it, and our hooks then need that loader.
+     */
+    if (!is_core)
+        loader->users++;
     return pointers_bind(id, (struct binding){real, loader, loader->way != WAY_LAYER});
 }
 

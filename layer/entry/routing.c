@@ -46,11 +46,12 @@ static const struct caller *search(bool for_driver, enum call_id id)
     return NULL;
 }
 
-/* A tail call or a function pointer hides the module that was linked to the loader. */
+/* For a reference that has not been mended, a tail call or a function pointer hides its module. */
 static struct loader *any_loader(void)
 {
-    if (last_used)
-        return last_used;
+    struct loader *last = last_used;
+    if (last && !last->unloaded)
+        return last;
     const struct caller *found = search(false, CALL_clGetPlatformIDs);
     return found ? found->loader : NULL;
 }

@@ -29,17 +29,26 @@ static void *const thunks[CALL_COUNT][COPIES] = {
 #undef CALL
 };
 
+/* The copy that serves the binding, or else a free one, or else COPIES. */
+static size_t choose_copy(const struct binding *slots, struct binding binding)
+{
+    size_t unused = COPIES;
+    for (size_t copy = COPIES; copy-- > 0;) {
+        if (!slots[copy].real || slots[copy].loader->unloaded)
+            unused = copy;
+        else if (slots[copy].real == binding.real && slots[copy].by_symbol == binding.by_symbol)
+            return copy;
+    }
+    return unused;
+}
+
 void *thunks_bind(enum call_id id, struct binding binding)
 {
-    void *thunk = NULL;
     lock_take(LOCK_OBJECTS);
-    for (size_t copy = 0; copy < COPIES && !thunk; copy++) {
-        struct binding *slot = &bindings[id][copy];
-        if (!slot->real)
-            *slot = binding;
-        if (slot->real == binding.real && slot->by_symbol == binding.by_symbol)
-            thunk = thunks[id][copy];
-    }
+    size_t copy = choose_copy(bindings[id], binding);
+    struct binding *slot = &bindings[id][copy];
+    if (copy < COPIES && (!slot->real || slot->loader->unloaded))
+        *slot = binding;
     lock_drop(LOCK_OBJECTS);
-    return thunk;
+    return copy < COPIES ? thunks[id][copy] : NULL;
 }

@@ -111,6 +111,7 @@ static struct build *begin(const struct call *call)
     build->users = 1;
     build->step = step_of(call->id);
     build->loader = call_loader(call);
+    build->loader->users++;
     build->notify = (program_callback_fn)call_as_pointer(call->args[build->step->notify]);
     build->user_data = call_as_pointer(call->args[build->step->notify + 1]);
     for (; build->device_count < count; build->device_count++)
@@ -172,8 +173,10 @@ static void note_end(struct build *build, cl_program program, cl_int status, uin
 
 static void drop(struct build *build)
 {
-    if (--build->users == 0)
-        free(build);
+    if (--build->users)
+        return;
+    build->loader->users--;
+    free(build);
 }
 
 /* The program's callback may release the program or exit, so ours goes first. */

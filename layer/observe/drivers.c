@@ -55,11 +55,11 @@ static void note_driver(const struct registry_entry *entry, void *context)
 static bool is_new(struct loader *loader)
 {
     static struct table surveyed;
-    if (table_find(&surveyed, (uintptr_t)loader->base))
+    if (table_find(&surveyed, loader->instance))
         return false;
     lock_take(LOCK_OBJECTS);
-    bool added = !table_find(&surveyed, (uintptr_t)loader->base) &&
-                 table_put(&surveyed, (uintptr_t)loader->base, loader);
+    bool added =
+        !table_find(&surveyed, loader->instance) && table_put(&surveyed, loader->instance, loader);
     lock_drop(LOCK_OBJECTS);
     return added;
 }

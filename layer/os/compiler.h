@@ -11,6 +11,12 @@
 #define SPECIALISED static inline __attribute__((always_inline))
 #endif
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif
+
 #define OUT_OF_LINE __attribute__((noinline))
 
 /* Lets other files reach a variable without going through the global offset table. */

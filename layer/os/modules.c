@@ -61,6 +61,11 @@ void *modules_find(void *handle, const char *name)
     return modules_is_ours(found) ? NULL : found;
 }
 
+bool modules_finds_us_first(const char *name)
+{
+    return modules_is_ours(modules_real_dlsym()(RTLD_DEFAULT, name));
+}
+
 /* A child that is forked during a walk would inherit the dynamic linker's lock, taken. */
 static pthread_mutex_t walking = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
@@ -129,12 +134,19 @@ bool modules_in_place(size_t place, struct module *module)
     return iterate(visit, &(struct walk){NULL, place, 0, module});
 }
 
-__attribute__((constructor)) static void on_load(void)
+void modules_mark_initial(void)
 {
-    pthread_atfork(hold_walks, allow_walks, allow_walks_in_child);
+    if (last_initial != SIZE_MAX)
+        return;
     struct module last = {0};
     modules_in_place(SIZE_MAX, &last);
     last_initial = last.place;
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    pthread_atfork(hold_walks, allow_walks, allow_walks_in_child);
+    modules_mark_initial();
 }
 
 bool modules_is_initial(const struct module *module)
@@ -185,13 +197,17 @@ void *modules_symbol(const struct module *module, const char *name)
     if (!handle)
         return NULL;
     void *found = modules_find(handle, name);
-    dlclose(handle);
+    modules_close(handle);
     return found;
 }
 
-void modules_close(void *handle)
+int modules_close(void *handle)
 {
-    dlclose(handle);
+    typedef int dlclose_function(void *handle);
+    static dlclose_function *_Atomic real;
+    if (!real)
+        real = (dlclose_function *)modules_find(RTLD_NEXT, "dlclose");
+    return real(handle);
 }
 
 char *modules_path(const struct module *module)
@@ -211,6 +227,6 @@ struct module_lookup modules_look_up(const char *name, int flags)
     struct module_lookup found = {dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "",
                                   NULL};
     if (flags & RTLD_NOLOAD)
-        dlclose(handle);
+        modules_close(handle);
     return found;
 }

@@ -15,6 +15,9 @@ dlsym_function *modules_real_dlsym(void);
 /* dlsym, where RTLD_NEXT means what follows this library. It never gives our own exports. */
 void *modules_find(void *handle, const char *name);
 
+/* Whether no other definition comes before our export. */
+bool modules_finds_us_first(const char *name);
+
 /* The pointers are valid while the module is loaded. */
 struct module {
     uintptr_t start, end;
@@ -49,6 +52,9 @@ static inline bool modules_contains(const struct module *module, const void *add
 
 bool modules_is_ours(const void *address);
 
+/* Takes the modules that are loaded by now for the initial ones, the first time. */
+void modules_mark_initial(void);
+
 /* Whether the module came with the program, and not by a later dlopen. */
 bool modules_is_initial(const struct module *module);
 
@@ -62,7 +68,8 @@ void *modules_open(const struct module *module);
 /* A handle under which there is no OpenCL. It need not be closed. */
 void *modules_libc(void);
 
-void modules_close(void *handle);
+/* The dlclose that the program would have called without us. */
+int modules_close(void *handle);
 
 /* dlsym in the module and its dependencies. */
 void *modules_symbol(const struct module *module, const char *name);

@@ -1,13 +1,25 @@
 #include "os/symbols.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #if UINTPTR_MAX == UINT32_MAX
 typedef Elf32_Rel relocation;
-enum { RELOCATIONS = DT_REL, RELOCATIONS_SIZE = DT_RELSZ, SYMBOL_SHIFT = 8 };
+enum {
+    RELOCATIONS = DT_REL,
+    RELOCATIONS_SIZE = DT_RELSZ,
+    RELATIVE_COUNT = DT_RELCOUNT,
+    SYMBOL_SHIFT = 8
+};
 #else
 typedef Elf64_Rela relocation;
-enum { RELOCATIONS = DT_RELA, RELOCATIONS_SIZE = DT_RELASZ, SYMBOL_SHIFT = 32 };
+enum {
+    RELOCATIONS = DT_RELA,
+    RELOCATIONS_SIZE = DT_RELASZ,
+    RELATIVE_COUNT = DT_RELACOUNT,
+    SYMBOL_SHIFT = 32
+};
 #endif
 
 struct gnu_hash {
@@ -76,27 +88,65 @@ bool symbols_search(const char *name, size_t place, struct module *found)
     return false;
 }
 
-static void scan(const struct module *module, int table_tag, int size_tag, void **own)
+/* The relocations that name no symbol, which are most, come first. */
+static void scan(const struct module *module, bool calls, reference_visitor *visit, void *argument)
 {
-    const relocation *relocations = dynamic_table(module, table_tag);
+    const relocation *relocations = dynamic_table(module, calls ? DT_JMPREL : RELOCATIONS);
     const ElfW(Sym) *symbols = dynamic_table(module, DT_SYMTAB);
     const char *names = dynamic_table(module, DT_STRTAB);
-    size_t count = dynamic_value(module, size_tag) / sizeof *relocations;
-    for (size_t i = 0; i < count; i++) {
+    size_t count =
+        dynamic_value(module, calls ? DT_PLTRELSZ : RELOCATIONS_SIZE) / sizeof *relocations;
+    for (size_t i = calls ? 0 : dynamic_value(module, RELATIVE_COUNT); i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[relocations[i].r_info >> SYMBOL_SHIFT];
-        const char *name = names + symbol->st_name;
-        if (symbol->st_shndx == SHN_UNDEF || strncmp(name, "cl", 2) != 0)
+        uintptr_t slot = module->bias + relocations[i].r_offset;
+        if (symbol == symbols || slot % sizeof(void *))
             continue;
-        enum call_id id = api_find(name);
-        if (id < (enum call_id)CALL_CORE_COUNT)
-            own[id] = (void *)(module->bias + symbol->st_value);
+        uintptr_t definition = symbol->st_shndx == SHN_UNDEF ? 0 : module->bias + symbol->st_value;
+        visit(&(struct reference){names + symbol->st_name, (void **)slot, (void *)definition,
+                                  ELF32_ST_BIND(symbol->st_info) == STB_WEAK, calls},
+              argument);
     }
+}
+
+void symbols_each_reference(const struct module *module, reference_visitor *visit, void *argument)
+{
+    scan(module, false, visit, argument);
+    scan(module, true, visit, argument);
+}
+
+/* The dynamic linker seals the pages of PT_GNU_RELRO, but not one that it shares with what follows.
+ */
+void symbols_redirect(const struct module *module, const struct reference *reference, void *target)
+{
+    uintptr_t size = (uintptr_t)getpagesize(), slot = (uintptr_t)reference->slot;
+    uintptr_t page = slot - slot % size;
+    bool is_data = false, is_sealed = false;
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *header = &module->segments[i];
+        uintptr_t start = module->bias + header->p_vaddr, end = start + header->p_memsz;
+        is_data |=
+            header->p_type == PT_LOAD && header->p_flags & PF_W && slot >= start && slot < end;
+        is_sealed |= header->p_type == PT_GNU_RELRO && page + size > start && page + size <= end;
+    }
+    if (!is_data || (is_sealed && mprotect((void *)page, size, PROT_READ | PROT_WRITE) != 0))
+        return;
+    *reference->slot = target;
+    if (is_sealed)
+        mprotect((void *)page, size, PROT_READ);
+}
+
+static void note_preempted(const struct reference *reference, void *own)
+{
+    if (!reference->definition || strncmp(reference->name, "cl", 2) != 0)
+        return;
+    enum call_id id = api_find(reference->name);
+    if (id < (enum call_id)CALL_CORE_COUNT)
+        ((void **)own)[id] = reference->definition;
 }
 
 void symbols_find_preempted(const struct module *module, void *own[CALL_CORE_COUNT])
 {
-    scan(module, RELOCATIONS, RELOCATIONS_SIZE, own);
-    scan(module, DT_JMPREL, DT_PLTRELSZ, own);
+    symbols_each_reference(module, note_preempted, own);
 }
 
 static const void *find_build_id(const struct module *module, const ElfW(Phdr) * segment,

@@ -19,10 +19,14 @@ struct loader {
     enum loader_way way;
     const char *path;
     const void *base;    /* of the loader's image */
+    uint32_t instance;   /* shared by the ways to one image; new when that is loaded again */
+    bool is_initial;     /* it came with the program */
+    atomic_size_t users; /* what may call it at any time, and so keeps it loaded */
     void **layer_table;  /* what we gave the loader, which may keep it */
     atomic_uint id;      /* 0 until it has its note */
     atomic_bool listed;  /* its platforms have their notes */
-    atomic_bool retired; /* it has shut its layers down, so we must not call it */
+    atomic_bool retired; /* it is unloaded or has shut its layers down: we must not call it */
+    atomic_bool unloaded;
     struct binding core[CALL_CORE_COUNT];
 };
 

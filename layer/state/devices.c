@@ -80,7 +80,6 @@ static struct device *describe(struct loader *loader, cl_device_id handle, const
     if (!device)
         return NULL;
     struct query query = ABOUT(loader, clGetDeviceInfo, handle);
-    device->loader = loader;
     device->type = query_number(query, CL_DEVICE_TYPE, sizeof device->type);
     device->version = version_of(query);
     device->name = query_copy(query, CL_DEVICE_NAME, NULL);
@@ -185,24 +184,25 @@ void devices_announce(struct device *device)
                 platform, trace_file_path());
 }
 
-static bool has_extension(const struct device *device, const char *name, cl_version least)
+static bool has_extension(struct loader *loader, const struct device *device, const char *name,
+                          cl_version least)
 {
     size_t size;
     bool found = false;
-    cl_name_version *list =
-        query_copy(ABOUT(device->loader, clGetDeviceInfo, device->object.handle),
-                   CL_DEVICE_EXTENSIONS_WITH_VERSION, &size);
+    cl_name_version *list = query_copy(ABOUT(loader, clGetDeviceInfo, device->object.handle),
+                                       CL_DEVICE_EXTENSIONS_WITH_VERSION, &size);
     for (size_t i = 0; i < size / sizeof *list; i++)
         found |= strncmp(list[i].name, name, sizeof list[i].name) == 0 && list[i].version >= least;
     free(list);
     return found;
 }
 
-bool devices_have_extension(cl_platform_id platform, const char *name, cl_version least)
+bool devices_have_extension(struct loader *loader, cl_platform_id platform, const char *name,
+                            cl_version least)
 {
     for (const struct device *device = newest; device; device = device->next)
         if (device->platform_handle == platform && device->version >= CL_MAKE_VERSION(3, 0, 0) &&
-            has_extension(device, name, least))
+            has_extension(loader, device, name, least))
             return true;
     return false;
 }

@@ -14,7 +14,6 @@ struct device {
     cl_version version; /* of OpenCL; the patch level is 0 */
     cl_platform_id platform_handle;
     const struct platform *platform; /* may be NULL */
-    struct loader *loader;
     char *name;
     struct quirks quirks;
     atomic_bool announced;
@@ -33,4 +32,5 @@ void devices_announce(struct device *device);
 bool devices_any_runs_ptx(void);
 
 /* Whether a known device of the platform has that version of an extension, or a later one. */
-bool devices_have_extension(cl_platform_id platform, const char *name, cl_version least);
+bool devices_have_extension(struct loader *loader, cl_platform_id platform, const char *name,
+                            cl_version least);

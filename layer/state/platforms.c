@@ -39,8 +39,8 @@ void platforms_note_loader(struct loader *loader)
 }
 
 /* A driver's object opens with the address of its table of functions, which lie in the driver.
- * Nothing is called through it. */
-static const char *library_of(cl_platform_id handle)
+ * Nothing is called through it. The driver is kept loaded, so that no other gets its handles. */
+static const char *keep_driver(cl_platform_id handle)
 {
     enum { GET_PLATFORM_INFO = 1 };
     void *const *const *object = (void *const *const *)handle;
@@ -48,9 +48,10 @@ static const char *library_of(cl_platform_id handle)
     if (!readable_bytes(object, sizeof *object) ||
         !readable_bytes(*object, (GET_PLATFORM_INFO + 1) * sizeof **object))
         return NULL;
-    return modules_at(*object, &module) || modules_at((*object)[GET_PLATFORM_INFO], &module)
-               ? module.name
-               : NULL;
+    if (!modules_at(*object, &module) && !modules_at((*object)[GET_PLATFORM_INFO], &module))
+        return NULL;
+    modules_pin(&module);
+    return module.name;
 }
 
 static struct platform *describe(struct loader *loader, cl_platform_id handle, const cl_uint *index)
@@ -62,7 +63,7 @@ static struct platform *describe(struct loader *loader, cl_platform_id handle, c
     if (index)
         note_number(&note, "index", *index);
     description_add(&note, query, fields, COUNT_OF(fields));
-    note_text(&note, "library", library_of(handle));
+    note_text(&note, "library", keep_driver(handle));
     char *name = query_copy(query, CL_PLATFORM_NAME, NULL);
 
     lock_take(LOCK_OBJECTS);

@@ -16,6 +16,7 @@ static void clear_queue(void *entry)
     struct queue *queue = entry;
     objects_drop(queue->device);
     free(queue->properties);
+    queue->loader->users--;
 }
 
 static struct queue *adopt(struct loader *loader, cl_command_queue handle)
@@ -25,6 +26,7 @@ static struct queue *adopt(struct loader *loader, cl_command_queue handle)
         return NULL;
     struct query query = ABOUT(loader, clGetCommandQueueInfo, handle);
     queue->loader = loader;
+    loader->users++;
     queue->in_order = !(query_number(query, CL_QUEUE_PROPERTIES, sizeof(cl_bitfield)) &
                         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     queue->device = objects_use(devices_get(loader, query_handle(query, CL_QUEUE_DEVICE)));

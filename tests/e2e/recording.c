@@ -145,7 +145,7 @@ TEST(the_library_exports_what_the_loaders_do)
     ck_assert_int_eq(CALL_CORE_COUNT, 134);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         assert_contains(symbols, test_format(" T %s\n", names[i]));
-    assert_match_count(symbols, " T (?!dlsym$|dlopen$|dlvsym$)", G_N_ELEMENTS(names));
+    assert_match_count(symbols, " T (?!dlsym$|dlclose$|__gmon_start__$)", G_N_ELEMENTS(names));
 }
 
 TEST(clinfo_prints_the_same_and_its_calls_are_the_same_by_both_ways_in)

@@ -72,6 +72,19 @@ TEST_EACH(a_local_module_and_dlsym, 2)
     reach_assert_workloads(2);
 }
 
+TEST(weak_references_stay_null)
+{
+    ck_assert_str_eq(compare(WAY_PRELOAD, ARGS(foreign("optional"))), "no OpenCL\nno OpenCL\n");
+}
+
+TEST(a_closed_loader_can_be_opened_again)
+{
+    const char *open = open_step("local", "libbundling.so");
+    compare(WAY_PRELOAD, ARGS(foreign("host"), open, "call", "close", open, "call", "close"));
+    reach_assert_workloads(2);
+    ck_assert_str_eq(reach_notes("loader", "id"), "1\n2\n");
+}
+
 TEST(many_threads)
 {
     compare(WAY_PRELOAD, ARGS(foreign("host"), open_step("local", "libbundling.so"), "race"));
