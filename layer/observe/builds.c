@@ -111,7 +111,6 @@ static struct build *begin(const struct call *call)
     build->users = 1;
     build->step = step_of(call->id);
     build->loader = call_loader(call);
-    build->loader->users++;
     build->notify = (program_callback_fn)call_as_pointer(call->args[build->step->notify]);
     build->user_data = call_as_pointer(call->args[build->step->notify + 1]);
     for (; build->device_count < count; build->device_count++)
@@ -198,6 +197,7 @@ static void CL_CALLBACK on_built(cl_program program, void *argument)
 static void proceed_with_callback(struct call *call, struct build *build)
 {
     build->users++;
+    build->loader->users++;
     uint64_t *notify = &call->args[build->step->notify];
     notify[0] = (uintptr_t)on_built;
     notify[1] = (uintptr_t)build;

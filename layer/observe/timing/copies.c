@@ -18,6 +18,7 @@ static void clear(void *entry)
     }
     if (copy->program)
         quiet_release(copy->loader, copy->program, NULL);
+    copy->loader->users--;
     free(copy->name);
     free(copy->ptx);
     free(copy->options);
@@ -37,6 +38,7 @@ struct copy *copies_attach(struct kernel *kernel, struct loader *loader)
     struct copy *copy = (struct copy *)*link;
     if (!copy && (copy = objects_new(OBJECT_NONE, sizeof *copy, clear))) {
         copy->loader = loader;
+        loader->users++;
         copy->function = kernel->function->id;
         copy->build = build;
         *link = &copy->object;
