@@ -77,12 +77,12 @@ static void forward(int number, siginfo_t *origin, void *context)
 static void forward_signals(pid_t pid)
 {
     child_pid = pid;
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     struct sigaction action = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     for (int number = 1; number < NSIG; number++)
         sigaction(number, &action, &inherited[number]);
+    /* A failure to print the verdict must not take the place of the child's status. */
+    inherited[SIGPIPE].sa_handler = inherited[SIGXFSZ].sa_handler = SIG_IGN;
 }
 
 /* SIGKILL cannot be passed on, so the kernel is asked to repeat it. */
