@@ -180,7 +180,7 @@ struct ocltrace_extra {
 
 struct ocltrace_call {
     const struct ocltrace_function *function;
-    int64_t start_ns, end_ns;
+    int64_t start_ns, end_ns; /* equal if the call's duration was not measured */
     int32_t status;
     bool failed; /* the status is not 0, or a creation returned NULL */
     struct ocltrace_value result;
@@ -200,6 +200,7 @@ struct ocltrace_times {
     enum ocltrace_command_end outcome;
     int32_t status; /* of a failed command, or of the profiling query of an unstamped one */
     uint64_t queued, submit, start, end;
+    bool is_inside; /* stamped by the kernel itself, not by an event: `queued` and `submit` are 0 */
 };
 
 struct ocltrace_thread {
@@ -226,12 +227,18 @@ struct ocltrace_repeats {
     struct ocltrace_tally calls;
 };
 
+/* A stretch in which the thread ran the tracer's code. These may overlap each other. */
+struct ocltrace_own_time {
+    int64_t start_ns, end_ns;
+};
+
 enum ocltrace_event_kind {
     OCLTRACE_CALL,
     OCLTRACE_TIMES,
     OCLTRACE_NOTE,
     OCLTRACE_GAP,
-    OCLTRACE_REPEATS
+    OCLTRACE_REPEATS,
+    OCLTRACE_OWN_TIME /* only after ocltrace_events_want_own_time() */
 };
 
 struct ocltrace_event {
@@ -243,6 +250,7 @@ struct ocltrace_event {
         struct ocltrace_times times;
         struct ocltrace_note note;
         struct ocltrace_repeats repeats;
+        struct ocltrace_own_time own_time;
         uint64_t missing_calls; /* a gap: the ring overwrote these, or they were damaged */
     };
 };
@@ -254,12 +262,14 @@ typedef bool ocltrace_wanted(const struct ocltrace_function *function, void *con
 struct ocltrace_events *ocltrace_events_open(struct ocltrace_facts *facts, ocltrace_wanted *wanted,
                                              void *context);
 void ocltrace_events_close(struct ocltrace_events *events);
+void ocltrace_events_want_own_time(struct ocltrace_events *events);
 
 /* The next event, valid until the next call, or NULL. Threads are merged by time, except that a
  * release or a free sorts by its start: its address may be reused before it returns. */
 const struct ocltrace_event *ocltrace_next(struct ocltrace_events *events);
 
-/* The calls of one function that were not decoded; all of them once the events run out. */
+/* The calls of one function that were not decoded; all of them once the events run out. The
+ * total includes an estimate for those whose duration was not measured. */
 struct ocltrace_tally ocltrace_tally(const struct ocltrace_events *events, unsigned kind);
 
 /* Once the events run out: the calls that the ring overwrote and no gap told of, because nothing

@@ -12,6 +12,7 @@ bool record_read_times(struct cursor body, uint64_t *queued, struct ocltrace_tim
         times->end = times->start + (uint64_t)cursor_signed(&body);
     } else if (end == COMMAND_STAMPED_INSIDE) {
         times->outcome = OCLTRACE_STAMPED;
+        times->is_inside = true;
         times->start = *queued += (uint64_t)cursor_signed(&body);
         times->end = times->start + (uint64_t)cursor_signed(&body);
     } else {
@@ -29,4 +30,11 @@ bool record_read_repeats(struct cursor body, struct record_repeats *repeats)
     repeats->total = cursor_varint(&body);
     repeats->longest = cursor_varint(&body);
     return !body.broken && repeats->kind <= RECORD_KIND_MASK;
+}
+
+bool record_read_own_time(struct cursor body, uint64_t ticks, uint64_t *start, uint64_t *end)
+{
+    *end = ticks - cursor_varint(&body);
+    *start = *end - cursor_varint(&body);
+    return !body.broken;
 }

@@ -48,3 +48,6 @@ struct record_repeats {
 };
 
 bool record_read_repeats(struct cursor body, struct record_repeats *repeats);
+
+/* `ticks` is the record's time, and the two results are ticks too. */
+bool record_read_own_time(struct cursor body, uint64_t ticks, uint64_t *start, uint64_t *end);

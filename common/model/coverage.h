@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { COVERAGE_MOST_LEVELS = 8, COVERAGE_GAPS = 3 };
+enum { COVERAGE_MOST_LEVELS = 9, COVERAGE_GAPS = 3 };
 
 struct span {
     int64_t start_ns, end_ns;

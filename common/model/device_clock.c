@@ -93,9 +93,10 @@ bool device_clock_place(struct device_clock *clock, const struct ocltrace_proces
     work->has_queued = has_queued;
     work->queued_ns = has_queued ? ns : work->call_start_ns;
     work->submit_ns = ns + host_span(clock, CLAMP(times->submit, first, times->start), first);
-    work->start_ns = ns + host_span(clock, times->start, first);
+    work->start_ns = ns + host_span(clock, times->start + work->excess_ns, first);
     work->end_ns = ns + host_span(clock, times->end, first);
-    work->duration_ns = times->end - times->start;
+    work->duration_ns = times->end - times->start - work->excess_ns;
+    clock->last_end = times->end;
 
     clock->known = true;
     clock->is_sharp |=

@@ -19,7 +19,8 @@ struct device_clock {
     bool is_sharp; /* some command has left little doubt of the offset */
     struct clock_anchor latest, baseline;
     int64_t baseline_doubt_ns;
-    double drift; /* host nanoseconds a device nanosecond, less one */
+    uint64_t last_end; /* the stamp of the command that was placed last */
+    double drift;      /* host nanoseconds a device nanosecond, less one */
 };
 
 /* Sets the work's stamps, or returns false if they cannot be true. */

@@ -10,6 +10,7 @@
 
 struct function_figures {
     uint64_t kind, count, errors, total_ns, longest_ns;
+    uint64_t unmeasured; /* `total_ns` includes an estimate for these */
 };
 
 struct transfer_figures {
@@ -21,11 +22,14 @@ struct transfer_figures {
     uint64_t copying_ns;
 };
 
+/* The row is also that of all later kernels with the same name. */
+enum { FIGURES_MORE_KERNELS = 1 << 30 };
+
 struct command_key {
     uint64_t function; /* its kind */
     uint64_t kind;     /* enum work_kind */
     uint64_t direction, device_id;
-    uint64_t kernel_id;                       /* of the first kernel with that name */
+    uint64_t kernel_id;                       /* may have FIGURES_MORE_KERNELS added */
     uint64_t dimensions, global[3], local[3]; /* none: sizes are not told apart, or are too many */
 };
 

@@ -3,6 +3,7 @@
 #include "common/containers/heap.h"
 #include "common/containers/table.h"
 #include "common/model/device_clock.h"
+#include "common/model/padding.h"
 
 #include <sys/queue.h>
 
@@ -42,6 +43,7 @@ struct flight {
     TAILQ_HEAD(, pending) pending; /* oldest first */
     struct shape *recent_shapes[RECENT_SHAPES];
     struct array held;
+    int64_t last_enqueue_ns;
 };
 
 struct flight *flight_new(const struct ocltrace_process *process, struct flight_observer observer)
@@ -49,6 +51,7 @@ struct flight *flight_new(const struct ocltrace_process *process, struct flight_
     struct flight *flight = HEAP_NEW(struct flight);
     flight->process = process;
     flight->observer = observer;
+    flight->last_enqueue_ns = INT64_MIN;
     flight->pending_by_id = TABLE_OF(struct pending, id);
     flight->clocks = TABLE_OF(struct clock, root_id);
     TAILQ_INIT(&flight->pending);
@@ -112,6 +115,8 @@ static struct shape *share_shape(struct flight *flight, struct work *work)
 
 void flight_add(struct flight *flight, struct work *work)
 {
+    work->follows_pause = work->call_start_ns - PADDING_PAUSE_NS > flight->last_enqueue_ns;
+    flight->last_enqueue_ns = work->call_start_ns;
     if (!work->id) {
         work->outcome = WORK_UNWATCHED;
         finish(flight, work);
@@ -172,8 +177,13 @@ static enum work_outcome judge(const struct flight *flight, struct device_clock 
         work->status = event->times.status;
         return WORK_FAILED;
     }
-    bool is_timed = event->times.outcome == OCLTRACE_STAMPED &&
-                    device_clock_place(clock, flight->process, &event->times, event->time_ns, work);
+    if (event->times.outcome != OCLTRACE_STAMPED)
+        return WORK_UNTIMED;
+    if (event->times.is_inside)
+        work->timed_by = TIMED_INSIDE;
+    if (work->timed_by == TIMED_BY_PADDED_EVENT)
+        padding_estimate(work, &event->times, clock->last_end);
+    bool is_timed = device_clock_place(clock, flight->process, &event->times, event->time_ns, work);
     return is_timed ? WORK_TIMED : WORK_UNTIMED;
 }
 

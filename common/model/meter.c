@@ -13,6 +13,7 @@ enum {
     MOST_SAMPLES = 1 << 18,
     MOST_SIZES_OF_A_KERNEL = 256,
     MOST_KERNELS = 1 << 22,
+    MOST_NAMESAKES = 1024,
 };
 
 struct row {
@@ -27,7 +28,7 @@ struct lane {
 
 struct namesake {
     const char *name;
-    uint64_t id;
+    uint64_t count, id; /* of the last that had a row of its own */
 };
 
 struct meter {
@@ -43,7 +44,7 @@ struct meter {
     struct coverage *phases;
     struct compiles *compiles;
     void *names;                   /* a tree of struct namesake */
-    struct array own_namesakes;    /* by a kernel's id, that of the first with its name */
+    struct array own_namesakes;    /* by a kernel's id, that of its rows */
     const struct array *namesakes; /* those, or another meter's */
 };
 
@@ -109,16 +110,20 @@ void meter_name_kernel(struct meter *meter, uint64_t id, const char *name)
     struct array *namesakes = &meter->own_namesakes;
     if (id >= MOST_KERNELS)
         return;
-    struct namesake **first = tfind(&(struct namesake){name, id}, &meter->names, order_names);
+    struct namesake **first = tfind(&(struct namesake){.name = name}, &meter->names, order_names);
     if (!first) {
         struct namesake *added = heap_resize(NULL, sizeof *added + strlen(name) + 1);
-        *added = (struct namesake){memcpy(added + 1, name, strlen(name) + 1), id};
+        *added = (struct namesake){.name = memcpy(added + 1, name, strlen(name) + 1)};
         first = heap_checked(tsearch(added, &meter->names, order_names));
     }
     while (namesakes->count <= id)
         ARRAY_ADD(namesakes, uint32_t) = 0;
-    if (!ARRAY_AT(namesakes, uint32_t, id))
-        ARRAY_AT(namesakes, uint32_t, id) = (uint32_t)(*first)->id;
+    if (ARRAY_AT(namesakes, uint32_t, id))
+        return;
+    if (++(*first)->count <= MOST_NAMESAKES)
+        (*first)->id = id;
+    ARRAY_AT(namesakes, uint32_t, id) =
+        (uint32_t)(*first)->id | ((*first)->count < MOST_NAMESAKES ? 0 : FIGURES_MORE_KERNELS);
 }
 
 static uint64_t namesake_of(const struct meter *meter, uint64_t id)
@@ -144,6 +149,11 @@ void meter_add_call(struct meter *meter, struct objects *objects, const struct o
     *peak = MAX(*peak, meter->held->memory_bytes);
     phases_add_call(meter->phases, call);
     compiles_add_call(meter->compiles, objects, call);
+}
+
+void meter_add_own_time(struct meter *meter, struct span span)
+{
+    phases_add(meter->phases, PHASE_TRACER, span);
 }
 
 void meter_add_background_build(struct meter *meter, struct span span)
@@ -212,17 +222,32 @@ static void add_transfer(struct transfer_figures *figures, const struct work *wo
 }
 
 /* Past the limit, a row's further groups are pooled. */
-static void add_sample(struct meter *meter, const struct command_figures *row,
-                       const struct work *work)
+static struct sample *sample_of(struct meter *meter, const struct command_figures *row,
+                                uint64_t group)
 {
     struct array *order = &meter->figures.samples;
-    struct sample_figures *figures =
-        table_obtain(&meter->samples, order, (uint64_t[]){row->number, work->group},
-                     sizeof *figures, MOST_SAMPLES);
+    struct sample_figures *figures = table_obtain(
+        &meter->samples, order, (uint64_t[]){row->number, group}, sizeof *figures, MOST_SAMPLES);
     if (!figures)
         figures = table_obtain(&meter->samples, order, (uint64_t[]){row->number, 0},
                                sizeof *figures, SIZE_MAX);
-    sample_add(&figures->sample, work);
+    return &figures->sample;
+}
+
+/* The trace names a command's group only while that is being thinned. */
+static void add_sample(struct meter *meter, const struct command_figures *row,
+                       const struct work *work)
+{
+    if (!work->group && work->timed_by == TIMED_BY_EVENT)
+        return;
+    uint64_t peers = sample_peers(work, row->key.kernel_id);
+    if (work->group) {
+        struct sample *sample = sample_of(meter, row, work->group);
+        sample->peers = peers;
+        sample_add(sample, work);
+    }
+    if (work->outcome == WORK_TIMED && meter->samples.count < MOST_SAMPLES / 2)
+        sample_add_peer(sample_of(meter, row, peers), work);
 }
 
 static void add_to_rows(struct meter *meter, const struct work *work)
@@ -234,9 +259,8 @@ static void add_to_rows(struct meter *meter, const struct work *work)
                                                         : obtain_row(meter, key),
               work);
     tally_add(&row->tally, work);
-    row->added_events += work->id && !work->has_own_event;
-    if (work->group)
-        add_sample(meter, row, work);
+    row->added_events += work->id && !work->has_own_event && work->timed_by != TIMED_INSIDE;
+    add_sample(meter, row, work);
     if (work->kind == WORK_TRANSFER)
         add_transfer(&row->transfer, work);
     for (size_t i = 0; work->replayed && i < work_launch_count(work); i++) {

@@ -13,7 +13,7 @@ struct meter_limits {
 struct meter *meter_new(int64_t start_ns, struct meter_limits limits);
 void meter_free(struct meter *meter);
 
-/* Before the kernel's first launch. Kernels of one name share their rows. */
+/* Before the kernel's first launch. Past the first thousand, those of one name share a row. */
 void meter_name_kernel(struct meter *meter, uint64_t id, const char *name);
 
 /* Every call is counted by the first, at any time. The second takes in turn those that make or
@@ -21,6 +21,7 @@ void meter_name_kernel(struct meter *meter, uint64_t id, const char *name);
 struct function_figures *meter_function(struct meter *meter, unsigned kind);
 void meter_add_call(struct meter *meter, struct objects *objects, const struct ocltrace_call *call);
 
+void meter_add_own_time(struct meter *meter, struct span span);
 void meter_add_work(struct meter *meter, const struct work *work);
 
 /* A build with a callback goes on after its call has returned. */

@@ -8,6 +8,7 @@
 enum phase {
     PHASE_KERNELS,
     PHASE_TRANSFERS,
+    PHASE_TRACER,      /* in the library's own code */
     PHASE_BUILDS,      /* with what drivers put off until a query or a first launch */
     PHASE_STARTUP,     /* finding devices, and making contexts and queues */
     PHASE_ENQUEUES,    /* in calls that enqueue or flush, with no device at work */

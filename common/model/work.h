@@ -40,6 +40,12 @@ enum work_outcome {
     WORK_OUTCOME_COUNT
 };
 
+enum work_clock {
+    TIMED_BY_EVENT,
+    TIMED_BY_PADDED_EVENT, /* see padding.h */
+    TIMED_INSIDE,          /* by stamps in a copy of the kernel */
+};
+
 struct work_size {
     unsigned dimensions;
     uint64_t global[3];
@@ -87,16 +93,20 @@ struct work {
     /* The ids of notes, or 0. A root device stands for its sub-devices too. */
     uint64_t kernel_id, device_id, root_id;
     uint64_t timer_resolution; /* of the device */
+    enum work_clock timed_by;  /* until it is timed, what an event of its device would be */
+    bool follows_pause;        /* nothing was enqueued just before it */
 
     enum work_direction direction;
     uint64_t bytes;
 
     uint64_t group, period; /* sampled timing; see docs/format.md */
 
-    /* call_start_ns <= queued_ns <= submit_ns <= start_ns <= end_ns. `duration_ns` is the driver's
-     * own END minus START, and differs from end_ns - start_ns only by the clocks' drift. */
+    /* call_start_ns <= queued_ns <= submit_ns <= start_ns <= end_ns. `duration_ns` is END minus
+     * START less `excess_ns`, and differs from end_ns - start_ns only by the clocks' drift. */
     int64_t queued_ns, submit_ns, start_ns, end_ns;
     uint64_t duration_ns;
+    uint64_t excess_ns; /* what a padded event is taken to have added */
+    uint64_t doubt_ns;  /* how far `duration_ns` may still be off, either way */
 };
 
 /* Each kernel that a command launches: one for WORK_KERNEL, and any number for WORK_REPLAY. */
@@ -109,3 +119,8 @@ bool work_is_enqueue(const struct ocltrace_function *function);
 
 const char *work_direction_word(enum work_direction direction); /* such as "host-to-device" */
 const char *work_outcome_word(enum work_outcome outcome);       /* such as "timed" */
+/* Of a timed command: "event" or "inside". */
+static inline const char *work_clock_word(const struct work *work)
+{
+    return work->timed_by == TIMED_INSIDE ? "inside" : "event";
+}

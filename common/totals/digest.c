@@ -127,6 +127,8 @@ static void put_tally(struct array *out, const struct tally *tally)
     put_numbers(out, tally->outcomes, sizeof tally->outcomes);
     put_histogram(out, &tally->durations);
     put_histogram(out, &tally->queued);
+    put_histogram(out, &tally->rough);
+    put_numbers(out, &tally->ways, sizeof tally->ways);
 }
 
 static void take_tally(struct cursor *in, struct tally *tally)
@@ -137,6 +139,8 @@ static void take_tally(struct cursor *in, struct tally *tally)
         tally->count += tally->outcomes[i];
     take_histogram(in, &tally->durations);
     take_histogram(in, &tally->queued);
+    take_histogram(in, &tally->rough);
+    take_numbers(in, &tally->ways, sizeof tally->ways);
 }
 
 /* The array of bytes that follows the numbers of some rows, or NULL. */

@@ -1,5 +1,7 @@
 #include "common/totals/notebook.h"
 
+#include "common/model/padding.h"
+
 #include "common/containers/heap.h"
 #include "common/format/function.h"
 
@@ -8,6 +10,7 @@ enum { MOST_DESCRIBED = 1 << 14 };
 struct known_device {
     uint64_t id, root_id, timer_resolution;
     const struct ocltrace_note *note;
+    enum work_clock timed_by;
 };
 
 void notebook_init(struct notebook *notebook)
@@ -33,12 +36,24 @@ static void add_function(struct notebook *notebook, const struct ocltrace_note *
         function_free(function);
 }
 
+static enum work_clock clock_of(const struct notebook *notebook, const struct ocltrace_note *device)
+{
+    for (size_t i = 0; i < notebook->described[0].count; i++) {
+        const struct ocltrace_note *platform =
+            ARRAY_AT(&notebook->described[0], struct ocltrace_note *, i);
+        if (ocltrace_number(platform, "id") == ocltrace_number(device, "platform"))
+            return padding_clock_of(ocltrace_text(platform, "name"));
+    }
+    return TIMED_BY_EVENT;
+}
+
 static void add_device(struct notebook *notebook, const struct ocltrace_note *note)
 {
     uint64_t id = ocltrace_number(note, "id"), parent_id = ocltrace_number(note, "parent");
     const struct known_device *parent = table_find(&notebook->devices, &parent_id);
     struct known_device device = {id, parent ? parent->root_id : id,
-                                  ocltrace_number(note, "timer_resolution"), note};
+                                  ocltrace_number(note, "timer_resolution"), note,
+                                  parent ? parent->timed_by : clock_of(notebook, note)};
     if (id && !table_find(&notebook->devices, &id))
         table_add(&notebook->devices, heap_copy(&device, sizeof device));
 }
@@ -90,4 +105,5 @@ void notebook_describe_work(const struct notebook *notebook, struct work *work)
     const struct known_device *device = table_find(&notebook->devices, &work->device_id);
     work->root_id = device ? device->root_id : 0;
     work->timer_resolution = device ? device->timer_resolution : 0;
+    work->timed_by = device ? device->timed_by : TIMED_BY_EVENT;
 }

@@ -1,5 +1,7 @@
 #include "common/totals/totals.h"
 
+#include "common/format/durations.h"
+
 #include "common/containers/heap.h"
 #include "common/format/call.h"
 #include "common/format/note.h"
@@ -19,17 +21,14 @@ enum { MOST_EARLY_TIMES = 4096 };
 /* The totals are stored again and again, so they stay smaller than a reader's figures. */
 static const struct meter_limits LIMITS = {.sizes = 1024, .programs = 4096};
 
-/* In ticks, whose length is better known at the end. */
-struct call_sums {
-    uint64_t count, errors, total, longest;
-};
-
 struct totals {
     struct streams streams;
     struct notebook notebook;
     struct builds *builds;
     struct digest digest;
-    struct call_sums calls[OCLTRACE_MAX_FUNCTIONS];
+    struct durations
+        calls[OCLTRACE_MAX_FUNCTIONS]; /* in ticks, whose length is better known at the end */
+    uint64_t errors[OCLTRACE_MAX_FUNCTIONS];
     struct call_space space;
     bool has_changed;
 
@@ -184,10 +183,7 @@ static bool is_overtaken(const struct totals *totals, const struct stream *strea
 
 static inline void count_call(struct totals *totals, const struct stream *stream)
 {
-    struct call_sums *sums = &totals->calls[stream->head & RECORD_KIND_MASK];
-    sums->count++;
-    sums->total += stream->duration;
-    sums->longest = MAX(sums->longest, stream->duration);
+    durations_add(&totals->calls[stream->head & RECORD_KIND_MASK], stream->duration);
 }
 
 static inline bool is_recent_query(const struct totals *totals, const struct stream *stream)
@@ -227,7 +223,7 @@ static bool take_call(struct totals *totals, struct stream *stream, struct ocltr
     if (!totals->digest.landmarks.count || call->start_ns < totals->digest.run.first_ns)
         totals->digest.run.first_ns = call->start_ns;
     count_call(totals, stream);
-    totals->calls[function->kind].errors += call->failed;
+    totals->errors[function->kind] += call->failed;
 
     if (!is_overtaken(totals, stream, call))
         objects_update(totals->objects, event);
@@ -278,10 +274,21 @@ static bool take_repeats(struct totals *totals, const struct stream *stream)
     struct record_repeats repeats;
     if (!record_read_repeats(stream->body, &repeats))
         return false;
-    struct call_sums *sums = &totals->calls[repeats.kind];
+    struct durations *sums = &totals->calls[repeats.kind];
     sums->count += repeats.count;
-    sums->total += repeats.total;
+    sums->measured_total += repeats.total;
     sums->longest = MAX(sums->longest, repeats.longest);
+    return true;
+}
+
+static bool take_own_time(struct totals *totals, const struct stream *stream)
+{
+    uint64_t start, end;
+    if (!record_read_own_time(stream->body, stream->ticks, &start, &end))
+        return false;
+    int64_t end_ns = MIN(time_ns(totals, end), time_ns(totals, stream->ticks));
+    meter_add_own_time(totals->meter, (struct span){time_ns(totals, start), end_ns});
+
     return true;
 }
 
@@ -295,6 +302,8 @@ static bool decode_record(struct totals *totals, struct stream *stream)
     totals->digest.run.last_ns = MAX(totals->digest.run.last_ns, event.time_ns);
     if (kind == RECORD_TIMES)
         return take_times(totals, stream, &event);
+    if (kind == RECORD_OWN_TIME)
+        return take_own_time(totals, stream);
     if (kind == RECORD_NOTE)
         return take_note(totals, stream, &event);
     if (kind == RECORD_REPEATS)
@@ -364,12 +373,16 @@ static void add_up_calls(struct totals *totals)
     run->unread_records = totals->streams.unread_records;
     run->last_ns = MAX(run->last_ns, time_ns(totals, latest_ticks(totals)));
     for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++) {
-        const struct call_sums *sums = &totals->calls[kind];
+        const struct durations *sums = &totals->calls[kind];
         run->calls += sums->count;
         if (sums->count)
-            *meter_function(totals->meter, kind) = (struct function_figures){
-                kind, sums->count, sums->errors, span_ns(totals, sums->total),
-                span_ns(totals, sums->longest)};
+            *meter_function(totals->meter, kind) =
+                (struct function_figures){kind,
+                                          sums->count,
+                                          totals->errors[kind],
+                                          span_ns(totals, durations_total(sums)),
+                                          span_ns(totals, sums->longest),
+                                          sums->unmeasured};
     }
 }
 

@@ -22,7 +22,8 @@ static json_int_t count_slices(json_t *timeline, const char *kind, json_int_t *t
     json_int_t count = 0;
     for (size_t i = 0; i < jq_length(timeline, "rows"); i++) {
         json_t *pieces = jq_get(timeline, "rows/%zu/pieces", i);
-        if (!g_str_equal(jq_text(timeline, "rows/%zu/kind", i), kind))
+        if (!g_str_equal(jq_text(timeline, "rows/%zu/kind", i), kind) ||
+            g_str_equal(jq_text(timeline, "rows/%zu/name", i), "ocltrace's own work"))
             continue;
         for (size_t j = 0; j < json_array_size(pieces); j++) {
             json_t *piece = json_array_get(pieces, j);

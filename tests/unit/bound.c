@@ -45,11 +45,14 @@ TEST_EACH(the_largest_cause_wins, G_N_ELEMENTS(runs))
 TEST(the_same_events_distort_a_gpu_and_not_a_cpu)
 {
     struct profile *profile = profile_of(0);
-    profile->added_events[0] = 100000;
-    ck_assert_uint_eq(bound_distortion_ns(profile), 0);
-    profile->added_events[0] = 0;
-    profile->added_events[1] = 100000;
-    ck_assert_uint_eq(bound_distortion_ns(profile), 400 * MS);
+    profile->added_events[EVENT_ON_CPU] = 20000;
+    ck_assert_uint_eq(bound_distortion(profile).events, 0);
+    profile->added_events[EVENT_ON_CPU] = 0;
+    profile->added_events[EVENT_PADDED] = 20000;
+    ck_assert_uint_eq(bound_distortion(profile).most_ns, 360 * MS);
+    profile->added_events[EVENT_ELSEWHERE] = 1;
+    ck_assert_uint_eq(bound_distortion(profile).events, 20001);
+    ck_assert_uint_eq(bound_distortion(profile).most_ns, 0);
     profile_free(profile);
 }
 

@@ -302,3 +302,32 @@ TEST(a_directory_of_many_traces_needs_few_descriptors)
     assert_contains(ocltrace_warning(trace, 0), "bad.oclt: the file is empty; leaving it out");
     assert_contains(ocltrace_warning(trace, 1), "copy.oclt: holds the same run as ./1.oclt");
 }
+
+TEST_EACH(own_time_comes_only_to_readers_that_ask_for_it, 2)
+{
+    struct writer *writer = test_keep(writer_new());
+    writer_process(writer, 1, 100, true);
+    writer_chunk(writer, CHUNK_CALLS, 1, 0);
+    writer_record(writer, RECORD_OWN_TIME, 9000);
+    writer_varint(writer, 1000);
+    writer_varint(writer, 5000);
+    writer_end(writer);
+    writer_simple_call(writer, KIND_FINISH, 10000, 500, 0x1000);
+    const char *path = writer_save(writer, "t.oclt");
+
+    struct ocltrace_error error;
+    struct ocltrace *trace = ocltrace_open(&path, 1, &error);
+    struct ocltrace_facts *facts = ocltrace_facts_open(ocltrace_process(trace, 0));
+    struct ocltrace_events *events = ocltrace_events_open(facts, NULL, NULL);
+    if (_i) {
+        ocltrace_events_want_own_time(events);
+        const struct ocltrace_event *event = ocltrace_next(events);
+        ck_assert_int_eq(event->kind, OCLTRACE_OWN_TIME);
+        ck_assert_int_eq(event->own_time.start_ns, 3000);
+        ck_assert_int_eq(event->own_time.end_ns, 8000);
+    }
+    ck_assert_int_eq(ocltrace_next(events)->kind, OCLTRACE_CALL);
+    ocltrace_events_close(events);
+    ocltrace_facts_close(facts);
+    ocltrace_close(trace);
+}

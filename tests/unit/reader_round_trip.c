@@ -52,7 +52,7 @@ static struct sample make_sample(guint32 seed, size_t count, int threads, int si
         struct written *call = &sample.calls[i];
         call->thread = (unsigned)g_rand_int_range(random, 1, threads + 1);
         call->end = now += 1 + any_width(random, 24);
-        call->duration = any_width(random, 32);
+        call->duration = any_width(random, 32) | 1; /* 0 would be estimated */
         call->kernel = g_rand_int_range(random, 0, 4) ? 0x1230 : any_width(random, 64);
         call->index = any_width(random, 64);
         call->status = g_rand_int_range(random, 0, 20) ? 0 : -g_rand_int_range(random, 1, 2000);

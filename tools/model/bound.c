@@ -6,9 +6,12 @@ enum {
     SHORT_KERNEL_NS = 10000,      /* hardly more than an empty kernel takes */
     LONG_WAIT_NS = 100000,        /* for each command: more than a round trip to a device */
 
-    /* What an event adds to a command: measured on PoCL, and on an NVIDIA H100. */
+    /* What timing adds to a command: measured on PoCL, and on NVIDIA's H100 and H200. */
     CPU_EVENT_NS = 500,
-    GPU_EVENT_NS = 4000,
+    PADDED_EVENT_NS = 9000,
+    LONE_PADDED_EVENT_NS = 18000,
+    INSIDE_NS = 500,
+    OTHER_EVENT_NS = 4000, /* a guess, which only decides whether to say anything */
     DISTORTING_EVENTS = 1000,
 };
 
@@ -62,7 +65,8 @@ struct bound bound_of(const struct profile *profile)
     if (!profile->call_count)
         return bound;
     for (size_t phase = 0; phase < PHASE_COUNT; phase++)
-        bound.ns[causes[phase]] += profile->split.phase_ns[phase];
+        if (phase != PHASE_TRACER)
+            bound.ns[causes[phase]] += profile->split.phase_ns[phase];
     for (size_t outcome = 0; outcome < WORK_OUTCOME_COUNT; outcome++)
         bound.commands += profile->outcomes[outcome];
     if (bound.commands)
@@ -79,13 +83,20 @@ const char *bound_word(enum bound_kind kind)
     return words[kind];
 }
 
-uint64_t bound_distortion_ns(const struct profile *profile)
+struct distortion bound_distortion(const struct profile *profile)
 {
     const uint64_t *events = profile->added_events, *phase_ns = profile->split.phase_ns;
-    uint64_t cost_ns = events[0] * CPU_EVENT_NS + events[1] * GPU_EVENT_NS;
+    struct distortion distortion = {events[EVENT_ON_CPU] + events[EVENT_PADDED] +
+                                        events[EVENT_ELSEWHERE],
+                                    .inside = profile_all_kernels(profile).ways.inside};
+    uint64_t fixed_ns = events[EVENT_ON_CPU] * CPU_EVENT_NS + distortion.inside * INSIDE_NS;
+    uint64_t likely_ns = fixed_ns + events[EVENT_PADDED] * PADDED_EVENT_NS +
+                         events[EVENT_ELSEWHERE] * OTHER_EVENT_NS;
     uint64_t running_ns = profile->split.wall_ns - phase_ns[PHASE_BUILDS] - phase_ns[PHASE_STARTUP];
-    bool is_sampled = profile->estimated_count > 0;
-    return !is_sampled && events[0] + events[1] >= DISTORTING_EVENTS && cost_ns > running_ns / 10
-               ? cost_ns
-               : 0;
+    if (distortion.events + distortion.inside < DISTORTING_EVENTS || likely_ns <= running_ns / 10)
+        return (struct distortion){0};
+    if (!events[EVENT_ELSEWHERE])
+        distortion.most_ns =
+            MIN(fixed_ns + events[EVENT_PADDED] * LONE_PADDED_EVENT_NS, running_ns);
+    return distortion;
 }

@@ -25,6 +25,10 @@ struct bound {
 struct bound bound_of(const struct profile *profile);
 const char *bound_word(enum bound_kind kind); /* such as "launch-rate" */
 
-/* What the events that were added for timing probably cost, if that is enough to distort the run;
- * otherwise 0. */
-uint64_t bound_distortion_ns(const struct profile *profile);
+/* What timing the commands cost, if that is enough to distort the run; otherwise zeros. */
+struct distortion {
+    uint64_t events, inside; /* the commands that were timed each way, for the trace alone */
+    uint64_t most_ns;        /* 0 if some of the events are of a driver whose cost is not known */
+};
+
+struct distortion bound_distortion(const struct profile *profile);

@@ -10,10 +10,12 @@ enum note_kind {
     PLATFORM,
     DEVICE,
     PROGRAM,
+    SOURCE_KEY,
     BUILD,
     BUILT,
     KERNEL,
     KERNEL_USE,
+    KERNEL_COPY,
     UNRECORDED,
     NOTE_KINDS
 };
@@ -21,6 +23,7 @@ enum note_kind {
 struct catalog_index {
     size_t notes_read[NOTE_KINDS];
     GHashTable *by_id[NOTE_KINDS];
+    GHashTable *last_by_name; /* of struct kernel */
 };
 
 static void *find(const struct catalog *catalog, enum note_kind kind, uint64_t id)
@@ -119,17 +122,26 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
     entered->root = device.parent ? device.parent->root : entered;
     entered->index = entered->root->index;
     entered->platform = entered->root->platform;
+    entered->timed_by = padding_clock_of(entered->platform ? entered->platform->name : "");
 }
 
 static void read_program(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct program program = {
-        ocltrace_number(note, "id"),   text_of(note, "origin"),  note,
-        ocltrace_number(note, "blob"), pool_list(catalog->pool), pool_list(catalog->pool)};
+        ocltrace_number(note, "id"),   text_of(note, "origin"),       note,
+        ocltrace_number(note, "blob"), ocltrace_number(note, "blob"), pool_list(catalog->pool),
+        pool_list(catalog->pool)};
     const struct ocltrace_field *input = NULL;
     while (program.inputs->len < MOST_INPUTS && (input = ocltrace_field(note, "input", input)))
         g_ptr_array_add(program.inputs, find(catalog, PROGRAM, input->number));
     enter(catalog, PROGRAM, catalog->programs, &program, sizeof program);
+}
+
+static void read_source_key(struct catalog *catalog, const struct ocltrace_note *note)
+{
+    struct program *program = LINK(PROGRAM, id);
+    if (program)
+        program->key = ocltrace_number(note, "key");
 }
 
 static void read_targets(struct catalog *catalog, const struct ocltrace_note *note, GArray *targets)
@@ -145,6 +157,26 @@ static void read_targets(struct catalog *catalog, const struct ocltrace_note *no
     }
 }
 
+/* Unlike the hashes of tables, this is the same in every run of the tool. */
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+static uint32_t code_of(const struct build *build)
+{
+    const struct program *program = build->program;
+    uint64_t hash = mix(1, program ? program->key : 0);
+    for (const char *at = build->options; *at; at++)
+        hash = mix(hash, (unsigned char)*at);
+    for (guint i = 0; program && i < program->inputs->len; i++) {
+        const struct build *input = catalog_latest_build(program->inputs->pdata[i], build->id);
+        hash = mix(hash, input ? input->code : 0);
+    }
+    return MAX((uint32_t)hash, 1);
+}
+
 static void read_build(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct build build = {
@@ -158,6 +190,7 @@ static void read_build(struct catalog *catalog, const struct ocltrace_note *note
         .targets = POOL_ARRAY(catalog->pool, struct build_target),
     };
     read_targets(catalog, note, build.targets);
+    build.code = code_of(&build);
     enter(catalog, BUILD, catalog->builds, &build, sizeof build);
     if (build.program)
         g_ptr_array_add(build.program->builds, find(catalog, BUILD, build.id));
@@ -175,12 +208,22 @@ static void read_built(struct catalog *catalog, const struct ocltrace_note *note
     read_targets(catalog, note, build->targets);
 }
 
+static void find_namesakes(struct catalog *catalog, struct kernel *kernel)
+{
+    struct kernel *last = g_hash_table_lookup(catalog->index->last_by_name, kernel->name);
+    if (last && (last->has_namesake || (last->build ? last->build->code : 0) !=
+                                           (kernel->build ? kernel->build->code : 0)))
+        last->has_namesake = kernel->has_namesake = true;
+    g_hash_table_insert(catalog->index->last_by_name, (void *)kernel->name, kernel);
+}
+
 static void read_kernel(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct build *build = LINK(BUILD, build);
     struct kernel kernel = {ocltrace_number(note, "id"), text_of(note, "name"), build,
-                            POOL_ARRAY(catalog->pool, struct kernel_use)};
+                            .uses = POOL_ARRAY(catalog->pool, struct kernel_use)};
     enter(catalog, KERNEL, catalog->kernels, &kernel, sizeof kernel);
+    find_namesakes(catalog, catalog->kernels->pdata[catalog->kernels->len - 1]);
     if (build && !build->kernel_count++)
         build->kernel = kernel.name;
 }
@@ -192,6 +235,13 @@ static void read_kernel_use(struct catalog *catalog, const struct ocltrace_note 
                              NUMBER(max_work_group), NUMBER(preferred_multiple)};
     if (kernel && kernel->uses->len < MOST_TARGETS)
         g_array_append_val(kernel->uses, use);
+}
+
+static void read_kernel_copy(struct catalog *catalog, const struct ocltrace_note *note)
+{
+    struct kernel *kernel = LINK(KERNEL, kernel);
+    if (kernel && *ocltrace_text(note, "problem"))
+        kernel->copy_problem = text_of(note, "problem");
 }
 
 static void read_unrecorded(struct catalog *catalog, const struct ocltrace_note *note)
@@ -212,6 +262,8 @@ static const struct {
     [BUILT] = {"built", read_built},
     [KERNEL] = {"kernel", read_kernel},
     [KERNEL_USE] = {"kernel-use", read_kernel_use},
+    [SOURCE_KEY] = {"source-key", read_source_key},
+    [KERNEL_COPY] = {"kernel-copy", read_kernel_copy},
     [UNRECORDED] = {"unrecorded", read_unrecorded},
 };
 
@@ -242,7 +294,7 @@ static struct catalog *read_catalog(const struct ocltrace_facts *facts, size_t k
         .builds = pool_list(pool),
         .kernels = pool_list(pool),
         .unrecorded = pool_list(pool),
-        .index = POOL_NEW(pool, catalog_index, .notes_read = {0}),
+        .index = POOL_NEW(pool, catalog_index, .last_by_name = pool_table(pool, NULL, NULL)),
         .pool = pool,
     };
     for (size_t kind = 0; kind < NOTE_KINDS; kind++)
@@ -331,6 +383,14 @@ const char *catalog_status_word(enum build_status status)
     static const char *const words[] = {
         [BUILD_UNFINISHED] = "unfinished", [BUILD_SUCCESS] = "success", [BUILD_ERROR] = "error"};
     return words[status];
+}
+
+const char *catalog_code_word(const struct build *build)
+{
+    char text[sizeof "01234567"] = "unknown";
+    if (build)
+        g_snprintf(text, sizeof text, "%08x", (unsigned)build->code);
+    return string_intern(text);
 }
 
 bool catalog_is_own_process(const struct ocltrace_process *process)

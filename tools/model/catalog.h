@@ -4,6 +4,8 @@
  * equal names are equal pointers, across processes too. Links are NULL where a note is missing. */
 #pragma once
 
+#include "common/model/padding.h"
+
 #include "model/pool.h"
 #include "ocltrace.h"
 
@@ -35,6 +37,7 @@ struct device {
     bool available;
     uint64_t vendor_id, compute_units, global_memory, local_memory, max_work_group,
         timer_resolution;
+    enum work_clock timed_by; /* what its events are */
 };
 
 struct program {
@@ -42,6 +45,7 @@ struct program {
     const char *origin;               /* source, il, binary, built-in or link */
     const struct ocltrace_note *note; /* for its blobs, while the facts are open */
     uint64_t blob;                    /* the first */
+    uint64_t key;                     /* of its code, the same from one run to the next */
     GPtrArray *inputs; /* of a link: the first 256 programs, NULL for a missing one */
     GPtrArray *builds; /* in order */
 };
@@ -62,6 +66,7 @@ struct build {
     bool asynchronous;
     enum build_status status;
     int32_t error;
+    uint32_t code;  /* names the code and the options, in any process and any run; never 0 */
     uint64_t count; /* 1, unless the totals have put it in the place of so many like builds */
     int64_t start_ns;
     uint64_t duration_ns; /* of them all */
@@ -81,6 +86,8 @@ struct kernel {
     const char *name;
     const struct build *build; /* the first that gave this code */
     GArray *uses;              /* of struct kernel_use */
+    bool has_namesake;         /* its process has other code of this name */
+    const char *copy_problem;  /* why it could not be timed from inside, or NULL */
 };
 
 struct unrecorded {
@@ -118,6 +125,10 @@ const struct kernel_use *catalog_kernel_use(const struct kernel *kernel,
                                             const struct device *device);
 
 const char *catalog_status_word(enum build_status status); /* unfinished, success or error */
+
+/* What tells a kernel from others of its name: its build's `code` in hexadecimal, interned. It is
+ * "unknown" for NULL. */
+const char *catalog_code_word(const struct build *build);
 
 /* Whether the ocltrace command started the process for its own ends, such as the inventory. */
 bool catalog_is_own_process(const struct ocltrace_process *process);

@@ -63,6 +63,18 @@ struct command_row *profile_command_row(struct profile *profile, GPtrArray *list
     return row;
 }
 
+struct command_row *profile_variant_row(struct profile *profile, struct command_row *kernel,
+                                        const char *code)
+{
+    if (!kernel->variants)
+        kernel->variants = pool_list(profile->pool);
+    struct command_row *row = find_row(profile, kernel->variants, sizeof *row, code, kernel);
+    row->name = kernel->name;
+    row->device = kernel->device;
+    row->code = code;
+    return row;
+}
+
 struct transfer_row *profile_transfer_row(struct profile *profile, enum work_direction direction,
                                           const struct device_row *device)
 {
@@ -133,6 +145,8 @@ struct profile *profile_new(const struct ocltrace *trace, bool by_size)
         .build_groups = build_groups_new(true),
         .machines = POOL_KEEP(pool, machines_new(trace), machines_free),
         .by_size = by_size,
+        .tallies = pool_list(pool),
+        .shared_codes = pool_table(pool, NULL, NULL),
         .rows = pool_table(pool, hash_row_key, same_row_key),
         .pool = pool,
     };
@@ -225,15 +239,25 @@ static void add_up_ranks(struct profile *profile)
 struct tally profile_all_kernels(const struct profile *profile)
 {
     struct tally all = {0};
-    EACH_PTR(struct device_row, row, profile->devices) {
-        const struct tally *kernels = &row->kernels;
-        all.count += kernels->count;
-        all.outcomes[WORK_TIMED] += kernels->outcomes[WORK_TIMED];
-        all.estimated_count += kernels->estimated_count;
-        all.total_ns += kernels->total_ns;
-        all.skipped_ns += kernels->skipped_ns;
-    }
+    EACH_PTR(struct device_row, row, profile->devices)
+        tally_merge_sums(&all, &row->kernels);
     return all;
+}
+
+struct tally profile_all_work(const struct profile *profile)
+{
+    struct tally all = profile_all_kernels(profile);
+    EACH_PTR(struct device_row, row, profile->devices)
+        tally_merge_sums(&all, &row->transfers);
+    return all;
+}
+
+static void sort_parts(const struct command_row *kernel)
+{
+    if (kernel->sizes)
+        g_ptr_array_sort(kernel->sizes, compare_tallies);
+    if (kernel->variants)
+        g_ptr_array_sort(kernel->variants, compare_tallies);
 }
 
 void profile_finish(struct profile *profile)
@@ -246,11 +270,16 @@ void profile_finish(struct profile *profile)
                           profile->other_commands, profile->transfers};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_sort(lists[i], compare_tallies);
-    for (guint i = 0; profile->by_size && i < profile->kernels->len; i++) {
-        const struct command_row *kernel = profile->kernels->pdata[i];
-        if (kernel->sizes)
-            g_ptr_array_sort(kernel->sizes, compare_tallies);
+    EACH_PTR(const struct command_row, kernel, profile->kernels) {
+        sort_parts(kernel);
+        EACH_PTR(const struct command_row, variant, kernel->variants) {
+            sort_parts(variant);
+            if (profile_has_variants(kernel))
+                g_hash_table_add(profile->shared_codes, (void *)variant->code);
+        }
     }
+    EACH_PTR(struct tally, tally, profile->tallies)
+        tally_choose_durations(tally);
     profile_sort(profile->calls, offsetof(struct call_row, total_ns));
     EACH_VAL(const struct build_cost, cost, profile->builds) {
         build_groups_add(&profile->build_groups, cost, NULL);

@@ -1,5 +1,5 @@
 /* Where the time went, over all the processes of a trace. Each of the machines' devices is one row,
- * and so are the kernels of one name on one device.
+ * and so are the kernels of one name on one device, with a variant for each program.
  *
  *     struct profile *profile = profile_new(trace, false);
  *     struct consumer consumer = profile_consumer(profile);
@@ -48,6 +48,10 @@ struct command_row {
     struct kernel_use use; /* the greatest, of all kernels of this name */
     GPtrArray *sizes;      /* of struct size_row, if asked for */
     GHashTable *size_index;
+    const char *copy_problem;  /* why one of them could not be timed from inside, or NULL */
+    GPtrArray *variants;       /* a kernel's: of struct command_row, one for each code */
+    const char *code;          /* a variant's: catalog_code_word(), or "others" */
+    const struct build *build; /* the first that gave that, or NULL */
 };
 
 struct transfer_row {
@@ -65,7 +69,8 @@ struct transfer_row {
 struct call_row {
     const char *name;
     uint64_t count, errors, total_ns, longest_ns;
-    bool is_quick; /* so frequent and cheap, as a rule, that its time counts as PHASE_HOST */
+    uint64_t unmeasured; /* `total_ns` includes an estimate for these */
+    bool is_quick;       /* so frequent and cheap, as a rule, that its time counts as PHASE_HOST */
 };
 
 /* A call that never returned. */
@@ -95,6 +100,9 @@ struct rank_row {
     uint64_t launches;
 };
 
+/* By what they are known to cost. */
+enum event_kind { EVENT_ON_CPU, EVENT_PADDED, EVENT_ELSEWHERE, EVENT_KIND_COUNT };
+
 struct profile {
     struct machines *machines;
 
@@ -103,6 +111,7 @@ struct profile {
     GPtrArray *kernels, *command_buffers, *other_commands; /* of struct command_row */
     GArray *builds;                                        /* of struct build_cost, in order */
     struct build_groups build_groups;                      /* by code */
+    GHashTable *shared_codes; /* of the variants of names that have several */
 
     /* The sum over the processes that enqueued work; if none did, over all. */
     struct time_split split;
@@ -117,13 +126,14 @@ struct profile {
     struct holdings held; /* by the processes that have not ended, and lack no calls */
     uint64_t call_count, launches, peak_memory;
     uint64_t build_count, failed_builds;
-    uint64_t outcomes[WORK_OUTCOME_COUNT]; /* of all commands */
-    uint64_t estimated_count;              /* of the unwatched ones */
-    uint64_t added_events[2];              /* for timing alone: [0] on CPUs, [1] on other devices */
+    uint64_t outcomes[WORK_OUTCOME_COUNT];   /* of all commands */
+    uint64_t estimated_count;                /* of the unwatched ones */
+    uint64_t added_events[EVENT_KIND_COUNT]; /* for timing alone */
 
     /* While it is being filled in. */
     bool by_size;
     GHashTable *rows;
+    GPtrArray *tallies; /* all that are in use */
     struct pool *pool;
     struct process_reading *reading; /* the process that is being walked */
 };
@@ -140,6 +150,8 @@ struct command_row *profile_command_row(struct profile *profile, GPtrArray *list
 struct transfer_row *profile_transfer_row(struct profile *profile, enum work_direction direction,
                                           const struct device_row *device);
 struct call_row *profile_call_row(struct profile *profile, const char *name);
+struct command_row *profile_variant_row(struct profile *profile, struct command_row *kernel,
+                                        const char *code);
 struct size_row *profile_size_row(struct profile *profile, struct command_row *kernel,
                                   const struct work_size *size);
 
@@ -148,9 +160,21 @@ void profile_sort(GPtrArray *rows, size_t offset);
 
 /* The counts and times of all devices' kernels together, without histograms. */
 struct tally profile_all_kernels(const struct profile *profile);
+struct tally profile_all_work(const struct profile *profile); /* with the transfers */
 
 /* Whether the row's maps or unmaps were too quick to have moved their bytes. */
 bool profile_copied_nothing(const struct transfer_row *row);
+
+static inline uint64_t profile_busy_error_ns(const struct device_row *device)
+{
+    return tally_error_ns(&device->kernels) + tally_error_ns(&device->transfers);
+}
+
+/* Whether the kernels of this name come from more than one program. */
+static inline bool profile_has_variants(const struct command_row *kernel)
+{
+    return kernel->variants && kernel->variants->len > 1;
+}
 
 static inline uint64_t profile_launches(const struct command_row *kernel)
 {

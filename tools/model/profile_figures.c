@@ -15,7 +15,7 @@ struct lane {
 struct destinations {
     uint64_t row_number;
     size_t count;
-    struct tally *tallies[3];
+    struct tally *tallies[5];
 };
 
 struct adding {
@@ -25,7 +25,6 @@ struct adding {
     struct pool *pool;
     GPtrArray *lanes;
     GHashTable *lanes_by_row, *destinations;
-    GHashTable *namesakes; /* by name, a list of the catalog's kernels */
 };
 
 static struct lane *lane_of(struct adding *self, uint64_t device_id)
@@ -48,7 +47,7 @@ static void add_tally(struct adding *self, struct tally *tally,
     if (!figures->tally.count)
         return;
     if (!tally->count)
-        POOL_KEEP(self->profile->pool, tally, tally_clear);
+        g_ptr_array_add(self->profile->tallies, POOL_KEEP(self->profile->pool, tally, tally_clear));
     tally_merge(tally, &figures->tally);
     struct destinations *into = g_hash_table_lookup(self->destinations, &figures->number);
     if (!into)
@@ -58,18 +57,25 @@ static void add_tally(struct adding *self, struct tally *tally,
         into->tallies[into->count++] = tally;
 }
 
-/* Once for each name and device, however many rows of figures they have. */
-static void add_uses(struct adding *self, struct command_row *row, const struct command_key *key)
+static void add_to_kernel(struct adding *self, struct command_row *row, const struct kernel *kernel,
+                          const struct command_figures *figures)
 {
-    const GPtrArray *kernels =
-        key->dimensions ? NULL : g_hash_table_lookup(self->namesakes, row->name);
-    const struct device *device = catalog_device(self->walk->catalog, key->device_id);
-    for (guint i = 0; kernels && i < kernels->len; i++) {
-        const struct kernel_use *use = catalog_kernel_use(kernels->pdata[i], device);
-        if (use && (!row->use.device || use->local_memory + use->private_memory >
-                                            row->use.local_memory + row->use.private_memory))
-            row->use = *use;
-    }
+    const struct command_key *key = &figures->key;
+    const struct kernel_use *use =
+        catalog_kernel_use(kernel, catalog_device(self->walk->catalog, key->device_id));
+    if (use && (!row->use.device || use->local_memory + use->private_memory >
+                                        row->use.local_memory + row->use.private_memory))
+        row->use = *use;
+    if (kernel && kernel->copy_problem)
+        row->copy_problem = kernel->copy_problem;
+    row->replayed += figures->replayed;
+    add_tally(self, &row->tally, figures);
+
+    struct work_size size = {.dimensions = (unsigned)key->dimensions};
+    memcpy(size.global, key->global, sizeof size.global);
+    memcpy(size.local, key->local, sizeof size.local);
+    if (self->profile->by_size && figures->tally.count)
+        add_tally(self, &profile_size_row(self->profile, row, &size)->tally, figures);
 }
 
 static void add_launches(struct adding *self, const struct command_figures *figures,
@@ -77,23 +83,22 @@ static void add_launches(struct adding *self, const struct command_figures *figu
 {
     struct profile *profile = self->profile;
     const struct command_key *key = &figures->key;
-    const struct kernel *kernel = catalog_kernel(self->walk->catalog, key->kernel_id);
+    const struct kernel *kernel =
+        catalog_kernel(self->walk->catalog, key->kernel_id & ~(uint64_t)FIGURES_MORE_KERNELS);
     bool is_native =
         function && function->action == ACTION_LAUNCH && function->role_index[ROLE_KERNEL] < 0;
     const char *name = kernel ? kernel->name : is_native ? "(native kernel)" : "(unknown kernel)";
     struct command_row *row = profile_command_row(profile, profile->kernels, name, device);
-    add_uses(self, row, key);
-    row->replayed += figures->replayed;
+    bool is_pooled = key->kernel_id & FIGURES_MORE_KERNELS;
+    const struct build *build = kernel && !is_pooled ? kernel->build : NULL;
+    struct command_row *variant = profile_variant_row(
+        profile, row, is_pooled ? string_intern("others") : catalog_code_word(build));
+    variant->build = variant->build ? variant->build : build;
+    add_to_kernel(self, row, kernel, figures);
+    add_to_kernel(self, variant, kernel, figures);
     device->launches += figures->tally.count + figures->replayed;
     self->row->launches += figures->tally.count + figures->replayed;
     add_tally(self, &device->kernels, figures);
-    add_tally(self, &row->tally, figures);
-
-    struct work_size size = {.dimensions = (unsigned)key->dimensions};
-    memcpy(size.global, key->global, sizeof size.global);
-    memcpy(size.local, key->local, sizeof size.local);
-    if (profile->by_size && figures->tally.count)
-        add_tally(self, &profile_size_row(profile, row, &size)->tally, figures);
 }
 
 static void add_transfers(struct adding *self, const struct command_figures *figures,
@@ -122,7 +127,10 @@ static void add_commands(struct adding *self, const struct command_figures *figu
     for (size_t i = 0; i < WORK_OUTCOME_COUNT; i++)
         profile->outcomes[i] += figures->tally.outcomes[i];
     if (known)
-        profile->added_events[!(known->type & CL_DEVICE_TYPE_CPU)] += figures->added_events;
+        profile->added_events[known->timed_by == TIMED_BY_PADDED_EVENT ? EVENT_PADDED
+                              : known->type & CL_DEVICE_TYPE_CPU       ? EVENT_ON_CPU
+                                                                       : EVENT_ELSEWHERE] +=
+            figures->added_events;
 
     if (figures->key.kind == WORK_KERNEL) {
         add_launches(self, figures, function, device);
@@ -164,6 +172,7 @@ static void add_calls(struct adding *self, const struct function_figures *figure
     struct call_row *row = profile_call_row(self->profile, string_intern(function->name));
     row->count += figures->count;
     row->errors += figures->errors;
+    row->unmeasured += figures->unmeasured;
     row->total_ns += figures->total_ns;
     row->longest_ns = MAX(row->longest_ns, figures->longest_ns);
     row->is_quick = phases_of(function) == PHASE_HOST;
@@ -251,13 +260,7 @@ void profile_add_figures(struct profile *profile, const struct walk *walk,
                           pool,
                           pool_list(pool),
                           pool_table(pool, NULL, NULL),
-                          pool_table(pool, number_hash, g_int64_equal),
-                          pool_table(pool, NULL, NULL)};
-    EACH_PTR(struct kernel, kernel, walk->catalog->kernels) {
-        if (!g_hash_table_contains(self.namesakes, kernel->name))
-            g_hash_table_insert(self.namesakes, (void *)kernel->name, pool_list(pool));
-        g_ptr_array_add(g_hash_table_lookup(self.namesakes, kernel->name), kernel);
-    }
+                          pool_table(pool, number_hash, g_int64_equal)};
 
     EACH_ROW(const struct function_figures, calls, &figures->functions)
         add_calls(&self, calls);

@@ -1,12 +1,15 @@
 /* Gets each process's figures, from a walk or from its totals, and has them added to the profile.
  */
+#include "common/format/durations.h"
 #include "common/model/meter.h"
 #include "model/profile.h"
 #include "model/profile_figures.h"
+#include "trace/events.h"
 
 struct process_reading {
     struct meter *meter;
     int64_t latest_ns;
+    struct durations decoded[OCLTRACE_MAX_FUNCTIONS];
     uint64_t overwritten_ns; /* the gaps that a ring left, in a trace with no totals */
 };
 
@@ -27,14 +30,18 @@ static bool wants(const struct ocltrace_function *function)
     return phases_of(function) != PHASE_HOST;
 }
 
-static void count_calls(struct meter *meter, unsigned kind, struct ocltrace_tally calls,
-                        bool failed)
+/* Some calls were decoded, and the reader tallied the others. */
+static void count_calls(struct process_reading *reading, const struct walk *walk, unsigned kind)
 {
-    struct function_figures *figures = meter_function(meter, kind);
-    figures->count += calls.count;
-    figures->errors += failed;
-    figures->total_ns += (uint64_t)calls.total_ns;
-    figures->longest_ns = MAX(figures->longest_ns, (uint64_t)calls.longest_ns);
+    const struct durations *decoded = &reading->decoded[kind];
+    struct ocltrace_tally others = ocltrace_tally(walk->events, kind);
+    if (!decoded->count && !others.count)
+        return;
+    struct function_figures *figures = meter_function(reading->meter, kind);
+    figures->count = decoded->count + others.count;
+    figures->unmeasured = decoded->unmeasured + events_unmeasured(walk->events, kind);
+    figures->total_ns = durations_total(decoded) + (uint64_t)others.total_ns;
+    figures->longest_ns = MAX(decoded->longest, (uint64_t)others.longest_ns);
 }
 
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
@@ -45,12 +52,15 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     if (event->kind == OCLTRACE_GAP)
         reading->overwritten_ns += span_length((struct span){reading->latest_ns, event->time_ns});
     reading->latest_ns = MAX(reading->latest_ns, event->time_ns);
+    if (event->kind == OCLTRACE_OWN_TIME)
+        meter_add_own_time(reading->meter,
+                           (struct span){event->own_time.start_ns, event->own_time.end_ns});
     if (event->kind != OCLTRACE_CALL)
         return;
     const struct ocltrace_call *call = &event->call;
-    int64_t ns = call->end_ns - call->start_ns;
-    count_calls(reading->meter, call->function->kind, (struct ocltrace_tally){1, ns, ns},
-                call->failed);
+    durations_add(&reading->decoded[call->function->kind],
+                  (uint64_t)(call->end_ns - call->start_ns));
+    meter_function(reading->meter, call->function->kind)->errors += call->failed;
     meter_add_call(reading->meter, walk->objects, call);
 }
 
@@ -69,8 +79,7 @@ static void end_process(void *context, const struct walk *walk)
         return;
     }
     for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++)
-        if (ocltrace_tally(walk->events, kind).count)
-            count_calls(reading->meter, kind, ocltrace_tally(walk->events, kind), false);
+        count_calls(reading, walk, kind);
     EACH_PTR(const struct build, build, walk->catalog->builds)
         if (build->asynchronous)
             meter_add_background_build(

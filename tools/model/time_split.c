@@ -52,7 +52,8 @@ void time_split_credit(struct time_split *split, enum phase phase, uint64_t ns)
 
 const char *time_split_word(enum phase phase)
 {
-    static const char *const words[PHASE_COUNT] = {
-        "kernels", "transfers", "builds", "startup", "enqueues", "waits", "other_calls", "host"};
+    static const char *const words[PHASE_COUNT] = {"kernels", "transfers",   "tracer",
+                                                   "builds",  "startup",     "enqueues",
+                                                   "waits",   "other_calls", "host"};
     return words[phase];
 }

@@ -91,6 +91,7 @@ static void take_enqueue(struct walker *walker, const struct ocltrace_event *eve
     if (work.device) {
         work.root_id = work.device->root->id;
         work.timer_resolution = work.device->timer_resolution;
+        work.timed_by = work.device->timed_by;
     }
     if (walker->walk.graph)
         graph_add(walker->walk.graph, &event->call, &work);
@@ -165,6 +166,7 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
     }
     walk->events = walk->totals ? events_open_at_end(walk->facts)
                                 : ocltrace_events_open(walk->facts, is_wanted, walker);
+    ocltrace_events_want_own_time(walk->events);
     TELL_EACH(walker, begin, each->context, walk);
     return walk;
 }

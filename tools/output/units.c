@@ -59,3 +59,10 @@ struct unit_text units_share(uint64_t part, uint64_t whole)
     snprintf(result.text, sizeof result.text, "%.*f%%", part && percent < 9.95 ? 1 : 0, percent);
     return result;
 }
+
+struct unit_text units_about(struct unit_text exact, bool is_estimate)
+{
+    struct unit_text marked = {"", exact.number};
+    snprintf(marked.text, sizeof marked.text, "%s%.30s", is_estimate ? "~" : "", exact.text);
+    return marked;
+}

@@ -2,6 +2,7 @@
  * value, so units_time(ns).text can be passed straight to printf. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct unit_text {
@@ -17,3 +18,6 @@ struct unit_text units_bytes(uint64_t bytes);                  /* 12 B, 256 KiB,
 struct unit_text units_bandwidth(uint64_t bytes, uint64_t ns); /* 11.2 GB/s, in powers of 1,000 */
 struct unit_text units_count(uint64_t count);                  /* 20,002: always exact */
 struct unit_text units_share(uint64_t part, uint64_t whole);   /* 42%, 3.1%, <0.1% */
+
+/* The text with a tilde before it, if it is an estimate. */
+struct unit_text units_about(struct unit_text exact, bool is_estimate);

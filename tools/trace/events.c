@@ -136,6 +136,11 @@ void ocltrace_events_close(struct ocltrace_events *events)
     g_free(events);
 }
 
+void ocltrace_events_want_own_time(struct ocltrace_events *events)
+{
+    events->reading.wants_own_time = true;
+}
+
 static void advance_top(struct ocltrace_events *events)
 {
     struct thread *top = events->heap->pdata[0];
@@ -167,9 +172,15 @@ struct ocltrace_tally ocltrace_tally(const struct ocltrace_events *events, unsig
     if (kind >= OCLTRACE_MAX_FUNCTIONS)
         return (struct ocltrace_tally){0};
     const struct ocltrace_process *process = &events->reading.facts->process->public;
-    const struct tally *tally = &events->reading.tallies[kind];
-    return (struct ocltrace_tally){tally->count, ocltrace_duration_ns(process, tally->total_ticks),
-                                   ocltrace_duration_ns(process, tally->longest_ticks)};
+    const struct durations *tally = &events->reading.tallies[kind];
+    return (struct ocltrace_tally){tally->count,
+                                   ocltrace_duration_ns(process, durations_total(tally)),
+                                   ocltrace_duration_ns(process, tally->longest)};
+}
+
+uint64_t events_unmeasured(const struct ocltrace_events *events, unsigned kind)
+{
+    return events->reading.tallies[kind].unmeasured;
 }
 
 uint64_t ocltrace_vanished_calls(const struct ocltrace_events *events)

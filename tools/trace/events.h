@@ -4,3 +4,6 @@
 
 /* Reads only each thread's newest chunk, and gives no event. That tells which call it is in. */
 struct ocltrace_events *events_open_at_end(struct ocltrace_facts *facts);
+
+/* How many of the calls in ocltrace_tally() have no measured duration. */
+uint64_t events_unmeasured(const struct ocltrace_events *events, unsigned kind);

@@ -20,13 +20,6 @@ void thread_free(struct thread *thread)
     g_free(thread);
 }
 
-static inline void add_to_tally(struct tally *tally, uint64_t duration)
-{
-    tally->count++;
-    tally->total_ticks += duration;
-    tally->longest_ticks = MAX(tally->longest_ticks, duration);
-}
-
 /* The loop that most calls of a large trace pass through. It takes short, successful records that
  * fill no slot, and leaves all else to the general path. */
 static void skip_calls(struct thread *thread, struct reading *reading)
@@ -48,7 +41,7 @@ static void skip_calls(struct thread *thread, struct reading *reading)
         at = body.end;
         ticks += delta;
         last_in_call = format_in_call(kind, ticks - duration);
-        add_to_tally(&reading->tallies[kind], duration);
+        durations_add(&reading->tallies[kind], duration);
         count++;
     }
     window->at = at;
@@ -143,7 +136,7 @@ static bool consider_record(struct thread *thread, struct reading *reading)
         uint64_t duration = cursor_varint(&body);
         if (!reading->wanted[record->kind] && !call_peek_failed(function, body, thread->slots)) {
             if (window_take(&thread->window, record) && read_call(thread, reading, &duration))
-                add_to_tally(&reading->tallies[record->kind], duration);
+                durations_add(&reading->tallies[record->kind], duration);
             return false;
         }
         ticks = record_order_ticks(function, ticks, duration);
@@ -154,7 +147,7 @@ static bool consider_record(struct thread *thread, struct reading *reading)
         window_reject(&thread->window, record, "a call's function is not described");
         return false;
     } else if (record->kind != RECORD_NOTE && record->kind != RECORD_TIMES &&
-               record->kind != RECORD_REPEATS) {
+               record->kind != RECORD_REPEATS && record->kind != RECORD_OWN_TIME) {
         window_take(&thread->window, record);
         return false;
     }
@@ -197,10 +190,10 @@ static bool read_repeats(struct thread *thread, struct reading *reading)
         window_reject(&thread->window, &thread->record, "a loop's repeats are malformed");
         return false;
     }
-    struct tally *tally = &reading->tallies[repeats.kind];
+    struct durations *tally = &reading->tallies[repeats.kind];
     tally->count += repeats.count;
-    tally->total_ticks += repeats.total;
-    tally->longest_ticks = MAX(tally->longest_ticks, repeats.longest);
+    tally->measured_total += repeats.total;
+    tally->longest = MAX(tally->longest, repeats.longest);
     thread->public.calls += repeats.count;
     thread->calls_passed += repeats.count;
     reading->event.repeats = (struct ocltrace_repeats){
@@ -209,6 +202,20 @@ static bool read_repeats(struct thread *thread, struct reading *reading)
         {repeats.count, ocltrace_duration_ns(&process->public, repeats.total),
          ocltrace_duration_ns(&process->public, repeats.longest)}};
     return true;
+}
+
+static bool read_own_time(struct thread *thread, struct reading *reading)
+{
+    const struct process *process = reading->facts->process;
+    uint64_t start, end;
+    if (!record_read_own_time(thread->record.body, thread->record.ticks, &start, &end)) {
+        window_reject(&thread->window, &thread->record, "a stretch of own time is malformed");
+        return false;
+    }
+    int64_t end_ns = MIN(process_time_ns(process, end), reading->event.time_ns);
+    reading->event.own_time =
+        (struct ocltrace_own_time){MIN(process_time_ns(process, start), end_ns), end_ns};
+    return reading->wants_own_time;
 }
 
 static bool read_note(struct thread *thread, struct reading *reading)
@@ -238,6 +245,10 @@ bool thread_deliver(struct thread *thread, struct reading *reading)
     if (record->kind == RECORD_TIMES) {
         event->kind = OCLTRACE_TIMES;
         return read_times(thread, &event->times);
+    }
+    if (record->kind == RECORD_OWN_TIME) {
+        event->kind = OCLTRACE_OWN_TIME;
+        return read_own_time(thread, reading);
     }
     if (record->kind == RECORD_REPEATS) {
         event->kind = OCLTRACE_REPEATS;

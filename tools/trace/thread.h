@@ -2,20 +2,18 @@
 #pragma once
 
 #include "common/format/call.h"
+#include "common/format/durations.h"
 #include "trace/facts.h"
 #include "trace/window.h"
-
-struct tally {
-    uint64_t count, total_ticks, longest_ticks;
-};
 
 /* What the threads of one reading share. */
 struct reading {
     struct ocltrace_facts *facts;
     bool starts_at_end; /* with each thread's newest chunk */
+    bool wants_own_time;
     bool wanted[OCLTRACE_MAX_FUNCTIONS];
     bool skippable[2 * OCLTRACE_MAX_FUNCTIONS]; /* by kind and RECORD_DEFINES */
-    struct tally tallies[OCLTRACE_MAX_FUNCTIONS];
+    struct durations tallies[OCLTRACE_MAX_FUNCTIONS];
     GByteArray *spill;
     struct call_space space;
     struct ocltrace_note *note;
@@ -46,5 +44,5 @@ void thread_free(struct thread *thread);
 /* Moves to the next event that is wanted. Returns false if there is none for now. */
 bool thread_advance(struct thread *thread, struct reading *reading);
 
-/* Decodes that event into the reading. Returns false if it proves to be damaged. */
+/* Decodes that event into the reading. Returns false if it is damaged or not wanted. */
 bool thread_deliver(struct thread *thread, struct reading *reading);

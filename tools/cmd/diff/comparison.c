@@ -16,6 +16,11 @@ static const char *amount(double change)
     return change >= 1 ? words_intern("%.1fx", 1 + change) : words_intern("%+.0f%%", 100 * change);
 }
 
+static const char *label(const struct timing *timing)
+{
+    return timing->code ? words_intern("%s @%s", timing->name, timing->code) : timing->name;
+}
+
 static bool exceeds(const struct comparison *comparison, double growth)
 {
     return comparison->has_limit && growth > comparison->limit + rounding;
@@ -28,7 +33,7 @@ static GPtrArray *over_limit(const struct comparison *comparison)
     EACH_VAL(const struct timing, timing, comparison->timings.kernels)
         if (exceeds(comparison, timing->growth))
             g_ptr_array_add(names,
-                            (void *)words_intern("%s (%s)", timing->name, amount(timing->growth)));
+                            (void *)words_intern("%s (%s)", label(timing), amount(timing->growth)));
     if (!names->len && exceeds(comparison, comparison->timings.growth))
         words_addf(names, "all kernels together (%s)", amount(comparison->timings.growth));
     return names;
@@ -52,7 +57,7 @@ static enum timing_verdict overall(const struct timing *timing)
 
 static const char *with_growth(const struct timing *timing)
 {
-    return words_intern("%s (%s%s)", timing->name, amount(timing->growth),
+    return words_intern("%s (%s%s)", label(timing), amount(timing->growth),
                         timing->a.launches == timing->b.launches  ? ""
                         : timing->a.launches < timing->b.launches ? ", in more launches"
                                                                   : ", in fewer launches");
@@ -67,7 +72,7 @@ static void add_kernels(GPtrArray *sentences, const struct comparison *compariso
                             : 0;
     EACH_VAL(const struct timing, timing, comparison->timings.kernels)
         if (overall(timing) == verdict && timing->b.total_ns >= least_ns)
-            words_add(names, verdict > TIMING_FASTER ? timing->name : with_growth(timing));
+            words_add(names, verdict > TIMING_FASTER ? label(timing) : with_growth(timing));
     if (names->len)
         words_addf(sentences, "%s: %s.", opening, words_join(names));
 }
@@ -122,18 +127,22 @@ static void print_changes(FILE *out, const GPtrArray *changes, size_t most_rows)
 
 static struct unit_text launch_time(struct timing_side side)
 {
-    return side.launch_ns > 0 ? units_time((uint64_t)MIN(side.launch_ns, 1e18)) : UNITS_WORD("-");
+    return side.launch_ns > 0
+               ? units_about(units_time((uint64_t)MIN(side.launch_ns, 1e18)), side.is_rough)
+               : UNITS_WORD("-");
 }
 
 static void print_kernels(FILE *out, const struct comparison *comparison, size_t most_rows)
 {
     guint count = comparison->timings.kernels->len;
+    bool is_rough = false;
     g_autoptr(table) kernels = TABLE("Kernel", ">Launches A", ">Launches B", ">Each A", ">Each B",
                                      ">Change", ">Noise", "Each launch");
     for (guint i = 0; i < MIN(count, most_rows); i++) {
         const struct timing *timing = &g_array_index(comparison->timings.kernels, struct timing, i);
         bool is_compared = timing->verdict <= TIMING_SAME;
-        TABLE_ROW(kernels, timing->name, units_count(timing->a.launches).text,
+        is_rough |= timing->a.is_rough || timing->b.is_rough;
+        TABLE_ROW(kernels, label(timing), units_count(timing->a.launches).text,
                   units_count(timing->b.launches).text, launch_time(timing->a).text,
                   launch_time(timing->b).text, is_compared ? amount(timing->change) : "",
                   is_compared ? words_intern("%.0f%%", 100 * timing->noise) : "",
@@ -141,6 +150,10 @@ static void print_kernels(FILE *out, const struct comparison *comparison, size_t
     }
     table_print_section(kernels, out, TEXT_INDENT, "Kernels");
     text_rest(out, count, most_rows);
+    if (is_rough)
+        text_styled(out, TEXT_FAINT, TEXT_INDENT,
+                    "~ Timed by driver events, which add microseconds. The usual excess is taken "
+                    "off, and the noise covers the rest.");
 }
 
 static void print_gate(FILE *out, const struct comparison *comparison)
@@ -148,7 +161,7 @@ static void print_gate(FILE *out, const struct comparison *comparison)
     g_autoptr(GPtrArray) names = over_limit(comparison), unsure = g_ptr_array_new();
     EACH_VAL(const struct timing, timing, comparison->timings.kernels)
         if (exceeds(comparison, timing->raw_growth) && !exceeds(comparison, timing->growth))
-            words_add(unsure, timing->name);
+            words_add(unsure, label(timing));
     fputc('\n', out);
     if (names->len)
         text_styled(out, TEXT_BAD, 0, "Failed: device time grew by more than %g%% for %s.",
@@ -180,12 +193,15 @@ void comparison_print(FILE *out, const struct comparison *comparison, size_t mos
 static json_t *side_json(struct timing_side side)
 {
     return JSON_NEW(MEMBER("launches", side.launches), MEMBER("total_ns", side.total_ns),
-                    MEMBER("launch_ns", (uint64_t)MIN(side.launch_ns, 1e18)));
+                    MEMBER("launch_ns", (uint64_t)MIN(side.launch_ns, 1e18)),
+                    MEMBER("rough", side.is_rough));
 }
 
 static json_t *timing_json(const struct timing *timing)
 {
-    return JSON_NEW(FIELD(timing, name), MEMBER("verdict", timings_word(timing->verdict)),
+    return JSON_NEW(FIELD(timing, name),
+                    MEMBER("code", timing->code ? output_json_text(timing->code) : NULL),
+                    MEMBER("verdict", timings_word(timing->verdict)),
                     MEMBER("a", side_json(timing->a)), MEMBER("b", side_json(timing->b)),
                     FIELD(timing, change), FIELD(timing, noise), FIELD(timing, growth));
 }
@@ -199,11 +215,11 @@ static json_t *change_json(const struct change *change)
 
 json_t *comparison_json(const struct comparison *comparison)
 {
-    json_t *report = output_json_report(), *kernels = json_array();
+    json_t *report = output_json_report(), *kernels = json_array(), *variants = json_array();
     EACH_VAL(const struct timing, timing, comparison->timings.kernels)
-        json_array_append_new(kernels, timing_json(timing));
+        json_array_append_new(timing->code ? variants : kernels, timing_json(timing));
     return JSON_ADD(report, MEMBER("verdict", verdict_of(comparison)), MEMBER("kernels", kernels),
-                    MEMBER("growth", comparison->timings.growth),
+                    MEMBER("variants", variants), MEMBER("growth", comparison->timings.growth),
                     MEMBER("changes", JSON_LIST(struct change, change, comparison->changes,
                                                 change_json(change))),
                     MEMBER("failed", comparison_fails(comparison)));

@@ -10,18 +10,20 @@ enum { QUICKEST_PERCENTILE = 5, TYPICAL_PERCENTILE = 25, FEWEST_FOR_SPREAD = 3 }
 /* What no pair of runs is trusted beyond. A CPU's time is shared with all else on the machine. */
 static const struct limits {
     double least_change, least_change_ns, lone_uncertainty;
-} on_cpu = {0.10, 2000, 0.5}, elsewhere = {0.05, 1000, 0.1};
+} on_cpu = {0.10, 2000, 0.5}, elsewhere = {0.05, 1000, 0.1}, inside = {0.05, 250, 0.1};
 
 /* Sums over a kernel's work sizes, each weighed by its launches. */
 struct measure {
     uint64_t launches, total_ns;
     double weight, typical, uncertainty, mean, variance_of_mean;
-    bool has_cpu;
+    double doubt; /* what padded events may be off by */
+    bool has_cpu, has_events, is_rough;
 };
 
 struct pair {
-    const char *name;
+    const char *name, *code;
     struct measure sides[2];
+    GPtrArray *variants[2]; /* of struct command_row, on all devices */
 };
 
 static double percentile(const struct histogram *histogram, double percent)
@@ -66,26 +68,35 @@ static void add_tally(struct measure *measure, const struct tally *tally, bool i
                                                 : variance_of(&tally->durations, mean);
     measure->variance_of_mean += weight * weight * variance / timed;
     measure->has_cpu |= is_cpu;
+    measure->has_events |= tally->is_rough || !tally->ways.inside;
+    measure->is_rough |= tally->is_rough;
+    measure->doubt += weight * (double)tally_doubt_ns(tally) / (double)tally_accounted(tally);
 }
 
-static void add_rows(GHashTable *index, GPtrArray *pairs, const GPtrArray *rows, int side)
+static void add_row(struct measure *measure, const struct command_row *row)
+{
+    bool is_cpu = !row->device->device || row->device->device->type & CL_DEVICE_TYPE_CPU;
+    measure->launches += profile_launches(row);
+    measure->total_ns += tally_estimate_ns(&row->tally);
+    for (guint j = 0; row->sizes && j < row->sizes->len; j++)
+        add_tally(measure, &((const struct size_row *)row->sizes->pdata[j])->tally, is_cpu);
+    if (!row->sizes)
+        add_tally(measure, &row->tally, is_cpu);
+}
+
+static void add_rows(struct pool *pool, GHashTable *index, GPtrArray *pairs, const GPtrArray *rows,
+                     int side)
 {
     EACH_PTR(const struct command_row, row, rows) {
         struct pair *pair = g_hash_table_lookup(index, row->name);
         if (!pair) {
-            pair = g_new0(struct pair, 1);
-            pair->name = row->name;
+            pair = POOL_NEW(pool, pair, row->name, .variants = {pool_list(pool), pool_list(pool)});
             g_hash_table_insert(index, (void *)row->name, pair);
             g_ptr_array_add(pairs, pair);
         }
-        struct measure *measure = &pair->sides[side];
-        bool is_cpu = !row->device->device || row->device->device->type & CL_DEVICE_TYPE_CPU;
-        measure->launches += profile_launches(row);
-        measure->total_ns += tally_estimate_ns(&row->tally);
-        for (guint j = 0; row->sizes && j < row->sizes->len; j++)
-            add_tally(measure, &((const struct size_row *)row->sizes->pdata[j])->tally, is_cpu);
-        if (!row->sizes)
-            add_tally(measure, &row->tally, is_cpu);
+        add_row(&pair->sides[side], row);
+        if (row->variants)
+            g_ptr_array_extend(pair->variants[side], row->variants, NULL, NULL);
     }
 }
 
@@ -118,16 +129,25 @@ static double each(const struct measure *measure, double sum)
 static void judge_times(struct timing *timing, const struct measure *a, const struct measure *b)
 {
     bool has_cpu = a->has_cpu || b->has_cpu;
-    judge(timing, each(a, a->typical), each(b, b->typical),
-          a->uncertainty / MAX(a->typical, 1) + b->uncertainty / MAX(b->typical, 1),
-          has_cpu ? &on_cpu : &elsewhere);
+    const struct limits *limits = has_cpu                          ? &on_cpu
+                                  : a->has_events || b->has_events ? &elsewhere
+                                                                   : &inside;
+    /* Where both runs have a bias, part of it cancels. */
+    double doubt_ns = MAX(a->doubt / a->weight, b->doubt / b->weight);
+    double a_ns = each(a, a->typical), b_ns = each(b, b->typical);
+    double bias = a->is_rough || b->is_rough ? doubt_ns / MIN(a_ns, b_ns) : 0;
+    judge(timing, a_ns, b_ns,
+          bias + a->uncertainty / MAX(a->typical, 1) + b->uncertainty / MAX(b->typical, 1), limits);
+    if (timing->verdict == TIMING_SAME && a->is_rough != b->is_rough && bias > limits->least_change)
+        timing->verdict = TIMING_UNCLEAR;
     if (has_cpu || is_changed(timing))
         return;
     struct timing by_mean = *timing;
     double error =
         hypot(sqrt(a->variance_of_mean) / a->weight, sqrt(b->variance_of_mean) / b->weight);
-    double a_ns = each(a, a->mean), b_ns = each(b, b->mean);
-    judge(&by_mean, a_ns, b_ns, 3 * error / MIN(a_ns, b_ns), &elsewhere);
+    a_ns = each(a, a->mean);
+    b_ns = each(b, b->mean);
+    judge(&by_mean, a_ns, b_ns, (3 * error + doubt_ns) / MIN(a_ns, b_ns), limits);
     if (is_changed(&by_mean))
         *timing = by_mean;
 }
@@ -147,8 +167,9 @@ static struct timing compare(const struct pair *pair)
 {
     const struct measure *a = &pair->sides[0], *b = &pair->sides[1];
     struct timing timing = {pair->name,
-                            {a->launches, a->total_ns, each(a, a->typical)},
-                            {b->launches, b->total_ns, each(b, b->typical)},
+                            pair->code,
+                            {a->launches, a->total_ns, each(a, a->typical), a->is_rough},
+                            {b->launches, b->total_ns, each(b, b->typical), b->is_rough},
                             .verdict = TIMING_UNKNOWN};
     if (!a->launches) {
         timing.verdict = TIMING_ADDED;
@@ -160,6 +181,39 @@ static struct timing compare(const struct pair *pair)
         judge_growth(&timing, b->weight / a->weight);
     }
     return timing;
+}
+
+static void add_timing(GArray *timings, const struct pair *pair)
+{
+    struct timing timing = compare(pair);
+    g_array_append_val(timings, timing);
+}
+
+/* They add nothing to their kernel's own row if there is only one code, or none is in both runs. */
+static void compare_variants(GArray *timings, const struct pair *kernel)
+{
+    g_autoptr(pool_owner) pool = pool_new();
+    GHashTable *in_a = pool_table(pool, NULL, NULL), *shared = pool_table(pool, NULL, NULL);
+    GPtrArray *pairs = pool_list(pool);
+    struct pair edited = {kernel->name, .code = "other"};
+    EACH_PTR(const struct command_row, row, kernel->variants[0])
+        g_hash_table_add(in_a, (void *)row->code);
+    for (int side = 1; side >= 0; side--) {
+        EACH_PTR(const struct command_row, row, kernel->variants[side]) {
+            struct pair *pair = g_hash_table_lookup(shared, row->code);
+            if (!pair && side && g_hash_table_contains(in_a, row->code)) {
+                pair = POOL_NEW(pool, pair, row->name, .code = row->code);
+                g_hash_table_insert(shared, (void *)row->code, pair);
+                g_ptr_array_add(pairs, pair);
+            }
+            add_row(&(pair ? pair : &edited)->sides[side], row);
+        }
+    }
+    if (edited.sides[0].launches || edited.sides[1].launches)
+        g_ptr_array_add(pairs, &edited);
+    if (pairs->len > 1)
+        EACH_PTR(const struct pair, pair, pairs)
+            add_timing(timings, pair);
 }
 
 static int by_interest(const void *left, const void *right)
@@ -174,11 +228,12 @@ static int by_interest(const void *left, const void *right)
 
 struct timings timings_compare(const struct profile *a, const struct profile *b)
 {
-    g_autoptr(GHashTable) index = g_hash_table_new(string_hash, g_str_equal);
-    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(pool_owner) pool = pool_new();
+    GHashTable *index = pool_table(pool, string_hash, g_str_equal);
+    GPtrArray *pairs = pool_list(pool);
     for (int side = 0; side < 2; side++) {
-        add_rows(index, pairs, (side ? b : a)->kernels, side);
-        add_rows(index, pairs, (side ? b : a)->command_buffers, side);
+        add_rows(pool, index, pairs, (side ? b : a)->kernels, side);
+        add_rows(pool, index, pairs, (side ? b : a)->command_buffers, side);
     }
     struct timings timings = {.kernels = g_array_new(FALSE, FALSE, sizeof(struct timing))};
     double all_a_ns = 0, all_b_ns = 0;
@@ -193,6 +248,7 @@ struct timings timings_compare(const struct profile *a, const struct profile *b)
             all_b_ns += a_ns * (1 + timing.growth);
         }
         g_array_append_val(timings.kernels, timing);
+        compare_variants(timings.kernels, pair);
     }
     timings.growth = all_a_ns > 0 ? all_b_ns / all_a_ns - 1 : 0;
     g_array_sort(timings.kernels, by_interest);

@@ -1,5 +1,6 @@
 /* Each kernel's device time in two runs, with noise told apart from change. docs/diff.md gives the
- * method. Kernels are matched by name, whichever device ran them. */
+ * method. Kernels are matched by name, whichever device ran them. Where a name has several
+ * programs, those are matched by code too, and the ones that are left over are taken together. */
 #pragma once
 
 #include "model/profile.h"
@@ -17,10 +18,11 @@ enum timing_verdict {
 struct timing_side {
     uint64_t launches, total_ns;
     double launch_ns; /* the figure that the verdict rests on; 0 without device times */
+    bool is_rough;    /* that figure is a corrected one, of padded events */
 };
 
 struct timing {
-    const char *name;
+    const char *name, *code; /* a variant has a code, or "other" for those left over */
     struct timing_side a, b;
     enum timing_verdict verdict;
     double change, noise; /* of one launch, as fractions */
@@ -30,7 +32,7 @@ struct timing {
 
 struct timings {
     GArray *kernels; /* of struct timing: changes first, then the most expensive */
-    size_t compared; /* those with times in both runs */
+    size_t compared; /* those with times in both runs, not counting variants */
     double growth;   /* the same for all kernels together, with the added and the removed */
 };
 

@@ -100,6 +100,15 @@ void annotations_repeats(struct entries *entries, const struct ocltrace_event *e
                          repeats->function->name, units_time(span_ns).text);
 }
 
+void annotations_own_time(struct entries *entries, const struct ocltrace_event *event)
+{
+    uint64_t ns = (uint64_t)(event->own_time.end_ns - event->own_time.start_ns);
+    entry_begin(entries, "own-time", event->thread->number, event->own_time.start_ns);
+    if (entries->style.json)
+        entry_number(entries, "duration_ns", ns);
+    entry_end_annotation(entries, "ocltrace's own work took %s", units_time(ns).text);
+}
+
 void annotations_unrecorded(struct entries *entries, const struct unrecorded *function)
 {
     entry_begin(entries, "unrecorded", 0, 0);
@@ -122,10 +131,17 @@ static void write_json_command(struct entries *entries, const struct work *work,
                                const struct ocltrace_times *times)
 {
     if (times && work->outcome == WORK_TIMED) {
-        entry_number(entries, "queued_ns", times->queued);
-        entry_number(entries, "submit_ns", times->submit);
+        if (!times->is_inside) {
+            entry_number(entries, "queued_ns", times->queued);
+            entry_number(entries, "submit_ns", times->submit);
+        }
         entry_number(entries, "start_ns", times->start);
         entry_number(entries, "end_ns", times->end);
+        entry_text(entries, "timed_by", work_clock_word(work));
+        if (work->timed_by == TIMED_BY_PADDED_EVENT) {
+            entry_number(entries, "event_excess_ns", work->excess_ns);
+            entry_number(entries, "error_ns", work->doubt_ns);
+        }
     }
     if (!entries->style.steady)
         entry_number(entries, "command", work->id);
@@ -136,6 +152,8 @@ static void write_json_command(struct entries *entries, const struct work *work,
                          strnlen(work->kernel->name, LONGEST_NAME));
         line_text(entries->out, ", ");
     }
+    if (work->kernel && work->kernel->has_namesake)
+        entry_text(entries, "code", catalog_code_word(work->kernel->build));
     const struct machine_device *device = machines_device(entries->machines, work->device);
     if (device) {
         line_text(entries->out, "\"device_id\": \"");
@@ -146,6 +164,24 @@ static void write_json_command(struct entries *entries, const struct work *work,
     line_text(entries->out, work_outcome_word(work->outcome));
     line_text(entries->out, "\", \"status\": ");
     line_signed(entries->out, times ? times->status : 0);
+}
+
+static void write_duration(GString *out, const struct work *work,
+                           const struct ocltrace_times *times)
+{
+    line_text(out, padding_matters(work->doubt_ns, work->duration_ns) ? " ran for ~" : " ran for ");
+    line_duration(out, work->duration_ns);
+    if (work->timed_by == TIMED_INSIDE) {
+        line_text(out, " (timed inside)");
+    } else if (work->timed_by == TIMED_BY_PADDED_EVENT) {
+        line_text(out, " (its event says ");
+        line_duration(out, times->end - times->start);
+        line_char(out, ')');
+    }
+    if (work->has_queued) {
+        line_text(out, " after waiting ");
+        line_duration(out, times->start - times->queued);
+    }
 }
 
 static void write_outcome(GString *out, const struct work *work, const struct ocltrace_times *times)
@@ -159,12 +195,7 @@ static void write_outcome(GString *out, const struct work *work, const struct oc
         g_string_append_printf(out, " has impossible device times: start %" PRIu64 ", end %" PRIu64,
                                times->start, times->end);
     } else {
-        line_text(out, " ran for ");
-        line_duration(out, work->duration_ns);
-        if (work->has_queued) {
-            line_text(out, " after waiting ");
-            line_duration(out, times->start - times->queued);
-        }
+        write_duration(out, work, times);
     }
 }
 
@@ -175,6 +206,10 @@ static void write_text_command(struct entries *entries, const struct work *work,
     const char *name = work_name(work) + (work->kernel ? 0 : strlen(WORK_FUNCTION_PREFIX));
     line_text(out, "--- ");
     safe_append(out, name, (gssize)strnlen(name, LONGEST_NAME), SAFE_LINE);
+    if (work->kernel && work->kernel->has_namesake) {
+        line_text(out, " @");
+        line_text(out, catalog_code_word(work->kernel->build));
+    }
     if (work->queue) {
         line_text(out, " on queue#");
         line_unsigned(out, work->queue);

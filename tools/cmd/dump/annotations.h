@@ -6,6 +6,7 @@
 void annotations_introduce(struct entries *entries);
 void annotations_note(struct entries *entries, const struct ocltrace_event *event);
 void annotations_repeats(struct entries *entries, const struct ocltrace_event *event);
+void annotations_own_time(struct entries *entries, const struct ocltrace_event *event);
 void annotations_gap(struct entries *entries, const struct ocltrace_event *event);
 void annotations_unrecorded(struct entries *entries, const struct unrecorded *function);
 void annotations_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread);

@@ -76,7 +76,10 @@ static void write_json_extras(struct printer *printer, const struct ocltrace_cal
     const struct object *kernel =
         objects_find(entries->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
     if (!printer->options->style.steady) {
-        entry_number(entries, "duration_ns", (uint64_t)(call->end_ns - call->start_ns));
+        if (call->end_ns > call->start_ns)
+            entry_number(entries, "duration_ns", (uint64_t)(call->end_ns - call->start_ns));
+        else
+            line_text(entries->out, "\"duration_ns\": null, ");
         if (call->command)
             entry_number(entries, "command", call->command);
     }
@@ -93,7 +96,7 @@ static void write_call(struct printer *printer, const struct ocltrace_event *eve
     if (style.json)
         write_json_extras(printer, call);
     call_format_append(printer->format, entries->out, call);
-    if (!style.json && !style.steady) {
+    if (!style.json && !style.steady && call->end_ns > call->start_ns) {
         line_text(entries->out, " <");
         line_duration(entries->out, (uint64_t)(call->end_ns - call->start_ns));
         line_char(entries->out, '>');
@@ -146,6 +149,11 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
              !options->errors_only &&
              is_in_view(printer, event->thread->number, event->repeats.start_ns, event->time_ns))
         annotations_repeats(&printer->entries, event);
+    else if (event->kind == OCLTRACE_OWN_TIME && !options->functions && !options->classes &&
+             !options->errors_only && !options->style.steady &&
+             is_in_view(printer, event->thread->number, event->own_time.start_ns,
+                        event->own_time.end_ns))
+        annotations_own_time(&printer->entries, event);
     else if (event->kind == OCLTRACE_NOTE && !options->functions && !options->classes &&
              is_in_view(printer, event->thread->number, event->time_ns, event->time_ns))
         annotations_note(&printer->entries, event);

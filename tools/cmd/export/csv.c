@@ -65,6 +65,8 @@ static void take_slice(void *context, const struct slice *slice)
     struct csv *csv = context;
     GString *out = csv->output->buffer;
     const struct work *work = slice->work;
+    if (slice->kind == SLICE_OWN_TIME)
+        return;
     put_cell(out, slice->category->text->str);
     put_cell(out, slice->name->text->str);
     put_place(csv, slice);

@@ -24,7 +24,9 @@ CREATE TABLE commands (
     device INTEGER, outcome TEXT, status INTEGER, enqueued_ns INTEGER, queued_ns INTEGER,
     submit_ns INTEGER, start_ns INTEGER, end_ns INTEGER, duration_ns INTEGER, global_size TEXT,
     local_size TEXT, build INTEGER, direction TEXT, bytes INTEGER, blocking INTEGER,
-    sampled_one_in INTEGER);
+    sampled_one_in INTEGER,
+    timed_by TEXT, event_excess_ns INTEGER, error_ns INTEGER, code TEXT);
+CREATE TABLE own_time (process INTEGER, thread INTEGER, start_ns INTEGER, duration_ns INTEGER);
 
 CREATE TABLE memory (process INTEGER, time_ns INTEGER, bytes INTEGER);
 

@@ -64,7 +64,10 @@ static void add_call_or_mark(struct sqlite *sqlite, const struct slice *slice)
 {
     const struct track *track = slice->track;
     details_append(g_string_truncate(sqlite->text, 0), slice);
-    if (slice->kind == SLICE_MARK)
+    if (slice->kind == SLICE_OWN_TIME)
+        DATABASE_ROW(sqlite->database, "own_time", CELL(track->process->number),
+                     CELL(track->number), CELL(slice->start_ns), CELL(slice->duration_ns));
+    else if (slice->kind == SLICE_MARK)
         DATABASE_ROW(sqlite->database, "marks", CELL(track->process->number), CELL(track->number),
                      CELL_TEXT(slice->name->text->str), CELL(slice->start_ns),
                      CELL_TEXT(sqlite->text->str));
@@ -102,7 +105,10 @@ static void add_command(struct sqlite *sqlite, const struct slice *slice)
                  CELL_IF(build, build->id),
                  CELL_TEXT(is_transfer ? work_direction_word(work->direction) : NULL),
                  CELL_IF(is_transfer, work->bytes), CELL(work->blocking),
-                 CELL_IF(work->period > 1, work->period));
+                 CELL_IF(work->period > 1, work->period),
+                 CELL_TEXT(is_timed ? work_clock_word(work) : NULL),
+                 CELL_IF(is_timed, work->excess_ns), CELL_IF(is_timed, work->doubt_ns),
+                 CELL_TEXT(build ? catalog_code_word(build) : NULL));
 }
 
 static void take_slice(void *sqlite, const struct slice *slice)

@@ -82,7 +82,7 @@ static void take_track(void *context, struct track *track)
         struct lod_timeline_row **others = &lod->current.others[track->kind];
         if (!*others)
             *others = add_row(lod, track, is_thread ? "other threads" : "other queues and lanes",
-                              UINT64_MAX);
+                              UINT64_MAX - 1);
         track->data = *others;
     }
     if (is_thread)
@@ -164,7 +164,9 @@ static struct piece *add_piece(struct lod_timeline *lod, struct lod_timeline_row
 static enum shade shade_of(const struct slice *slice)
 {
     const struct ocltrace_call *call = slice_call(slice);
-    if (slice->has_failed || !slice->has_duration)
+    if (slice->kind == SLICE_OWN_TIME)
+        return SHADE_TRACER;
+    if (slice->has_failed || (!slice->has_duration && !call))
         return SHADE_FAILED;
     if (!call)
         return slice->kind == SLICE_TRANSFER  ? SHADE_TRANSFER
@@ -187,6 +189,16 @@ static const char *name_of(struct lod_timeline *lod, const struct label *label)
     return lod->names->pdata[label->id];
 }
 
+/* Own time has a row of its own, where it cannot be merged with calls. */
+static struct lod_timeline_row *row_of(struct lod_timeline *lod, const struct slice *slice)
+{
+    if (slice->kind != SLICE_OWN_TIME)
+        return slice->track->data;
+    if (!lod->current.own_time)
+        lod->current.own_time = add_row(lod, slice->track, "ocltrace's own work", UINT64_MAX);
+    return lod->current.own_time;
+}
+
 static void take_slice(void *context, const struct slice *slice)
 {
     struct lod_timeline *lod = context;
@@ -204,7 +216,7 @@ static void take_slice(void *context, const struct slice *slice)
     if (slice->work && slice->has_duration)
         lod->work = (struct span){MIN(lod->work.start_ns, slice->start_ns),
                                   MAX(lod->work.end_ns, slice->end_ns)};
-    struct piece *piece = add_piece(lod, slice->track->data, &model);
+    struct piece *piece = add_piece(lod, row_of(lod, slice), &model);
     if (!piece)
         return;
     GString *text = g_string_truncate(lod->text, 0);

@@ -17,6 +17,7 @@ enum shade {
     SHADE_WAIT,
     SHADE_BUILD,
     SHADE_FAILED,
+    SHADE_TRACER,
 };
 
 /* In a memory row, `longest` is the most bytes held and `total` the bytes held at the end. */
@@ -54,6 +55,7 @@ struct lod_timeline {
     GHashTable *thread_rows; /* by number */
     struct lod_timeline_process {
         bool is_hidden;
+        struct lod_timeline_row *own_time;
         unsigned row_counts[TRACK_MEMORY + 1];
         struct lod_timeline_row *others[TRACK_MEMORY + 1]; /* for the tracks beyond the most */
     } current;

@@ -82,8 +82,8 @@ static void write_build(struct builds *builds, const struct build_group *group, 
     const struct build *build = group->first.build;
     bool is_good = build->status == BUILD_SUCCESS;
     MARKUP(out, "<details class='build' $><summary><b>$</b> <span class='tag $'>$</span> ",
-           is_good ? "" : "open", summary_build_label(build), is_good ? "good" : "fault",
-           catalog_status_word(build->status));
+           is_good ? "" : "open", summary_build_label(builds->page->profile, build),
+           is_good ? "good" : "fault", catalog_status_word(build->status));
     if (group->count > 1)
         MARKUP(out, "$ builds, ", units_count(group->count).text);
     MARKUP(out, "$</summary><dl><dt>Options<dd><code>$</code>",

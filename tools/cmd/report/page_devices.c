@@ -41,8 +41,12 @@ static const char *describe_busy_time(const struct html_page *page,
 {
     EACH_PTR(const struct device_row, row, page->profile->devices)
         if (row->busy_ns && row->identity == device)
-            return words_intern("%s, %s of the run", units_time(row->busy_ns).text,
-                                units_share(row->busy_ns, row->wall_ns).text);
+            return words_intern(
+                "%s, %s of the run",
+                units_about(units_time(row->busy_ns),
+                            padding_matters(profile_busy_error_ns(row), row->busy_ns))
+                    .text,
+                units_share(row->busy_ns, row->wall_ns).text);
     return "";
 }
 

@@ -90,7 +90,8 @@ void page_timeline(const struct html_page *page)
            "<div id='tip' role='status'></div>\n"
            "<ul class='legend'><li class='calls'>Call<li class='waits'>Waiting call"
            "<li class='builds'>Build<li class='kernels'>Kernel, coloured as in its table"
-           "<li class='transfers'>Transfer<li class='failed'>Failed or unfinished</ul>"
+           "<li class='transfers'>Transfer<li class='tracer'>ocltrace's own work"
+           "<li class='failed'>Failed or unfinished</ul>"
            "<noscript><p>The timeline needs JavaScript.</p></noscript>"
            "<p id='keys' class='faint'>Drag to move; double-click or <kbd>Ctrl</kbd> + wheel to "
            "zoom. Keys: <kbd>←</kbd> <kbd>→</kbd> <kbd>↑</kbd> <kbd>↓</kbd> select, "
@@ -101,8 +102,8 @@ void page_timeline(const struct html_page *page)
                "<p class='faint'>Neighbours shorter than $ are drawn together, as high as they are "
                "busy. <code>ocltrace export --from T --to T</code> gives each of them.</p>\n",
                units_time(lod->grain_ns).text);
-    const uint64_t *outcomes = page->profile->outcomes;
-    uint64_t untimed = outcomes[WORK_UNWATCHED] + outcomes[WORK_UNTIMED];
+    struct tally work = profile_all_work(page->profile);
+    uint64_t untimed = work.outcomes[WORK_UNWATCHED] + work.outcomes[WORK_UNTIMED];
     if (untimed)
         MARKUP(page->out,
                "<p class='faint'>The queues are busier than they look: $ $ no device times.</p>\n",

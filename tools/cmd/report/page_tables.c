@@ -9,7 +9,7 @@ enum { MOST_HISTOGRAMS = 24, FEWEST_FOR_HISTOGRAM = 5, MOST_COMMAND_LINES = 10 }
 static void write_total(GString *out, const struct tally *tally)
 {
     MARKUP_CELLS(out, summary_total(tally));
-    if (tally->estimated_count)
+    if (*summary_error(tally).text)
         MARKUP(out, " <span class='faint'>± $</span>", summary_error(tally).text);
 }
 
@@ -26,14 +26,14 @@ static void write_kernel(const struct html_page *page, const struct command_row 
     uint64_t ns = tally_estimate_ns(tally);
     g_string_append_printf(out, "\n<tr><td class='key shade-%d'>",
                            lod_timeline_kernel_shade(page->profile, row->name));
-    MARKUP(out, "$", row->name);
+    MARKUP(out, "$",
+           row->code ? words_intern("%s @%s", row->name, row->code) : summary_kernel_label(row));
     write_device(out, row->device);
     MARKUP_CELLS(out, units_count(profile_launches(row)), units_count(tally->outcomes[WORK_TIMED]));
     write_total(out, tally);
-    MARKUP_CELLS(
-        out, tally_accounted(tally) ? units_share(ns, all_ns) : UNITS_BLANK,
-        summary_percentile(&tally->durations, 50), summary_percentile(&tally->durations, 99),
-        summary_percentile(&tally->durations, 100), summary_percentile(&tally->queued, 50));
+    MARKUP_CELLS(out, tally_accounted(tally) ? units_share(ns, all_ns) : UNITS_BLANK,
+                 summary_duration(tally, 50), summary_duration(tally, 99),
+                 summary_duration(tally, 100), summary_queued(tally));
 }
 
 static void write_kernel_histograms(const struct html_page *page, const GPtrArray *rows)
@@ -47,6 +47,33 @@ static void write_kernel_histograms(const struct html_page *page, const GPtrArra
     MARKUP(page->out, "</div>");
 }
 
+static void write_footnote(GString *out, const char *text)
+{
+    if (*text)
+        MARKUP(out, "<p class='faint'>$</p>\n", text);
+}
+
+static void open_kernels(GString *out, const char *title)
+{
+    MARKUP_TABLE(out, title, "Device", ">Launches", ">Timed", ">Total", ">Share", ">Median",
+                 ">99th", ">Longest", ">Queued");
+}
+
+/* In a table of their own, so that either can be sorted. */
+static void write_variants(const struct html_page *page, uint64_t all_ns)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    EACH_PTR(const struct command_row, kernel, page->profile->kernels)
+        if (profile_has_variants(kernel))
+            g_ptr_array_extend(rows, kernel->variants, NULL, NULL);
+    if (!rows->len)
+        return;
+    open_kernels(page->out, "Kernel, by program");
+    EACH_FIRST(const struct command_row, row, rows, MARKUP_MOST_ROWS)
+        write_kernel(page, row, all_ns);
+    markup_close_table(page->out, rows->len);
+}
+
 void page_kernels(const struct html_page *page)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
@@ -55,11 +82,12 @@ void page_kernels(const struct html_page *page)
     if (!rows->len)
         return;
     struct tally all = profile_all_kernels(page->profile);
-    MARKUP_TABLE(page->out, "Kernel", "Device", ">Launches", ">Timed", ">Total", ">Share",
-                 ">Median", ">99th", ">Longest", ">Queued");
+    open_kernels(page->out, "Kernel");
     EACH_FIRST(const struct command_row, row, rows, MARKUP_MOST_ROWS)
         write_kernel(page, row, tally_estimate_ns(&all));
     markup_close_table(page->out, rows->len);
+    write_footnote(page->out, summary_kernels_footnote(page->profile->kernels, MARKUP_MOST_ROWS));
+    write_variants(page, tally_estimate_ns(&all));
     write_kernel_histograms(page, rows);
 }
 
@@ -81,7 +109,7 @@ void page_transfers(const struct html_page *page)
         MARKUP_CELLS(out, units_count(row->tally.count),
                      row->bytes ? units_bytes(row->bytes) : UNITS_BLANK);
         write_total(out, &row->tally);
-        MARKUP_CELLS(out, summary_percentile(&row->tally.durations, 50), summary_bandwidth(row),
+        MARKUP_CELLS(out, summary_duration(&row->tally, 50), summary_bandwidth(row),
                      row->blocking ? units_time(row->blocked_ns) : UNITS_BLANK);
         if (i < MOST_HISTOGRAMS && row->tally.outcomes[WORK_TIMED] >= FEWEST_FOR_HISTOGRAM)
             page_histogram(figures, direction,
@@ -89,6 +117,7 @@ void page_transfers(const struct html_page *page)
                            SHADE_TRANSFER, &row->tally.durations);
     }
     markup_close_table(out, rows->len);
+    write_footnote(out, summary_transfers_footnote(rows, MARKUP_MOST_ROWS));
     g_string_append_printf(out, "<div class='figures'>%s</div>", figures->str);
 }
 
@@ -103,8 +132,9 @@ void page_calls(const struct html_page *page)
         MARKUP(out, "\n<tr><td>$", row->name);
         MARKUP_CELLS(out, units_count(row->count),
                      row->errors ? units_count(row->errors) : UNITS_BLANK,
-                     units_time(row->total_ns), units_time(row->total_ns / MAX(row->count, 1)),
-                     units_time(row->longest_ns));
+                     summary_call_time(row, row->total_ns),
+                     summary_call_time(row, row->total_ns / MAX(row->count, 1)),
+                     row->unmeasured < row->count ? units_time(row->longest_ns) : UNITS_BLANK);
     }
     markup_close_table(out, rows->len);
 }

@@ -9,29 +9,7 @@
 
 #include <inttypes.h>
 
-static struct unit_text estimate(uint64_t ns, bool is_estimate)
-{
-    struct unit_text cell = {"", ns};
-    snprintf(cell.text, sizeof cell.text, "%s%.30s", is_estimate ? "~" : "", units_time(ns).text);
-    return cell;
-}
-
-struct unit_text summary_total(const struct tally *tally)
-{
-    return tally_accounted(tally) ? estimate(tally_estimate_ns(tally), tally->estimated_count)
-                                  : UNITS_BLANK;
-}
-
-struct unit_text summary_error(const struct tally *tally)
-{
-    return tally->estimated_count ? units_share(tally_error_ns(tally), tally_estimate_ns(tally))
-                                  : UNITS_BLANK;
-}
-
-struct unit_text summary_percentile(const struct histogram *histogram, double percent)
-{
-    return histogram->weight ? units_time(histogram_percentile(histogram, percent)) : UNITS_BLANK;
-}
+enum { MOST_VARIANTS = 6 };
 
 static const char *device_cell(const struct page *page, const struct device_row *device)
 {
@@ -42,14 +20,29 @@ static void add_kernel(const struct page *page, table *rows, const struct comman
                        uint64_t all_ns, bool shows_timed)
 {
     const struct tally *tally = &row->tally;
-    TABLE_ROW(rows, row->name, device_cell(page, row->device),
+    TABLE_ROW(rows, summary_kernel_label(row), row->code ? "" : device_cell(page, row->device),
               units_count(profile_launches(row)).text,
               shows_timed ? units_count(tally->outcomes[WORK_TIMED]).text : "",
               summary_total(tally).text, summary_error(tally).text,
               tally_accounted(tally) ? units_share(tally_estimate_ns(tally), all_ns).text : "",
-              summary_percentile(&tally->durations, 50).text,
-              summary_percentile(&tally->durations, 99).text,
-              summary_percentile(&tally->queued, 50).text);
+              summary_duration(tally, 50).text, summary_duration(tally, 99).text,
+              summary_queued(tally).text);
+}
+
+static void add_variants(const struct page *page, table *rows, const struct command_row *kernel,
+                         uint64_t all_ns, bool shows_timed)
+{
+    size_t most =
+        page->most_rows == SIZE_MAX ? SIZE_MAX : MIN(page->most_rows / 2, MOST_VARIANTS - 1) + 1;
+    if (profile_has_variants(kernel))
+        EACH_FIRST(const struct command_row, variant, kernel->variants, most)
+            add_kernel(page, rows, variant, all_ns, shows_timed);
+}
+
+static void print_footnote(const struct page *page, const char *text)
+{
+    if (*text)
+        text_styled(page->out, TEXT_FAINT, TEXT_INDENT, "%s", text);
 }
 
 void section_kernels(const struct page *page)
@@ -63,11 +56,14 @@ void section_kernels(const struct page *page)
                                   ">Share", ">Median", ">99th", ">Queued");
     for (guint i = 0; i < profile->command_buffers->len; i++)
         add_kernel(page, rows, profile->command_buffers->pdata[i], all_ns, shows_timed);
-    for (guint i = 0; i < MIN(profile->kernels->len, page->most_rows); i++)
-        add_kernel(page, rows, profile->kernels->pdata[i], all_ns, shows_timed);
+    EACH_FIRST(const struct command_row, kernel, profile->kernels, page->most_rows) {
+        add_kernel(page, rows, kernel, all_ns, shows_timed);
+        add_variants(page, rows, kernel, all_ns, shows_timed);
+    }
     const struct device_row *only = profile->devices->len == 1 ? profile->devices->pdata[0] : NULL;
     section_print(page, only ? words_intern("Kernels on %s", only->name) : "Kernels", rows,
                   profile->kernels->len);
+    print_footnote(page, summary_kernels_footnote(profile->kernels, page->most_rows));
 }
 
 static char *size_text(const uint64_t *sizes, unsigned dimensions)
@@ -80,7 +76,8 @@ static char *size_text(const uint64_t *sizes, unsigned dimensions)
 static void print_sizes(const struct page *page, const struct command_row *kernel)
 {
     const char *place = device_cell(page, kernel->device);
-    text_heading(page->out, "%s%s%s, by work size", kernel->name, *place ? " on " : "", place);
+    text_heading(page->out, "%s%s%s%s%s, by work size", kernel->name, kernel->code ? " @" : "",
+                 kernel->code ? kernel->code : "", *place ? " on " : "", place);
     if (kernel->use.device)
         text_paragraph(page->out, TEXT_INDENT,
                        "Local memory: %s a work-group. Private memory: %s a work-item.",
@@ -94,28 +91,22 @@ static void print_sizes(const struct page *page, const struct command_row *kerne
         g_autofree char *local = size_text(row->size.local, row->size.dimensions);
         TABLE_ROW(rows, *global ? global : "others", *local == '0' ? "driver's choice" : local,
                   units_count(tally->count).text, summary_total(tally).text,
-                  summary_error(tally).text, summary_percentile(&tally->durations, 50).text,
-                  summary_percentile(&tally->durations, 99).text,
-                  summary_percentile(&tally->queued, 50).text);
+                  summary_error(tally).text, summary_duration(tally, 50).text,
+                  summary_duration(tally, 99).text, summary_queued(tally).text);
     }
     section_print(page, NULL, rows, kernel->sizes->len);
 }
 
 void section_kernel_sizes(const struct page *page)
 {
-    EACH_FIRST(const struct command_row, kernel, page->profile->kernels, page->most_rows)
-        if (kernel->sizes)
+    EACH_FIRST(const struct command_row, kernel, page->profile->kernels, page->most_rows) {
+        if (kernel->sizes && !profile_has_variants(kernel))
             print_sizes(page, kernel);
-}
-
-struct unit_text summary_bandwidth(const struct transfer_row *row)
-{
-    uint64_t ns = tally_estimate_ns(&row->tally);
-    if (!row->accounted_bytes || !tally_accounted(&row->tally))
-        return UNITS_BLANK;
-    if (profile_copied_nothing(row))
-        return (struct unit_text){"no copy", units_bandwidth(row->accounted_bytes, ns).number};
-    return units_bandwidth(row->accounted_bytes, ns);
+        EACH_FIRST(const struct command_row, variant, kernel->variants,
+                   profile_has_variants(kernel) ? page->most_rows : 0)
+            if (variant->sizes)
+                print_sizes(page, variant);
+    }
 }
 
 static void print_blocking(const struct page *page)
@@ -150,21 +141,26 @@ void section_transfers(const struct page *page)
                   row->bytes ? units_bytes(row->bytes).text : "", summary_total(&row->tally).text,
                   summary_error(&row->tally).text, summary_bandwidth(row).text);
     section_print(page, "Transfers", rows, transfers->len);
+    print_footnote(page, summary_transfers_footnote(transfers, page->most_rows));
     print_blocking(page);
 }
 
 static void print_busy_time(const struct page *page, const struct device_row *row)
 {
-    bool is_estimate = row->kernels.estimated_count || row->transfers.estimated_count;
+    bool is_sampled = row->kernels.estimated_count || row->transfers.estimated_count;
+    uint64_t error_ns = profile_busy_error_ns(row);
+    const char *busy = is_sampled || padding_matters(error_ns, row->busy_ns)
+                           ? words_intern("~%s, give or take %s", units_time(row->busy_ns).text,
+                                          units_time(error_ns).text)
+                           : words_intern("%s", units_time(row->busy_ns).text);
     text_paragraph(page->out, 2 * TEXT_INDENT,
-                   "Busy for %s: %s of the run, and %s from its first command to its last.",
-                   estimate(row->busy_ns, is_estimate).text,
+                   "Busy for %s: %s of the run, and %s from its first command to its last.", busy,
                    units_share(row->busy_ns, row->wall_ns).text,
                    units_share(row->busy_ns, row->active_ns).text);
 
     /* A command without times would pass for a gap. */
     g_autoptr(GString) text = g_string_new(NULL);
-    bool is_whole = row->kernels.outcomes[WORK_TIMED] == row->kernels.count && !is_estimate;
+    bool is_whole = row->kernels.outcomes[WORK_TIMED] == row->kernels.count && !is_sampled;
     for (size_t i = 0; is_whole && i < COVERAGE_GAPS && span_length(row->gaps[i].span); i++) {
         const struct idle_gap *gap = &row->gaps[i];
         g_string_append_printf(text, "%s%s at %s", i ? ", " : "",

@@ -13,13 +13,15 @@ static struct unit_text delay_cell(uint64_t ns)
     return ns >= NOTABLE_DELAY_NS ? units_time(ns) : UNITS_BLANK;
 }
 
-const char *summary_build_label(const struct build *build)
+const char *summary_build_label(const struct profile *profile, const struct build *build)
 {
     const struct program *program = build->program;
     const char *name =
         build->kernel_count > 1 ? words_intern("%s +%u", build->kernel, build->kernel_count - 1)
         : build->kernel         ? build->kernel
                                 : words_intern("program#%" PRIu64, program ? program->id : 0);
+    if (g_hash_table_contains(profile->shared_codes, catalog_code_word(build)))
+        name = words_intern("%s @%s", name, catalog_code_word(build));
     if (!g_str_equal(build->step, "build"))
         return words_intern("%s (%s)", name, build->step);
     return program && !g_str_equal(program->origin, "source")
@@ -27,12 +29,13 @@ const char *summary_build_label(const struct build *build)
                : name;
 }
 
-static void add_build(table *rows, const struct build_group *group, bool shows_count)
+static void add_build(const struct profile *profile, table *rows, const struct build_group *group,
+                      bool shows_count)
 {
     enum build_status status = group->first.build->status;
     g_autofree char *options = g_strstrip(g_strdup(group->first.build->options));
     bool was_put_off = MAX(group->later_calls_ns, group->first_launch_ns) >= NOTABLE_DELAY_NS;
-    TABLE_ROW(rows, summary_build_label(group->first.build),
+    TABLE_ROW(rows, summary_build_label(profile, group->first.build),
               status == BUILD_SUCCESS ? "" : catalog_status_word(status),
               shows_count ? units_count(group->count).text : "",
               status == BUILD_UNFINISHED ? "" : units_time(group->total_ns).text,
@@ -48,7 +51,7 @@ void section_builds(const struct page *page)
         TABLE("Program", "Status", ">Count", ">Total", ">In build", ">In queries", ">At launch",
               page->most_rows == SIZE_MAX ? "Options" : "~Options");
     for (guint i = 0; i < MIN(groups->len, page->most_rows); i++)
-        add_build(rows, groups->pdata[i], groups->len < page->profile->build_count);
+        add_build(page->profile, rows, groups->pdata[i], groups->len < page->profile->build_count);
     section_print(page, "Builds", rows, groups->len);
 }
 
@@ -63,9 +66,10 @@ void section_calls(const struct page *page)
             continue;
         shown++;
         TABLE_ROW(rows, row->name, units_count(row->count).text,
-                  row->errors ? units_count(row->errors).text : "", units_time(row->total_ns).text,
-                  units_time(row->total_ns / MAX(row->count, 1)).text,
-                  units_time(row->longest_ns).text);
+                  row->errors ? units_count(row->errors).text : "",
+                  summary_call_time(row, row->total_ns).text,
+                  summary_call_time(row, row->total_ns / MAX(row->count, 1)).text,
+                  row->unmeasured < row->count ? units_time(row->longest_ns).text : "");
     }
     section_print(&(struct page){page->out, page->profile, shown}, "Calls", rows, calls->len);
 }

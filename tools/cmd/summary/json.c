@@ -37,7 +37,7 @@ static json_t *process_json(const void *memory)
 static json_t *call_json(const struct call_row *row)
 {
     return JSON_NEW(FIELD(row, name), FIELD(row, count), FIELD(row, errors), FIELD(row, total_ns),
-                    FIELD(row, longest_ns));
+                    FIELD(row, longest_ns), FIELD(row, unmeasured));
 }
 
 static void set_outcomes(json_t *object, const uint64_t *outcomes)
@@ -49,8 +49,12 @@ static void set_outcomes(json_t *object, const uint64_t *outcomes)
 static void set_tally(json_t *object, const struct tally *tally)
 {
     set_outcomes(object, tally->outcomes);
-    JSON_ADD(object, FIELD(tally, total_ns));
-    if (tally->estimated_count)
+    JSON_ADD(object, FIELD(tally, total_ns), MEMBER("timed_by", tally_clock_word(tally)),
+             MEMBER("timed_inside", tally->ways.inside), FIELD(&tally->ways, passed_over));
+    if (tally->ways.padded)
+        JSON_ADD(object, MEMBER("event_excess_ns", tally->ways.excess_ns),
+                 MEMBER("rough_percentiles", tally->is_rough));
+    if (tally->estimated_count || tally->ways.doubt_ns)
         JSON_ADD(object, MEMBER("estimated_total_ns", tally_estimate_ns(tally)),
                  MEMBER("estimate_error_ns", tally_error_ns(tally)));
     if (!tally->durations.weight)
@@ -87,13 +91,13 @@ static json_t *size_json(const struct size_row *row)
     return object;
 }
 
-static json_t *kernel_json(const void *memory)
+static json_t *set_launches(json_t *object, const struct command_row *row)
 {
-    const struct command_row *row = memory;
-    json_t *object = JSON_ADD(row_on_device("name", row->name, row->device),
-                              MEMBER("launches", profile_launches(row)),
-                              MEMBER("in_command_buffers", row->replayed));
+    JSON_ADD(object, MEMBER("launches", profile_launches(row)),
+             MEMBER("in_command_buffers", row->replayed));
     set_tally(object, &row->tally);
+    if (row->copy_problem)
+        JSON_ADD(object, MEMBER("not_inside_because", row->copy_problem));
     if (row->use.device)
         JSON_ADD(object, MEMBER("local_memory_bytes", row->use.local_memory),
                  MEMBER("private_memory_bytes", row->use.private_memory));
@@ -101,6 +105,23 @@ static json_t *kernel_json(const void *memory)
         JSON_ADD(object,
                  MEMBER("sizes", JSON_LIST(struct size_row, size, row->sizes, size_json(size))));
     return object;
+}
+
+static json_t *variant_json(const struct command_row *row)
+{
+    return set_launches(
+        JSON_NEW(FIELD(row, code), MEMBER("options", row->build ? row->build->options : NULL)),
+        row);
+}
+
+static json_t *kernel_json(const struct command_row *row)
+{
+    json_t *object = set_launches(row_on_device("name", row->name, row->device), row);
+    if (profile_has_variants(row))
+        return JSON_ADD(object,
+                        MEMBER("variants", JSON_LIST(struct command_row, variant, row->variants,
+                                                     variant_json(variant))));
+    return JSON_ADD(object, FIELD((const struct command_row *)row->variants->pdata[0], code));
 }
 
 static json_t *command_json(const struct command_row *row)
@@ -127,7 +148,10 @@ static json_t *build_json(const struct build_cost *cost, const char *log)
     const struct build *build = cost->build;
     return JSON_NEW(FIELD(cost->catalog->process, pid), FIELD(build, step),
                     MEMBER("origin", build->program ? build->program->origin : NULL),
+
                     FIELD(build, options), FIELD(build, count),
+                    MEMBER("code", catalog_code_word(build)),
+
                     MEMBER("status", catalog_status_word(build->status)), MEMBER("log", log),
                     MEMBER("total_ns", build->duration_ns), FIELD(cost, later_calls_ns),
                     FIELD(cost, first_launch_ns));
@@ -160,7 +184,8 @@ static json_t *device_json(const struct device_row *row)
 {
     return JSON_NEW(FIELD(row, id), FIELD(row, host), FIELD(row, platform), FIELD(row, name),
                     MEMBER("type", selector_type_word(row->device ? row->device->type : 0)),
-                    FIELD(row, launches), FIELD(row, busy_ns), FIELD(row, active_ns),
+                    FIELD(row, launches), FIELD(row, busy_ns),
+                    MEMBER("busy_error_ns", profile_busy_error_ns(row)), FIELD(row, active_ns),
                     FIELD(row, wall_ns), MEMBER("gaps", gaps_json(row->gaps)));
 }
 

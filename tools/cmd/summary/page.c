@@ -12,6 +12,7 @@ const char *summary_phase_title(enum phase phase)
     static const char *const titles[PHASE_COUNT] = {
         [PHASE_KERNELS] = "Kernels running",
         [PHASE_TRANSFERS] = "Transfers",
+        [PHASE_TRACER] = "ocltrace's own work",
         [PHASE_BUILDS] = "Building",
         [PHASE_STARTUP] = "Start-up: drivers, contexts, queues",
         [PHASE_ENQUEUES] = "Enqueueing",

@@ -18,13 +18,24 @@ const char *summary_phase_title(enum phase phase);
 GArray *summary_warnings(const struct profile *profile);
 
 /* People know a program by its kernels. */
-const char *summary_build_label(const struct build *build);
+const char *summary_build_label(const struct profile *profile, const struct build *build);
 
 /* Cells of the tables: "" for what is not known, and an estimate opens with a tilde. */
 struct unit_text summary_total(const struct tally *tally);
 struct unit_text summary_error(const struct tally *tally);
-struct unit_text summary_percentile(const struct histogram *histogram, double percent);
+struct unit_text summary_duration(const struct tally *tally, double percent);
+struct unit_text summary_queued(const struct tally *tally); /* the median */
+struct unit_text summary_call_time(const struct call_row *row, uint64_t ns);
 struct unit_text summary_bandwidth(const struct transfer_row *row);
+
+/* A kernel's name, with the number of its programs if there are several; for a variant, its code.
+ */
+const char *summary_kernel_label(const struct command_row *row);
+
+/* What the star after an error means, and why kernels were not timed from inside, for the first
+ * rows of a table. Both are interned, and "" if no row has a star. */
+const char *summary_kernels_footnote(const GPtrArray *kernels, size_t most_rows);
+const char *summary_transfers_footnote(const GPtrArray *transfers, size_t most_rows);
 
 /* Tables show their `most_rows` most expensive rows. */
 void summary_print(FILE *out, const struct profile *profile, size_t most_rows);

@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+enum { MOST_RIVALS = 100 };
+
 static const char *const cause_names[BOUND_COUNT] = {
     [BOUND_DEVICE] = "the device",       [BOUND_TRANSFERS] = "transfers",
     [BOUND_LAUNCH_RATE] = "launch rate", [BOUND_BUILDS] = "builds",
@@ -32,6 +34,22 @@ const char *summary_subject(const struct profile *profile)
         profile->launches ? words_intern(", %s", words_count(profile->launches, "launch")) : "");
 }
 
+/* The first kernel, and those that may be above it for all that the errors tell. */
+static GPtrArray *rivals_for_first(const GPtrArray *kernels)
+{
+    GPtrArray *names = g_ptr_array_new();
+    const struct tally *first = &((const struct command_row *)kernels->pdata[0])->tally;
+    EACH_PTR(const struct command_row, row, kernels) {
+        uint64_t reach_ns =
+            tally_estimate_ns(&row->tally) + tally_error_ns(&row->tally) + tally_error_ns(first);
+        bool is_unsure = tally_is_estimate(first) || tally_is_estimate(&row->tally);
+        if (names->len < MOST_RIVALS &&
+            (&row->tally == first || (is_unsure && reach_ns > tally_estimate_ns(first))))
+            words_add(names, row->name);
+    }
+    return names;
+}
+
 /* Each of these continues "N% of the time was spent". */
 static const char *explain_device(const struct profile *profile, const struct bound *bound)
 {
@@ -42,8 +60,13 @@ static const char *explain_device(const struct profile *profile, const struct bo
     const struct command_row *top = profile->kernels->len > 1 ? profile->kernels->pdata[0] : NULL;
     if (!top || !tally_estimate_ns(&top->tally))
         return "running kernels.";
-    return words_intern("running kernels. The most expensive is %s, with %s of the kernel time.",
-                        top->name,
+    g_autoptr(GPtrArray) rivals = rivals_for_first(profile->kernels);
+    if (rivals->len > 1)
+        return words_intern(
+            "running kernels. The times are too rough to tell which of %s is the most expensive.",
+            words_join(rivals));
+    return words_intern("running kernels. The most expensive is %s, with %s%s of the kernel time.",
+                        summary_kernel_label(top), tally_is_estimate(&all) ? "about " : "",
                         units_share(tally_estimate_ns(&top->tally), tally_estimate_ns(&all)).text);
 }
 
@@ -141,10 +164,11 @@ const char *summary_verdict(const struct profile *profile)
 
     uint64_t wall_ns = profile->split.wall_ns, ns = bound.ns[bound.kind];
     size_t processes = profile->processes_in_split;
+    struct tally work = profile_all_work(profile);
+    bool is_estimate = work.estimated_count || padding_matters(tally_doubt_ns(&work), ns);
     words_addf(sentences, "Bound by %s: %s%s of the %stime (%s%s) was spent %s",
-               cause_names[bound.kind], profile->estimated_count ? "about " : "",
-               units_share(ns, wall_ns).text, profile->is_partial ? "recorded " : "",
-               units_time(ns).text,
+               cause_names[bound.kind], is_estimate ? "about " : "", units_share(ns, wall_ns).text,
+               profile->is_partial ? "recorded " : "", units_time(ns).text,
                processes > 1 ? words_intern(", over %zu processes", processes) : "",
                explain(profile, &bound));
     if (bound.runner_up != BOUND_NONE && bound.ns[bound.runner_up] >= ns / 2)

@@ -59,19 +59,17 @@ static void add_count(GArray *warnings, const char *id, uint64_t count, const ch
 static void add_missing_times(GArray *warnings, const struct profile *profile)
 {
     const uint64_t *outcomes = profile->outcomes;
-    uint64_t unwatched = 0, replayed = 0;
-    EACH_PTR(const struct device_row, row, profile->devices)
-        unwatched +=
-            row->kernels.outcomes[WORK_UNWATCHED] + row->transfers.outcomes[WORK_UNWATCHED];
+    struct tally work = profile_all_work(profile);
+    uint64_t passed_over = MIN(work.ways.passed_over, work.outcomes[WORK_UNWATCHED]), replayed = 0;
     EACH_PTR(const struct command_row, other, profile->kernels)
         replayed += other->replayed;
 
     add_count(warnings, "failed-commands", outcomes[WORK_FAILED], "failed on the device.");
     add_count(warnings, "unfinished", outcomes[WORK_UNFINISHED],
               "had not been seen to finish when the trace ended, and cannot be timed.");
-    add_count(warnings, "untimed", outcomes[WORK_UNTIMED],
+    add_count(warnings, "untimed", work.outcomes[WORK_UNTIMED],
               "got no times from the driver, or impossible ones, and cannot count in totals.");
-    add_count(warnings, "timing-off", unwatched - profile->estimated_count,
+    add_count(warnings, "timing-off", work.outcomes[WORK_UNWATCHED] - passed_over,
               "ran with device timing off.");
     if (profile->estimated_count)
         warnings_add(
@@ -79,6 +77,11 @@ static void add_missing_times(GArray *warnings, const struct profile *profile)
             "Timing was sampled. Times marked ~ include an estimate for the %s commands that were "
             "passed over; their errors are at 95%% confidence.",
             units_count(profile->estimated_count).text);
+    if (passed_over > profile->estimated_count)
+        warnings_add(warnings, "sampled",
+                     "Timing was sampled to keep its cost low. It passed over %s whose like have "
+                     "no times to estimate them from.",
+                     words_count(passed_over - profile->estimated_count, "command"));
     if (replayed)
         warnings_add(
             warnings, "command-buffers",
@@ -89,14 +92,21 @@ static void add_missing_times(GArray *warnings, const struct profile *profile)
 
 static void add_distortion(GArray *warnings, const struct profile *profile)
 {
-    uint64_t cost_ns = bound_distortion_ns(profile);
-    if (cost_ns)
-        warnings_add(
-            warnings, "timing-overhead",
-            "Timing each of %s short commands probably slowed this run, by roughly %s. Record it "
-            "with 'ocltrace run --timing sampled' to see it nearer its own speed.",
-            units_count(profile->added_events[0] + profile->added_events[1]).text,
-            units_time(cost_ns).text);
+    struct distortion cost = bound_distortion(profile);
+    if (!cost.events && !cost.inside)
+        return;
+    /* Only where there are many events for each that is skipped can sampling do much better. */
+    bool can_sample =
+        cost.events > cost.inside && cost.events > profile_all_work(profile).ways.passed_over;
+    warnings_add(warnings, "timing-overhead",
+                 "Timing %s short commands probably slowed this run%s%s. Record it with 'ocltrace "
+                 "run --timing %s' to see it nearer its own speed.",
+                 units_count(cost.events + cost.inside).text,
+                 cost.most_ns ? ", by up to about " : "",
+                 cost.most_ns ? units_time(cost.most_ns).text : "",
+                 !can_sample                                           ? "off"
+                 : profile->added_events[EVENT_PADDED] && !cost.inside ? "auto"
+                                                                       : "sampled");
 }
 
 static void add_failed_builds(GArray *warnings, const struct profile *profile)

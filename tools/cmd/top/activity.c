@@ -4,7 +4,7 @@
 #include "model/warnings.h"
 #include "trace/string_hash.h"
 
-enum { STUCK_NS = 1000000000 };
+enum { STUCK_NS = 1000000000, MOST_VARIANTS = 64 };
 
 /* One process's consumer of the walk. */
 struct watcher {
@@ -55,9 +55,28 @@ static struct activity_row *kernel_row(struct activity *activity, struct activit
         row = g_new0(struct activity_row, 1);
         row->name = name;
         row->device = device;
+        row->variants = g_ptr_array_new_with_free_func(g_free);
         g_hash_table_insert(device->kernels, (void *)name, row);
         g_ptr_array_add(activity->kernels, row);
     }
+    return row;
+}
+
+static struct activity_row *variant_row(struct activity_row *parent, const struct kernel *kernel)
+{
+    const struct build *build = kernel ? kernel->build : NULL;
+    uint32_t key = build ? build->code : 0;
+    EACH_PTR(struct activity_row, row, parent->variants)
+        if (row->key == key && !row->is_rest)
+            return row;
+    EACH_PTR(struct activity_row, row, parent->variants)
+        if (row->is_rest)
+            return row;
+    bool is_rest = parent->variants->len == MOST_VARIANTS;
+    struct activity_row *row =
+        NEW(activity_row, parent->name, parent->device, .key = key, .is_rest = is_rest,
+            .code = is_rest ? "others" : catalog_code_word(build));
+    g_ptr_array_add(parent->variants, row);
     return row;
 }
 
@@ -71,13 +90,23 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
     device->in_flight++;
     for (size_t i = 0; i < work_launch_count(work); i++) {
         struct work_launch launch = work_launch(work, i);
-        recent_add(&kernel_row(one->activity, device, launch.kernel, work)->commands, time_ns,
-                   launch.count);
+        struct activity_row *row = kernel_row(one->activity, device, launch.kernel, work);
+        recent_add(&row->commands, time_ns, launch.count);
+        recent_add(&variant_row(row, launch.kernel)->commands, time_ns, launch.count);
     }
     if (work->kind == WORK_TRANSFER) {
         recent_add(&one->activity->transfers[work->direction].commands, time_ns, 1);
         recent_add(&one->activity->transfers[work->direction].bytes, time_ns, work->bytes);
     }
+}
+
+static void add_time(struct activity_row *row, const struct work *work, int64_t end_ns)
+{
+    uint64_t weight = MAX(work->period, 1);
+    recent_add(&row->timed, end_ns, weight);
+    recent_add(&row->device_ns, end_ns, weight * work->duration_ns);
+    row->doubt_ns += weight * work->doubt_ns;
+    row->is_sampled |= weight > 1;
 }
 
 static void take_finish(void *context, const struct walk *walk, const struct work *work)
@@ -95,13 +124,15 @@ static void take_finish(void *context, const struct walk *walk, const struct wor
     extend(activity, span.end_ns);
     recent_spans_add(&device->spans, span);
     recent_add(&device->unsampled_ns, span.end_ns, (weight - 1) * work->duration_ns);
+    recent_add(&device->doubt_ns, span.end_ns, work->doubt_ns);
     if (work->kind == WORK_REPLAY)
         return;
     struct activity_row *row = work->kind == WORK_KERNEL
                                    ? kernel_row(activity, device, work->kernel, work)
                                    : &activity->transfers[work->direction];
-    recent_add(&row->timed, span.end_ns, weight);
-    recent_add(&row->device_ns, span.end_ns, weight * work->duration_ns);
+    add_time(row, work, span.end_ns);
+    if (work->kind == WORK_KERNEL)
+        add_time(variant_row(row, work->kernel), work, span.end_ns);
 }
 
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
@@ -234,7 +265,9 @@ struct activity_busy activity_busy(const struct activity *activity,
     uint64_t length = span_length(window);
     uint64_t unsampled_ns = MIN(length, recent_sum(&device->unsampled_ns, window));
     uint64_t busy_ns = recent_spans_covered(&device->spans, window) + unsampled_ns;
-    return (struct activity_busy){MIN(busy_ns, length), length, unsampled_ns > 0};
+    return (struct activity_busy){
+        MIN(busy_ns, length), length,
+        unsampled_ns > 0 || padding_matters(recent_sum(&device->doubt_ns, window), busy_ns)};
 }
 
 static void free_device(void *row)
@@ -245,12 +278,18 @@ static void free_device(void *row)
     g_free(device);
 }
 
+static void free_kernel(void *row)
+{
+    g_ptr_array_unref(((struct activity_row *)row)->variants);
+    g_free(row);
+}
+
 struct activity *activity_new(struct ocltrace *trace)
 {
     struct activity *activity = g_new0(struct activity, 1);
     activity->follower = (struct follower){trace, activity, takes_process, .consumer = new_watcher};
     activity->devices = g_ptr_array_new_with_free_func(free_device);
-    activity->kernels = g_ptr_array_new_with_free_func(g_free);
+    activity->kernels = g_ptr_array_new_with_free_func(free_kernel);
     activity->stuck = g_array_new(FALSE, FALSE, sizeof(struct activity_call));
     for (enum work_direction direction = 0; direction < DIRECTION_COUNT; direction++)
         activity->transfers[direction].name = work_direction_word(direction);

@@ -11,6 +11,13 @@ struct activity_row {
     const struct activity_device *device; /* NULL for a transfer */
     struct recent commands, bytes;        /* by the time of the enqueue */
     struct recent timed, device_ns;       /* by the time of the end, with sampled ones weighted */
+    uint64_t doubt_ns;                    /* of `device_ns`, over all time */
+    bool is_sampled;
+    /* A variant's, as in model/profile.h. */
+    const char *code;
+    uint32_t key;        /* the same as a number */
+    bool is_rest;        /* it has all that came after too many others */
+    GPtrArray *variants; /* of a kernel: its rows for each code */
 };
 
 struct activity_device {
@@ -18,6 +25,7 @@ struct activity_device {
     uint64_t in_flight;                   /* enqueued, and not yet seen to finish */
     struct recent_spans spans;
     struct recent unsampled_ns; /* an estimate for what sampling passed over */
+    struct recent doubt_ns;     /* what padded events may be off by */
     GHashTable *kernels;        /* their rows, by interned name */
 };
 

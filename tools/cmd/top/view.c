@@ -9,7 +9,12 @@
 
 #include <inttypes.h>
 
-enum { MOST_STUCK = 5, BAR_CELLS = 20, FULL_TRANSFERS_WIDTH = 76 };
+enum { MOST_STUCK = 5, MOST_VARIANTS = 3, BAR_CELLS = 20, FULL_TRANSFERS_WIDTH = 76 };
+
+static bool is_rough(const struct activity_row *row)
+{
+    return padding_matters(row->doubt_ns, row->device_ns.total);
+}
 
 static gint busiest_first(gconstpointer left, gconstpointer right, gpointer window)
 {
@@ -27,6 +32,18 @@ static gint busiest_first(gconstpointer left, gconstpointer right, gpointer wind
 static void sort_kernels(const struct activity *activity)
 {
     g_ptr_array_sort_with_data(activity->kernels, busiest_first, (void *)&activity->window);
+    EACH_PTR(const struct activity_row, row, activity->kernels)
+        g_ptr_array_sort_with_data(row->variants, busiest_first, (void *)&activity->window);
+}
+
+static bool has_rough_row(const struct activity *activity)
+{
+    bool found = false;
+    EACH_PTR(const struct activity_row, row, activity->kernels)
+        found |= is_rough(row);
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        found |= is_rough(&activity->transfers[i]);
+    return found;
 }
 
 static void print_holdings(const struct activity *activity, FILE *out, int indent)
@@ -66,6 +83,9 @@ static void print_state(const struct activity *activity, FILE *out, int indent)
                        activity->running ? "" : " of its work");
     else
         text_paragraph(out, indent, "Nothing has been enqueued.");
+    if (has_rough_row(activity))
+        text_paragraph(out, indent,
+                       "Times marked ~ are estimates: this driver's events add microseconds.");
     if (activity->last_failed) {
         const char *status = error_name(activity->last_status);
         text_paragraph(out, indent, "Failed calls: %s. The last was %s%s%s.",
@@ -115,14 +135,28 @@ static void print_devices(const struct activity *activity, FILE *out, int indent
 static struct unit_text mean_time(const struct activity_row *row, struct span window)
 {
     uint64_t count = recent_sum(&row->timed, window);
-    if (count)
-        return units_time(recent_sum(&row->device_ns, window) / count);
-    return row->timed.total ? units_time(row->device_ns.total / row->timed.total) : UNITS_WORD("-");
+    if (!row->timed.total)
+        return UNITS_WORD("-");
+    return units_about(units_time(count ? recent_sum(&row->device_ns, window) / count
+                                        : row->device_ns.total / row->timed.total),
+                       is_rough(row));
+}
+
+/* The count is exact, whereas a few samples that each stand for thousands may add up to anything.
+ */
+static uint64_t total_ns(const struct activity_row *row)
+{
+    if (!row->is_sampled || !row->timed.total)
+        return row->device_ns.total;
+    double mean = (double)row->device_ns.total / (double)row->timed.total;
+    return (uint64_t)MIN(mean * (double)row->commands.total, 1e18);
 }
 
 static struct unit_text total_time(const struct activity_row *row)
 {
-    return row->timed.total ? units_time(row->device_ns.total) : UNITS_WORD("-");
+    return row->timed.total
+               ? units_about(units_time(total_ns(row)), row->is_sampled || is_rough(row))
+               : UNITS_WORD("-");
 }
 
 /* A rate that rounds to nothing must not read as a standstill. */
@@ -151,16 +185,29 @@ static void print_transfers(const struct activity *activity, FILE *out, int inde
     table_print_section(rows, out, indent, NULL);
 }
 
+static void add_kernel(const struct activity *activity, table *rows, const struct activity_row *row)
+{
+    g_autofree char *name = row->code ? g_strconcat("  @", row->code, NULL) : g_strdup(row->name);
+    TABLE_ROW(rows, name, activity->devices->len > 1 && !row->code ? row->device->label : "",
+              rate(&row->commands, activity->window).text, mean_time(row, activity->window).text,
+              units_count(row->commands.total).text, total_time(row).text);
+}
+
+/* Variants get the lines that kernels leave over. */
 static void print_kernels(const struct activity *activity, FILE *out, int indent, size_t most)
 {
     g_autoptr(table) rows = TABLE("~Kernel", "Device", ">Rate/s", ">Mean", ">Launches", ">Time");
     const GPtrArray *kernels = activity->kernels;
     sort_kernels(activity);
-    EACH_FIRST(const struct activity_row, row, kernels, most)
-        TABLE_ROW(rows, row->name, activity->devices->len > 1 ? row->device->label : "",
-                  rate(&row->commands, activity->window).text,
-                  mean_time(row, activity->window).text, units_count(row->commands.total).text,
-                  total_time(row).text);
+    size_t spare = most - MIN(kernels->len, most);
+    EACH_FIRST(const struct activity_row, row, kernels, most) {
+        add_kernel(activity, rows, row);
+        size_t shown =
+            row->variants->len > 1 ? MIN(MIN(row->variants->len, MOST_VARIANTS), spare) : 0;
+        EACH_FIRST(const struct activity_row, variant, row->variants, shown)
+            add_kernel(activity, rows, variant);
+        spare -= shown;
+    }
     table_print_section(rows, out, indent, NULL);
     if (kernels->len > most)
         text_line(out, indent, "and %zu more", kernels->len - most);
@@ -178,7 +225,8 @@ void view_print(const struct activity *activity, FILE *out, int indent, size_t m
 static json_t *row_json(const struct activity_row *row, struct span window)
 {
     return JSON_NEW(FIELD(row, name), MEMBER("count", row->commands.total),
-                    MEMBER("bytes", row->bytes.total), MEMBER("total_ns", row->device_ns.total),
+                    MEMBER("bytes", row->bytes.total), MEMBER("total_ns", total_ns(row)),
+                    MEMBER("estimated", (bool)(row->is_sampled || is_rough(row))),
                     MEMBER("recent_count", recent_sum(&row->commands, window)),
                     MEMBER("recent_bytes", recent_sum(&row->bytes, window)),
                     MEMBER("recent_ns", recent_sum(&row->device_ns, window)));
@@ -215,9 +263,14 @@ json_t *view_json(const struct activity *activity)
     json_t *kernels = json_array(), *transfers = json_array();
     sort_kernels(activity);
     EACH_PTR(const struct activity_row, row, activity->kernels) {
-        json_array_append_new(kernels, JSON_ADD(row_json(row, activity->window),
-                                                MEMBER("device", row->device->id),
-                                                FIELD(row->device, host)));
+        json_t *variants =
+            row->variants->len < 2
+                ? NULL
+                : JSON_LIST(struct activity_row, variant, row->variants,
+                            JSON_ADD(row_json(variant, activity->window), FIELD(variant, code)));
+        json_array_append_new(
+            kernels, JSON_ADD(row_json(row, activity->window), MEMBER("variants", variants),
+                              MEMBER("device", row->device->id), FIELD(row->device, host)));
     }
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
         if (activity->transfers[i].commands.total)

@@ -9,7 +9,9 @@ enum { LONGEST_LIST = 256 };
     X(KEY_RESULT, "result")   X(KEY_ERROR, "error")         X(KEY_ALTERED, "altered") \
     X(KEY_OUTCOME, "outcome") X(KEY_GLOBAL, "global")       X(KEY_LOCAL, "local") \
     X(KEY_BYTES, "bytes")     X(KEY_DIRECTION, "direction") X(KEY_QUEUED, "queued_ns") \
-    X(KEY_CALLS, "calls")     X(KEY_LAUNCHES, "launches")   X(KEY_PERIOD, "sampled_one_in")
+    X(KEY_CALLS, "calls")     X(KEY_LAUNCHES, "launches")   X(KEY_PERIOD, "sampled_one_in") \
+    X(KEY_CLOCK, "timed_by")  X(KEY_EXCESS, "event_excess_ns") X(KEY_DOUBT, "error_ns") \
+    X(KEY_CODE, "code")       X(KEY_DURATION, "duration")
 /* clang-format on */
 
 enum key { KEYS(API_ENUMERATOR) KEY_COUNT };
@@ -124,8 +126,20 @@ static void write_call(struct details_writer *writer, const struct ocltrace_call
     }
     if (call->status)
         put_error(writer, call->status);
+    if (call->start_ns == call->end_ns)
+        put_word(writer, KEY_DURATION, "not measured");
     if (call->altered)
         put_word(writer, KEY_ALTERED, "by a setting");
+}
+
+static void write_timing(struct details_writer *writer, const struct work *work)
+{
+    put_number(writer, KEY_QUEUED, (uint64_t)(work->start_ns - work->queued_ns));
+    put_word(writer, KEY_CLOCK, work_clock_word(work));
+    if (work->timed_by == TIMED_BY_PADDED_EVENT) {
+        put_number(writer, KEY_EXCESS, work->excess_ns);
+        put_number(writer, KEY_DOUBT, work->doubt_ns);
+    }
 }
 
 static void write_work(struct details_writer *writer, const struct work *work)
@@ -141,8 +155,10 @@ static void write_work(struct details_writer *writer, const struct work *work)
             launches += work_launch(work, i).count;
         put_number(writer, KEY_LAUNCHES, launches);
     }
+    if (work->kernel && work->kernel->has_namesake)
+        put_word(writer, KEY_CODE, catalog_code_word(work->kernel->build));
     if (work->outcome == WORK_TIMED)
-        put_number(writer, KEY_QUEUED, (uint64_t)(work->start_ns - work->queued_ns));
+        write_timing(writer, work);
     else
         put_word(writer, KEY_OUTCOME, work_outcome_word(work->outcome));
     if (work->outcome == WORK_FAILED)
@@ -173,7 +189,7 @@ void details_write(const struct slice *slice, struct details_writer *writer)
         write_call(writer, &event->call);
     else if (event->kind == OCLTRACE_NOTE)
         write_note(writer, &event->note);
-    else
+    else if (event->kind != OCLTRACE_OWN_TIME)
         put_number(writer, KEY_CALLS, event->missing_calls);
 }
 

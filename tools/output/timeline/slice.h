@@ -9,8 +9,9 @@ enum slice_kind {
     SLICE_KERNEL,
     SLICE_COMMAND_BUFFER,
     SLICE_TRANSFER,
-    SLICE_COMMAND, /* a marker, a barrier or the like */
-    SLICE_MARK,    /* an instant: a note, or a gap in the trace */
+    SLICE_COMMAND,  /* a marker, a barrier or the like */
+    SLICE_MARK,     /* an instant: a note, or a gap in the trace */
+    SLICE_OWN_TIME, /* the library's */
     SLICE_KIND_COUNT
 };
 
@@ -24,16 +25,18 @@ struct slice {
     const char *outcome; /* of a call "ok", "failed" or "unfinished"; work_outcome_word(); or "" */
     int32_t status;
     bool has_failed, has_duration;
-    int64_t duration_ns; /* of a command, the driver's own END minus START */
+    int64_t duration_ns; /* of a command, see struct work */
 
-    const struct ocltrace_event *event; /* of a mark, or of a call that returned */
+    const struct ocltrace_event *event; /* of a mark, of own time, or of a call that returned */
     const struct work *work;            /* of a command */
     struct details *details;            /* see timeline/details.h */
 };
 
 static inline bool slice_is_instant(const struct slice *slice)
 {
-    return slice->kind == SLICE_MARK || (slice->work && slice->work->outcome != WORK_TIMED);
+    return slice->kind == SLICE_MARK ||
+           (slice->kind == SLICE_CALL && slice->event && !slice->has_duration) ||
+           (slice->work && slice->work->outcome != WORK_TIMED);
 }
 
 /* NULL unless it is a call that returned. */

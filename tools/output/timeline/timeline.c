@@ -139,9 +139,26 @@ static void follow_memory(struct timeline *timeline, uint64_t bytes, const struc
                           bytes);
 }
 
+/* It lies a nanosecond inside its bounds, so that viewers cannot confuse its end with a call's. */
+static void take_own_time(struct timeline *timeline, const struct ocltrace_event *event)
+{
+    struct slice slice = {
+        .kind = SLICE_OWN_TIME, .outcome = "", .has_duration = true, .event = event};
+    if (!place(timeline, &slice, event->own_time.start_ns + 1, event->own_time.end_ns - 1))
+        return;
+    slice.duration_ns = slice.end_ns - slice.start_ns;
+    slice.name = labels_get(&timeline->labels, "ocltrace");
+    slice.track = tracks_for_thread(timeline->current.tracks, event->thread);
+    emit(timeline, &slice);
+}
+
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     struct timeline *timeline = context;
+    if (event->kind == OCLTRACE_OWN_TIME) {
+        take_own_time(timeline, event);
+        return;
+    }
     bool is_call = event->kind == OCLTRACE_CALL;
     struct slice slice = {.kind = is_call ? SLICE_CALL : SLICE_MARK, .outcome = "", .event = event};
     if (event->kind == OCLTRACE_TIMES ||
@@ -154,7 +171,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
         slice.outcome = event->call.failed ? "failed" : "ok";
         slice.status = event->call.status;
         slice.has_failed = event->call.failed;
-        slice.has_duration = true;
+        slice.has_duration = event->call.end_ns > event->call.start_ns;
         slice.duration_ns = slice.end_ns - slice.start_ns;
     } else {
         slice.name = labels_get(&timeline->labels,
@@ -229,6 +246,7 @@ struct timeline *timeline_new(const struct ocltrace *trace, const struct timelin
         [SLICE_CALL] = "call",         [SLICE_KERNEL] = "kernel",
         [SLICE_TRANSFER] = "transfer", [SLICE_COMMAND_BUFFER] = "command-buffer",
         [SLICE_COMMAND] = "command",   [SLICE_MARK] = "mark",
+        [SLICE_OWN_TIME] = "own-time",
     };
     struct pool *pool = pool_new();
     struct labels labels = {pool, pool_table(pool, string_hash, g_str_equal), sink->label,

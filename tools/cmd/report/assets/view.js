@@ -150,7 +150,7 @@ function describe(place) {
         return [`${formatBytes(piece.total)} held`, `from a change ${when}`,
             piece.longest > piece.total ? `after a peak of ${formatBytes(piece.longest)}` : ""];
     if (piece.count === 1)
-        return [piece.name, `${formatTime(piece.total)} ${when}`,
+        return [piece.name, piece.total ? `${formatTime(piece.total)} ${when}` : when,
             piece.enqueue ? `${formatTime(piece.start - piece.enqueue.time)} after its enqueue` : "",
             piece.details, row.name];
     return [`${piece.count.toLocaleString("en")} ${row.kind === "thread" ? "calls" : "commands"}`,

@@ -1,0 +1,33 @@
+/* The sum of some calls' durations, in ticks or in nanoseconds. A duration of 0 was not measured.
+ * Slow calls are, so those that were not are taken to be like the quick ones that were. */
+#pragma once
+
+#include <stdint.h>
+
+/* Starts as zeros. */
+struct durations {
+    uint64_t count, unmeasured, measured_total, longest;
+    uint64_t quick_count, quick_total;
+};
+
+static inline void durations_add(struct durations *sums, uint64_t duration)
+{
+    enum { LONGEST_QUICK = 2000 };
+    sums->count++;
+    if (!duration) {
+        sums->unmeasured++;
+        return;
+    }
+    sums->measured_total += duration;
+    sums->longest = duration > sums->longest ? duration : sums->longest;
+    if (duration <= LONGEST_QUICK) {
+        sums->quick_count++;
+        sums->quick_total += duration;
+    }
+}
+
+static inline uint64_t durations_total(const struct durations *sums)
+{
+    double mean = sums->quick_count ? (double)sums->quick_total / (double)sums->quick_count : 0;
+    return sums->measured_total + (uint64_t)(mean * (double)sums->unmeasured);
+}
