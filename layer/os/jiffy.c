@@ -1,5 +1,7 @@
 #include "os/jiffy.h"
 
+#include "os/checkers.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +10,8 @@
 static const uint32_t never;
 const volatile uint32_t *jiffy = &never;
 
-/* The page that the kernel shares with clock_gettime(). Only its first is always there to read. */
+/* The page that the kernel shares with clock_gettime(). Only its first is always there to read, and
+ * Valgrind takes even that for unmapped. */
 static const volatile uint64_t *find_page(void)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
@@ -26,7 +29,7 @@ static const volatile uint64_t *find_page(void)
 void jiffy_find(void)
 {
     enum { WORDS = 4096 / sizeof(uint64_t), TRIES = 3 };
-    const volatile uint64_t *page = find_page();
+    const volatile uint64_t *page = checkers_have_valgrind() ? NULL : find_page();
     struct timespec now;
     for (int try = 0; page && try < TRIES && !clock_gettime(CLOCK_REALTIME_COARSE, &now); try++) {
         for (size_t i = 1; i < WORDS; i++) {

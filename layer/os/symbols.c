@@ -96,6 +96,8 @@ static void scan(const struct module *module, bool calls, reference_visitor *vis
     const char *names = dynamic_table(module, DT_STRTAB);
     size_t count =
         dynamic_value(module, calls ? DT_PLTRELSZ : RELOCATIONS_SIZE) / sizeof *relocations;
+    if (!relocations || !symbols || !names)
+        return;
     for (size_t i = calls ? 0 : dynamic_value(module, RELATIVE_COUNT); i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[relocations[i].r_info >> SYMBOL_SHIFT];
         uintptr_t slot = module->bias + relocations[i].r_offset;

@@ -15,15 +15,26 @@ static const char *const *sanitized(const char *sanitizer, const char *mode)
     return test_keep(g_memdup2(ARGS("setarch", "-R", program, mode), 5 * sizeof(char *)));
 }
 
-TEST_EACH(a_clean_program_stays_clean_under_thread_sanitizer, 3)
+TEST_EACH(a_clean_program_stays_clean_under_thread_sanitizer, 2)
 {
-    use_fake_driver("");
     const char *const *argv = sanitized("thread", "threads");
-    assert_status(RUN(.argv = argv, .way = WAY_PRELOAD + _i, .trace = TRACE), 0);
+    assert_status(RUN(.argv = argv, .way = _i ? WAY_RUN : WAY_PRELOAD, .trace = TRACE), 0);
     ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", TRACE), "kernels/0/timed"), 1 + 4 * 20 * 20);
 }
 
-TEST(and_its_own_race_is_still_found)
+TEST_EACH(what_the_library_passes_between_threads_is_no_race, 2)
+{
+    use_fake_driver("");
+    const char *library =
+        test_format("tests/reach/libreach_handoff_%s.so", _i ? "inside" : "alone");
+    RUN(.argv = sanitized("thread", "threads"), .trace = TRACE,
+        .env = ARGS(test_format("LD_PRELOAD=%s", test_build_path(library)),
+                    "TSAN_OPTIONS=log_path=./report"));
+    ck_assert_uint_eq(scratch_count("report.*"), _i ? 0 : 1);
+    ck_assert(scratch_exists(TRACE) == _i);
+}
+
+TEST(a_programs_own_race_is_still_found)
 {
     use_fake_driver("");
     RUN(.argv = sanitized("thread", "race"), .way = WAY_PRELOAD, .trace = TRACE,
