@@ -8,7 +8,11 @@
 struct histogram {
     uint64_t weight, least, most;
     unsigned first_bucket, bucket_count;
-    uint64_t **pages; /* one for each power of two that occurs */
+    /* A program may have many kernels that each run a few times, so the first buckets are listed.
+     */
+    unsigned listed_count;
+    struct histogram_bucket *listed;
+    uint64_t **pages; /* in their place: one for each power of two that occurs */
 };
 
 void histogram_add(struct histogram *histogram, uint64_t value, uint64_t weight);

@@ -130,6 +130,86 @@ static const char *write_builds(uint64_t count)
     return writer_save(writer, "t.oclt");
 }
 
+/* A command's peak memory starts from that of the test that forks it. */
+static const char *save_and_free(struct writer *writer)
+{
+    const char *path = writer_save(writer, "t.oclt");
+    writer_free(writer);
+    return path;
+}
+
+/* Each build has a program of its own, as in a service that compiles for each request. */
+static const char *write_like_builds(uint64_t count)
+{
+    struct writer *writer = writer_new();
+    writer_process(writer, 1, 100, true);
+    for (uint64_t id = 1; id <= count; id++) {
+        add_program(writer, id, SOURCE_BLOB);
+        writer_note(writer, "build", 0);
+        writer_number_field(writer, "id", id);
+        writer_number_field(writer, "program", id);
+        writer_text_field(writer, "step", "build");
+        writer_number_field(writer, "device", 1);
+        writer_end(writer);
+        writer_note(writer, "built", 0);
+        writer_number_field(writer, "build", id);
+        writer_number_field(writer, "status", id == count);
+        writer_end(writer);
+    }
+    writer_blob(writer, SOURCE_BLOB, "kernel", strlen("kernel"));
+    return save_and_free(writer);
+}
+
+static const char *write_brief_threads(uint64_t count)
+{
+    struct writer *writer = writer_new();
+    writer_process(writer, 1, 100, true);
+    for (uint32_t thread = 1; thread <= count; thread++) {
+        writer_chunk(writer, CHUNK_CALLS, thread, 0);
+        writer_simple_call(writer, KIND_FINISH, 10 * (uint64_t)thread, 1, QUEUE);
+        writer_header(writer)->closed = 1;
+    }
+    return save_and_free(writer);
+}
+
+static const struct {
+    const char *(*write)(uint64_t count);
+    const char *command, *option;
+    long most_bytes_each;
+} things_that_are_gone[] = {
+    {write_like_builds, "dump", "--errors", 20},    {write_like_builds, "top", "--once", 400},
+    {write_like_builds, "summary", "--json", 500},  {write_like_builds, "audit", "--json", 400},
+    {write_brief_threads, "check", "--json", 1200},
+};
+
+TEST_EACH(what_is_gone_takes_little_memory, G_N_ELEMENTS(things_that_are_gone))
+{
+    enum { FEW = 5000, MANY = 45000 };
+#ifdef __SANITIZE_ADDRESS__
+    test_skip("the sanitizer keeps what is freed");
+#endif
+    __auto_type thing = things_that_are_gone[_i];
+    long few_kib = OCLTRACE(thing.command, thing.option, thing.write(FEW))->peak_rss_kib;
+    struct outcome *many = OCLTRACE(thing.command, thing.option, thing.write(MANY));
+    assert_status(many, 0);
+    ck_assert_int_lt(many->peak_rss_kib - few_kib, (MANY - FEW) * thing.most_bytes_each / 1024);
+}
+
+TEST(the_last_of_many_builds_and_threads_still_counts)
+{
+    json_t *summary = OCLTRACE_JSON("summary", write_like_builds(3000));
+    ck_assert_int_eq(jq_length(summary, "builds"), 3000);
+    ck_assert_str_eq(jq_text(summary, "builds/2998/status"), "success");
+    ck_assert_str_eq(jq_text(summary, "builds/2999/status"), "error");
+    ck_assert_str_eq(jq_text(summary, "builds/2999/origin"), "source");
+    json_t *calls = OCLTRACE_JSON_LINES("dump", write_brief_threads(1000));
+    json_int_t thread = 0;
+    for (size_t i = 0; i < json_array_size(calls); i++)
+        if (json_object_get(json_array_get(calls, i), "args"))
+            ck_assert_int_eq(jq_int(calls, "%zu/thread", i), ++thread);
+    ck_assert_int_eq(thread, 1000);
+}
+
 TEST(a_shared_log_is_not_repeated_without_end)
 {
     enum { BUILDS = 400, MOST_BYTES = 70 << 20 };

@@ -14,6 +14,7 @@ TEST(only_the_last_seconds_count_towards_a_rate)
     ck_assert_uint_eq(recent_per_second(&recent, recent_window(0, MS(11000))), 1000);
     ck_assert_uint_eq(recent_per_second(&recent, recent_window(0, MS(60000))), 0);
     ck_assert_uint_eq(recent.total, 7000 * 50 + 3000 * 2 + 1000);
+    recent_clear(&recent);
 }
 
 TEST(a_young_program_is_measured_from_its_start)
@@ -21,6 +22,7 @@ TEST(a_young_program_is_measured_from_its_start)
     struct recent recent = {0};
     recent_add(&recent, MS(5010), 10);
     ck_assert_uint_eq(recent_per_second(&recent, recent_window(MS(5010), MS(5260))), 40);
+    recent_clear(&recent);
 }
 
 TEST(overlapping_spans_count_once_and_old_ones_go)

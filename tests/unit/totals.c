@@ -106,7 +106,12 @@ static json_t *summary_of(struct ocltrace *trace, const struct digest *digest)
     walk_advance(walk, SIZE_MAX);
     walk_close(walk);
     profile_finish(self.profile);
-    return test_keep(summary_json(self.profile));
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    summary_print_json(out, summary_json(self.profile), self.profile);
+    fclose(out);
+    return jq_parse(test_keep(text));
 }
 
 /* A walk rounds each call to nanoseconds, and the totals only their sum. */

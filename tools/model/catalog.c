@@ -1,5 +1,6 @@
 #include "model/catalog.h"
 
+#include "trace/facts.h"
 #include "trace/string_hash.h"
 
 enum { MOST_TARGETS = 256, MOST_INPUTS = 256 };
@@ -20,7 +21,13 @@ enum note_kind {
     NOTE_KINDS
 };
 
+enum { ALL_KINDS = (1 << NOTE_KINDS) - 1 };
+
+/* A program may build without end, so a build costs as little here as it can. */
 struct catalog_index {
+    unsigned kinds; /* a bit for each that is read */
+    GPtrArray *no_inputs;
+    GArray *latest_targets[2]; /* of a build that has begun, and of one that has ended */
     size_t notes_read[NOTE_KINDS];
     GHashTable *by_id[NOTE_KINDS];
     GHashTable *last_by_name; /* of struct kernel */
@@ -35,7 +42,7 @@ static void *find(const struct catalog *catalog, enum note_kind kind, uint64_t i
 static void enter(struct catalog *catalog, enum note_kind kind, GPtrArray *list, const void *item,
                   size_t size)
 {
-    void *copy = pool_keep(catalog->pool, g_memdup2(item, size), g_free);
+    void *copy = g_memdup2(item, size);
     g_ptr_array_add(list, copy);
     g_hash_table_add(catalog->index->by_id[kind], copy);
 }
@@ -127,10 +134,11 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
 
 static void read_program(struct catalog *catalog, const struct ocltrace_note *note)
 {
-    struct program program = {
-        ocltrace_number(note, "id"),   text_of(note, "origin"),       note,
-        ocltrace_number(note, "blob"), ocltrace_number(note, "blob"), pool_list(catalog->pool),
-        pool_list(catalog->pool)};
+    struct program program = {ocltrace_number(note, "id"), text_of(note, "origin"),
+                              ocltrace_number(note, "blob"), ocltrace_number(note, "blob"),
+                              .inputs = ocltrace_field(note, "input", NULL)
+                                            ? pool_list(catalog->pool)
+                                            : catalog->index->no_inputs};
     const struct ocltrace_field *input = NULL;
     while (program.inputs->len < MOST_INPUTS && (input = ocltrace_field(note, "input", input)))
         g_ptr_array_add(program.inputs, find(catalog, PROGRAM, input->number));
@@ -144,17 +152,45 @@ static void read_source_key(struct catalog *catalog, const struct ocltrace_note 
         program->key = ocltrace_number(note, "key");
 }
 
-static void read_targets(struct catalog *catalog, const struct ocltrace_note *note, GArray *targets)
+static bool are_targets(const GArray *array, const struct build_target *targets, guint count)
 {
+    bool are_same = array && array->len == count;
+    for (guint i = 0; are_same && i < count; i++) {
+        const struct build_target *other = &g_array_index(array, struct build_target, i);
+        are_same = other->device == targets[i].device && other->status == targets[i].status &&
+                   other->log == targets[i].log;
+    }
+    return are_same;
+}
+
+static const GArray *read_targets(struct catalog *catalog, const struct ocltrace_note *note,
+                                  GArray **latest)
+{
+    struct build_target targets[MOST_TARGETS];
     const struct ocltrace_field *device = NULL, *status = NULL, *log = NULL;
-    for (guint i = 0; i < MOST_TARGETS && (device = ocltrace_field(note, "device", device)); i++) {
+    guint count = 0;
+    while (count < MOST_TARGETS && (device = ocltrace_field(note, "device", device))) {
         status = ocltrace_field(note, "device_status", status);
         log = ocltrace_field(note, "log", log);
-        g_array_set_size(targets, i + 1);
-        g_array_index(targets, struct build_target, i) =
+        targets[count++] =
             (struct build_target){find(catalog, DEVICE, device->number),
                                   status ? (int32_t)status->number : 0, log ? log->number : 0};
     }
+    if (!are_targets(*latest, targets, count))
+        *latest =
+            g_array_append_vals(POOL_ARRAY(catalog->pool, struct build_target), targets, count);
+    return *latest;
+}
+
+static void add_build(struct catalog *catalog, struct program *program, struct build *build)
+{
+    if (!program->first_build) {
+        program->first_build = build;
+        return;
+    }
+    if (!program->later_builds)
+        program->later_builds = pool_list(catalog->pool);
+    g_ptr_array_add(program->later_builds, build);
 }
 
 /* Unlike the hashes of tables, this is the same in every run of the tool. */
@@ -187,13 +223,12 @@ static void read_build(struct catalog *catalog, const struct ocltrace_note *note
         NUMBER(asynchronous),
         .count = 1,
         .start_ns = note->time_ns,
-        .targets = POOL_ARRAY(catalog->pool, struct build_target),
+        .targets = read_targets(catalog, note, &catalog->index->latest_targets[0]),
     };
-    read_targets(catalog, note, build.targets);
     build.code = code_of(&build);
     enter(catalog, BUILD, catalog->builds, &build, sizeof build);
     if (build.program)
-        g_ptr_array_add(build.program->builds, find(catalog, BUILD, build.id));
+        add_build(catalog, LINK(PROGRAM, program), find(catalog, BUILD, build.id));
 }
 
 static void read_built(struct catalog *catalog, const struct ocltrace_note *note)
@@ -205,7 +240,8 @@ static void read_built(struct catalog *catalog, const struct ocltrace_note *note
     build->duration_ns = (uint64_t)MAX(duration_ns, 0);
     build->error = (int32_t)ocltrace_number(note, "status");
     build->status = build->error ? BUILD_ERROR : BUILD_SUCCESS;
-    read_targets(catalog, note, build->targets);
+    if (ocltrace_field(note, "device", NULL))
+        build->targets = read_targets(catalog, note, &catalog->index->latest_targets[1]);
 }
 
 static void find_namesakes(struct catalog *catalog, struct kernel *kernel)
@@ -267,51 +303,75 @@ static const struct {
     [UNRECORDED] = {"unrecorded", read_unrecorded},
 };
 
-static void read_notes(struct catalog *catalog, const struct ocltrace_facts *facts, size_t kinds)
+struct reading_of_kind {
+    struct catalog *catalog;
+    enum note_kind kind;
+};
+
+static void read_note(void *context, const struct ocltrace_note *note)
 {
-    for (size_t kind = 0; kind < kinds; kind++) {
-        size_t count = ocltrace_note_count(facts, readers[kind].name);
-        for (size_t *next = &catalog->index->notes_read[kind]; *next < count; ++*next)
-            readers[kind].read(catalog, ocltrace_note(facts, readers[kind].name, *next));
-    }
+    const struct reading_of_kind *reading = context;
+    readers[reading->kind].read(reading->catalog, note);
 }
 
 void catalog_update(struct catalog *catalog, const struct ocltrace_facts *facts)
 {
-    read_notes(catalog, facts, NOTE_KINDS);
+    size_t *read = catalog->index->notes_read;
+    for (enum note_kind kind = 0; kind < NOTE_KINDS; kind++)
+        if (catalog->index->kinds >> kind & 1)
+            read[kind] = facts_visit_notes(facts, readers[kind].name, read[kind], read_note,
+                                           &(struct reading_of_kind){catalog, kind});
 }
 
-static struct catalog *read_catalog(const struct ocltrace_facts *facts, size_t kinds)
+static GPtrArray *owning_list(struct pool *pool)
+{
+    return POOL_KEEP(pool, g_ptr_array_new_with_free_func(g_free), g_ptr_array_unref);
+}
+
+static struct catalog *read_catalog(const struct ocltrace_facts *facts, unsigned kinds)
 {
     struct catalog *catalog = g_rc_box_new(struct catalog);
     struct pool *pool = pool_new();
     *catalog = (struct catalog){
         .process = ocltrace_facts_process(facts),
-        .loaders = pool_list(pool),
-        .platforms = pool_list(pool),
-        .devices = pool_list(pool),
-        .programs = pool_list(pool),
-        .builds = pool_list(pool),
-        .kernels = pool_list(pool),
+        .loaders = owning_list(pool),
+        .platforms = owning_list(pool),
+        .devices = owning_list(pool),
+        .programs = owning_list(pool),
+        .builds = owning_list(pool),
+        .kernels = owning_list(pool),
         .unrecorded = pool_list(pool),
-        .index = POOL_NEW(pool, catalog_index, .last_by_name = pool_table(pool, NULL, NULL)),
+        .index = POOL_NEW(pool, catalog_index, kinds, .last_by_name = pool_table(pool, NULL, NULL),
+                          .no_inputs = pool_list(pool)),
         .pool = pool,
     };
     for (size_t kind = 0; kind < NOTE_KINDS; kind++)
         catalog->index->by_id[kind] = pool_table(pool, number_hash, g_int64_equal);
-    read_notes(catalog, facts, kinds);
+    catalog_update(catalog, facts);
     return catalog;
 }
 
 struct catalog *catalog_new(const struct ocltrace_facts *facts)
 {
-    return read_catalog(facts, NOTE_KINDS);
+    return read_catalog(facts, ALL_KINDS);
+}
+
+struct catalog *catalog_of_kernels(const struct ocltrace_facts *facts)
+{
+    if (!ocltrace_facts_process(facts)->exited)
+        return catalog_new(facts);
+    struct catalog *catalog =
+        read_catalog(facts, ALL_KINDS - (1 << PROGRAM | 1 << SOURCE_KEY | 1 << BUILD | 1 << BUILT));
+    if (g_hash_table_size(catalog->index->last_by_name) == catalog->kernels->len)
+        return catalog;
+    catalog_unref(catalog);
+    return catalog_new(facts);
 }
 
 struct catalog *catalog_of_devices(const struct ocltrace_process *process)
 {
     struct ocltrace_facts *facts = ocltrace_facts_open(process);
-    struct catalog *catalog = read_catalog(facts, DEVICE + 1);
+    struct catalog *catalog = read_catalog(facts, 1 << LOADER | 1 << PLATFORM | 1 << DEVICE);
     ocltrace_facts_close(facts);
     return catalog;
 }
@@ -358,7 +418,9 @@ const struct kernel *catalog_kernel(const struct catalog *catalog, uint64_t id)
 
 const struct build *catalog_latest_build(const struct program *program, uint64_t before)
 {
-    const GPtrArray *builds = program ? program->builds : NULL;
+    if (!program || !program->first_build || program->first_build->id >= before)
+        return NULL;
+    const GPtrArray *builds = program->later_builds;
     guint low = 0, high = builds ? builds->len : 0;
     while (low < high) {
         guint middle = low + (high - low) / 2;
@@ -367,7 +429,7 @@ const struct build *catalog_latest_build(const struct program *program, uint64_t
         else
             high = middle;
     }
-    return low ? builds->pdata[low - 1] : NULL;
+    return low ? builds->pdata[low - 1] : program->first_build;
 }
 const struct kernel_use *catalog_kernel_use(const struct kernel *kernel,
                                             const struct device *device)

@@ -42,12 +42,12 @@ struct device {
 
 struct program {
     uint64_t id;
-    const char *origin;               /* source, il, binary, built-in or link */
-    const struct ocltrace_note *note; /* for its blobs, while the facts are open */
-    uint64_t blob;                    /* the first */
-    uint64_t key;                     /* of its code, the same from one run to the next */
-    GPtrArray *inputs; /* of a link: the first 256 programs, NULL for a missing one */
-    GPtrArray *builds; /* in order */
+    const char *origin; /* source, il, binary, built-in or link */
+    uint64_t blob;      /* the first; its note has them all */
+    uint64_t key;       /* of its code, the same from one run to the next */
+    GPtrArray *inputs;  /* of a link: the first 256 programs, NULL for a missing one */
+    const struct build *first_build;
+    GPtrArray *later_builds; /* in order, or NULL */
 };
 
 enum build_status { BUILD_UNFINISHED, BUILD_SUCCESS, BUILD_ERROR };
@@ -69,9 +69,9 @@ struct build {
     uint32_t code;  /* names the code and the options, in any process and any run; never 0 */
     uint64_t count; /* 1, unless the totals have put it in the place of so many like builds */
     int64_t start_ns;
-    uint64_t duration_ns; /* of them all */
-    GArray *targets;      /* of struct build_target */
-    const char *kernel;   /* the name of the first of its kernels, or NULL */
+    uint64_t duration_ns;  /* of them all */
+    const GArray *targets; /* of struct build_target; like builds may share it */
+    const char *kernel;    /* the name of the first of its kernels, or NULL */
     unsigned kernel_count;
 };
 
@@ -104,6 +104,8 @@ struct catalog {
 
 /* Shared by count: catalog_unref() undoes catalog_new() and each catalog_ref(). */
 struct catalog *catalog_new(const struct ocltrace_facts *facts);
+/* Has programs and builds only if they may be needed to tell kernels of one name apart. */
+struct catalog *catalog_of_kernels(const struct ocltrace_facts *facts);
 struct catalog *catalog_of_devices(const struct ocltrace_process *process); /* with no code */
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);

@@ -18,7 +18,7 @@ struct digest *stored_totals_read(const struct ocltrace_process *process)
 bool stored_totals_have_more_builds(const struct digest *totals, const struct ocltrace_facts *facts)
 {
     return totals->run.build_notes >
-           ocltrace_note_count(facts, "build") + ocltrace_note_count(facts, "built");
+           facts_count_notes(facts, "build") + facts_count_notes(facts, "built");
 }
 
 /* Totals that are not whole lag behind the records, which is worse than a folded loop. */

@@ -139,6 +139,17 @@ struct objects_notes walk_notes_of(const struct ocltrace_facts *facts)
     return (struct objects_notes){facts, count_notes, note_at, note_by_id};
 }
 
+static struct catalog *catalog_for(const struct walker *walker)
+{
+    const struct walk *walk = &walker->walk;
+    bool skips_builds = walker->consumers < walker->consumers_end;
+    for (const struct consumer *each = walker->consumers; each < walker->consumers_end; each++)
+        skips_builds &= each->skips_builds;
+    return skips_builds   ? catalog_of_kernels(walk->facts)
+           : walk->totals ? stored_totals_catalog(walk->totals, walk->facts)
+                          : catalog_new(walk->facts);
+}
+
 /* `start` has the facts, which the walk takes over, and the members that concern the totals. */
 static struct walk *open_walk(struct walk start, const struct consumer *consumers, size_t count)
 {
@@ -150,8 +161,7 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
     struct objects_observer observer = {object_created, object_released, object_forgotten, walker};
 
     POOL_KEEP(pool, walk->facts, ocltrace_facts_close);
-    walk->catalog =
-        walk->totals ? stored_totals_catalog(walk->totals, walk->facts) : catalog_new(walk->facts);
+    walk->catalog = catalog_for(walker);
     POOL_KEEP(pool, walk->catalog, catalog_unref);
     walk->objects = objects_new(walk_notes_of(walk->facts), &observer);
     walker->enqueues = POOL_KEEP(pool, enqueues_new(walk->objects), enqueues_free);

@@ -65,7 +65,8 @@ struct consumer {
 
     bool (*wants_graph)(const struct ocltrace_process *process);
     bool wants_accesses;
-    bool wants_all; /* every call, decoded */
+    bool skips_builds; /* if all do, the catalog is catalog_of_kernels() */
+    bool wants_all;    /* every call, decoded */
     enum consumer_reads reads;
 };
 

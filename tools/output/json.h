@@ -59,3 +59,14 @@ json_t *output_json_report(void);
 
 /* Takes over the reference. */
 void output_json_print(FILE *out, json_t *report);
+
+/* The same for a report that ends with long lists. Their elements are printed and freed one by one,
+ * since in memory they would take many times the room of their text. */
+struct json_stream {
+    FILE *out;
+    bool is_in_list, has_element;
+};
+struct json_stream output_json_begin(FILE *out, json_t *report); /* which has a member */
+void output_json_open_list(struct json_stream *stream, const char *key);
+void output_json_put(struct json_stream *stream, json_t *element);
+void output_json_end(struct json_stream *stream);

@@ -4,7 +4,7 @@
 #include "trace/thread.h"
 
 /* All the threads' windows together, until they reach their smallest size. */
-enum { WINDOW_BUDGET = 16 << 20 };
+enum { WINDOW_BUDGET = 16 << 20, MOST_AWAKE = 256 };
 
 /* Analyses index tables by a thread's number, so a trace may not choose a huge one. */
 enum { HIGHEST_KEPT_NUMBER = 1 << 16 };
@@ -80,7 +80,12 @@ static void wake_threads(struct ocltrace_events *events)
 
     for (guint i = 0; i < events->threads->len; i++) {
         struct thread *thread = events->threads->pdata[i];
-        if (!thread->has_event && (thread->has_event = thread_advance(thread, &events->reading)))
+        if (thread->has_event)
+            continue;
+        /* A program may have had thousands of threads, one after another. */
+        thread->has_event = (i >= MOST_AWAKE && thread_doze(thread, &events->reading)) ||
+                            thread_advance(thread, &events->reading);
+        if (thread->has_event)
             g_ptr_array_add(events->heap, thread);
     }
     for (guint i = events->heap->len / 2; i-- > 0;)

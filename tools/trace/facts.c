@@ -8,9 +8,15 @@
 
 _Static_assert(OCLTRACE_MAX_FUNCTIONS == RECORD_KIND_MASK + 1, "any kind can index a table");
 
+/* A program can leave notes without end, and few readers want them all at once. So until someone
+ * asks for a name's notes, those beyond this many are only counted. */
+enum { MOST_UNASKED = 1024 };
+
 struct note_list {
     GPtrArray *notes;
     GTree *by_id;
+    size_t unkept; /* of those that came after `notes` */
+    bool is_asked;
 };
 
 static void free_list(gpointer pointer)
@@ -19,6 +25,21 @@ static void free_list(gpointer pointer)
     g_tree_unref(list->by_id);
     g_ptr_array_unref(list->notes);
     g_free(list);
+}
+
+static struct note_list *new_list(struct ocltrace_facts *facts, const char *name, bool is_asked)
+{
+    struct note_list *list = g_new(struct note_list, 1);
+    *list = (struct note_list){g_ptr_array_new_with_free_func(g_free), g_tree_new(order_numbers),
+                               .is_asked = is_asked};
+    g_hash_table_replace(facts->notes, g_strdup(name), list);
+    return list;
+}
+
+static struct note_list *list_for(struct ocltrace_facts *facts, const char *name)
+{
+    struct note_list *list = g_hash_table_lookup(facts->notes, name);
+    return list ? list : new_list(facts, name, strcmp(name, "function") == 0);
 }
 
 static void add_function(struct ocltrace_facts *facts, const struct ocltrace_note *note)
@@ -32,18 +53,12 @@ static void add_function(struct ocltrace_facts *facts, const struct ocltrace_not
 
 void facts_forget_notes(struct ocltrace_facts *facts, const char *name)
 {
-    g_hash_table_remove(facts->notes, name);
+    new_list(facts, name, true);
 }
 
 void facts_add_note(struct ocltrace_facts *facts, struct ocltrace_note *note)
 {
-    struct note_list *list = g_hash_table_lookup(facts->notes, note->name);
-    if (!list) {
-        list = g_new(struct note_list, 1);
-        *list =
-            (struct note_list){g_ptr_array_new_with_free_func(g_free), g_tree_new(order_numbers)};
-        g_hash_table_insert(facts->notes, (gpointer)note->name, list);
-    }
+    struct note_list *list = list_for(facts, note->name);
     g_ptr_array_add(list->notes, note);
 
     const struct ocltrace_field *id = ocltrace_field(note, "id", NULL);
@@ -53,19 +68,35 @@ void facts_add_note(struct ocltrace_facts *facts, struct ocltrace_note *note)
         add_function(facts, note);
 }
 
+static void keep_note(struct ocltrace_facts *facts, struct window *window,
+                      const struct record *record)
+{
+    struct ocltrace_note *note = note_keep(
+        window, record, process_time_ns(facts->process, record->ticks), &facts->note_bytes);
+    if (note)
+        facts_add_note(facts, note);
+}
+
+static void take_note(struct ocltrace_facts *facts, struct window *window,
+                      const struct record *record)
+{
+    struct cursor body = record->body, text = cursor_bytes(&body);
+    g_autofree char *name = g_strndup((const char *)text.at, cursor_left(&text));
+    struct note_list *list = list_for(facts, name ? name : "");
+    if (list->is_asked || list->notes->len < MOST_UNASKED)
+        keep_note(facts, window, record);
+    else
+        list->unkept++;
+}
+
 static void read_notes(struct ocltrace_facts *facts, struct window *window)
 {
     if (!chunk_reread(&window->chunk))
         return;
     struct record record;
-    while (window_peek(window, &record) && window_take(window, &record)) {
-        if (record.kind != RECORD_NOTE)
-            continue;
-        struct ocltrace_note *note = note_keep(
-            window, &record, process_time_ns(facts->process, record.ticks), &facts->note_bytes);
-        if (note)
-            facts_add_note(facts, note);
-    }
+    while (window_peek(window, &record) && window_take(window, &record))
+        if (record.kind == RECORD_NOTE)
+            take_note(facts, window, &record);
     window_release(window);
 }
 
@@ -98,7 +129,7 @@ struct ocltrace_facts *ocltrace_facts_open(const struct ocltrace_process *proces
     facts->process = process_of(process);
     facts->windows = g_array_new(false, false, sizeof(struct window));
     facts->spill = g_byte_array_new();
-    facts->notes = g_hash_table_new_full(string_hash, g_str_equal, NULL, free_list);
+    facts->notes = g_hash_table_new_full(string_hash, g_str_equal, g_free, free_list);
     facts_catch_up(facts);
     return facts;
 }
@@ -128,23 +159,91 @@ static const struct ocltrace_facts *current(const struct ocltrace_facts *facts)
     return facts;
 }
 
-size_t ocltrace_note_count(const struct ocltrace_facts *facts, const char *name)
+/* A second reading of the notes of one name, as far as the first has come. Starts as zeros. */
+struct rereading {
+    guint next_window;
+    uint64_t end_position;
+    struct window window;
+    struct record record;
+};
+
+static bool reread_next(const struct ocltrace_facts *facts, const char *name, struct rereading *at)
+{
+    for (;;) {
+        while (window_peek(&at->window, &at->record) && at->record.position < at->end_position &&
+               window_take(&at->window, &at->record))
+            if (at->record.kind == RECORD_NOTE && note_is_named(at->record.body, name))
+                return true;
+        window_release(&at->window);
+        if (at->next_window == facts->windows->len)
+            return false;
+        const struct window *first =
+            &g_array_index(facts->windows, struct window, at->next_window++);
+        window_init(&at->window, WINDOW_LARGEST, facts->spill);
+        window_enter(&at->window, &first->chunk);
+        at->end_position = first->end_position;
+    }
+}
+
+/* The list with all its notes, or NULL. Those that were kept unasked have been shown to nobody. */
+static const struct note_list *ask_for(const struct ocltrace_facts *shared, const char *name)
+{
+    struct ocltrace_facts *facts = (struct ocltrace_facts *)current(shared);
+    struct note_list *list = g_hash_table_lookup(facts->notes, name);
+    if (list && list->unkept) {
+        list = new_list(facts, name, true);
+        for (struct rereading at = {0}; reread_next(facts, name, &at);)
+            keep_note(facts, &at.window, &at.record);
+    }
+    if (list)
+        list->is_asked = true;
+    return list;
+}
+
+size_t facts_count_notes(const struct ocltrace_facts *facts, const char *name)
 {
     const struct note_list *list = g_hash_table_lookup(current(facts)->notes, name);
+    return list ? list->notes->len + list->unkept : 0;
+}
+
+size_t facts_visit_notes(const struct ocltrace_facts *facts, const char *name, size_t first,
+                         void (*visit)(void *context, const struct ocltrace_note *note),
+                         void *context)
+{
+    size_t count = facts_count_notes(facts, name);
+    if (first >= count)
+        return first;
+    /* To read them all again for each new one would take quadratic time. */
+    const struct note_list *list =
+        first ? ask_for(facts, name) : g_hash_table_lookup(facts->notes, name);
+    for (size_t i = first; !list->unkept && i < list->notes->len; i++)
+        visit(context, list->notes->pdata[i]);
+    for (struct rereading at = {0}; list->unkept && reread_next(facts, name, &at);) {
+        g_autofree struct ocltrace_note *note =
+            note_decode(&at.window, &at.record, process_time_ns(facts->process, at.record.ticks));
+        if (note)
+            visit(context, note);
+    }
+    return list->notes->len + list->unkept;
+}
+
+size_t ocltrace_note_count(const struct ocltrace_facts *facts, const char *name)
+{
+    const struct note_list *list = ask_for(facts, name);
     return list ? list->notes->len : 0;
 }
 
 const struct ocltrace_note *ocltrace_note(const struct ocltrace_facts *facts, const char *name,
                                           size_t index)
 {
-    const struct note_list *list = g_hash_table_lookup(current(facts)->notes, name);
+    const struct note_list *list = ask_for(facts, name);
     return list && index < list->notes->len ? list->notes->pdata[index] : NULL;
 }
 
 const struct ocltrace_note *ocltrace_note_by_id(const struct ocltrace_facts *facts,
                                                 const char *name, uint64_t id)
 {
-    const struct note_list *list = g_hash_table_lookup(current(facts)->notes, name);
+    const struct note_list *list = ask_for(facts, name);
     return list ? g_tree_lookup(list->by_id, &id) : NULL;
 }
 

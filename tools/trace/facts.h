@@ -18,3 +18,10 @@ void facts_catch_up(struct ocltrace_facts *facts);
 /* For notes from elsewhere than the facts' chunks. The second takes over its note. */
 void facts_forget_notes(struct ocltrace_facts *facts, const char *name);
 void facts_add_note(struct ocltrace_facts *facts, struct ocltrace_note *note);
+
+/* Unlike the public functions, these two do not make the notes stay in memory. The second shows
+ * each from index `first` on for a moment, and returns the index at which to go on. */
+size_t facts_count_notes(const struct ocltrace_facts *facts, const char *name);
+size_t facts_visit_notes(const struct ocltrace_facts *facts, const char *name, size_t first,
+                         void (*visit)(void *context, const struct ocltrace_note *note),
+                         void *context);

@@ -56,10 +56,7 @@ static void enter_chunk(struct thread *thread, const struct chunk *chunk)
     window_enter(&thread->window, chunk);
     thread->has_chunk = true;
     thread->queued = 0;
-    if (thread->slots)
-        memset(thread->slots, 0, HANDLE_SLOTS * sizeof *thread->slots);
-    else
-        thread->slots = g_new0(uint64_t, HANDLE_SLOTS);
+    g_clear_pointer(&thread->slots, g_free);
     if (chunk->header.calls_before > thread->calls_passed)
         thread->missing_calls = chunk->header.calls_before - thread->calls_passed;
     thread->calls_passed = chunk->header.calls_before;
@@ -83,6 +80,8 @@ static bool find_more(struct thread *thread, const struct reading *reading)
             return false;
         enter_chunk(thread, g_tree_node_value(next));
     }
+    if (!thread->slots)
+        thread->slots = g_new0(uint64_t, HANDLE_SLOTS);
     thread->public.tid = current->header.tid;
     memcpy(thread->public.name, current->header.thread_name, sizeof current->header.thread_name);
     return true;
@@ -94,6 +93,8 @@ static void finish_thread(struct thread *thread, const struct reading *reading)
     const struct chunk *chunk = &thread->window.chunk;
     uint64_t ticks = thread->window.ticks;
     window_release(&thread->window);
+    if (chunk->header.closed && !thread->window.is_abandoned)
+        g_clear_pointer(&thread->slots, g_free);
     if (thread->public.calls)
         thread->public.last_ns = MAX(thread->public.last_ns, process_time_ns(process, ticks));
     if (chunk->header.closed || chunk->header.in_call == thread->last_in_call)
@@ -155,9 +156,32 @@ static bool consider_record(struct thread *thread, struct reading *reading)
     return true;
 }
 
+bool thread_doze(struct thread *thread, struct reading *reading)
+{
+    GTreeNode *first = g_tree_node_first(thread->stream->chunks);
+    if (!first || thread->has_chunk || reading->starts_at_end)
+        return false;
+    const struct chunk *chunk = g_tree_node_value(first);
+    struct window window;
+    struct record record;
+    window_init(&window, WINDOW_SMALLEST, reading->spill);
+    window_enter(&window, chunk);
+    thread->is_dormant = window_peek(&window, &record);
+    if (thread->is_dormant) {
+        uint64_t origin = reading->facts->process->state.origin_ticks;
+        uint64_t duration = record.kind >= RECORD_FIRST_CALL ? cursor_varint(&record.body) : 0;
+        thread->order = (int64_t)(record.ticks - duration - origin);
+        if (chunk->header.calls_before) /* a gap comes first */
+            thread->order = MIN(thread->order, (int64_t)(chunk->header.base_ticks - origin));
+    }
+    window_release(&window);
+    return thread->is_dormant;
+}
+
 bool thread_advance(struct thread *thread, struct reading *reading)
 {
     thread->public.in_call = NULL;
+    thread->is_dormant = false;
     while (!thread->missing_calls) {
         if (thread->public.calls && !thread->window.is_abandoned)
             skip_calls(thread, reading);
@@ -232,6 +256,8 @@ bool thread_deliver(struct thread *thread, struct reading *reading)
     struct ocltrace_event *event = &reading->event;
     struct record *record = &thread->record;
     bool is_gap = thread->missing_calls != 0;
+    if (thread->is_dormant)
+        return false;
     if (!is_gap && !window_take(&thread->window, record))
         return false;
     event->thread = &thread->public;

@@ -33,6 +33,7 @@ struct thread {
 
     /* The event that is next: a gap, or else the record. */
     bool has_event;
+    bool is_dormant; /* neither: it has not been read yet, and will have nothing before `order` */
     uint64_t missing_calls;
     struct record record;
     int64_t order; /* ticks since the origin */
@@ -40,6 +41,10 @@ struct thread {
 
 struct thread *thread_new(const struct stream *stream, size_t window_size, struct reading *reading);
 void thread_free(struct thread *thread);
+
+/* Instead of a first thread_advance(): only finds when the thread starts, and holds no buffer until
+ * then. Its first thread_deliver() gives nothing. Returns false if it has no record yet. */
+bool thread_doze(struct thread *thread, struct reading *reading);
 
 /* Moves to the next event that is wanted. Returns false if there is none for now. */
 bool thread_advance(struct thread *thread, struct reading *reading);

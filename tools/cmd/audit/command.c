@@ -68,8 +68,7 @@ static int run(const struct invocation *invocation)
     verdict_reach(done, trace, may_probe);
     const char *unmet = expected ? judge_expectation(done, last_ns ? &stretch : NULL) : NULL;
     if (invocation->json) {
-        output_json_print(stdout, JSON_ADD(report_audit_json(done),
-                                           MEMBER("warnings", reading_warnings_json(trace))));
+        report_audit_json(done, reading_warnings_json(trace), stdout);
     } else {
         report_audit(done, verbose, stdout);
     }

@@ -17,7 +17,7 @@ void report_device_table(const struct machine *machine, bool with_use, FILE *out
 /* The tree of platforms and devices, with their properties. */
 void report_device_tree(const struct machine *machine, bool with_extensions, FILE *out);
 
-json_t *report_audit_json(const audit *self);
+void report_audit_json(const audit *self, json_t *warnings, FILE *out); /* takes over `warnings` */
 
 /* Appends to the report's "platforms" and "devices", which it makes if they are missing. */
 void report_machine_json(const struct machine *machine, json_t *report);

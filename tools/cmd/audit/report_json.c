@@ -84,19 +84,19 @@ static json_t *process_json(const struct usage *usage)
         MEMBER("devices", JSON_LIST(struct usage_device, use, usage->used, use_json(usage, use))));
 }
 
-static void describe_builds(json_t *list, const struct usage *usage)
+static void put_builds(struct json_stream *stream, const struct usage *usage)
 {
     EACH_PTR(const struct build, build, usage->catalog->builds) {
         g_autoptr(GPtrArray) ids = usage_build_devices(usage, build);
-        json_array_append_new(list, JSON_NEW(FIELD(usage->process, pid), FIELD(build, step),
-                                             FIELD(build, options), FIELD(build, count),
-                                             MEMBER("status", catalog_status_word(build->status)),
-                                             MEMBER("total_ns", build->duration_ns),
-                                             MEMBER("devices", output_json_texts(ids))));
+        output_json_put(stream, JSON_NEW(FIELD(usage->process, pid), FIELD(build, step),
+                                         FIELD(build, options), FIELD(build, count),
+                                         MEMBER("status", catalog_status_word(build->status)),
+                                         MEMBER("total_ns", build->duration_ns),
+                                         MEMBER("devices", output_json_texts(ids))));
     }
 }
 
-json_t *report_audit_json(const audit *self)
+void report_audit_json(const audit *self, json_t *warnings, FILE *out)
 {
     json_t *report = output_json_report();
     JSON_ADD(report, FIELD(self, verdict), MEMBER("devices", json_array()),
@@ -104,14 +104,16 @@ json_t *report_audit_json(const audit *self)
     for (guint i = 0; i < self->machines->len; i++)
         report_machine_json(self->machines->pdata[i], report);
 
-    json_t *builds = json_array();
-    EACH_PTR(const struct usage, usage, self->programs)
-        describe_builds(builds, usage);
     JSON_ADD(
         report,
         MEMBER("processes", JSON_LIST(struct usage, usage, self->programs, process_json(usage))),
-        MEMBER("builds", builds), MEMBER("findings", findings_json(self->findings)),
+        MEMBER("findings", findings_json(self->findings)),
         MEMBER("advice", JSON_LIST(struct audit_advice, advice, self->advice,
-                                   JSON_NEW(FIELD(advice, purpose), FIELD(advice, command)))));
-    return report;
+                                   JSON_NEW(FIELD(advice, purpose), FIELD(advice, command)))),
+        MEMBER("warnings", warnings));
+    struct json_stream stream = output_json_begin(out, report);
+    output_json_open_list(&stream, "builds");
+    EACH_PTR(const struct usage, usage, self->programs)
+        put_builds(&stream, usage);
+    output_json_end(&stream);
 }

@@ -114,6 +114,12 @@ void *rule_thread(struct inspection *in, unsigned number)
     return run->threads->pdata[number];
 }
 
+bool rule_has_thread(const struct inspection *in, unsigned number)
+{
+    const GPtrArray *threads = ((const struct rule_run *)in)->threads;
+    return number < threads->len && threads->pdata[number];
+}
+
 const char *rule_function_name(struct inspection *in, const struct ocltrace_function *function)
 {
     const char **name = &((struct rule_run *)in)->check->function_names[function->kind];

@@ -99,6 +99,8 @@ struct occurrence *rule_count_many(struct inspection *in, struct occurrence_key 
 
 /* The rule's `thread_size` bytes for a thread, which start as zeros. */
 void *rule_thread(struct inspection *in, unsigned number);
+bool rule_has_thread(const struct inspection *in,
+                     unsigned number); /* whether it has asked for them */
 
 const char *rule_function_name(struct inspection *in, const struct ocltrace_function *function);
 

@@ -39,7 +39,7 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
     const struct ocltrace_call *call = &event->call;
     bool counts = call->failed && !is_failed_build(in, call);
     struct occurrence *seen = counts ? count_failure(in, call, probing_is_question(call)) : NULL;
-    if (!in->walk->landmark)
+    if (!in->walk->landmark && (seen || rule_has_thread(in, event->thread->number)))
         attempts_follow(rule_thread(in, event->thread->number), call, seen ? &seen->excused : NULL);
 }
 

@@ -206,7 +206,8 @@ static struct consumer new_printer(void *context, const struct ocltrace_process 
                              .event = take_event,
                              .ended = take_end,
                              .finished = take_unfinished,
-                             .end = end};
+                             .end = end,
+                             .skips_builds = true};
 }
 
 /* The tool's own processes, such as the one that lists devices for `run`, only if named by pid. */

@@ -130,6 +130,7 @@ static struct timeline_sink open_sqlite(struct pool *pool, struct atomic_file *o
     return (struct timeline_sink){.context = sqlite,
                                   .wants_json = true,
                                   .wants_untimed = true,
+                                  .wants_builds = true,
                                   .process = take_process,
                                   .track = take_track,
                                   .slice = take_slice,

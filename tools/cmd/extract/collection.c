@@ -148,9 +148,10 @@ static void take_process(struct gathering *self)
 {
     const struct catalog *catalog = self->catalog;
     EACH_PTR(const struct program, program, catalog->programs) {
-        const struct ocltrace_field *blob = ocltrace_field(program->note, "blob", NULL);
+        const struct ocltrace_note *note = ocltrace_note_by_id(self->facts, "program", program->id);
+        const struct ocltrace_field *blob = ocltrace_field(note, "blob", NULL);
         piece_of(self, program);
-        while (blob && (blob = ocltrace_field(program->note, "blob", blob)))
+        while (blob && (blob = ocltrace_field(note, "blob", blob)))
             obtain(self, code_of_blob(blob->number), program->origin);
     }
     for (guint i = 0; i < catalog->builds->len; i++)

@@ -41,11 +41,12 @@ static void add_parts(struct builder *builder, struct build_spec *spec,
 static struct code code_for_device(const struct capture *capture, const struct program *program,
                                    const struct build *build)
 {
-    const struct ocltrace_field *blob = ocltrace_field(program->note, "blob", NULL);
+    const struct ocltrace_note *note = ocltrace_note_by_id(capture->facts, "program", program->id);
+    const struct ocltrace_field *blob = ocltrace_field(note, "blob", NULL);
     for (guint i = 0; build && blob && i < build->targets->len; i++) {
         if (i && g_array_index(build->targets, struct build_target, i).device == capture->device)
             return code_of_blob(blob->number);
-        blob = ocltrace_field(program->note, "blob", blob);
+        blob = ocltrace_field(note, "blob", blob);
     }
     return code_of_program(capture->facts, program);
 }
@@ -83,7 +84,8 @@ static struct build_spec *make_spec(struct builder *builder, uint64_t program_id
     }
     if (links) {
         spec->origin = BUILD_SPEC_LINK;
-        add_parts(builder, spec, program->note, build, depth);
+        add_parts(builder, spec, ocltrace_note_by_id(capture->facts, "program", program->id), build,
+                  depth);
         return spec;
     }
     add_code(builder, spec, program, build);

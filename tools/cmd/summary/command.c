@@ -46,7 +46,7 @@ static void print_json(const struct ocltrace *trace, const struct profile *profi
     if (shows_stacks)
         JSON_ADD(report, MEMBER("sites", sites_json(sites)));
     JSON_ADD(report, MEMBER("warnings", reading_warnings_json(trace)));
-    output_json_print(stdout, report);
+    summary_print_json(stdout, report, profile);
 }
 
 static int run(const struct invocation *invocation)

@@ -157,16 +157,14 @@ static json_t *build_json(const struct build_cost *cost, const char *log)
                     FIELD(cost, first_launch_ns));
 }
 
-static json_t *builds_json(const GArray *costs)
+static void put_builds(struct json_stream *stream, const GArray *costs)
 {
-    json_t *list = json_array();
     struct build_logs logs = {0};
     EACH_VAL(const struct build_cost, cost, costs) {
         g_autofree char *log = build_logs_next(&logs, cost->catalog, cost->build);
-        json_array_append_new(list, build_json(cost, log));
+        output_json_put(stream, build_json(cost, log));
     }
     build_logs_clear(&logs);
-    return list;
 }
 
 static json_t *gaps_json(const struct idle_gap *gaps)
@@ -210,15 +208,26 @@ json_t *summary_json(const struct profile *profile)
         MEMBER("processes",
                JSON_LIST(struct process_row, row, profile->processes, process_json(row))),
         MEMBER("devices", JSON_LIST(struct device_row, row, profile->devices, device_json(row))),
-        MEMBER("kernels", JSON_LIST(struct command_row, row, profile->kernels, kernel_json(row))),
+
         MEMBER("command_buffers",
                JSON_LIST(struct command_row, row, profile->command_buffers, command_json(row))),
         MEMBER("transfers",
                JSON_LIST(struct transfer_row, row, profile->transfers, transfer_json(row))),
         MEMBER("other_commands",
                JSON_LIST(struct command_row, row, profile->other_commands, command_json(row))),
-        MEMBER("builds", builds_json(profile->builds)),
+
         MEMBER("calls", JSON_LIST(struct call_row, row, profile->calls, call_json(row))),
         MEMBER("ranks", JSON_LIST(struct rank_row, row, profile->ranks, rank_json(row))),
         FIELD(profile, imbalance));
+}
+
+void summary_print_json(FILE *out, json_t *report, const struct profile *profile)
+{
+    struct json_stream stream = output_json_begin(out, report);
+    output_json_open_list(&stream, "kernels");
+    EACH_PTR(const struct command_row, row, profile->kernels)
+        output_json_put(&stream, kernel_json(row));
+    output_json_open_list(&stream, "builds");
+    put_builds(&stream, profile->builds);
+    output_json_end(&stream);
 }

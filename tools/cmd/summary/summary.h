@@ -43,4 +43,6 @@ void summary_print(FILE *out, const struct profile *profile, size_t most_rows);
 /* The verdict and the top kernels, as `run` shows them. */
 void summary_print_brief(FILE *out, const struct profile *profile);
 
+/* The second prints what the first gave, and after it the kernels and the builds. */
 json_t *summary_json(const struct profile *profile);
+void summary_print_json(FILE *out, json_t *report, const struct profile *profile);

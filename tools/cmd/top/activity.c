@@ -270,17 +270,31 @@ struct activity_busy activity_busy(const struct activity *activity,
         unsampled_ns > 0 || padding_matters(recent_sum(&device->doubt_ns, window), busy_ns)};
 }
 
+static void clear_row(struct activity_row *row)
+{
+    recent_clear(&row->commands);
+    recent_clear(&row->bytes);
+    recent_clear(&row->timed);
+    recent_clear(&row->device_ns);
+}
+
 static void free_device(void *row)
 {
     struct activity_device *device = row;
     recent_spans_clear(&device->spans);
+    recent_clear(&device->unsampled_ns);
+    recent_clear(&device->doubt_ns);
     g_hash_table_unref(device->kernels);
     g_free(device);
 }
 
-static void free_kernel(void *row)
+static void free_kernel(void *memory)
 {
-    g_ptr_array_unref(((struct activity_row *)row)->variants);
+    struct activity_row *row = memory;
+    EACH_PTR(struct activity_row, variant, row->variants)
+        clear_row(variant);
+    clear_row(row);
+    g_ptr_array_unref(row->variants);
     g_free(row);
 }
 
@@ -305,6 +319,9 @@ void activity_free(struct activity *activity)
     g_hash_table_unref(activity->devices_by_identity);
     machines_free(activity->machines);
     g_ptr_array_unref(activity->devices);
+
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        clear_row(&activity->transfers[i]);
     g_ptr_array_unref(activity->kernels);
     g_array_unref(activity->stuck);
     g_free(activity);

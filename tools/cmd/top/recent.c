@@ -2,10 +2,26 @@
 
 enum { FEWEST_SPANS = 1024, MOST_SPANS = 1 << 20 };
 
+void recent_clear(struct recent *recent)
+{
+    g_free(recent->slots);
+    *recent = (struct recent){0};
+}
+
+static struct recent_slot *slot_for(struct recent *recent, int64_t number)
+{
+    for (unsigned i = recent->slot_count; i-- > 0;)
+        if ((recent->slots[i].number - number) % RECENT_SLOTS == 0)
+            return &recent->slots[i];
+    recent->slots = g_renew(struct recent_slot, recent->slots, recent->slot_count + 1);
+    recent->slots[recent->slot_count] = (struct recent_slot){number, 0};
+    return &recent->slots[recent->slot_count++];
+}
+
 void recent_add(struct recent *recent, int64_t time_ns, uint64_t amount)
 {
     int64_t number = time_ns / RECENT_SLOT_NS;
-    __auto_type slot = &recent->slots[number % RECENT_SLOTS];
+    struct recent_slot *slot = slot_for(recent, number);
     recent->total += amount;
     if (slot->number < number) {
         slot->number = number;
@@ -24,7 +40,7 @@ struct span recent_window(int64_t first_ns, int64_t end_ns)
 uint64_t recent_sum(const struct recent *recent, struct span window)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < RECENT_SLOTS; i++)
+    for (size_t i = 0; i < recent->slot_count; i++)
         if (recent->slots[i].number >= window.start_ns / RECENT_SLOT_NS)
             sum += recent->slots[i].sum;
     return sum;

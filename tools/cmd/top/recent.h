@@ -1,4 +1,4 @@
-/* Sums over the last few seconds, in fixed memory. */
+/* Sums over the last few seconds, in bounded memory. */
 #pragma once
 
 #include "common/model/coverage.h"
@@ -9,13 +9,15 @@ enum { RECENT_NS = 2000000000, RECENT_SLOT_NS = RECENT_NS / 20, RECENT_SLOTS = 3
 
 /* Starts as zeros. Times are not negative. */
 struct recent {
-    uint64_t total; /* of all time */
-    struct {
+    uint64_t total;      /* of all time */
+    unsigned slot_count; /* up to RECENT_SLOTS; a kernel that ran once has one */
+    struct recent_slot {
         int64_t number;
         uint64_t sum;
-    } slots[RECENT_SLOTS];
+    } * slots;
 };
 
+void recent_clear(struct recent *recent);
 void recent_add(struct recent *recent, int64_t time_ns, uint64_t amount);
 
 /* The window that ends at `end_ns`, for something that began at `first_ns`. */

@@ -34,6 +34,7 @@ struct timeline_sink {
     void *context;
     bool wants_json;    /* in details */
     bool wants_untimed; /* commands that finished well with no device times come too */
+    bool wants_builds;  /* in each process's catalog */
     void (*label)(void *context, const struct label *label);
     void (*process)(void *context, const struct timeline_process *process);
     void (*track)(void *context, struct track *track);

@@ -264,6 +264,7 @@ struct consumer timeline_consumer(struct timeline *timeline)
     return (struct consumer){.context = timeline,
                              .begin = begin,
                              .wants_all = true,
+                             .skips_builds = !timeline->sink.wants_builds,
                              .event = take_event,
                              .finished = take_work,
                              .end = end};
