@@ -173,6 +173,9 @@ TEST(only_rows_whose_bias_matters_are_marked)
     assert_status(OCLTRACE("report", "-o", "r.html", "t.oclt"), 0);
     assert_contains(scratch_read("r.html", NULL),
                     "refused was not timed from inside: it calls printf.");
+    assert_contains(scratch_read("r.html", NULL), "median ~1.60 us");
+    assert_matches(OCLTRACE("export", "--format", "openmetrics", "t.oclt")->out,
+                   "^ocltrace_kernel_duration_error_seconds.*refused.* 0.0052");
     json_t *top = OCLTRACE_JSON("top", "t.oclt");
     ck_assert(jq_bool(top, "kernels/name=refused/estimated"));
     ck_assert(!jq_bool(top, "kernels/name=copied/estimated"));

@@ -150,6 +150,27 @@ TEST_EACH(any_interleaving_gives_the_figures_of_a_walk, 6)
                       jq_show(json_object_get(totalled, key)), jq_show(value));
 }
 
+TEST_EACH(the_totals_judge_nvidias_times_as_a_walk_does, 2)
+{
+    use_fake_driver(scratch_read(test_source_path("tests/fake_icd/machines/nvidia.txt"), NULL));
+    assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
+                      .env = ARGS(_i ? "OCLTRACE_TIMING=sampled" : "OCLTRACE_TIMING=inside"),
+                      .argv = ARGS(test_program("launches"), "5000")),
+                  0);
+    struct ocltrace *trace =
+        test_keep(ocltrace_open(ARGS("t.oclt"), 1, &(struct ocltrace_error){0}));
+    const struct ocltrace_process *process = ocltrace_process(trace, 0);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    struct totals *totals = totals_of(process, shuffled_pieces(process, random));
+    json_t *walked = summary_of(trace, NULL), *totalled = summary_of(trace, digest_of(totals));
+    totals_free(totals);
+    ck_assert_int_gt(jq_int(walked, "kernels/0/%s", _i ? "event_excess_ns" : "timed_inside"), 0);
+    ck_assert_int_gt(jq_int(walked, "time/tracer_ns"), 0);
+    for (const char *const *key = ARGS("kernels", "transfers", "time"); *key; key++)
+        ck_assert_str_eq(jq_show(json_object_get(totalled, *key)),
+                         jq_show(json_object_get(walked, *key)));
+}
+
 /* Passes that split the streams at any place may give a command's times before its call. */
 TEST_EACH(counts_survive_any_passes_and_encodings, 3)
 {

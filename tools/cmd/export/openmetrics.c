@@ -129,6 +129,9 @@ static void write_kernels(struct metrics *metrics, const struct profile *profile
     family(metrics, "kernel_duration_seconds", "summary", "Device time of the timed launches.");
     PUT_EACH(command_row, profile->kernels, put_durations(metrics, &row->tally), row->device,
              "kernel", row->name);
+    family(metrics, "kernel_duration_error_seconds", "gauge", "How far that sum may be off.");
+    PUT_EACH(command_row, profile->kernels, put_time(metrics, "", row->tally.ways.doubt_ns),
+             row->device, "kernel", row->name);
     family(metrics, "command_buffer_duration_seconds", "summary",
            "Device time of the timed command buffers.");
     PUT_EACH(command_row, profile->command_buffers, put_durations(metrics, &row->tally),
@@ -146,6 +149,9 @@ static void write_transfers(struct metrics *metrics, const GPtrArray *rows)
     family(metrics, "transfer_duration_seconds", "summary", "Device time of the timed transfers.");
     PUT_EACH(transfer_row, rows, put_durations(metrics, &row->tally), row->device, "direction",
              work_direction_word(row->direction));
+    family(metrics, "transfer_duration_error_seconds", "gauge", "How far that sum may be off.");
+    PUT_EACH(transfer_row, rows, put_time(metrics, "", row->tally.ways.doubt_ns), row->device,
+             "direction", work_direction_word(row->direction));
 }
 
 static void write_single(struct metrics *metrics, const char *name, const char *type,

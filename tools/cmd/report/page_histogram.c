@@ -1,11 +1,13 @@
 #include "cmd/report/sections.h"
+#include "cmd/summary/summary.h"
 
 enum { MOST_BARS = 40, BAR_WIDTH = 10, HEIGHT = 100, LOWEST_BAR = 2 };
 
 /* A bar is a run of the histogram's buckets, whose widths grow with their values. */
 void page_histogram(GString *out, const char *title, const char *device, enum shade shade,
-                    const struct histogram *durations)
+                    const struct tally *tally)
 {
+    const struct histogram *durations = &tally->durations;
     unsigned step = (durations->bucket_count + MOST_BARS - 1) / MOST_BARS;
     unsigned bar_count = (durations->bucket_count + step - 1) / step;
     uint64_t bars[MOST_BARS] = {0}, tallest = 1;
@@ -16,7 +18,7 @@ void page_histogram(GString *out, const char *title, const char *device, enum sh
 
     g_string_append_printf(out, "<figure class='shade-%d'>", shade);
     MARKUP(out, "<figcaption><b>$ $</b><span class='faint'>median $</span></figcaption>", title,
-           device, units_time(histogram_percentile(durations, 50)).text);
+           device, summary_duration(tally, 50).text);
     g_string_append_printf(out,
                            "<svg viewBox='0 0 %u %d' preserveAspectRatio='none' role='img' "
                            "aria-label='Durations, on a logarithmic scale'>",

@@ -41,9 +41,9 @@ static void write_kernel_histograms(const struct html_page *page, const GPtrArra
     MARKUP(page->out, "<div class='figures'>");
     EACH_FIRST(const struct command_row, row, rows, MOST_HISTOGRAMS)
         if (row->tally.outcomes[WORK_TIMED] >= FEWEST_FOR_HISTOGRAM)
-            page_histogram(
-                page->out, row->name, page->profile->devices->len > 1 ? row->device->label : "",
-                lod_timeline_kernel_shade(page->profile, row->name), &row->tally.durations);
+            page_histogram(page->out, row->name,
+                           page->profile->devices->len > 1 ? row->device->label : "",
+                           lod_timeline_kernel_shade(page->profile, row->name), &row->tally);
     MARKUP(page->out, "</div>");
 }
 
@@ -114,7 +114,7 @@ void page_transfers(const struct html_page *page)
         if (i < MOST_HISTOGRAMS && row->tally.outcomes[WORK_TIMED] >= FEWEST_FOR_HISTOGRAM)
             page_histogram(figures, direction,
                            page->profile->devices->len > 1 ? row->device->label : "",
-                           SHADE_TRANSFER, &row->tally.durations);
+                           SHADE_TRANSFER, &row->tally);
     }
     markup_close_table(out, rows->len);
     write_footnote(out, summary_transfers_footnote(rows, MARKUP_MOST_ROWS));

@@ -33,4 +33,4 @@ void page_processes(const struct html_page *page);
 
 /* A figure of how long a row's commands took. */
 void page_histogram(GString *out, const char *title, const char *device, enum shade shade,
-                    const struct histogram *durations);
+                    const struct tally *tally);

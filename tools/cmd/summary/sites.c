@@ -22,12 +22,17 @@ static void warn(const struct sites *sites)
 
 static void print_site(FILE *out, const struct site *site)
 {
-    text_paragraph(out, TEXT_INDENT, "%s%s: %s, %s on the host%s", site->function,
-                   site->kernel ? words_intern(" of %s", site->kernel) : "",
-                   words_count(site->calls, "call"), units_time(site->host_ns).text,
-                   site->device_ns
-                       ? words_intern(", %s on the device", units_time(site->device_ns).text)
-                       : "");
+    text_paragraph(
+        out, TEXT_INDENT, "%s%s: %s, %s on the host%s", site->function,
+        site->kernel ? words_intern(" of %s", site->kernel) : "", words_count(site->calls, "call"),
+        units_time(site->host_ns).text,
+        site->device_ns
+            ? words_intern(
+                  ", %s on the device",
+                  units_about(units_time(site->device_ns),
+                              site->is_sampled || padding_matters(site->doubt_ns, site->device_ns))
+                      .text)
+            : "");
     g_autoptr(GString) text = g_string_new(NULL);
     stacks_append(text, site->stack, MOST_FRAMES);
     text_block(out, TEXT_INDENT, text->str, 0);

@@ -66,8 +66,11 @@ static void finished(void *sites, const struct walk *walk, const struct work *wo
     struct site *site = work->outcome == WORK_TIMED
                             ? site_of(sites, walk, work->stack, work->function, work->kernel)
                             : NULL;
-    if (site)
-        site->device_ns += work->duration_ns * MAX(work->period, 1);
+    if (!site)
+        return;
+    site->device_ns += work->duration_ns * MAX(work->period, 1);
+    site->doubt_ns += work->doubt_ns * MAX(work->period, 1);
+    site->is_sampled |= work->period > 1;
 }
 
 struct consumer sites_consumer(struct sites *sites)

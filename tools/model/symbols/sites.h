@@ -9,6 +9,8 @@ struct site {
     const char *function, *kernel; /* interned; `kernel` may be NULL */
     uint64_t calls, host_ns;
     uint64_t device_ns; /* of the commands that it enqueued; a sampled one stands for its like */
+    uint64_t doubt_ns;  /* of that; see struct work */
+    bool is_sampled;
 };
 
 struct sites {
