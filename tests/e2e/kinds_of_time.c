@@ -218,16 +218,17 @@ TEST(a_rough_row_does_not_confidently_outrank_a_larger_one)
                     "too rough to tell which of rough and larger is");
 }
 
-TEST(events_of_another_size_stay_in_the_percentiles)
+TEST_EACH(events_of_another_size_stay_in_the_percentiles, 2)
 {
+    uint64_t ns = _i ? 50000 : 4000;
     begin("NVIDIA CUDA");
     kernel(1, "k", 1, "");
     begin_calls();
     launch(1, INSIDE, 600, 1000);
-    launch(1, BY_EVENT, 400, 50000);
+    launch(1, BY_EVENT, 400, ns);
     save("t.oclt");
     ck_assert_double_eq_tol(jq_number(OCLTRACE_JSON("summary", "t.oclt"), "kernels/0/p99_ns"),
-                            50000, 1500);
+                            (double)ns, 1500);
 }
 
 TEST(a_group_that_sampling_never_chose_is_estimated_from_its_own_size)
@@ -283,7 +284,8 @@ TEST(diff_does_not_take_another_way_of_timing_for_a_change)
     ck_assert(!jq_bool(diff, "failed") && !jq_bool(diff, "kernels/0/a/rough") &&
               jq_bool(diff, "kernels/0/b/rough"));
     assert_status(OCLTRACE("diff", "--fail-above", "10%", "inside.oclt", "slower.oclt"), 1);
-    assert_status(OCLTRACE("diff", "--fail-above", "10%", "inside.oclt", "a_little.oclt"), 1);
+    diff = OCLTRACE_JSON("diff", "inside.oclt", "a_little.oclt");
+    ck_assert_str_eq(jq_text(diff, "kernels/0/verdict"), "unclear");
 }
 
 /* Two ranks, which build in different orders. One program is built twice. */

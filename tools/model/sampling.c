@@ -7,6 +7,7 @@
 enum {
     MOST_GROUPS = 1 << 18,
     FEWEST_FOR_SPREAD = 8,
+    AGREEING_NS = 1500, /* what a corrected median is commonly off by */
     MOST_WARM_UPS = 64, /* launches with an event, before a kernel's copy takes over */
 };
 
@@ -141,8 +142,7 @@ void tally_choose_durations(struct tally *tally)
         return;
     uint64_t firm_ns = histogram_percentile(&tally->durations, 50);
     uint64_t rough_ns = histogram_percentile(&tally->rough, 50);
-    bool agree = MAX(firm_ns, rough_ns) - MIN(firm_ns, rough_ns) <=
-                 tally->ways.doubt_ns / MAX(tally->ways.padded, 1);
+    bool agree = MAX(firm_ns, rough_ns) - MIN(firm_ns, rough_ns) <= AGREEING_NS;
     bool are_few = tally->rough.weight <= MIN(MOST_WARM_UPS, tally->ways.inside);
     if (tally->ways.inside && (agree || are_few))
         return;

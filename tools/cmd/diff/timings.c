@@ -10,7 +10,10 @@ enum { QUICKEST_PERCENTILE = 5, TYPICAL_PERCENTILE = 25, FEWEST_FOR_SPREAD = 3 }
 /* What no pair of runs is trusted beyond. A CPU's time is shared with all else on the machine. */
 static const struct limits {
     double least_change, least_change_ns, lone_uncertainty;
-} on_cpu = {0.10, 2000, 0.5}, elsewhere = {0.05, 1000, 0.1}, inside = {0.05, 250, 0.1};
+} on_cpu = {0.10, 2000, 0.5}, elsewhere = {0.05, 1000, 0.1};
+
+/* Times from inside show smaller changes than that, but so do two runs of one program. */
+static const double NOTABLE_INSIDE_NS = 250;
 
 /* Sums over a kernel's work sizes, each weighed by its launches. */
 struct measure {
@@ -129,16 +132,18 @@ static double each(const struct measure *measure, double sum)
 static void judge_times(struct timing *timing, const struct measure *a, const struct measure *b)
 {
     bool has_cpu = a->has_cpu || b->has_cpu;
-    const struct limits *limits = has_cpu                          ? &on_cpu
-                                  : a->has_events || b->has_events ? &elsewhere
-                                                                   : &inside;
+    const struct limits *limits = has_cpu ? &on_cpu : &elsewhere;
     /* Where both runs have a bias, part of it cancels. */
     double doubt_ns = MAX(a->doubt / a->weight, b->doubt / b->weight);
     double a_ns = each(a, a->typical), b_ns = each(b, b->typical);
     double bias = a->is_rough || b->is_rough ? doubt_ns / MIN(a_ns, b_ns) : 0;
     judge(timing, a_ns, b_ns,
           bias + a->uncertainty / MAX(a->typical, 1) + b->uncertainty / MAX(b->typical, 1), limits);
-    if (timing->verdict == TIMING_SAME && a->is_rough != b->is_rough && bias > limits->least_change)
+    bool is_unlike = a->is_rough != b->is_rough && bias > limits->least_change;
+    bool has_moved =
+        !a->has_events && !b->has_events &&
+        fabs(b_ns - a_ns) > MAX(NOTABLE_INSIDE_NS, limits->least_change * MIN(a_ns, b_ns));
+    if (timing->verdict == TIMING_SAME && (is_unlike || has_moved))
         timing->verdict = TIMING_UNCLEAR;
     if (has_cpu || is_changed(timing))
         return;
