@@ -25,6 +25,9 @@ void padding_estimate(struct work *work, const struct ocltrace_times *times, uin
         padding = AFTER_PAUSE;
     else if (times->start - times->submit > BACKLOG_NS)
         padding = BEHIND_OTHERS;
+    /* A lone event among commands that have none is less regular. */
+    if (work->period > 1)
+        padding.most_ns = MAX(padding.most_ns, AWAITED.most_ns);
     /* Events of small transfers often last under 2 us in all, so nothing is sure to be padding. */
     if (work->kind == WORK_TRANSFER || work->kind == WORK_OTHER || ns < LEAST_NS)
         padding.usual_ns = 0;
