@@ -41,6 +41,11 @@ function(add_check_test name source)
   endif()
 endfunction()
 
+# The part of the library that needs no driver.
+set(timing ${PROJECT_SOURCE_DIR}/layer/observe/timing)
+add_library(test_ptx STATIC ${timing}/ptx.c ${timing}/ptx_tokens.c)
+target_include_directories(test_ptx PUBLIC ${PROJECT_SOURCE_DIR}/layer)
+
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt programs/*/CMakeLists.txt)
 foreach(list ${lists})
   cmake_path(GET list PARENT_PATH directory)
@@ -73,6 +78,8 @@ foreach(source ${sources})
   target_link_libraries(unit_${name} PRIVATE $<TARGET_NAME_IF_EXISTS:ocltrace_tool>)
   add_dependencies(unit_${name} test_fixtures)
 endforeach()
+
+target_link_libraries(unit_ptx PRIVATE test_ptx)
 
 file(GLOB sources CONFIGURE_DEPENDS e2e/*.c)
 foreach(source ${sources})

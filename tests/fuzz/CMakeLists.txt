@@ -3,4 +3,6 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize=fuzzer-no-link")
   add_executable(fuzz_commands commands.c)
   target_link_libraries(fuzz_commands PRIVATE
     -fsanitize=fuzzer -Wl,--whole-archive ocltrace_tool -Wl,--no-whole-archive)
+  add_executable(fuzz_ptx ptx.c)
+  target_link_libraries(fuzz_ptx PRIVATE -fsanitize=fuzzer test_ptx)
 endif()

@@ -107,11 +107,14 @@ static struct ptx_token keep(struct rewrite *rewrite, struct ptx_token first, st
     return last;
 }
 
-/* The first of the marks that is outside all brackets. */
+/* The first of the marks that is outside all brackets, unless the statement is broken before it. */
 static struct ptx_token find_mark(struct ptx_token at, const char *marks)
 {
-    while (at.length && !strchr(marks, *at.text))
+    while (at.length && !strchr(marks, *at.text)) {
+        if (strchr(")}]", *at.text) || ptx_token_is(at, ".entry") || ptx_token_is(at, ".global"))
+            return (struct ptx_token){at.text, 0};
         at = ptx_token_after(strchr("({[", *at.text) ? ptx_token_closing(at) : at);
+    }
     return at;
 }
 
@@ -121,19 +124,28 @@ static bool is_instruction(struct ptx_token token, const char *name)
     return ptx_token_starts(token, name) && (token.length == length || token.text[length] == '.');
 }
 
-/* Every way out of the body now leads through the epilogue. */
+static const char has_variables[] = "its program has variables at program scope";
+
+/* Inline assembly may declare one inside a body. */
+static bool declares_variable(struct ptx_token token)
+{
+    return is_instruction(token, ".global");
+}
+
+/* Every way out of the body now leads through the epilogue. Inline assembly may have a register or
+ * a label called `ret`, which is not understood. */
 static void write_body(struct rewrite *rewrite, struct ptx_token open, struct ptx_token close)
 {
     const char *done = open.text + 1;
     fprintf(rewrite->out, "{%s", prologue);
-    for (struct ptx_token at = open; at.text < close.text; at = ptx_token_after(at)) {
-        /* Inline assembly may have a register of that name. */
+    for (struct ptx_token at = open, before = open; at.text < close.text;
+         before = at, at = ptx_token_after(at)) {
+        if (declares_variable(at))
+            refuse(rewrite, has_variables);
         if ((is_instruction(at, "ret") || is_instruction(at, "exit")) &&
             ptx_token_is(ptx_token_after(at), ";")) {
-            const char *before = at.text;
-            while (strchr(" \t\r\n", before[-1]))
-                before--;
-            if (before[-1] == ',')
+            if (strchr(",.", *before.text) || is_instruction(before, "bra") ||
+                is_instruction(before, "call"))
                 refuse(rewrite, not_understood);
             copy(rewrite, done, at.text);
             fputs("bra $ocltrace_end", rewrite->out);
@@ -141,7 +153,7 @@ static void write_body(struct rewrite *rewrite, struct ptx_token open, struct pt
         }
     }
     copy(rewrite, done, close.text);
-    fprintf(rewrite->out, "%s}\n", epilogue);
+    fprintf(rewrite->out, "\n%s}\n", epilogue);
 }
 
 /* The other kernels are left out, which shortens the build. */
@@ -172,9 +184,12 @@ static struct ptx_token take_function(struct rewrite *rewrite, struct ptx_token 
     struct ptx_token last = ptx_token_is(body, "{") ? ptx_token_closing(body) : body;
     if (ptx_token_is(first, ".extern"))
         return refuse(rewrite, "its program calls printf, or another function of the driver's");
-    for (struct ptx_token at = body; at.length && at.text < last.text; at = ptx_token_after(at))
+    for (struct ptx_token at = body; at.length && at.text < last.text; at = ptx_token_after(at)) {
         if (is_instruction(at, "exit"))
             return refuse(rewrite, "a function of its program ends the thread");
+        if (declares_variable(at))
+            return refuse(rewrite, has_variables);
+    }
     return keep(rewrite, first, last);
 }
 
@@ -187,8 +202,8 @@ static struct ptx_token take_variable(struct rewrite *rewrite, struct ptx_token 
     for (; name.length && strchr(".0123456789", *name.text); name = ptx_token_after(name))
         is_constant |= ptx_token_is(name, ".samplerref");
     if (!is_constant && !ptx_token_starts(name, "__cudart_"))
-        return refuse(rewrite, "its program has variables at program scope");
-    return keep(rewrite, first, find_mark(name, ";"));
+        return refuse(rewrite, has_variables);
+    return keep(rewrite, first, find_mark(ptx_token_after(space), ";"));
 }
 
 /* Of the driver's notes on kernels, only ours of attributes still holds. */
@@ -219,8 +234,11 @@ static struct ptx_token take_line(struct rewrite *rewrite, struct ptx_token firs
         ptx_token_is(first, ".address_size") && ptx_token_is(ptx_token_after(first), "64");
     const char *end = strchrnul(first.text, '\n');
     struct ptx_token last = first;
-    for (struct ptx_token at = first; at.length && at.text < end; at = ptx_token_after(at))
+    for (struct ptx_token at = first; at.length && at.text < end; at = ptx_token_after(at)) {
+        if (at.text != first.text && strchr(".;(){}[]", *at.text))
+            return refuse(rewrite, not_understood); /* another statement on the same line */
         last = at;
+    }
     return keep(rewrite, first, last);
 }
 
