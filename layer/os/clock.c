@@ -11,7 +11,7 @@
 #define CYCLE_COUNTER "tsc "
 #endif
 
-enum { PAIRING_TRIES = 3 };
+enum { PAIRING_TRIES = 3, PAIRING_DOUBT_NS = 20000 };
 
 struct instant {
     uint64_t cycles, ns;
@@ -20,6 +20,8 @@ struct instant {
 bool clock_counts_cycles;
 _Atomic uint64_t clock_next_calibration;
 static struct instant origin;
+static atomic_bool is_calibrating;   /* guards the two below */
+static struct instant latest, awake; /* the last calibration; the sum of the stretches that count */
 
 uint64_t clock_ns(clockid_t clock)
 {
@@ -47,7 +49,9 @@ static struct instant read_both(void)
 
 void clock_mark_origin(void)
 {
-    origin = read_both();
+    origin = latest = read_both();
+    awake = (struct instant){0};
+    is_calibrating = false;
 }
 
 void clock_choose(void)
@@ -73,15 +77,32 @@ void clock_describe(struct process_state *state)
     clock_calibrate(state);
 }
 
+/* The counter may run on while the machine sleeps and the clock stands still. Of two rates that
+ * disagree, the lower has such a sleep in it. */
+static void add_stretch(uint64_t cycles, uint64_t ns)
+{
+    double scale = awake.cycles ? (double)cycles / (double)awake.cycles : 0;
+    double excess = (double)ns - (double)awake.ns * scale, doubt = PAIRING_DOUBT_NS * (1 + scale);
+    if (excess > doubt)
+        awake = (struct instant){cycles, ns};
+    else if (excess >= -doubt)
+        awake = (struct instant){awake.cycles + cycles, awake.ns + ns};
+}
+
 void clock_calibrate(struct process_state *state)
 {
-    struct instant now = read_both();
-    if (!clock_counts_cycles || now.cycles <= origin.cycles) {
-        clock_next_calibration = UINT64_MAX;
+    if (atomic_exchange(&is_calibrating, true))
         return;
+    struct instant now = read_both();
+    if (clock_counts_cycles && now.cycles > latest.cycles) {
+        add_stretch(now.cycles - latest.cycles, now.ns - latest.ns);
+        latest = now;
+        double rate = (double)awake.ns / (double)awake.cycles;
+        *shared_word(&state->tick_ns) =
+            (uint64_t)(rate * (double)((uint64_t)1 << FORMAT_TICK_SHIFT));
+        clock_next_calibration = now.cycles + awake.cycles / 2;
+    } else {
+        clock_next_calibration = UINT64_MAX;
     }
-    uint64_t elapsed = now.cycles - origin.cycles;
-    double rate = (double)(now.ns - origin.ns) / (double)elapsed;
-    *shared_word(&state->tick_ns) = (uint64_t)(rate * (double)((uint64_t)1 << FORMAT_TICK_SHIFT));
-    clock_next_calibration = now.cycles + elapsed / 2;
+    is_calibrating = false;
 }

@@ -40,5 +40,5 @@ uint64_t clock_ns_since_origin(void);
 /* Fills in the state's origin, and measures its rate. */
 void clock_describe(struct process_state *state);
 
-/* Measures the rate again, over the whole run so far. */
+/* Measures the rate again, over all the time that the machine has been awake. */
 void clock_calibrate(struct process_state *state);
