@@ -46,6 +46,8 @@ void hooks_choose(void)
         for (enum api_role role = 0; role < ROLE_COUNT; role++)
             call_roles[id][role] = (int8_t)api_find_role(id, role);
     }
+    if (end_of_hooks - first_hook > MOST_HOOKS)
+        abort(); /* in every test, where the last hooks would be left out unnoticed */
     for (const struct hook *const *entry = first_hook; entry < end_of_hooks; entry++)
         if ((*entry)->begin)
             (*entry)->begin();
