@@ -401,7 +401,7 @@ bool commands_are_elsewhere(const struct queue *queue)
 bool commands_hold(const struct event *event)
 {
     mutex_lock(&event->queue->flight.lock);
-    bool holds = event->pending && event->pending->command.event;
+    bool holds = event->pending && event->pending->command.event && !event->stands_for;
     mutex_unlock(&event->queue->flight.lock);
     return holds;
 }

@@ -10,17 +10,31 @@ enum { DEVICE_FAULT = -9999 }; /* NVIDIA's, after which nothing in the context r
 
 static bool is_following;
 
+/* What a driver that may use the event without making it is to find in its place, or NULL. */
+static cl_event decoy_for(const struct call *call)
+{
+    static uint64_t room[256];
+    bool is_svm = call->id == CALL_clEnqueueSVMMemcpy || call->id == CALL_clEnqueueSVMMap ||
+                  call->id == CALL_clEnqueueSVMUnmap;
+    return UNLIKELY(is_svm) && call->command->queue &&
+                   call->command->queue->quirks.trusts_svm_events
+               ? (cl_event)room
+               : NULL;
+}
+
 cl_event enqueues_borrow_event(struct call *call)
 {
     uint64_t *slot = &call->args[call_roles[call->id][ROLE_EVENT]];
-    cl_event *programs = call_as_pointer(*slot), ours = NULL;
+    cl_event *programs = call_as_pointer(*slot), decoy = decoy_for(call), ours = decoy;
     /* For clEnqueueMarker alone, passing no event is an error, which must stay one. */
-    if (!programs && call->id != CALL_clEnqueueMarker)
+    if (decoy || (!programs && call->id != CALL_clEnqueueMarker))
         *slot = (uintptr_t)&ours;
     hook_proceed(call);
     *slot = (uintptr_t)programs;
-    if (call->status != CL_SUCCESS)
+    if (call->status != CL_SUCCESS || (decoy && ours == decoy))
         return NULL;
+    if (decoy && programs)
+        *programs = ours;
     if (programs && *programs && DRIVER(call_loader(call), clRetainEvent)(*programs) == CL_SUCCESS)
         return *programs;
     return ours;

@@ -9,6 +9,7 @@ struct event {
     uint64_t mark;           /* the queue's commands up to this one end before it does */
     struct pending *pending; /* its own command, while that is in flight; under the queue's lock */
     atomic_bool is_unset;    /* a user event */
+    cl_command_type stands_for; /* not 0 for that of a barrier of ours, behind such a command */
 };
 
 /* An entry that cannot be found until it is added, or NULL. */

@@ -27,11 +27,13 @@ static struct queue *adopt(struct loader *loader, cl_command_queue handle)
     struct query query = ABOUT(loader, clGetCommandQueueInfo, handle);
     queue->loader = loader;
     loader->users++;
-    queue->in_order = !(query_number(query, CL_QUEUE_PROPERTIES, sizeof(cl_bitfield)) &
-                        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_bitfield flags = query_number(query, CL_QUEUE_PROPERTIES, sizeof flags);
+    queue->in_order = !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     queue->device = objects_use(devices_get(loader, query_handle(query, CL_QUEUE_DEVICE)));
     if (queue->device) {
         queue->quirks = queue->device->quirks;
+        queue->detour.is_needed =
+            queue->quirks.profiling_waits && !(flags & CL_QUEUE_PROFILING_ENABLE);
         queue->has_callbacks = queue->device->version >= CL_MAKE_VERSION(1, 1, 0);
     }
     objects_add(&queue->object, handle);
@@ -44,6 +46,12 @@ static struct queue *get(struct loader *loader, cl_command_queue handle)
     return LIKELY(queue) || !handle ? queue : adopt(loader, handle);
 }
 
+struct queue *queues_of_command_buffer(const void *handle)
+{
+    const struct command_buffer *buffer = objects_find(OBJECT_COMMAND_BUFFER, handle);
+    return buffer ? buffer->queue : NULL;
+}
+
 struct queue *queues_of_command(const struct call *call)
 {
     if (LIKELY(call_has(call->id, ROLE_QUEUE)))
@@ -51,12 +59,9 @@ struct queue *queues_of_command(const struct call *call)
     const cl_command_queue *list = call_role_pointer(call, ROLE_QUEUES);
     if (list && call->args[call_roles[call->id][ROLE_QUEUES] - 1])
         return get(call_loader(call), list[0]);
-    const struct command_buffer *buffer =
-        call->id == CALL_clEnqueueCommandBufferKHR
-            ? objects_find(OBJECT_COMMAND_BUFFER,
-                           POINTER(call, clEnqueueCommandBufferKHR, command_buffer))
-            : NULL;
-    return buffer ? buffer->queue : NULL;
+    return call->id == CALL_clEnqueueCommandBufferKHR
+               ? queues_of_command_buffer(POINTER(call, clEnqueueCommandBufferKHR, command_buffer))
+               : NULL;
 }
 
 static void clear_command_buffer(void *entry)

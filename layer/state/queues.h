@@ -15,6 +15,14 @@ struct flight {
     struct queue *next_busy, **busy_link; /* changed under LOCK_OBJECTS too */
 };
 
+/* The same for observe/timing/detour.h. */
+struct detour {
+    bool is_needed; /* the queue has no profiling, which would slow all its commands */
+    struct mutex lock;
+    atomic_uint passing; /* enqueues that are under way on the queue itself */
+    _Atomic cl_command_queue twin;
+};
+
 struct queue {
     struct object object;
     struct loader *loader;
@@ -25,6 +33,7 @@ struct queue {
     _Atomic uint64_t barrier;     /* out of order: later commands wait for those up to this one */
     atomic_bool has_unknown_ties; /* commands may wait for others in ways that we do not follow */
     struct flight flight;
+    struct detour detour;
 
     atomic_bool hides_profiling;  /* it is on, but the program did not ask for it */
     atomic_bool profiling_paused; /* ...and we have switched it off between samples */
@@ -40,6 +49,9 @@ static inline struct queue *queues_find(cl_command_queue handle)
 {
     return objects_find_again(&queues_recent, OBJECT_QUEUE, handle);
 }
+
+/* The first queue that it was recorded for, or NULL. `handle` may be invalid. */
+struct queue *queues_of_command_buffer(const void *handle);
 
 /* The queue of a successful enqueue, or NULL. */
 struct queue *queues_of_command(const struct call *call);

@@ -16,6 +16,15 @@ struct quirks {
     bool can_pause_profiling;
     /* rusticl holds an event's lock while it runs the event's callbacks. */
     bool locks_in_callbacks;
+    /* Later rusticl waits for the device after each command of a queue that has profiling, and
+     * answers 0 for the times of any other. */
+    bool profiling_waits;
+    /* From Mesa 25, rusticl is known to flush the queues that a flushed command waits for. */
+    bool flushes_across_queues;
+    /* A command buffer's event is that of a marker behind its commands. */
+    bool stamps_after_command_buffers;
+    /* PoCL 7 writes through the event of some SVM commands even if it has not made one. */
+    bool trusts_svm_events;
     /* Early rusticl gives dummy stamps on any queue, so there is nothing to force or to hide. */
     bool has_no_clock;
 };

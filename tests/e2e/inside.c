@@ -37,11 +37,6 @@ static struct outcome *compare(const char *mode, int number)
     return compare_by(WAY_PRELOAD, "copied", mode, number);
 }
 
-static int calls(const char *name)
-{
-    return match_count(scratch_read("calls", NULL), test_format(" %s$", name));
-}
-
 static json_t *records(void)
 {
     return OCLTRACE_JSON_LINES("dump", "t.oclt");
@@ -62,8 +57,8 @@ TEST_EACH(a_frequent_short_kernel_gets_its_true_time, 2)
 {
     use_nvidia("");
     compare_by(WAY_PRELOAD + _i, "copied", "steady", 0);
-    ck_assert_int_eq(calls("launch_original"), 8);
-    ck_assert_int_eq(calls("build_copy"), 1);
+    ck_assert_int_eq(fake_calls("launch_original"), 8);
+    ck_assert_int_eq(fake_calls("build_copy"), 1);
     ck_assert_int_eq(commands_of_length(TRUE_NS), ROUNDS - 8);
     ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", "t.oclt"), "kernels/name=brief/launches"),
                      ROUNDS);
@@ -77,15 +72,15 @@ TEST_EACH(other_kinds_of_timing_make_no_copy, 3)
     use_nvidia("");
     g_setenv("OCLTRACE_TIMING", ARGS("all", "sampled", "off")[_i], TRUE);
     compare("steady", 0);
-    ck_assert_int_eq(calls("clCreateProgramWithBinary"), 0);
-    ck_assert_int_eq(calls("launch_original"), ROUNDS);
+    ck_assert_int_eq(fake_calls("clCreateProgramWithBinary"), 0);
+    ck_assert_int_eq(fake_calls("launch_original"), ROUNDS);
 }
 
 TEST(a_long_kernel_keeps_its_event)
 {
     use_nvidia("kernel_time 1100us");
     compare("steady", 0);
-    ck_assert_int_eq(calls("build_copy"), 0);
+    ck_assert_int_eq(fake_calls("build_copy"), 0);
     ck_assert_int_eq(commands_of_length(1100000 + EVENT_NS - TRUE_NS), ROUNDS);
 }
 
@@ -97,7 +92,7 @@ TEST_EACH(queries_errors_and_messages_are_the_originals, 2)
     assert_match_count(out, "message: ", 2);
     assert_contains(out, _i ? "took: 7000" : "took: 0");
     /* A launch that the program times for itself is of the original. */
-    ck_assert_int_eq(calls("launch_original"), _i);
+    ck_assert_int_eq(fake_calls("launch_original"), _i);
 }
 
 TEST_EACH(arguments_reach_the_copy, 4)
@@ -105,8 +100,8 @@ TEST_EACH(arguments_reach_the_copy, 4)
     use_nvidia("");
     force_copies();
     compare("arguments", _i);
-    ck_assert_int_eq(calls("launch_copy"), ROUNDS);
-    ck_assert_int_eq(calls("build_copy"), 1);
+    ck_assert_int_eq(fake_calls("launch_copy"), ROUNDS);
+    ck_assert_int_eq(fake_calls("build_copy"), 1);
 }
 
 TEST(a_released_argument_is_never_handed_to_the_driver)
@@ -114,7 +109,7 @@ TEST(a_released_argument_is_never_handed_to_the_driver)
     use_nvidia("");
     force_copies();
     compare("arguments", 4);
-    ck_assert_int_eq(calls("launch_copy"), ROUNDS / 5); /* those where it is NULL */
+    ck_assert_int_eq(fake_calls("launch_copy"), ROUNDS / 5); /* those where it is NULL */
 }
 
 TEST_EACH(a_program_that_is_built_again_gets_a_new_copy, 2)
@@ -122,7 +117,7 @@ TEST_EACH(a_program_that_is_built_again_gets_a_new_copy, 2)
     use_nvidia("");
     force_copies();
     compare("rebuilt", _i);
-    ck_assert_int_eq(calls("launch_copy"), ROUNDS + ROUNDS);
+    ck_assert_int_eq(fake_calls("launch_copy"), ROUNDS + ROUNDS);
 }
 
 static const struct {
@@ -149,9 +144,9 @@ TEST_EACH(in_doubt_the_original_runs_with_an_event, G_N_ELEMENTS(doubts))
     use_nvidia(doubts[_i].script);
     force_copies();
     compare("steady", doubts[_i].flags);
-    ck_assert_int_eq(calls("build_copy"), doubts[_i].builds);
-    ck_assert_int_le(calls("launch_probe"), 1);
-    ck_assert_int_eq(calls("launch_original"), ROUNDS);
+    ck_assert_int_eq(fake_calls("build_copy"), doubts[_i].builds);
+    ck_assert_int_le(fake_calls("launch_probe"), 1);
+    ck_assert_int_eq(fake_calls("launch_original"), ROUNDS);
     ck_assert_int_eq(commands_of_length(EVENT_NS), ROUNDS);
 }
 
@@ -161,7 +156,7 @@ TEST(a_full_ring_loses_no_launch_and_is_used_again)
     use_nvidia("");
     force_copies();
     compare("backlog", BACKLOG);
-    ck_assert_int_eq(calls("launch_original"), BACKLOG - SLOTS);
+    ck_assert_int_eq(fake_calls("launch_original"), BACKLOG - SLOTS);
     ck_assert_int_eq(commands_of_length(TRUE_NS), SLOTS + 2 * ROUNDS);
 }
 
@@ -170,21 +165,21 @@ TEST_EACH(nothing_is_built_beside_a_long_kernel_or_an_unset_event, 2)
 {
     use_nvidia("kernel_time lasting 1000s");
     compare("build_beside", _i);
-    ck_assert_int_eq(calls("launch_copy"), _i ? ROUNDS : 0);
+    ck_assert_int_eq(fake_calls("launch_copy"), _i ? ROUNDS : 0);
 }
 
 TEST(building_goes_on_once_a_long_kernel_is_over)
 {
     use_nvidia("kernel_time lasting 5ms");
     compare("after_long", 0);
-    ck_assert_int_eq(calls("launch_copy"), ROUNDS - 8);
+    ck_assert_int_eq(fake_calls("launch_copy"), ROUNDS - 8);
 }
 
 TEST_EACH(nothing_is_freed_beside_a_long_kernel_or_an_unset_event, 2)
 {
     use_nvidia("kernel_time lasting 1000s");
     compare("free_beside", _i);
-    ck_assert_int_eq(calls("clCreateBufferNV"), 1);
+    ck_assert_int_eq(fake_calls("clCreateBufferNV"), 1);
 }
 
 TEST(times_that_the_program_saw_finish_survive_a_kill)
@@ -221,7 +216,7 @@ TEST(a_forked_child_makes_copies_of_its_own)
     use_nvidia("kernel_time lasting 50ms");
     force_copies();
     compare("forks", 0);
-    ck_assert_int_eq(calls("build_copy"), 3); /* the parent has two kernels */
+    ck_assert_int_eq(fake_calls("build_copy"), 3); /* the parent has two kernels */
     ck_assert_int_eq(commands_of_length(TRUE_NS), 2 * ROUNDS + 10);
 }
 
@@ -230,9 +225,9 @@ THREADED_TEST(threads_share_a_copy)
     use_nvidia("");
     force_copies();
     compare_by(WAY_PRELOAD, "awkward_kernels", "threads", 0);
-    ck_assert_int_eq(calls("build_copy"), 1);
-    ck_assert_int_gt(calls("launch_copy"), calls("launch_original"));
-    ck_assert_int_eq(commands_of_length(TRUE_NS), calls("launch_copy"));
+    ck_assert_int_eq(fake_calls("build_copy"), 1);
+    ck_assert_int_gt(fake_calls("launch_copy"), fake_calls("launch_original"));
+    ck_assert_int_eq(commands_of_length(TRUE_NS), fake_calls("launch_copy"));
 }
 
 static const struct {
@@ -248,5 +243,5 @@ TEST_EACH(awkward_kernels_behave_as_they_do_bare, G_N_ELEMENTS(awkward))
     use_nvidia("");
     force_copies();
     compare_by(WAY_PRELOAD, "awkward_kernels", awkward[_i].mode, 0);
-    ck_assert_int_eq(calls("launch_copy") > 0, awkward[_i].is_copied);
+    ck_assert_int_eq(fake_calls("launch_copy") > 0, awkward[_i].is_copied);
 }

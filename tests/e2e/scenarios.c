@@ -25,12 +25,14 @@ static void check_nothing_elsewhere(const char *directory)
     ck_assert_uint_eq(scratch_count(test_format("%s/elsewhere/*", directory)), 0);
 }
 
-/* A driver times each replay of a command buffer, but not the launches in it. */
+/* The real drivers that have command buffers stamp a replay only after its work. */
 static void check_replays(const char *directory)
 {
     json_t *summary = OCLTRACE_JSON("summary", directory);
-    if (jq_length(summary, "kernels") > 0)
-        ck_assert_int_eq(jq_int(summary, "command_buffers/0/timed"), 10);
+    if (jq_length(summary, "kernels") == 0)
+        return;
+    ck_assert_int_eq(jq_int(summary, "command_buffers/0/timed"), 0);
+    ck_assert_int_eq(jq_int(summary, "commands/untimed"), 10);
 }
 
 static const struct scenario plain[] = {

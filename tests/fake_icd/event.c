@@ -93,7 +93,8 @@ CORE(100, cl_int, clGetEventProfilingInfo, cl_event event, cl_profiling_info nam
 {
     ENTER(event, EVENT);
     look_at(event);
-    if (event->queue && !event->profiled && event->queue->device->model->lax_profiling)
+    REQUIRE(event->queue, CL_PROFILING_INFO_NOT_AVAILABLE);
+    if (!event->profiled && event->queue->device->model->lax_profiling)
         return ANSWER(cl_ulong, 0);
     REQUIRE(event->profiled && event->status == CL_COMPLETE && event->stamps != STAMPS_UNAVAILABLE,
             CL_PROFILING_INFO_NOT_AVAILABLE);

@@ -56,7 +56,7 @@ static void try_to_start(cl_event event)
 static void end_command(cl_event event)
 {
     if (event->fault)
-        event->outcome = event->queue->fault = event->fault;
+        event->queue->fault = event->outcome = event->fault;
     else
         stamp_inside(event, 1);
     event->status = event->outcome;
@@ -197,6 +197,12 @@ static void append(cl_command_queue queue, cl_event event)
 
 cl_int schedule_enqueue(cl_command_queue queue, const struct command *command)
 {
+    if (queue->device->model->careless_svm &&
+        (command->overlaps || command->type == CL_COMMAND_SVM_UNMAP)) {
+        if (command->event)
+            (*command->event)->type = command->type;
+        return command->overlaps ? CL_MEM_COPY_OVERLAP : CL_SUCCESS;
+    }
     REQUIRE(!command->wait_count == !command->waits, CL_INVALID_EVENT_WAIT_LIST);
     for (cl_uint i = 0; i < command->wait_count; i++)
         REQUIRE(object_is(command->waits[i], EVENT), CL_INVALID_EVENT_WAIT_LIST);

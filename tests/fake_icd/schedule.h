@@ -7,6 +7,7 @@ struct command {
     cl_command_type type;
     bool blocking;
     bool is_kernel;
+    bool overlaps;    /* a copy's source and target do */
     int64_t duration; /* of a kernel; other commands take the device's transfer time */
     uint64_t *inside; /* where a copy of a kernel writes its start and its end */
     cl_int fault;     /* the kernel starts, and then takes its queue down with this status */

@@ -219,6 +219,7 @@ static bool parse_device_field(const char *keyword)
         {"no_profiling", .flag = &device->no_profiling},
         {"lax_profiling", .flag = &device->lax_profiling},
         {"late_callbacks", .flag = &device->late_callbacks},
+        {"careless_svm", .flag = &device->careless_svm},
         {"reuses_queues", .flag = &device->reuses_queues},
         {"event_overhead", .number = &device->event_overhead_ns},
         {"ptx", .flag = &device->ptx},

@@ -51,7 +51,8 @@ static cl_int release(void *pointer)
         ENTER(queue, QUEUE);                                                                       \
         REQUIRE(to != NULL && from != NULL, CL_INVALID_VALUE);                                     \
         memmove(to, from, size);                                                                   \
-        return ENQUEUE(type, .blocking = blocking);                                                \
+        return ENQUEUE(type, .overlaps = (size_t)labs((char *)to - (const char *)from) < size,     \
+                       .blocking = blocking);                                                      \
     }
 
 #define FILL(how, where, call, type)                                                      \

@@ -1,5 +1,6 @@
 #include "support/fake_driver.h"
 
+#include "support/assertions.h"
 #include "support/paths.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -33,4 +34,9 @@ const char *use_fake_machine(const char *name)
 {
     const char *path = test_source_path(test_format("tests/fake_icd/machines/%s.txt", name));
     return use_fake_driver(scratch_read(path, NULL));
+}
+
+int fake_calls(const char *pattern)
+{
+    return match_count(scratch_read("calls", NULL), test_format(" %s$", pattern));
 }

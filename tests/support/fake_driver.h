@@ -11,3 +11,6 @@ const char *use_fake_driver(const char *script);
 
 /* The same for tests/fake_icd/machines/NAME.txt. */
 const char *use_fake_machine(const char *name);
+
+/* For a script with the line `log calls`: how many of the calls and steps in that file match. */
+int fake_calls(const char *pattern);

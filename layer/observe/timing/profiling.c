@@ -1,19 +1,23 @@
 /* Turns profiling on for every host queue, and hides that from a program that did not ask. */
 #include "observe/timing/timing.h"
+#include "record/config.h"
 #include "record/encoder.h"
 #include "record/hook.h"
 #include "state/events.h"
 #include "state/query.h"
 #include <stdlib.h>
 
-enum { PROFILING = CL_QUEUE_PROFILING_ENABLE, MOST_PROPERTIES = 32 };
+enum { PROFILING = CL_QUEUE_PROFILING_ENABLE, MOST_PROPERTIES = 32, INCOMPATIBLE_QUEUE = -1140 };
 
 static atomic_bool any_hidden;
 
 static bool needs_forcing(const struct call *call, cl_command_queue_properties flags)
 {
     const struct device *device = devices_find(POINTER(call, clCreateCommandQueue, device));
-    return !(flags & (PROFILING | CL_QUEUE_ON_DEVICE)) && !(device && device->quirks.has_no_clock);
+    if (device && (device->quirks.has_no_clock ||
+                   (device->quirks.profiling_waits && config.settings.timing != TIMING_ALL)))
+        return false;
+    return !(flags & (PROFILING | CL_QUEUE_ON_DEVICE));
 }
 
 /* Returns the queue if it was made with `forced` in place of the program's properties. */
@@ -115,9 +119,45 @@ static void query_queue(struct call *call)
 static void query_times(struct call *call)
 {
     cl_event event = POINTER(call, clGetEventProfilingInfo, event);
-    if (any_hidden && hides(events_queue(call_loader(call), event)))
+    const struct queue *queue = any_hidden ? events_queue(call_loader(call), event) : NULL;
+    if (hides(queue) && !queue->quirks.profiling_waits) {
         call_set_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
-    else
+        return;
+    }
+    hook_proceed(call);
+    void *stamp = call_role_pointer(call, ROLE_ANSWER);
+    if (hides(queue) && call->status == CL_SUCCESS && stamp)
+        memset(stamp, 0, sizeof(cl_ulong));
+}
+
+/* Some drivers refuse a queue whose properties are not those that the buffer was recorded with, and
+ * forcing has made them the same. So the driver first sees one where they differ, with a wait list
+ * that is sure to be refused if the queue is not. */
+static void replay_commands(struct call *call)
+{
+    uint64_t own[API_MAX_ARGS];
+    const cl_command_queue *given = call_role_pointer(call, ROLE_QUEUES);
+    const struct queue *queue =
+        given && ARG(call, clEnqueueCommandBufferKHR, num_queues) == 1 ? queues_find(*given) : NULL;
+    const struct queue *recorded =
+        queues_of_command_buffer(POINTER(call, clEnqueueCommandBufferKHR, command_buffer));
+    if (queue && recorded && hides(queue) != hides(recorded)) {
+        struct query query = ABOUT(queue->loader, clGetCommandQueueInfo, *given);
+        cl_command_queue plain = DRIVER(queue->loader, clCreateCommandQueue)(
+            query_handle(query, CL_QUEUE_CONTEXT), query_handle(query, CL_QUEUE_DEVICE),
+            query_number(query, CL_QUEUE_PROPERTIES, sizeof(cl_bitfield)) & ~(cl_bitfield)PROFILING,
+            NULL);
+        memcpy(own, call->args, sizeof own);
+        ARG(call, clEnqueueCommandBufferKHR, queues) = (uintptr_t)&plain;
+        ARG(call, clEnqueueCommandBufferKHR, num_events) = 1;
+        ARG(call, clEnqueueCommandBufferKHR, wait_list) = 0;
+        if (plain) {
+            hook_proceed(call);
+            DRIVER(queue->loader, clReleaseCommandQueue)(plain);
+        }
+        memcpy(call->args, own, sizeof own);
+    }
+    if (call->status != INCOMPATIBLE_QUEUE)
         hook_proceed(call);
 }
 
@@ -151,6 +191,7 @@ static void (*const handlers[CALL_COUNT])(struct call *) = {
     [CALL_clCreateCommandQueueWithPropertiesKHR] = create_from_list,
     [CALL_clGetCommandQueueInfo] = query_queue,
     [CALL_clGetEventProfilingInfo] = query_times,
+    [CALL_clEnqueueCommandBufferKHR] = replay_commands,
     [CALL_clSetCommandQueueProperty] = switch_property,
 };
 

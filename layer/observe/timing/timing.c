@@ -1,6 +1,7 @@
 /* Chooses how each command is timed: by an event, from inside, or not at all. */
 #include "observe/timing/timing.h"
 
+#include "observe/timing/detour.h"
 #include "observe/timing/inside.h"
 #include "observe/timing/times.h"
 #include "record/config.h"
@@ -24,6 +25,17 @@ static void settle(const struct command *command, struct thread *thread,
     times_write(command, command->data, thread, outcome);
 }
 
+static const struct command_client by_event = {.settle = settle};
+
+static void settle_command_buffer(const struct command *command, struct thread *thread,
+                                  const struct outcome *told)
+{
+    struct outcome outcome = *told;
+    if (outcome.end == COMMAND_STAMPED && command->queue->quirks.stamps_after_command_buffers)
+        outcome_assume(CL_COMPLETE, &outcome);
+    settle(command, thread, &outcome);
+}
+
 /* Where the driver allows it, profiling is on only for the commands that get our event. */
 static void pause_profiling(struct queue *queue, bool pauses)
 {
@@ -36,9 +48,26 @@ static void pause_profiling(struct queue *queue, bool pauses)
 
 static void time_by_event(struct call *call, struct sample_group *group)
 {
-    static const struct command_client client = {.settle = settle};
+    static const struct command_client replayed = {.settle = settle_command_buffer};
     if ((call->command->event = enqueues_borrow_event(call)))
-        times_expect(call, &client, group);
+        times_expect(call, call->id == CALL_clEnqueueCommandBufferKHR ? &replayed : &by_event,
+                     group);
+}
+
+static OUT_OF_LINE void time_by_detour(struct call *call, const struct queue *queue)
+{
+    if (call->unrecorded || !process_is_recording()) {
+        detour_pass(call);
+        return;
+    }
+    struct sample_group *group = sampling_group(call, queue->device);
+    struct sample sample = sampling_choose(group);
+    if (!sample.timed || !detour_take(call))
+        detour_pass(call);
+    if (call->command->event)
+        times_expect(call, &by_event, group);
+    if (call->status == CL_SUCCESS)
+        sampling_add_extras(call, group, sample);
 }
 
 static void time_sparingly(struct call *call, struct queue *queue)
@@ -73,7 +102,10 @@ static void around(struct call *call)
     struct queue *queue = call->command->queue;
     bool is_sparing = queue && (config.settings.timing == TIMING_SAMPLED ||
                                 (is_automatic() && queue->quirks.has_costly_events));
-    if (call->unrecorded || !process_is_recording() || (is_sparing && call_only_orders(call->id))) {
+    if (is_sparing && UNLIKELY(queue->detour.is_needed)) {
+        time_by_detour(call, queue);
+    } else if (call->unrecorded || !process_is_recording() ||
+               (is_sparing && call_only_orders(call->id))) {
         if (is_sparing)
             pause_profiling(queue, true);
         hook_proceed(call);
