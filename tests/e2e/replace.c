@@ -73,6 +73,17 @@ TEST(options_are_appended_and_stay_out_of_the_cache)
     assert_contains(warm->err, "cannot change a program that is loaded as a binary");
 }
 
+TEST(options_that_mend_a_source_leave_a_cache_that_works)
+{
+    g_setenv("FORGET_FACTOR", "1", TRUE);
+    const char *const *env = ARGS("OCLTRACE_BUILD_OPTIONS=-DFACTOR=3");
+    struct outcome *cold = CACHED(.way = WAY_PRELOAD, .env = env);
+    ck_assert_str_eq(cold->out, EDITED);
+    assert_contains(cold->err, "clear its cache");
+    ck_assert_str_eq(CACHED(.way = WAY_PRELOAD, .trace = "t.oclt", .env = env)->out, EDITED);
+    assert_status(OCLTRACE("check", "t.oclt"), 0);
+}
+
 TEST(files_that_do_not_help_are_named)
 {
     const char *source = extract();

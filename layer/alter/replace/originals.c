@@ -144,6 +144,19 @@ static void take_binary(struct binaries *all, size_t index, struct binaries buil
     binaries_free(&built);
 }
 
+/* A program caches whatever it is given, and an empty binary would break its next run. */
+static void take_altered(struct binaries *all, size_t index, struct binaries altered)
+{
+    if (index < altered.count && altered.sizes[index]) {
+        message_say("the program asks for a binary, and its original source does not build. It "
+                    "gets the altered one: clear its cache to undo or change the alteration.");
+        all->sizes[index] = altered.sizes[index];
+        all->bytes[index] = altered.bytes[index];
+        altered.bytes[index] = NULL;
+    }
+    binaries_free(&altered);
+}
+
 static void build_binaries(struct binaries *all, const struct original *original,
                            struct loader *loader, cl_program altered)
 {
@@ -164,8 +177,7 @@ static void build_binaries(struct binaries *all, const struct original *original
         if (status == CL_SUCCESS)
             take_binary(all, i, binaries_fetch(loader, program));
         else
-            message_say("the program asks for a binary, and its original source does not build. It "
-                        "gets none, so that it cannot cache the altered one.");
+            take_altered(all, i, binaries_fetch(loader, altered));
         if (program)
             DRIVER(loader, clReleaseProgram)(program);
     }

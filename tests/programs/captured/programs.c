@@ -1,6 +1,7 @@
 #include "captured.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MOST_BINARY_BYTES = 4 << 20 };
 
@@ -40,7 +41,8 @@ void cached(void)
         program = rig_new_program("kernel void scale(global int *p)\n{\n"
                                   "    p[get_global_id(0)] *= FACTOR;\n}\n");
     }
-    MUST(clBuildProgram(program, 0, NULL, file ? NULL : "-DFACTOR=2", NULL, NULL));
+    MUST(clBuildProgram(program, 0, NULL, file || getenv("FORGET_FACTOR") ? NULL : "-DFACTOR=2",
+                        NULL, NULL));
     if (!file)
         save_binary(program);
     run_scale(program);
