@@ -148,6 +148,8 @@ static void settle(const struct visit *visit, struct pending *pending, cl_int st
     if (may_ask(queue, command->event)) {
         mutex_unlock(&queue->flight.lock);
         is_over = outcome_read(queue->loader, command->event, status, &outcome);
+        if (queue->quirks.hides_aborts)
+            outcome_reveal_abort(&outcome);
         mutex_lock(&queue->flight.lock);
     } else {
         outcome_assume(status, &outcome);

@@ -206,6 +206,13 @@ static void free_blocking(struct call *call)
     hook_proceed(call);
 }
 
+static void set_user_event(struct call *call)
+{
+    if ((cl_int)ARG(call, clSetUserEventStatus, execution_status) < 0)
+        outcome_expect_aborts();
+    hook_proceed(call);
+}
+
 static void set_destructor(struct call *call);
 
 static void (*const handlers[CALL_COUNT])(struct call *) = {
@@ -215,6 +222,7 @@ static void (*const handlers[CALL_COUNT])(struct call *) = {
     [CALL_clGetEventProfilingInfo] = query_stamps,
     [CALL_clMemBlockingFreeINTEL] = free_blocking,
     [CALL_clSetEventCallback] = set_callback,
+    [CALL_clSetUserEventStatus] = set_user_event,
     [CALL_clReleaseCommandQueue] = release_queue,
     [CALL_clReleaseMemObject] = release_memory,
     [CALL_clSetMemObjectDestructorCallback] = set_destructor,

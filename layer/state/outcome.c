@@ -1,5 +1,7 @@
 #include "state/outcome.h"
 
+static atomic_bool expects_aborts;
+
 static cl_int read_stamps(struct loader *loader, cl_event event, struct outcome *outcome)
 {
     clGetEventProfilingInfo_call *read = DRIVER(loader, clGetEventProfilingInfo);
@@ -38,4 +40,15 @@ void outcome_assume(cl_int status, struct outcome *outcome)
 {
     outcome->end = status < 0 ? COMMAND_FAILED : COMMAND_UNSTAMPED;
     outcome->status = status < 0 ? status : CL_PROFILING_INFO_NOT_AVAILABLE;
+}
+
+void outcome_expect_aborts(void)
+{
+    expects_aborts = true;
+}
+
+void outcome_reveal_abort(struct outcome *outcome)
+{
+    if (expects_aborts && outcome->end == COMMAND_STAMPED && !outcome->at[STAMP_START])
+        outcome_assume(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, outcome);
 }

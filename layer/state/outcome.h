@@ -21,3 +21,8 @@ bool outcome_read(struct loader *loader, cl_event event, cl_int reported, struct
 
 /* For a command that is over with this status, and that has no event to ask. */
 void outcome_assume(cl_int status, struct outcome *outcome);
+
+/* For a driver that `hides_aborts`. Once the program has given a user event an error, a command
+ * that is complete and has no start counts as failed. */
+void outcome_expect_aborts(void);
+void outcome_reveal_abort(struct outcome *outcome);

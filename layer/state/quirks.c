@@ -24,6 +24,7 @@ struct quirks quirks_of(const char *platform_name, cl_device_type type, struct q
         .has_costly_events = nvidia || rusticl,
         .runs_ptx = nvidia && sizeof(void *) == 8,
         .can_pause_profiling = nvidia && DRIVER(device.loader, clSetCommandQueueProperty),
+        .hides_aborts = intel_cpu,
         .locks_in_callbacks = rusticl,
         .profiling_waits = rusticl && !has_no_clock,
         .flushes_across_queues = rusticl && driver_version(device) >= 25,

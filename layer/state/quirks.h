@@ -14,6 +14,8 @@ struct quirks {
     /* NVIDIA: a profiling queue slows every wait by a third, even without events, but OpenCL 1.0's
      * switch still works there, and neither flushes nor waits. */
     bool can_pause_profiling;
+    /* Intel's CPU runtime calls a command complete that a user event has aborted. */
+    bool hides_aborts;
     /* rusticl holds an event's lock while it runs the event's callbacks. */
     bool locks_in_callbacks;
     /* Later rusticl waits for the device after each command of a queue that has profiling, and

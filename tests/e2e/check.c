@@ -93,6 +93,15 @@ TEST(a_command_that_fails_later_is_a_fault)
     ck_assert_int_eq(jq_int(findings_with_status(1, NULL), "id=command-failed/count"), 20);
 }
 
+TEST_EACH(commands_that_a_user_event_aborts_have_failed, 2)
+{
+    if (_i)
+        use_fake_driver("platform \"Intel(R) OpenCL\"\ndevice Xeon\ntype cpu\nhides_aborts");
+    RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
+        .argv = ARGS(test_program("orders"), "U La:0 La:0 A:0 X:1,2"));
+    ck_assert_int_eq(jq_int(findings_with_status(1, NULL), "id=command-failed/count"), 2);
+}
+
 TEST(finding_no_device_at_all_is_a_warning)
 {
     use_fake_driver("platform Empty");

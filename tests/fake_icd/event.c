@@ -46,6 +46,11 @@ static void look_at(cl_event event)
         faults_enter("early_query");
 }
 
+static bool hides_abort(cl_event event)
+{
+    return event->status < 0 && event->queue && event->queue->device->model->hides_aborts;
+}
+
 CORE(100, cl_int, clGetEventInfo, cl_event event, cl_event_info name, QUERY_PARAMETERS)
 {
     ENTER(event, EVENT);
@@ -60,7 +65,7 @@ CORE(100, cl_int, clGetEventInfo, cl_event event, cl_event_info name, QUERY_PARA
         return ANSWER(cl_uint, event->object.references);
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
         look_at(event);
-        return ANSWER(cl_int, event->status);
+        return ANSWER(cl_int, hides_abort(event) ? CL_COMPLETE : event->status);
     default:
         return CL_INVALID_VALUE;
     }
@@ -96,6 +101,10 @@ CORE(100, cl_int, clGetEventProfilingInfo, cl_event event, cl_profiling_info nam
     REQUIRE(event->queue, CL_PROFILING_INFO_NOT_AVAILABLE);
     if (!event->profiled && event->queue->device->model->lax_profiling)
         return ANSWER(cl_ulong, 0);
+    if (hides_abort(event))
+        return ANSWER(cl_ulong, name == CL_PROFILING_COMMAND_START
+                                    ? 0
+                                    : clock_on_device(event->queue->device, event->queued));
     REQUIRE(event->profiled && event->status == CL_COMPLETE && event->stamps != STAMPS_UNAVAILABLE,
             CL_PROFILING_INFO_NOT_AVAILABLE);
     REQUIRE(name >= CL_PROFILING_COMMAND_QUEUED && name <= CL_PROFILING_COMMAND_COMPLETE,

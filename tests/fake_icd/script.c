@@ -218,6 +218,7 @@ static bool parse_device_field(const char *keyword)
         {"needs_flush", .flag = &device->needs_flush},
         {"no_profiling", .flag = &device->no_profiling},
         {"lax_profiling", .flag = &device->lax_profiling},
+        {"hides_aborts", .flag = &device->hides_aborts},
         {"late_callbacks", .flag = &device->late_callbacks},
         {"careless_svm", .flag = &device->careless_svm},
         {"reuses_queues", .flag = &device->reuses_queues},

@@ -4,6 +4,7 @@
  *
  *     L launch     M marker       B barrier      R blocking read    U user event
  *     F clFinish   W wait         P poll         C callback         S set a user event
+ *     A abort by a user event     X a wait that may fail
  *
  * With no argument, it touches memory in several ways. */
 #include "support/program/rig.h"
@@ -44,6 +45,10 @@ static void make_call(char letter, cl_command_queue queue, cl_uint count, const 
         MUST(clSetEventCallback(*list, CL_COMPLETE, ignore, NULL));
     else if (letter == 'S' && list)
         MUST(clSetUserEventStatus(*list, CL_COMPLETE));
+    else if (letter == 'A' && list)
+        MUST(clSetUserEventStatus(*list, -1));
+    else if (letter == 'X')
+        SHOW(clWaitForEvents(count, list));
 }
 
 static void follow(char *script)
