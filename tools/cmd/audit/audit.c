@@ -1,6 +1,7 @@
 #include "cmd/audit/audit.h"
 
 #include "cmd/audit/hardware.h"
+#include "cmd/audit/stops.h"
 
 #include "output/words.h"
 
@@ -61,12 +62,20 @@ void audit_advise(audit *self, const char *purpose, const char *subcommand_and_o
         g_ptr_array_add(self->advice, g_memdup2(&advice, sizeof advice));
 }
 
+bool audit_finished_none(const audit *self)
+{
+    EACH_PTR(const struct usage, usage, self->programs)
+        if (usage->ran && !usage_finished_none(usage))
+            return false;
+    return self->ran;
+}
+
 /* Sets `ran` if the process launched a kernel from `start_ns` on. */
 static const char *unmet_by(const audit *self, const struct usage *usage, const char *selector,
                             int64_t start_ns, bool *ran)
 {
     EACH_PTR(const struct usage_device, use, usage->used) {
-        if (use->last_launch_ns < start_ns)
+        if (use->stop.last_launch_ns < start_ns)
             continue;
         *ran = true;
         struct selector_device described = machine_device_for_selector(use->identity);
@@ -93,5 +102,13 @@ const char *audit_unmet_expectation(const audit *self, const char *selector,
         unmet = self->lacks_calls ? "the trace shows no kernel launch"
                 : stretch         ? "no kernel was launched"
                                   : "no kernel ran";
-    return unmet ? words_intern("%s%s", unmet, stretch_phrase(stretch)) : NULL;
+    if (unmet)
+        return words_intern("%s%s", unmet, stretch_phrase(stretch));
+    EACH_PTR(const struct usage, usage, self->programs) {
+        struct fallback fallback = stops_find_fallback(usage);
+        if (fallback.is_fault && fallback.until_ns >= stretch_start_ns(stretch, usage->process))
+            return words_intern("%s fell back: %s", audit_process_name(self, usage),
+                                fallback.story);
+    }
+    return audit_finished_none(self) ? "no kernel was seen to finish" : NULL;
 }

@@ -40,7 +40,10 @@ const char *audit_process_name(const audit *self, const struct usage *usage);
 void audit_advise(audit *self, const char *purpose, const char *subcommand_and_options,
                   const struct usage *usage);
 
-/* NULL if kernels ran, and all on devices that match; or else a sentence that says what did not.
+/* Whether kernels were launched, and every one failed or was never seen to finish. */
+bool audit_finished_none(const audit *self);
+
+/* NULL if kernels ran, all on devices that match and with no fallback; or else what went wrong.
  * With a stretch, only the launches in it count. */
 const char *audit_unmet_expectation(const audit *self, const char *selector,
                                     const struct stretch *stretch);

@@ -2,11 +2,12 @@
 #include "cmd/audit/hardware.h"
 #include "cmd/audit/judge.h"
 #include "cmd/audit/reasons.h"
+#include "cmd/audit/stops.h"
 #include "output/text.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
 
-enum { MOST_NAMED = 3, MOST_ADVISED = 16, LONGEST_SELECTOR = 128 };
+enum { MOST_NAMED = 3, MOST_ADVISED = 16, MOST_FALLBACKS = 16, LONGEST_SELECTOR = 128 };
 
 static bool selects_only_its_like(const char *selector, const struct machine_device *device)
 {
@@ -132,6 +133,9 @@ static const char *say_where(const audit *self)
     if (places->len > MOST_NAMED)
         where = words_intern("%s on %s: %s", words_count(places->len, "device"),
                              words_count(self->machines->len, "host"), words_join(models));
+    if (audit_finished_none(self))
+        return words_intern("%s launched kernels on %s, but none was seen to finish.",
+                            self->subject, where);
     return words_intern("%s ran kernels%s%s%s.", self->subject, places->len ? " on " : "", where,
                         self->lacks_calls ? ", as far as the trace shows" : "");
 }
@@ -150,6 +154,28 @@ const char *judge_forcing(audit *self)
     return sentence;
 }
 
+/* The first fallback goes into the verdict. */
+static void judge_fallbacks(audit *self)
+{
+    guint count = 0;
+    EACH_PTR(const struct usage, usage, self->programs) {
+        struct fallback fallback = stops_find_fallback(usage);
+        if (!fallback.story || ++count > MOST_FALLBACKS)
+            continue;
+        const char *sentence =
+            self->programs->len == 1
+                ? words_intern("%s.", g_str_has_prefix(fallback.story, "cl")
+                                          ? fallback.story
+                                          : words_sentence(fallback.story))
+                : words_intern("In %s, %s.", audit_process_name(self, usage), fallback.story);
+        findings_add(self->findings, fallback.is_fault ? FINDING_FAULT : FINDING_WARNING,
+                     "fell-back", "%s", sentence)
+            ->fix = "`ocltrace check` explains the error.";
+        if (count == 1)
+            words_add(self->sentences, sentence);
+    }
+}
+
 void judge_work(audit *self)
 {
     const char *concern = NULL, *forcing = judge_forcing(self);
@@ -160,6 +186,7 @@ void judge_work(audit *self)
             concern = crowded ? crowded : idle;
     }
     words_add(self->sentences, say_where(self));
+    judge_fallbacks(self);
     if (concern)
         words_add(self->sentences, concern);
     if (forcing)

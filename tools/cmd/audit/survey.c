@@ -65,6 +65,12 @@ static void take_work(void *survey, const struct walk *walk G_GNUC_UNUSED, const
     usage_scan_work(&((struct survey *)survey)->scan, work);
 }
 
+static void take_outcome(void *survey, const struct walk *walk G_GNUC_UNUSED,
+                         const struct work *work)
+{
+    usage_scan_outcome(&((struct survey *)survey)->scan, work);
+}
+
 static void add_to_platform(struct machine_platform *platform, const struct usage *usage,
                             const struct platform *facts)
 {
@@ -104,6 +110,7 @@ struct consumer survey_consumer(struct survey *survey)
                              .wants = wants,
                              .event = take_event,
                              .enqueued = take_work,
+                             .finished = take_outcome,
                              .end = end,
                              .reads = READS_TOTALS};
 }

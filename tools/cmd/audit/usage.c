@@ -1,9 +1,12 @@
 #include "cmd/audit/usage.h"
 
+#include "model/warnings.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
 
 enum { MOST_DRIVERS = 256 };
+
+static const struct usage_stop no_launch = {INT64_MAX, .last_launch_ns = INT64_MIN};
 
 static const char *text_of(const struct ocltrace_note *note, const char *key)
 {
@@ -72,16 +75,18 @@ struct usage *usage_new(const struct walk *walk, struct machines *machines)
         NEW(usage, .process = walk->process, .catalog = catalog_ref(walk->catalog),
             .machine = machines_host(machines, walk->process->host),
             .lacks_calls = walk_lacks_calls(walk),
+            .lacks_end = warnings_ends_early(walk->process) ||
+                         (walk->process->overwritten_calls && !walk->totals),
             .devices = g_ptr_array_new_with_free_func(free_use), .used = g_ptr_array_new(),
-            .last_unplaced_ns = INT64_MIN, .uses = g_hash_table_new(NULL, NULL),
+            .last_unplaced_ns = INT64_MIN, .stop = no_launch, .uses = g_hash_table_new(NULL, NULL),
             .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
             .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)));
     EACH_PTR(const struct device, device, walk->catalog->devices) {
         if (device->parent)
             continue;
         struct usage_device *use =
-            NEW(usage_device, device, machines_device(machines, device),
-                .last_launch_ns = INT64_MIN, .chosen_ns = INT64_MAX,
+            NEW(usage_device, device, machines_device(machines, device), .stop = no_launch,
+                .chosen_ns = INT64_MAX,
                 .queries = g_array_new(FALSE, FALSE, sizeof(struct usage_query)));
         g_ptr_array_add(usage->devices, use);
         g_hash_table_insert(usage->uses, (void *)device, use);
@@ -130,4 +135,11 @@ const struct usage_driver *usage_driver_named(const struct usage *usage, const c
             if (g_str_equal(driver->library, library))
                 return driver;
     return NULL;
+}
+
+bool usage_finished_none(const struct usage *usage)
+{
+    const uint64_t *outcomes = usage->outcomes;
+    return !usage->lacks_calls && !outcomes[WORK_TIMED] && !outcomes[WORK_UNTIMED] &&
+           !outcomes[WORK_UNWATCHED] && (outcomes[WORK_FAILED] || outcomes[WORK_UNFINISHED]);
 }

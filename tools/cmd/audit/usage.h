@@ -20,6 +20,14 @@ struct usage_error {
     int64_t time_ns;
 };
 
+/* How the launches of a device, or of a whole process, came to an end. */
+struct usage_stop {
+    int64_t first_launch_ns, last_launch_ns; /* INT64_MAX and INT64_MIN if no call shows one */
+    struct usage_error error;                /* the first that no launch followed */
+    bool is_grave;  /* it is of a kind that makes programs give up a device */
+    bool is_placed; /* it names this device */
+};
+
 struct usage_query {
     uint64_t name;
     int64_t time_ns;
@@ -33,7 +41,7 @@ struct usage_device {
     bool hidden;    /* by a setting */
     bool in_context, ran, through_sub_device;
     uint64_t launches;
-    int64_t last_launch_ns;       /* if it `ran`; INT64_MIN if only a note tells of that */
+    struct usage_stop stop;
     int64_t chosen_ns;            /* when the program settled on it, or INT64_MAX */
     struct usage_request request; /* the last to give it before then; the type is 0 if none did */
     struct usage_error error;     /* the first */
@@ -51,6 +59,7 @@ struct usage {
     struct catalog *catalog;
     const struct machine *machine;
     bool lacks_calls; /* some were skipped, overwritten or lost */
+    bool lacks_end;   /* its last launches may be among them */
 
     GPtrArray *devices;         /* of struct usage_device *, in the catalog's order */
     GHashTable *uses;           /* the same, by device */
@@ -62,8 +71,12 @@ struct usage {
     uint64_t unplaced_launches; /* on devices that the trace does not describe */
     int64_t last_unplaced_ns;
     bool found_no_platform, asked_for_devices, made_context, ran, ran_unplaced;
-    struct usage_error error; /* the first, other than from a query or a request */
-    const char *stuck_in;     /* the call that it never returned from, or NULL */
+    struct usage_error error;   /* the first, other than from a query or a request */
+    struct usage_error mistake; /* the first that cannot have been probing */
+    struct usage_stop stop;
+    uint64_t outcomes[WORK_OUTCOME_COUNT]; /* of its launches */
+    int64_t last_ns;                       /* of the last call that was read */
+    const char *stuck_in;                  /* the call that it never returned from, or NULL */
     uint64_t loading_ns;      /* of its first call, in which a loader opens the drivers */
     const char *loading_call; /* NULL if the drivers were loaded before the library was */
 
@@ -86,3 +99,6 @@ const struct usage_driver *usage_driver_named(const struct usage *usage, const c
 
 /* The ids of the devices that a build was for, each once, in a new list. */
 GPtrArray *usage_build_devices(const struct usage *usage, const struct build *build);
+
+/* Whether it launched kernels, and the trace shows that none of them came to a good end. */
+bool usage_finished_none(const struct usage *usage);

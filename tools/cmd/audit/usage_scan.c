@@ -1,5 +1,6 @@
 #include "cmd/audit/usage_scan.h"
 
+#include "cmd/audit/stops.h"
 #include "common/api/opencl.h"
 #include "trace/number_hash.h"
 #include "trace/string_hash.h"
@@ -148,6 +149,10 @@ static void read_failure(struct usage_scan *scan, const struct ocltrace_call *ca
     if (use)
         note_error(&use->error, error);
     note_error(&scan->usage->error, error);
+    if (call->function->action != ACTION_CREATE && call->function->action != ACTION_BUILD)
+        note_error(&scan->usage->mistake, error);
+    const struct landmark *landmark = scan->walk->landmark;
+    stops_add_call(scan->usage, use, call, landmark ? landmark->last_ns : call->start_ns);
 }
 
 /* A layer enters only after the loader has opened its drivers. */
@@ -176,6 +181,7 @@ void usage_scan_call(struct usage_scan *scan, const struct ocltrace_call *call)
 {
     enum api_class class = call->function->api_class;
     enum api_action action = call->function->action;
+    scan->usage->last_ns = MAX(scan->usage->last_ns, call->end_ns);
     if (!scan->past_first_call)
         read_first_call(scan, call);
 
@@ -196,10 +202,11 @@ void usage_scan_call(struct usage_scan *scan, const struct ocltrace_call *call)
 }
 
 static void note_run(struct usage_scan *scan, const struct device *device, uint64_t launches,
-                     int64_t last_ns)
+                     int64_t first_ns, int64_t last_ns)
 {
     struct usage_device *use = usage_of_device(scan->usage, device);
     scan->usage->ran = true;
+    stops_add_launches(&scan->usage->stop, first_ns, last_ns);
     if (!use || !use->identity) {
         scan->usage->last_unplaced_ns = MAX(scan->usage->last_unplaced_ns, last_ns);
         scan->usage->ran_unplaced = true;
@@ -210,14 +217,24 @@ static void note_run(struct usage_scan *scan, const struct device *device, uint6
         g_ptr_array_add(scan->usage->used, use);
     use->ran = true;
     use->launches += launches;
-    use->last_launch_ns = MAX(use->last_launch_ns, last_ns);
+    stops_add_launches(&use->stop, first_ns, last_ns);
     use->through_sub_device |= device != device->root;
 }
 
 void usage_scan_work(struct usage_scan *scan, const struct work *work)
 {
     for (size_t i = 0; i < work_launch_count(work); i++)
-        note_run(scan, work->device, work_launch(work, i).count, work->call_start_ns);
+        note_run(scan, work->device, work_launch(work, i).count, work->call_start_ns,
+                 work->call_start_ns);
+}
+
+void usage_scan_outcome(struct usage_scan *scan, const struct work *work)
+{
+    scan->usage->outcomes[work->outcome] += work_launch_count(work) > 0;
+    if (work->outcome == WORK_FAILED)
+        stops_add_error(scan->usage, NULL,
+                        (struct usage_error){"A command", work->status, work->call_start_ns},
+                        work->call_start_ns);
 }
 
 /* A build names its devices even when its call does not, and may fail after the call returned. */
@@ -226,9 +243,11 @@ static void read_failed_builds(struct usage_scan *scan)
     EACH_PTR(const struct build, build, scan->walk->catalog->builds) {
         EACH_VAL(const struct build_target, target, build->targets) {
             struct usage_device *use = usage_of_device(scan->usage, target->device);
-            if (use && build->status == BUILD_ERROR && target->status == CL_BUILD_ERROR)
-                note_error(&use->error,
-                           (struct usage_error){"A build", build->error, build->start_ns});
+            struct usage_error error = {"A build", build->error, build->start_ns};
+            if (!use || build->status != BUILD_ERROR || target->status != CL_BUILD_ERROR)
+                continue;
+            note_error(&use->error, error);
+            stops_add_error(scan->usage, use, error, error.time_ns);
         }
     }
 }
@@ -240,30 +259,42 @@ static void read_unseen_launches(struct usage_scan *scan)
         const GArray *uses = kernel->uses;
         EACH_VAL(const struct kernel_use, use, uses)
             if (use->device)
-                note_run(scan, use->device, 0, INT64_MIN);
+                note_run(scan, use->device, 0, INT64_MAX, INT64_MIN);
     }
 }
 
-static void read_totalled_launches(struct usage_scan *scan, const struct figures *figures)
+static void read_totals(struct usage_scan *scan, const struct digest *totals)
 {
-    EACH_ROW(const struct command_figures, row, &figures->commands)
+    struct usage *usage = scan->usage;
+    usage->last_ns = totals->run.last_ns;
+    EACH_ROW(const struct command_figures, row, &totals->figures.commands) {
+        bool launches = row->key.kind == WORK_KERNEL || row->key.kind == WORK_REPLAY;
+        for (size_t i = 0; launches && i < WORK_OUTCOME_COUNT; i++)
+            usage->outcomes[i] += row->tally.outcomes[i];
         if (row->key.kind == WORK_KERNEL)
             note_run(scan, catalog_device(scan->walk->catalog, row->key.device_id),
-                     row->tally.count + row->replayed, row->last_ns);
+                     row->tally.count + row->replayed, row->first_ns, row->last_ns);
+    }
+    EACH_ROW(const struct mishap, mishap, &totals->mishaps) {
+        struct usage_error error = {"A command", (int32_t)mishap->key.status, mishap->first_ns};
+        if (mishap->key.kind == MISHAP_FAILED_COMMAND)
+            stops_add_error(usage, NULL, error, mishap->last_ns);
+    }
 }
 
 void usage_scan_begin(struct usage_scan *scan, struct usage *usage, const struct walk *walk)
 {
     *scan = (struct usage_scan){
         usage, walk, g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL), false};
+    /* Before the landmarks, so that each error can be set against the last launch. */
+    if (walk->totals)
+        read_totals(scan, walk->totals);
 }
 
 void usage_scan_end(struct usage_scan *scan)
 {
     const struct walk *walk = scan->walk;
     read_failed_builds(scan);
-    if (walk->totals)
-        read_totalled_launches(scan, &walk->totals->figures);
     if (scan->usage->lacks_calls)
         read_unseen_launches(scan);
     for (size_t i = 0; !walk->process->complete && i < ocltrace_thread_count(walk->events); i++)

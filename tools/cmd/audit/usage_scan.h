@@ -13,4 +13,5 @@ struct usage_scan {
 void usage_scan_begin(struct usage_scan *scan, struct usage *usage, const struct walk *walk);
 void usage_scan_call(struct usage_scan *scan, const struct ocltrace_call *call);
 void usage_scan_work(struct usage_scan *scan, const struct work *work);
+void usage_scan_outcome(struct usage_scan *scan, const struct work *work);
 void usage_scan_end(struct usage_scan *scan);

@@ -3,6 +3,7 @@
 #include "cli/reading.h"
 #include "cmd/audit/judge.h"
 #include "cmd/audit/report.h"
+#include "cmd/audit/stops.h"
 #include "cmd/run/device_check.h"
 #include "cmd/summary/summary.h"
 #include "common/settings/trace_path.h"
@@ -45,11 +46,30 @@ static void print_faults(const audit *done, FILE *out)
     }
 }
 
-static void print_verdicts(const char *trace_path)
+/* Returns whether a call failed in earnest. The verdict has named any that stopped the kernels. */
+static bool print_failure(const audit *done, FILE *out)
+{
+    if (findings_find(done->findings, "fell-back"))
+        return true;
+    EACH_PTR(const struct usage, usage, done->programs) {
+        const struct usage_error *error = !done->ran                   ? &usage->error
+                                          : usage->stop.error.function ? &usage->stop.error
+                                                                       : &usage->mistake;
+        if (error->function && done->ran)
+            text_paragraph(out, 0, "In %s, %s.", audit_process_name(done, usage),
+                           stops_tell_error(error, NULL));
+        if (error->function)
+            return true;
+    }
+    return false;
+}
+
+/* Returns the subcommand that has most to add. */
+static const char *print_verdicts(const char *trace_path)
 {
     struct ocltrace *trace = reading_open_paths((char *[]){(char *)trace_path}, 1);
     if (!trace)
-        return;
+        return "summary";
     struct profile *profile = profile_new(trace, false);
     audit *done = audit_new(profile->machines);
     const struct consumer consumers[] = {profile_consumer(profile), survey_consumer(done->survey)};
@@ -58,6 +78,7 @@ static void print_verdicts(const char *trace_path)
     verdict_reach(done, trace, false);
 
     report_verdict(done, stderr);
+    bool has_failed = print_failure(done, stderr);
     print_faults(done, stderr);
     report_advice(done, stderr);
     summary_print_brief(stderr, profile);
@@ -65,6 +86,7 @@ static void print_verdicts(const char *trace_path)
     audit_free(done);
     profile_free(profile);
     reading_close_after_verdict(trace, named_forcing);
+    return has_failed ? "check" : "summary";
 }
 
 void post_run_report(const char *trace_path, const char *program, int wait_status, bool quiet)
@@ -90,7 +112,7 @@ void post_run_report(const char *trace_path, const char *program, int wait_statu
             return;
     }
     fputc('\n', stderr);
-    print_verdicts(trace_path);
+    const char *next = print_verdicts(trace_path);
     fputc('\n', stderr);
-    text_line(stderr, 0, "More: ocltrace summary %s", typed);
+    text_line(stderr, 0, "More: ocltrace %s %s", next, typed);
 }
