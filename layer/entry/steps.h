@@ -150,38 +150,36 @@ SPECIALISED bool step_is_usual_argument(const struct call *call)
            (size == 4 || size == 8);
 }
 
-static OUT_OF_LINE void record_unusual_argument(struct thread *thread, const uint64_t *words,
-                                                uint64_t start, uint64_t end, cl_int status)
-{
-    const struct api_function *function = &api_functions[CALL_clSetKernelArg];
-    struct call call;
-    memcpy(call.args, words, clSetKernelArg_arg_count * sizeof *words);
-    call.thread = thread;
-    call.start = start;
-    call.end = end;
-    call.status = status;
-    call.result = call.filled = call.overwritten_event = 0;
-    step_record(
-        &call,
-        (struct signature){CALL_clSetKernelArg, function->arg_count, function->args, NULL, false},
-        0);
-}
+static void record_unusual_argument(struct thread *thread, const uint64_t *words, uint64_t start,
+                                    uint64_t end, cl_int status);
 
-/* Without `invoke` the call goes past the hooks. One that is made from a callback puts back the
- * thread's state for the call that it interrupted. */
-SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words,
-                               const struct binding *binding, struct thread *thread,
-                               void (*invoke)(struct call *))
+/* What a call that is made from a callback must put back for the call that it interrupted. */
+struct outer_call {
+    uint64_t in_call;
+    bool by_symbol;
+};
+
+SPECIALISED struct outer_call step_enter(struct call *call, struct signature signature,
+                                         const uint64_t *words, const struct binding *binding,
+                                         struct thread *thread)
 {
-    struct call call[1];
-    uint64_t outer_call = thread->stream.chunk->in_call;
-    bool outer_by_symbol = thread->by_symbol;
+    struct outer_call outer = {thread->stream.chunk->in_call, thread->by_symbol};
     thread->by_symbol = binding->by_symbol;
     call->id = signature.id;
     call->result = 0;
     call->thread = thread;
     call->binding = binding;
     FOR_EACH_ARGUMENT(call->args[i] = words[i]);
+    return outer;
+}
+
+/* Without `invoke` the call goes past the hooks. */
+SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words,
+                               const struct binding *binding, struct thread *thread,
+                               void (*invoke)(struct call *))
+{
+    struct call call[1];
+    struct outer_call outer = step_enter(call, signature, words, binding, thread);
     if (invoke)
         hooks_run(call, invoke);
     else
@@ -195,7 +193,7 @@ SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words
         record_unusual_argument(thread, words, call->start, call->end, call->status);
     else if (!invoke || !call->unrecorded)
         step_record(call, signature, invoke ? call->extras_size : 0);
-    thread->stream.chunk->in_call = outer_call;
+    thread->stream.chunk->in_call = outer.in_call;
     hook_listener *listener =
         call_sets_argument(signature.id)
             ? atomic_load_explicit(&hook_argument_listener, memory_order_relaxed)
@@ -204,7 +202,7 @@ SPECIALISED uint64_t steps_run(struct signature signature, const uint64_t *words
         listener(signature.id, words);
     if (invoke)
         hooks_finish(call);
-    thread->by_symbol = outer_by_symbol;
+    thread->by_symbol = outer.by_symbol;
     return signature.args[signature.count].layout.shape == SHAPE_STATUS ? (uint32_t)call->status
                                                                         : call->result;
 }

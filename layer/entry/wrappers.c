@@ -1,7 +1,7 @@
 #include "entry/wrappers.h"
 
 #include "entry/lifetime.h"
-#include "entry/steps.h"
+#include "entry/shortcuts.h"
 
 /* The calls of inner loops get steps of their own. That is most of the library's size, so the rest
  * share one copy, which reads the API table as it goes. */
@@ -115,7 +115,9 @@ static OUT_OF_LINE uint64_t run_by_table(enum call_id id, const uint64_t *words,
     { \
         struct thread *thread = thread_self; \
         uint64_t word = !is_hot(CALL_##name) ? run_by_table(CALL_##name, WORDS(__VA_ARGS__), binding) \
-            : steps_can_go_direct(SIGNATURE(name), class, WORDS(__VA_ARGS__), thread, binding) \
+            : shortcuts_launch(SIGNATURE(name), WORDS(__VA_ARGS__), binding, thread) ? CL_SUCCESS \
+            : steps_can_go_direct(SIGNATURE(name), class, WORDS(__VA_ARGS__), thread, binding) || \
+              shortcuts_count(CALL_##name, action, WORDS(__VA_ARGS__), thread, binding) \
             ? steps_run(SIGNATURE(name), WORDS(__VA_ARGS__), binding, thread, NULL) \
             : hooked_##name(API_ARGUMENTS(__VA_ARGS__) __VA_OPT__(,) binding); \
         WRAPPER_RETURN(returns, word); \
@@ -123,3 +125,16 @@ static OUT_OF_LINE uint64_t run_by_table(enum call_id id, const uint64_t *words,
 /* clang-format on */
 
 #include "common/api/all.def"
+
+static OUT_OF_LINE void record_unusual_argument(struct thread *thread, const uint64_t *words,
+                                                uint64_t start, uint64_t end, cl_int status)
+{
+    struct call call;
+    memcpy(call.args, words, clSetKernelArg_arg_count * sizeof *words);
+    call.thread = thread;
+    call.start = start;
+    call.end = end;
+    call.status = status;
+    call.result = 0;
+    step_record(&call, SIGNATURE(clSetKernelArg), 0);
+}

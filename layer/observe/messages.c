@@ -16,12 +16,7 @@ struct relay {
     uint64_t notify, user_data; /* the program's */
 };
 
-static THREAD_LOCAL bool is_muted;
-
-void messages_mute(bool mutes)
-{
-    is_muted = mutes;
-}
+THREAD_LOCAL bool messages_are_muted;
 
 static void note_message(struct thread *thread, const char *text)
 {
@@ -38,7 +33,7 @@ static void CL_CALLBACK on_message(const char *text, const void *details, size_t
                                    void *argument)
 {
     const struct relay *relay = argument;
-    if (is_muted)
+    if (messages_are_muted)
         return;
     struct callback callback;
     callback_enter(&callback, relay->loader, NULL);

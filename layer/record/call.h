@@ -28,7 +28,7 @@ struct call {
 
     /* The rest is set only when the function has hooks. */
     void (*invoke)(struct call *);
-    uint32_t hooks_left;
+    uint64_t hooks_left;
     uint64_t entered; /* ticks, if the hooks are slow enough to be timed */
     int error;        /* errno, as the driver is to find it and then as it left it */
     uint8_t *extras;
@@ -124,15 +124,20 @@ static inline struct loader *call_loader(const struct call *call)
 
 bool call_grow_extras(struct call *call);
 
+static inline uint8_t *call_put_extra(uint8_t *at, enum call_extra tag, uint64_t value)
+{
+    *at = (uint8_t)tag;
+    return stream_put_number(at + 1, value);
+}
+
 /* Adds to the call's record. */
 static inline void call_add_extra(struct call *call, enum call_extra tag, uint64_t value)
 {
     if (UNLIKELY(call->extras_room - call->extras_size < STREAM_VALUE_BYTES) &&
         !call_grow_extras(call))
         return;
-    uint8_t *at = call->extras + call->extras_size;
-    *at = (uint8_t)tag;
-    call->extras_size = (size_t)(stream_put_number(at + 1, value) - call->extras);
+    call->extras_size =
+        (size_t)(call_put_extra(call->extras + call->extras_size, tag, value) - call->extras);
 }
 
 /* Gives the program this status, with a NULL result if it is an error. */

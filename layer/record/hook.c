@@ -7,30 +7,33 @@
 #include <stdlib.h>
 
 /* Beside the hooks' bits, there are further reasons to keep a call off the direct path. */
-enum { MOST_HOOKS = 29, UNDESCRIBED = 1 << MOST_HOOKS, NO_CYCLE_COUNTER = 2 << MOST_HOOKS };
+enum { MOST_HOOKS = 62 };
+#define UNDESCRIBED (UINT64_C(1) << MOST_HOOKS)
+#define NO_CYCLE_COUNTER (UINT64_C(2) << MOST_HOOKS)
 
 /* The linker gathers every HOOK between these two. */
 extern INTERNAL const struct hook *const first_hook[] __asm__("__start_ocltrace_hooks");
 extern INTERNAL const struct hook *const end_of_hooks[] __asm__("__stop_ocltrace_hooks");
 
-_Atomic uint32_t hook_masks[CALL_COUNT];
-uint32_t hook_query_masks[1024];
+_Atomic uint64_t hook_masks[CALL_COUNT];
+uint64_t hook_shortcut_mask, hook_query_masks[1024];
 hook_listener *_Atomic hook_argument_listener;
 static const struct hook *hooks[MOST_HOOKS];
 static unsigned hook_count;
-static uint32_t slow_hooks;
+static uint64_t slow_hooks;
 
 void hook_widen(const struct hook *hook)
 {
     for (unsigned place = 0; place < hook_count; place++)
         for (enum call_id id = 0; hooks[place] == hook && id < CALL_COUNT; id++)
             if (hook->wants(id))
-                hook_masks[id] |= 1U << place;
+                hook_masks[id] |= UINT64_C(1) << place;
 }
 
 static void add(const struct hook *hook)
 {
-    uint32_t bit = 1U << hook_count;
+    uint64_t bit = UINT64_C(1) << hook_count;
+    hook_shortcut_mask |= hook->has_shortcut ? bit : 0;
     slow_hooks |= hook->is_slow ? bit : 0;
     for (size_t i = 0; hook->queries && i < COUNT_OF(hook_query_masks); i++)
         hook_query_masks[i] |= bit;
@@ -66,10 +69,10 @@ void hooks_enter_child(void)
 
 void hook_proceed(struct call *call)
 {
-    uint32_t left = call->hooks_left;
+    uint64_t left = call->hooks_left;
     if (left) {
         call->hooks_left = left & (left - 1);
-        hooks[__builtin_ctz(left)]->around(call);
+        hooks[__builtin_ctzll(left)]->around(call);
         call->hooks_left = left;
         return;
     }
@@ -84,7 +87,7 @@ void hook_proceed(struct call *call)
 static void describe(struct call *call)
 {
     if (process_is_recording() && schema_describe(call->id)) {
-        hook_masks[call->id] &= ~(uint32_t)UNDESCRIBED;
+        hook_masks[call->id] &= ~UNDESCRIBED;
     } else {
         call->unrecorded = true;
         process_count(&process_state()->lost_calls);
@@ -93,7 +96,7 @@ static void describe(struct call *call)
 
 void hooks_run(struct call *call, void (*invoke)(struct call *))
 {
-    uint32_t mask = hook_mask(call->id, call_roles[call->id][ROLE_QUERY], call->args);
+    uint64_t mask = hook_mask(call->id, call_roles[call->id][ROLE_QUERY], call->args);
     call->hooks_left = mask & (UNDESCRIBED - 1);
     call->entered = mask & (slow_hooks | UNDESCRIBED) ? clock_ticks() : 0;
     call->invoke = invoke;

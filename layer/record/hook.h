@@ -22,7 +22,8 @@ enum hook_stage {
 
 struct hook {
     enum hook_stage stage;
-    bool is_slow; /* it may take microseconds, which are then recorded as our own */
+    bool is_slow;      /* it may take microseconds, which are then recorded as our own */
+    bool has_shortcut; /* entry/shortcuts.h does its work for the commonest calls */
     /* Runs once, at the first call, to load what the hook needs and to ask for state. */
     void (*begin)(void);
     /* Asked for each function after that, and again by hook_widen(). */
@@ -58,14 +59,16 @@ static inline void *hook_defer(struct call *call, call_sequel *run, size_t size)
 void hook_widen(const struct hook *hook);
 
 /* For each function, a bit for each hook that wants it. Only a 0 lets calls go direct. */
-extern INTERNAL _Atomic uint32_t hook_masks[CALL_COUNT];
+extern INTERNAL _Atomic uint64_t hook_masks[CALL_COUNT];
+
+extern INTERNAL uint64_t hook_shortcut_mask;
 
 /* For each query, by its low bits, the hooks that do not want it. */
-extern INTERNAL uint32_t hook_query_masks[1024];
+extern INTERNAL uint64_t hook_query_masks[1024];
 
-static inline uint32_t hook_mask(enum call_id id, int query_index, const uint64_t *args)
+static inline uint64_t hook_mask(enum call_id id, int query_index, const uint64_t *args)
 {
-    uint32_t mask = atomic_load_explicit(&hook_masks[id], memory_order_acquire);
+    uint64_t mask = atomic_load_explicit(&hook_masks[id], memory_order_acquire);
     return query_index < 0
                ? mask
                : mask & ~hook_query_masks[args[query_index] % COUNT_OF(hook_query_masks)];

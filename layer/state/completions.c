@@ -259,7 +259,8 @@ static const cl_uint queries[] = {CL_CONTEXT_REFERENCE_COUNT,
                                   CL_PROFILING_COMMAND_COMPLETE,
                                   0};
 
-HOOK(completions, .stage = STAGE_PROGRAM, .wants = wants, .queries = queries, .around = around);
+HOOK(completions, .stage = STAGE_PROGRAM, .has_shortcut = true, .wants = wants, .queries = queries,
+     .around = around);
 
 static void set_destructor(struct call *call)
 {

@@ -162,8 +162,8 @@ static void around(struct call *call)
         labels_add(call, queues_of_command(call));
 }
 
-HOOK(enqueues, .stage = STAGE_PROGRAM, .wants = call_enqueues, .around = around,
-     .enter_child = commands_forget);
+HOOK(enqueues, .stage = STAGE_PROGRAM, .has_shortcut = true, .wants = call_enqueues,
+     .around = around, .enter_child = commands_forget);
 
 void enqueues_follow(void)
 {

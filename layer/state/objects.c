@@ -136,6 +136,20 @@ void objects_release(struct object *object)
     objects_drop(object);
 }
 
+bool objects_count_quickly(enum call_id id, const void *handle)
+{
+    static THREAD_LOCAL struct recent_object recent[OBJECT_EVENT];
+    enum object_kind kind = kinds[id];
+    struct object *object = kind < OBJECT_EVENT ? objects_find_again(&recent[kind], kind, handle)
+                                                : objects_find(kind, handle);
+    if (!object)
+        return kind == OBJECT_EVENT;
+    int change = api_functions[id].action == ACTION_RETAIN ? 1 : -1,
+        references = object->references;
+    return references > 0 && references + change > 0 &&
+           atomic_compare_exchange_strong(&object->references, &references, references + change);
+}
+
 void objects_each(enum object_kind kind, void (*visit)(void *entry))
 {
     for (struct shard *shard = shards; shard < shards + COUNT_OF(shards); shard++) {
@@ -208,7 +222,7 @@ static void enter_child(void)
     }
 }
 
-HOOK(objects, .stage = STAGE_INNERMOST, .wants = wants, .around = around,
+HOOK(objects, .stage = STAGE_INNERMOST, .has_shortcut = true, .wants = wants, .around = around,
      .enter_child = enter_child);
 
 void objects_follow(enum object_kind kind)

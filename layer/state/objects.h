@@ -75,6 +75,10 @@ void objects_drop(void *entry);
 void objects_retain(struct object *object);
 void objects_release(struct object *object);
 
+/* Counts a retain or a release at once, if that leaves the program with references before and
+ * after, so that nothing else has to happen. Returns whether it did, or had nothing to count. */
+bool objects_count_quickly(enum call_id id, const void *handle);
+
 void objects_follow(enum object_kind kind);
 
 /* Only in a forked child. */

@@ -147,11 +147,8 @@ static bool set_arguments(const struct copy *copy, struct copy_handle *handle,
                           const struct kernel *kernel)
 {
     struct arguments *wanted = kernel->arguments;
-    bool is_same_kernel =
-        handle->stood_for == kernel->object.handle && handle->serial == kernel->object.serial;
+    bool is_same_kernel = copies_stood_for(handle, kernel);
     uint64_t version = wanted->version;
-    if (is_same_kernel && handle->version == version)
-        return true;
     if (UNLIKELY(!handle->arguments) && !(handle->arguments = arguments_new(wanted->count)))
         return false;
     handle->stood_for = NULL;
@@ -169,17 +166,14 @@ static bool set_arguments(const struct copy *copy, struct copy_handle *handle,
     return true;
 }
 
-struct copy_handle *copies_take(struct copy *copy, const struct kernel *kernel,
-                                const struct ptx_argument *ours)
+struct copy_handle *copies_prepare(struct copy *copy, const struct kernel *kernel, bool has_first)
 {
-    struct copy_handle *handle = copy->handles;
-    while (atomic_exchange(&handle->is_taken, true))
+    struct copy_handle *handle = copy->handles + !has_first;
+    while (!has_first && atomic_exchange(&handle->is_taken, true))
         if (++handle == copy->handles + COUNT_OF(copy->handles))
             return NULL;
     if ((LIKELY(handle->kernel) || open_handle(copy, handle)) &&
-        set_arguments(copy, handle, kernel) &&
-        !DRIVER(copy->loader, clSetKernelArg)(handle->kernel, (cl_uint)kernel->arguments->count,
-                                              sizeof *ours, ours))
+        set_arguments(copy, handle, kernel))
         return handle;
     copies_give_back(handle);
     return NULL;

@@ -24,9 +24,10 @@ struct copy {
     _Atomic enum copy_state state;
     atomic_uint launches;         /* of the original */
     _Atomic size_t largest_group; /* of work-items that the original has been launched with */
-    /* Of the latest launch, so that the next of its size need not look it up. */
-    _Atomic uint64_t latest_size;
-    struct sample_group *_Atomic latest_group;
+    struct known_shape {
+        _Atomic uint64_t key;
+        struct sample_group *_Atomic group;
+    } shapes[4]; /* of recent launches */
     char *name, *ptx, *options;
     _Atomic size_t ptx_size;
     uint64_t limits[2]; /* the original's, which the copy must have too */
@@ -49,12 +50,34 @@ void copies_write(struct copy *copy, const struct kernel *kernel, const struct d
 /* Builds one that is written, which does wait. */
 void copies_build(struct copy *copy, cl_context context, const struct device *device);
 
-/* Takes a handle of a built copy, with the kernel's arguments and ours set on it. NULL means that
- * this launch must be of the original. */
-struct copy_handle *copies_take(struct copy *copy, const struct kernel *kernel,
-                                const struct ptx_argument *ours);
+/* Takes a handle of a built copy, and sets the kernel's arguments on it. The caller may have taken
+ * the first already. NULL means failure. */
+struct copy_handle *copies_prepare(struct copy *copy, const struct kernel *kernel, bool has_first);
 
 static inline void copies_give_back(struct copy_handle *handle)
 {
     atomic_store_explicit(&handle->is_taken, false, memory_order_release);
+}
+
+static inline bool copies_stood_for(const struct copy_handle *handle, const struct kernel *kernel)
+{
+    return handle->stood_for == kernel->object.handle && handle->serial == kernel->object.serial;
+}
+
+/* The same, with our own argument too. Usually the first handle is free, and has all the others. */
+static inline struct copy_handle *copies_take(struct copy *copy, const struct kernel *kernel,
+                                              const struct ptx_argument *ours)
+{
+    struct copy_handle *handle = copy->handles;
+    bool has_first = !atomic_exchange(&handle->is_taken, true);
+    if (!has_first || !copies_stood_for(handle, kernel) ||
+        handle->version != kernel->arguments->version)
+        handle = copies_prepare(copy, kernel, has_first);
+    if (LIKELY(handle) &&
+        UNLIKELY(DRIVER(copy->loader, clSetKernelArg)(
+            handle->kernel, (cl_uint)kernel->arguments->count, sizeof *ours, ours))) {
+        copies_give_back(handle);
+        return NULL;
+    }
+    return handle;
 }

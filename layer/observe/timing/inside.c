@@ -1,9 +1,8 @@
 #include "observe/timing/inside.h"
 
 #include "observe/messages.h"
-#include "observe/timing/copies.h"
 #include "observe/timing/quiet.h"
-#include "observe/timing/slots.h"
+#include "observe/timing/stamped.h"
 #include "observe/timing/times.h"
 #include "record/config.h"
 #include "record/hook.h"
@@ -14,13 +13,7 @@ enum {
     BUILDS_SHARE = 6,           /* building copies may take one part in so many of the run... */
     BUILD_NS = 5 * 1000 * 1000, /* ...and with the driver's cache cold, takes about this... */
     BUILD_NS_A_BYTE = 500,      /* ...and this for the PTX */
-    PROGRESS_EVERY = 256,       /* launches between looks at how far the device has got */
-    NARROW_ITEMS = 1024,
-    WIDE_ITEMS = 1 << 20,
     WIDE_PERIOD = 8,
-    LEAST_CYCLES = 1024,        /* about half a microsecond... */
-    ITEMS_A_CYCLE = 4096,       /* ...plus a few per cent of what starting the work-items takes */
-    MOST_GROUPS_ACROSS = 65535, /* in y and z; the driver makes several launches of more */
 };
 
 /* A copy that waits for a quiet moment, which may never come just before its own launch. */
@@ -28,27 +21,7 @@ static struct wish {
     struct copy *copy;
     struct queue *queue;
 } wish; /* under LOCK_OBJECTS, with a use of each */
-static atomic_bool has_wish, is_prepared;
-
-struct shape {
-    uint64_t items; /* 0 for a launch that no copy can take */
-    size_t group;   /* 0 if the driver chooses */
-};
-
-static struct shape shape_of(const struct call *call)
-{
-    const size_t *global = POINTER(call, clEnqueueNDRangeKernel, global_work_size);
-    const size_t *local = POINTER(call, clEnqueueNDRangeKernel, local_work_size);
-    uint64_t dimensions = ARG(call, clEnqueueNDRangeKernel, work_dim);
-    struct shape shape = {global && dimensions - 1 < 3, local != NULL};
-    for (size_t i = 0; shape.items && i < dimensions; i++) {
-        uint64_t most =
-            (i ? MOST_GROUPS_ACROSS : INT32_MAX) * (uint64_t)(local && i ? local[i] : 1);
-        shape.items *= global[i] <= most ? global[i] : 0;
-        shape.group *= local ? local[i] : 0;
-    }
-    return shape;
-}
+static atomic_bool is_prepared;
 
 /* Times that the program reads for itself must be the original's. */
 static struct copy *copy_of(const struct call *call, struct kernel *kernel)
@@ -99,7 +72,7 @@ static struct wish swap_wish(struct wish new)
     lock_take(LOCK_OBJECTS);
     struct wish old = wish;
     wish = new;
-    has_wish = new.copy;
+    stamped_is_held_up = new.copy;
     lock_drop(LOCK_OBJECTS);
     return old;
 }
@@ -133,43 +106,11 @@ static void want(struct copy *copy, const struct kernel *kernel, const struct ca
         drop_wish(swap_wish((struct wish){objects_use(copy), objects_use(queue)}));
 }
 
-/* A launch that has not ended when its queue fails is the one at fault, or one that never ran. */
-static void settle(const struct command *command, struct thread *thread, const struct outcome *told)
-{
-    struct slots *slots = slots_of_queue(command->queue);
-    struct slot *slot = command->data;
-    struct ptx_stamps stamps = *slots_stamps(slots, slot);
-    struct outcome outcome = *told;
-    if (told->end == COMMAND_FAILED && !stamps.start) {
-        outcome.status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    } else if (stamps.start && stamps.end &&
-               (told->end != COMMAND_FAILED || slots_progress(slots) >= slot->mark)) {
-        outcome.end = COMMAND_STAMPED_INSIDE;
-        outcome.at[STAMP_START] = stamps.start;
-        outcome.at[STAMP_END] = stamps.end > stamps.start ? stamps.end : stamps.start;
-    }
-    times_write(command, slot->group, thread, &outcome);
-    slots_free(slots, slot);
-}
-
-/* What the driver says of a copy is not for the program: the original will be tried instead. */
-static bool launch(struct call *call, struct copy_handle *handle)
-{
-    uint64_t *kernel = &ARG(call, clEnqueueNDRangeKernel, kernel), original = *kernel;
-    *kernel = (uintptr_t)handle->kernel;
-    messages_mute(true);
-    hook_proceed(call);
-    messages_mute(false);
-    *kernel = original;
-    copies_give_back(handle);
-    return call->status == CL_SUCCESS;
-}
-
 /* Stamps slow a launch of many work-groups by a few per cent. That matters only while the device is
  * behind, and then a sample of the launches is enough. */
 static uint32_t period_of(const struct slots *slots, struct shape shape)
 {
-    return shape.items >= WIDE_ITEMS && config.settings.timing != TIMING_INSIDE &&
+    return shape.items >= STAMPED_WIDE_ITEMS && config.settings.timing != TIMING_INSIDE &&
                    slots_are_behind(slots)
                ? WIDE_PERIOD
                : 1;
@@ -177,80 +118,63 @@ static uint32_t period_of(const struct slots *slots, struct shape shape)
 
 static struct sample_group *group_of(const struct call *call, struct copy *copy, struct shape shape)
 {
-    uint64_t size = shape.items * 1031 + shape.group;
-    if (UNLIKELY(atomic_load_explicit(&copy->latest_size, memory_order_relaxed) != size ||
-                 shape.items >= WIDE_ITEMS)) {
-        struct sample_group *group = sampling_group(call, call->command->queue->device);
-        atomic_store_explicit(&copy->latest_group, group, memory_order_relaxed);
-        atomic_store_explicit(&copy->latest_size, size, memory_order_relaxed);
-        return group;
-    }
-    return atomic_load_explicit(&copy->latest_group, memory_order_relaxed);
+    struct sample_group *group = sampling_group(call, call->command->queue->device);
+    stamped_remember(copy, shape, group);
+    return group;
 }
 
-static bool launch_stamped(struct call *call, struct copy *copy, const struct kernel *kernel,
-                           struct shape shape, struct sample_group *group)
+static bool launch_stamped(struct call *call, struct stamped *stamped)
 {
-    static const struct command_client client = {.settle = settle};
-    struct queue *queue = call->command->queue;
-    struct slots *slots = slots_of_queue(queue);
-    if (UNLIKELY(slots->taken % PROGRESS_EVERY == 0) && queue->flight.count >= PROGRESS_EVERY)
-        commands_complete(queue, call->thread,
-                          (struct completion){slots_progress(slots), .ticks = clock_ticks()});
-    struct slot *slot = slots_take(slots, call->command->mark);
-    if (!slot)
+    struct queue *queue = stamped->queue;
+    if (slots_are_due(slots_of_queue(queue)) && queue->flight.count >= SLOTS_DUE_EVERY)
+        commands_complete(
+            queue, call->thread,
+            (struct completion){slots_progress(slots_of_queue(queue)), .ticks = clock_ticks()});
+    stamped->mark = call->command->mark;
+    if (!stamped_begin(stamped))
         return false;
-    uint64_t cycles = LEAST_CYCLES + shape.items / ITEMS_A_CYCLE;
-    struct ptx_argument ours = {(uintptr_t)slots_stamps(slots, slot),
-                                cycles < UINT32_MAX ? (uint32_t)cycles : UINT32_MAX,
-                                shape.items > NARROW_ITEMS};
-    struct copy_handle *handle = copies_take(copy, kernel, &ours);
-    if (!handle || !launch(call, handle)) {
-        slots_free(slots, slot);
+    uint64_t *kernel = &ARG(call, clEnqueueNDRangeKernel, kernel), original = *kernel;
+    *kernel = (uintptr_t)stamped->handle->kernel;
+    hook_proceed(call);
+    *kernel = original;
+    if (!stamped_end(stamped, call->status))
         return false;
-    }
-    slot->group = group;
-    call->command->may_be_long = !sampling_is_brief(group);
-    times_expect(call, &client, slot);
+    call->command->may_be_long = !sampling_is_brief(stamped->group);
+    times_expect(call, &stamped_client, stamped->slot);
     return true;
 }
 
-static bool launch_or_skip(struct call *call, struct copy *copy, const struct kernel *kernel,
-                           struct shape shape)
+static bool launch_or_skip(struct call *call, struct stamped *stamped)
 {
-    struct sample_group *group = group_of(call, copy, shape);
-    uint32_t period = period_of(slots_of_queue(call->command->queue), shape);
-    if (LIKELY(period == 1) || !sampling_is_brief(group))
-        return launch_stamped(call, copy, kernel, shape, group);
+    uint32_t period = sampling_is_brief(stamped->group)
+                          ? period_of(slots_of_queue(stamped->queue), stamped->shape)
+                          : 1;
     struct sample sample = sampling_draw(period);
     if (!sample.timed)
         hook_proceed(call);
-    else if (!launch_stamped(call, copy, kernel, shape, group))
+    else if (!launch_stamped(call, stamped))
         return false;
     if (call->status == CL_SUCCESS)
-        sampling_add_extras(call, group, sample);
+        sampling_add_extras(call, stamped->group, sample);
     return true;
 }
 
 bool inside_launch(struct call *call)
 {
     struct queue *queue = call->command->queue;
-    if (UNLIKELY(has_wish) && !queue->flight.count)
+    if (UNLIKELY(stamped_is_held_up) && !queue->flight.count)
         grant_wish(queue, call->thread);
     struct kernel *kernel = kernels_find(POINTER(call, clEnqueueNDRangeKernel, kernel));
     struct copy *copy = copy_of(call, kernel);
-    struct shape shape = copy ? shape_of(call) : (struct shape){0};
+    struct shape shape = copy ? shape_of(call->args) : (struct shape){0};
     if (!shape.items)
         return false;
-    if (UNLIKELY(!is_ready(copy, queue)) &&
+    struct stamped stamped = {queue, kernel, copy, shape, .group = group_of(call, copy, shape)};
+    if (!is_ready(copy, queue) &&
         (config.settings.timing == TIMING_INSIDE ||
-         (copy->launches >= FREQUENT_LAUNCHES && sampling_is_brief(group_of(call, copy, shape)))))
+         (copy->launches >= FREQUENT_LAUNCHES && sampling_is_brief(stamped.group))))
         want(copy, kernel, call);
-    /* The copy may have fewer registers, and so accept a work-group that the original refuses. */
-    const struct slots *slots = slots_of_queue(queue);
-    return copy->state == COPY_BUILT &&
-           (shape.group <= copy->limits[0] || shape.group <= copy->largest_group) && slots &&
-           slots->stamps && !kernel->has_exec_info && launch_or_skip(call, copy, kernel, shape);
+    return stamped_is_possible(&stamped) && launch_or_skip(call, &stamped);
 }
 
 void inside_consider(struct call *call)
@@ -260,7 +184,7 @@ void inside_consider(struct call *call)
         return;
     if (copy->launches < FREQUENT_LAUNCHES)
         copy->launches++;
-    size_t group = shape_of(call).group;
+    size_t group = shape_of(call->args).group;
     if (group > copy->largest_group)
         copy->largest_group = group;
 }
@@ -276,7 +200,7 @@ static void around(struct call *call)
     struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
     struct command marker = {queue, .is_watched = true};
     bool is_last = queue && queue->object.references == 1;
-    if (is_last && has_wish)
+    if (is_last && stamped_is_held_up)
         drop_wish(swap_wish((struct wish){0}));
     if (is_last && slots_of_queue(queue) && queue->flight.count) {
         marker.mark = commands_mark(queue);
@@ -287,7 +211,7 @@ static void around(struct call *call)
     hook_proceed(call);
 }
 
-HOOK(inside, .stage = STAGE_DRIVER, .wants = wants, .around = around);
+HOOK(inside, .stage = STAGE_DRIVER, .has_shortcut = true, .wants = wants, .around = around);
 
 void inside_prepare(void)
 {

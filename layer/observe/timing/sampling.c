@@ -26,9 +26,10 @@ static const double remembered = 0.75;    /* of the durations so far, at each re
 /* The figures are approximate when threads race, which costs nothing: estimates rest only on the
  * period that each record states. */
 struct sample_group {
+    atomic_bool is_brief; /* first, for sampling_is_brief() */
     uint32_t id;
     _Atomic uint32_t period, learnt;
-    atomic_bool is_brief, may_thin; /* by its latest command; by its mean at the last review */
+    atomic_bool may_thin;                   /* by its mean at the last review */
     _Atomic uint64_t commands, reviewed_ns; /* both as of the last review */
     _Atomic double weight, sum, sum_of_squares;
 };
@@ -101,11 +102,6 @@ struct sample_group *sampling_group(const struct call *call, const struct device
     if (group_count >= EXACT_GROUPS)
         group = table_find(&groups, key = key_of(call, device, false));
     return group || group_count >= MOST_GROUPS ? group : add_group(key);
-}
-
-bool sampling_is_brief(const struct sample_group *group)
-{
-    return group && LOAD(group->is_brief);
 }
 
 static void keep_to_budget(void)

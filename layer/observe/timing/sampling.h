@@ -25,7 +25,10 @@ struct sample sampling_choose(const struct sample_group *group);
 void sampling_add_extras(struct call *call, const struct sample_group *group, struct sample sample);
 
 /* Whether the group's latest command took less than a millisecond. */
-bool sampling_is_brief(const struct sample_group *group);
+static inline bool sampling_is_brief(const struct sample_group *group)
+{
+    return group && atomic_load_explicit((const atomic_bool *)group, memory_order_relaxed);
+}
 
 /* Takes in one command's device time. `group` is not NULL here. */
 void sampling_learn(struct sample_group *group, uint64_t duration_ns, bool by_event);

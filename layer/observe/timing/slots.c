@@ -66,15 +66,6 @@ void slots_open(struct queue *queue, cl_context context, cl_program probe)
         objects_drop(slots);
 }
 
-struct slot *slots_take(struct slots *slots, uint64_t mark)
-{
-    struct slot *slot = &slots->at[slots->taken++ % SLOT_COUNT];
-    if (atomic_load_explicit(&slot->mark, memory_order_acquire))
-        return NULL;
-    atomic_store_explicit(&slot->mark, mark + 1, memory_order_relaxed);
-    return slot;
-}
-
 void slots_free(struct slots *slots, struct slot *slot)
 {
     volatile struct ptx_stamps *stamps = slots_stamps(slots, slot);

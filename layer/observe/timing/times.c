@@ -3,13 +3,14 @@
 #include "observe/timing/quiet.h"
 #include "record/process.h"
 
+_Atomic uint64_t times_count;
+
 void times_expect(struct call *call, const struct command_client *client, void *data)
 {
-    static _Atomic uint64_t count;
     struct command *command = call->command;
     command->client = client;
     command->data = data;
-    command->id = atomic_fetch_add_explicit(&count, 1, memory_order_relaxed) + 1;
+    command->id = times_next_id();
     call_add_extra(call, EXTRA_COMMAND, command->id);
     if (command->may_be_long)
         quiet_count_long(1);

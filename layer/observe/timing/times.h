@@ -4,6 +4,13 @@
 #include "observe/timing/sampling.h"
 #include "state/commands.h"
 
+extern INTERNAL _Atomic uint64_t times_count;
+
+static inline uint64_t times_next_id(void)
+{
+    return atomic_fetch_add_explicit(&times_count, 1, memory_order_relaxed) + 1;
+}
+
 /* Gives the command of a successful call its id and its client. */
 void times_expect(struct call *call, const struct command_client *client, void *data);
 

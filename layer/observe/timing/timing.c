@@ -127,7 +127,8 @@ static bool wants(enum call_id id)
     return timing_is_on() && call_has(id, ROLE_EVENT);
 }
 
-HOOK(timing, .stage = STAGE_INNERMOST, .begin = begin, .wants = wants, .around = around);
+HOOK(timing, .stage = STAGE_INNERMOST, .has_shortcut = true, .begin = begin, .wants = wants,
+     .around = around);
 
 static bool wants_contexts(enum call_id id)
 {
