@@ -194,20 +194,35 @@ static bool wants(enum call_id id)
     return id == CALL_clReleaseCommandQueue && is_prepared;
 }
 
+static void settle_marker(const struct command *command __attribute__((unused)),
+                          struct thread *thread __attribute__((unused)),
+                          const struct outcome *outcome __attribute__((unused)))
+{
+}
+
+static void close_slots(const struct command *marker)
+{
+    if (!marker->queue->flight.count)
+        objects_drop(atomic_exchange(&marker->queue->object.attachment, NULL));
+}
+
 /* Launches without an event cannot be watched, so a queue that goes gets a marker behind them. */
+static void see_off(struct queue *queue, struct thread *thread)
+{
+    static const struct command_client client = {settle_marker, close_slots};
+    struct command marker = {queue, &client, .mark = commands_mark(queue), .is_watched = true};
+    if (DRIVER(queue->loader, clEnqueueMarker)(queue->object.handle, &marker.event) == CL_SUCCESS)
+        commands_add(&marker, thread);
+}
+
 static void around(struct call *call)
 {
     struct queue *queue = queues_find(call_role_pointer(call, ROLE_QUEUE));
-    struct command marker = {queue, .is_watched = true};
     bool is_last = queue && queue->object.references == 1;
     if (is_last && stamped_is_held_up)
         drop_wish(swap_wish((struct wish){0}));
-    if (is_last && slots_of_queue(queue) && queue->flight.count) {
-        marker.mark = commands_mark(queue);
-        if (DRIVER(queue->loader, clEnqueueMarker)(queue->object.handle, &marker.event) ==
-            CL_SUCCESS)
-            commands_add(&marker, call->thread);
-    }
+    if (is_last && slots_of_queue(queue) && queue->flight.count)
+        see_off(queue, call->thread);
     hook_proceed(call);
 }
 

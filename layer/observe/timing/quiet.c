@@ -1,5 +1,6 @@
 #include "observe/timing/quiet.h"
 
+#include "os/task.h"
 #include "record/hook.h"
 #include "state/callback.h"
 #include "state/commands.h"
@@ -21,26 +22,17 @@ void quiet_count_long(int change)
     long_commands += change;
 }
 
-static bool is_work_brief(struct thread *thread)
+bool quiet_is_now(struct thread *thread)
 {
-    if (!thread || events_any_unset())
+    if (!thread || callback_is_inside(NULL) || events_any_unset())
         return false;
     if (long_commands)
         commands_poll(NULL, thread, POLL_OR_SKIP);
     return !long_commands;
 }
 
-bool quiet_is_now(struct thread *thread)
+static void release_all(struct thread *thread)
 {
-    return !callback_is_inside(NULL) && is_work_brief(thread);
-}
-
-/* Unlike a build, a release is allowed in a callback, which may be the last that we hear of a queue
- * that was released with launches in flight. */
-static void release_leftovers(struct thread *thread)
-{
-    if (!leftovers || !is_work_brief(thread))
-        return;
     bool by_symbol = thread->by_symbol;
     for (struct leftover *at = atomic_exchange(&leftovers, NULL), *next; at; at = next) {
         thread->by_symbol = at->loader->way != WAY_LAYER;
@@ -54,10 +46,23 @@ static void release_leftovers(struct thread *thread)
     thread->by_symbol = by_symbol;
 }
 
+/* Never in a callback: the last release ends the context, and the driver's thread with it. After a
+ * release the device is idle, so the launches of a queue that has gone are over, and that may leave
+ * more to release. */
+static void release_leftovers(struct thread *thread)
+{
+    enum { MOST_NAPS = 20, NAP_NS = 100 * 1000 };
+    while (leftovers && quiet_is_now(thread)) {
+        release_all(thread);
+        commands_poll(NULL, thread, POLL_OR_SKIP);
+        for (int naps = 0; naps < MOST_NAPS && callback_is_running(); naps++)
+            task_sleep(NAP_NS); /* a callback of ours may have been there first */
+    }
+}
+
 static void after(struct call *call, void *data __attribute__((unused)))
 {
-    if (!callback_is_inside(NULL))
-        release_leftovers(call->thread);
+    release_leftovers(call->thread);
 }
 
 static atomic_bool is_in_use;
