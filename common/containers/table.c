@@ -79,7 +79,7 @@ void table_add(struct table *table, void *item)
 }
 
 /* The items that follow move back into the hole, unless that would put them before their home. */
-void *table_remove(struct table *table, const void *key)
+void *table_take(struct table *table, const void *key)
 {
     size_t hole = table->count ? place_of(table, key) : 0, mask = table->slot_count - 1;
     void *item = table->count ? table->slots[hole] : NULL;
@@ -106,8 +106,8 @@ void table_clear(struct table *table, void (*free_item)(void *item))
     *table = (struct table){table->key_offset, table->key_size, 0, 0, NULL};
 }
 
-void *table_obtain(struct table *table, struct array *order, const void *key, size_t item_size,
-                   size_t most)
+void *table_find_or_add(struct table *table, struct array *order, const void *key, size_t item_size,
+                        size_t most)
 {
     char *item = table_find(table, key);
     if (item || table->count >= most)

@@ -22,12 +22,12 @@ uint64_t table_hash(const uint64_t *numbers, size_t count);
 
 void *table_find(const struct table *table, const void *key);
 void table_add(struct table *table, void *item); /* whose key is not in it yet */
-void *table_remove(struct table *table, const void *key);
+void *table_take(struct table *table, const void *key);
 
 /* `free_item` may be NULL. The table can be used again. */
 void table_clear(struct table *table, void (*free_item)(void *item));
 
 /* For structures that are only ever added: finds one, or makes it of its key and zeros, and then
  * appends its address to `order` too. NULL if it is new and the table already has `most`. */
-void *table_obtain(struct table *table, struct array *order, const void *key, size_t item_size,
-                   size_t most);
+void *table_find_or_add(struct table *table, struct array *order, const void *key, size_t item_size,
+                        size_t most);

@@ -63,7 +63,7 @@ static struct access whole(const struct accesses *accesses, const struct object 
 
 static struct object *find_memory(const struct accesses *accesses, uint64_t handle)
 {
-    struct object *object = objects_find(accesses->objects, handle);
+    struct object *object = objects_look_up(accesses->objects, handle);
     return object && objects_is_memory(object->type) ? object : NULL;
 }
 
@@ -85,7 +85,7 @@ static void add_view(struct accesses *accesses, const struct object *object,
         view.size = region->numbers[1];
     }
     if (parent || !view.reads || !view.writes) {
-        free(table_remove(&accesses->views, &object->handle));
+        free(table_take(&accesses->views, &object->handle));
         table_add(&accesses->views, heap_copy(&view, sizeof view));
     }
 }
@@ -93,7 +93,7 @@ static void add_view(struct accesses *accesses, const struct object *object,
 static struct object *kernel_of(const struct accesses *accesses, const struct ocltrace_call *call)
 {
     struct object *kernel =
-        objects_find(accesses->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
+        objects_look_up(accesses->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
     return kernel && kernel->type == OBJECT_KERNEL ? kernel : NULL;
 }
 
@@ -127,9 +127,9 @@ void accesses_created(struct accesses *accesses, const struct object *object,
 void accesses_forget(struct accesses *accesses, const struct object *object)
 {
     if (object->type == OBJECT_KERNEL)
-        free_arguments(table_remove(&accesses->arguments, &object->handle));
+        free_arguments(table_take(&accesses->arguments, &object->handle));
     else if (objects_is_memory(object->type))
-        free(table_remove(&accesses->views, &object->handle));
+        free(table_take(&accesses->views, &object->handle));
 }
 
 bool accesses_wants(struct accesses *accesses, const struct ocltrace_function *function)

@@ -61,8 +61,8 @@ static const struct model *model_of(struct compact_store *store, const struct ob
         (uintptr_t)object->creator, object->stack, object->size, (uint64_t)object->references,
         (uint64_t)object->type << 2 | (uint64_t)object->is_from_failure << 1 | object->is_lent};
     size_t known = store->models.count;
-    struct model *model =
-        table_obtain(&store->models, &store->model_list, likeness, sizeof *model, 1 << MODEL_BITS);
+    struct model *model = table_find_or_add(&store->models, &store->model_list, likeness,
+                                            sizeof *model, 1 << MODEL_BITS);
     if (store->models.count > known) {
         model->index = known;
         model->object = *object;
@@ -109,7 +109,7 @@ bool compact_store_take(struct compact_store *store, uint64_t handle, struct obj
         *object = unpack(store, page, i);
         array_remove(&page->items, sizeof(struct item), i);
         if (!page->items.count)
-            free_page(table_remove(&store->pages, &base));
+            free_page(table_take(&store->pages, &base));
         return true;
     }
     return false;

@@ -53,12 +53,14 @@ void compiles_add_call(struct compiles *compiles, struct objects *objects,
     bool may_compile = (function->api_class == CLASS_PROGRAM && function->action == ACTION_QUERY) ||
                        (function->api_class == CLASS_KERNEL && function->action == ACTION_CREATE);
     const struct object *program =
-        may_compile ? objects_find(objects, ocltrace_arg_by_name(call, "program")->number) : NULL;
+        may_compile ? objects_look_up(objects, ocltrace_arg_by_name(call, "program")->number)
+                    : NULL;
     if (!program)
         return;
-    struct compile_calls *calls = table_obtain(&compiles->calls, &compiles->lists.calls,
-                                               (uint64_t[]){program->id, compiles->newest_build_id},
-                                               sizeof *calls, compiles->most_programs);
+    struct compile_calls *calls =
+        table_find_or_add(&compiles->calls, &compiles->lists.calls,
+                          (uint64_t[]){program->id, compiles->newest_build_id}, sizeof *calls,
+                          compiles->most_programs);
     if (calls)
         calls->ns += (uint64_t)(call->end_ns - call->start_ns);
 }

@@ -120,7 +120,7 @@ void enqueues_created(struct enqueues *enqueues, const struct object *object,
 void enqueues_forget(struct enqueues *enqueues, const struct object *object)
 {
     if (object->type == OBJECT_COMMAND_BUFFER)
-        free_recording(table_remove(&enqueues->recordings, &object->handle));
+        free_recording(table_take(&enqueues->recordings, &object->handle));
 }
 
 static void describe_launch(const struct ocltrace_call *call, struct work *work)
@@ -194,7 +194,7 @@ static void follow_mapping(struct enqueues *enqueues, const struct ocltrace_call
     if (work->direction == DIRECTION_UNMAP) {
         work->bytes = known ? known->bytes : 0;
         if (known && !--known->count)
-            free(table_remove(&enqueues->mappings, &mapping.key));
+            free(table_take(&enqueues->mappings, &mapping.key));
     } else if (known) {
         known->count++;
         known->bytes = mapping.bytes;

@@ -83,7 +83,7 @@ static struct work unfinished_work(const struct pending *pending)
 static struct work withdraw(struct flight *flight, struct pending *pending)
 {
     struct work work = unfinished_work(pending);
-    table_remove(&flight->pending_by_id, &pending->id);
+    table_take(&flight->pending_by_id, &pending->id);
     TAILQ_REMOVE(&flight->pending, pending, link);
     release_shape(pending->shape);
     free(pending);

@@ -166,10 +166,10 @@ static struct row *obtain_row(struct meter *meter, struct command_key key)
 {
     struct array *order = &meter->figures.commands;
     size_t known = order->count;
-    struct row *row = table_obtain(&meter->rows, order, &key, sizeof *row, MOST_ROWS);
+    struct row *row = table_find_or_add(&meter->rows, order, &key, sizeof *row, MOST_ROWS);
     if (!row) {
         key = (struct command_key){key.function, key.kind, .direction = key.direction};
-        row = table_obtain(&meter->rows, order, &key, sizeof *row, SIZE_MAX);
+        row = table_find_or_add(&meter->rows, order, &key, sizeof *row, SIZE_MAX);
     }
     if (order->count > known) {
         row->figures.number = meter->first_number + known;
@@ -226,11 +226,11 @@ static struct sample *sample_of(struct meter *meter, const struct command_figure
                                 uint64_t group)
 {
     struct array *order = &meter->figures.samples;
-    struct sample_figures *figures = table_obtain(
+    struct sample_figures *figures = table_find_or_add(
         &meter->samples, order, (uint64_t[]){row->number, group}, sizeof *figures, MOST_SAMPLES);
     if (!figures)
-        figures = table_obtain(&meter->samples, order, (uint64_t[]){row->number, 0},
-                               sizeof *figures, SIZE_MAX);
+        figures = table_find_or_add(&meter->samples, order, (uint64_t[]){row->number, 0},
+                                    sizeof *figures, SIZE_MAX);
     return &figures->sample;
 }
 
@@ -273,8 +273,8 @@ static void add_to_rows(struct meter *meter, const struct work *work)
 
 static void add_busy_time(struct meter *meter, const struct work *work)
 {
-    struct lane *lane = table_obtain(&meter->lanes, &meter->figures.lanes, &work->root_id,
-                                     sizeof *lane, MOST_LANES);
+    struct lane *lane = table_find_or_add(&meter->lanes, &meter->figures.lanes, &work->root_id,
+                                          sizeof *lane, MOST_LANES);
     if (lane && !lane->busy)
         lane->busy = coverage_new(meter->start_ns);
     if (work->kind == WORK_OTHER)

@@ -76,7 +76,7 @@ static void leave(struct entry_queue *queue, struct object_entry *entry)
     queue->length--;
 }
 
-struct objects *objects_new(struct objects_notes notes, const struct objects_observer *observer)
+struct objects *objects_create(struct objects_notes notes, const struct objects_observer *observer)
 {
     struct objects *objects = HEAP_NEW(struct objects);
     objects->notes = notes;
@@ -135,7 +135,7 @@ static void withdraw(struct objects *objects, struct object_entry *entry)
     struct object *object = &entry->object;
     if (is_allocation(object->type))
         tdelete(&object->handle, &objects->allocations, order_handles);
-    table_remove(&objects->by_handle, &object->handle);
+    table_take(&objects->by_handle, &object->handle);
     leave(object->references ? &objects->live : &objects->released, entry);
     free(entry);
 }
@@ -164,7 +164,7 @@ void objects_free(struct objects *objects)
     free(objects);
 }
 
-struct object *objects_find(struct objects *objects, uint64_t handle)
+struct object *objects_look_up(struct objects *objects, uint64_t handle)
 {
     struct object *object = table_find(&objects->by_handle, &handle), compacted;
     if (!object && compact_store_take(objects->store, handle, &compacted))
@@ -224,7 +224,7 @@ static const struct ocltrace_note *find_description(struct objects *objects,
         const struct description *held = table_find(&objects->described, &object->handle);
         if (note->time_ns > objects->now_ns && held && held->note->time_ns >= made_ns)
             break;
-        free(table_remove(&objects->described, &handle->number));
+        free(table_take(&objects->described, &handle->number));
         table_add(&objects->described, heap_copy(&(struct description){handle->number, note},
                                                  sizeof(struct description)));
     }
@@ -249,7 +249,7 @@ static void retire(struct objects *objects, struct object_entry *entry,
 static struct object_entry *add(struct objects *objects, enum object_type type, uint64_t handle,
                                 int64_t made_ns)
 {
-    struct object_entry *entry = (struct object_entry *)objects_find(objects, handle);
+    struct object_entry *entry = (struct object_entry *)objects_look_up(objects, handle);
     if (entry && entry->object.references)
         retire(objects, entry, NULL);
     if (entry)
@@ -277,7 +277,7 @@ static struct object_entry *add(struct objects *objects, enum object_type type, 
 
 void objects_introduce(struct objects *objects, const struct object *object)
 {
-    struct object_entry *entry = (struct object_entry *)objects_find(objects, object->handle);
+    struct object_entry *entry = (struct object_entry *)objects_look_up(objects, object->handle);
     if (entry)
         forget(objects, entry);
     struct object *known = &enter(objects, object)->object;
@@ -299,7 +299,7 @@ struct object *objects_get(struct objects *objects, enum object_type type, uint6
     if (!handle)
         return NULL;
     /* A live object of another type stays: the program has passed the wrong handle. */
-    struct object *object = objects_find(objects, handle);
+    struct object *object = objects_look_up(objects, handle);
     if (object && (object->references || can_be(object, type)))
         return object;
     return &add(objects, type, handle, INT64_MIN)->object;

@@ -24,7 +24,7 @@ struct objects_notes {
 
 struct objects;
 
-struct objects *objects_new(struct objects_notes notes, const struct objects_observer *observer);
+struct objects *objects_create(struct objects_notes notes, const struct objects_observer *observer);
 void objects_free(struct objects *objects);
 
 /* Whether a function creates, lists, retains or releases objects, an enqueue's event included. */
@@ -36,7 +36,7 @@ void objects_update(struct objects *objects, const struct ocltrace_event *event)
 
 /* The object that has, or last had, a handle; or NULL. An event or a memory object may lie
  * elsewhere after the next objects_update(). */
-struct object *objects_find(struct objects *objects, uint64_t handle);
+struct object *objects_look_up(struct objects *objects, uint64_t handle);
 
 /* The same, but a handle that is new gets a name now. NULL only for a NULL handle. */
 struct object *objects_get(struct objects *objects, enum object_type type, uint64_t handle);

@@ -5,7 +5,7 @@
 
 static void lend(struct stale *stale, uint64_t handle)
 {
-    struct object *object = objects_find(stale->objects, handle);
+    struct object *object = objects_look_up(stale->objects, handle);
     if (object)
         object->is_lent = true;
 }
@@ -53,7 +53,7 @@ void stale_each_handle(struct stale *stale, const struct ocltrace_call *call,
         const struct ocltrace_value *value = &call->args[index];
         for (size_t i = 0; i < MAX(value->count, 1); i++) {
             const struct object *object =
-                objects_find(stale->objects, i ? value->numbers[i] : value->number);
+                objects_look_up(stale->objects, i ? value->numbers[i] : value->number);
             if (is_stale(object, call, &call->function->params[index]))
                 visit(object, context);
         }
@@ -67,7 +67,7 @@ void stale_each_handle(struct stale *stale, const struct ocltrace_call *call,
 /* A release that overlaps the launch is no earlier than it. */
 static bool is_released(struct objects *objects, struct memory_id id, int64_t time_ns)
 {
-    const struct object *now = objects_find(objects, id.handle);
+    const struct object *now = objects_look_up(objects, id.handle);
     bool is_same = now && now->type == id.type && now->number == id.number;
     return !is_same || (!now->references && now->released_ns <= time_ns);
 }
@@ -81,7 +81,7 @@ void stale_each_argument(struct objects *objects, struct accesses *accesses,
     if (call->function->action != ACTION_LAUNCH)
         return;
     const struct object *kernel =
-        objects_find(objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
+        objects_look_up(objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
     if (!kernel || kernel->type != OBJECT_KERNEL || !kernel->references)
         return;
     const struct array *arguments = accesses_of(accesses, call);

@@ -111,9 +111,9 @@ static struct like_builds *row_for(struct builds *builds, const struct recent_bu
     uint64_t key[] = {TABLE_HASH(build->outline, HASH_FIELDS(built, "status", "device_status")),
                       TABLE_HASH(build->note.likeness, build->program.likeness) | 1};
     struct like_builds *row =
-        built ? table_obtain(&builds->rows, order, key, sizeof *row, MOST_ROWS) : NULL;
+        built ? table_find_or_add(&builds->rows, order, key, sizeof *row, MOST_ROWS) : NULL;
     key[1] = 0;
-    return row ? row : table_obtain(&builds->rows, order, key, sizeof *row, 2 * MOST_ROWS);
+    return row ? row : table_find_or_add(&builds->rows, order, key, sizeof *row, 2 * MOST_ROWS);
 }
 
 /* A build counts from its start, and moves to another row with each note of its end. */

@@ -83,12 +83,12 @@ static void put_objects(struct array *out, const struct ocltrace_param *param,
     uint64_t handle = 0;
     if (param->style == STYLE_KERNEL_ARG && value->count <= sizeof handle) {
         memcpy(&handle, value->bytes, value->count);
-        put_object(out, objects_find(objects, handle));
+        put_object(out, objects_look_up(objects, handle));
     } else if (param->style == STYLE_ADDRESS) {
         put_object(out, objects_find_allocation(objects, value->number));
     } else if (param->style == STYLE_OBJECT && !param->out) {
         for (size_t i = 0; i < MIN(MAX(value->count, 1), MOST_ELEMENTS); i++)
-            put_object(out, objects_find(objects, i ? value->numbers[i] : value->number));
+            put_object(out, objects_look_up(objects, i ? value->numbers[i] : value->number));
     }
 }
 

@@ -77,10 +77,10 @@ static struct landmark *count_landmark(struct outline *outline, enum purpose pur
 {
     struct table *table = &outline->landmarks[purpose];
     struct array *order = &outline->digest->landmarks;
-    struct landmark *landmark = table_obtain(table, order, key, sizeof *landmark, MOST_ROWS);
+    struct landmark *landmark = table_find_or_add(table, order, key, sizeof *landmark, MOST_ROWS);
     key[2] = 0;
     if (!landmark &&
-        !(landmark = table_obtain(table, order, key, sizeof *landmark, 2 * MOST_ROWS))) {
+        !(landmark = table_find_or_add(table, order, key, sizeof *landmark, 2 * MOST_ROWS))) {
         outline->digest->run.unkept_faults += purpose == FOR_FAULTS;
         return NULL;
     }
@@ -98,10 +98,10 @@ static void count_mishap(struct outline *outline, struct mishap seen, int64_t ti
 {
     struct array *order = &outline->digest->mishaps;
     struct mishap *mishap =
-        table_obtain(&outline->mishaps, order, &seen.key, sizeof seen, MOST_ROWS);
+        table_find_or_add(&outline->mishaps, order, &seen.key, sizeof seen, MOST_ROWS);
     seen.key.stack = seen.key.kernel_id = 0;
-    if (!mishap &&
-        !(mishap = table_obtain(&outline->mishaps, order, &seen.key, sizeof seen, 2 * MOST_ROWS))) {
+    if (!mishap && !(mishap = table_find_or_add(&outline->mishaps, order, &seen.key, sizeof seen,
+                                                2 * MOST_ROWS))) {
         outline->digest->run.unkept_faults++;
         return;
     }
@@ -131,7 +131,7 @@ static void note_stale_argument(const struct object *kernel, const struct access
 
 static uint64_t id_of(struct outline *outline, const struct ocltrace_value *handle)
 {
-    const struct object *object = objects_find(outline->objects, handle->number);
+    const struct object *object = objects_look_up(outline->objects, handle->number);
     return object ? object->id : 0;
 }
 
@@ -233,7 +233,7 @@ static void count_leak(struct object *object, void *context)
     uint64_t key[] = {object->creator->kind, object->type,
                       outline->leaks.count < MOST_ROWS ? object->stack : 0};
     struct leak *leak =
-        table_obtain(&outline->leaks, &outline->digest->leaks, key, sizeof *leak, SIZE_MAX);
+        table_find_or_add(&outline->leaks, &outline->digest->leaks, key, sizeof *leak, SIZE_MAX);
     if (!leak->count)
         leak->first_ns = object->created_ns;
     if (leak->count < LEAK_EXAMPLES) {

@@ -44,7 +44,7 @@ void streams_clear(struct streams *streams)
 static void drop_if_done(struct streams *streams, struct stream *stream)
 {
     if (stream->is_closed && !stream->oldest && !stream->attempts.count && !stream->is_facts)
-        free(table_remove(&streams->by_number, &stream->number));
+        free(table_take(&streams->by_number, &stream->number));
 }
 
 static void enter_run(struct stream *stream)

@@ -131,7 +131,7 @@ static void work_finished(void *context, const struct work *work)
 static void begin_calls(struct totals *totals)
 {
     struct objects_observer observer = {object_created, object_released, object_forgotten, totals};
-    totals->objects = objects_new(notebook_for_objects(&totals->notebook), &observer);
+    totals->objects = objects_create(notebook_for_objects(&totals->notebook), &observer);
     totals->enqueues = enqueues_new(totals->objects);
     totals->flight =
         flight_new(&totals->process, (struct flight_observer){NULL, work_finished, totals});
@@ -159,7 +159,7 @@ static void take_enqueue(struct totals *totals, const struct ocltrace_event *eve
     enqueues_describe(totals->enqueues, event, &work);
     notebook_describe_work(&totals->notebook, &work);
     flight_add(totals->flight, &work);
-    struct ocltrace_event *times = table_remove(&totals->early_times, &event->call.command);
+    struct ocltrace_event *times = table_take(&totals->early_times, &event->call.command);
     if (times)
         flight_end(totals->flight, times);
     free(times);
@@ -174,7 +174,7 @@ static bool is_overtaken(const struct totals *totals, const struct stream *strea
         (action != ACTION_RELEASE && action != ACTION_FREE))
         return false;
     for (unsigned i = 0; i < call->function->param_count; i++) {
-        const struct object *object = objects_find(totals->objects, call->args[i].number);
+        const struct object *object = objects_look_up(totals->objects, call->args[i].number);
         if (object && object->creator && object->created_ns > call->start_ns)
             return true;
     }

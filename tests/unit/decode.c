@@ -220,13 +220,13 @@ TEST(released_objects_are_forgotten)
     int forgotten = 0;
     struct ocltrace_facts *facts = ocltrace_facts_open(ocltrace_process(open_written(writer), 0));
     struct ocltrace_events *events = test_keep(ocltrace_events_open(facts, NULL, NULL));
-    struct objects *objects = test_keep(
-        objects_new(walk_notes_of(facts), &(struct objects_observer){.forgotten = count_forgotten,
-                                                                     .context = &forgotten}));
+    struct objects *objects = test_keep(objects_create(
+        walk_notes_of(facts),
+        &(struct objects_observer){.forgotten = count_forgotten, .context = &forgotten}));
     for (const struct ocltrace_event *event; (event = ocltrace_next(events));)
         objects_update(objects, event);
     ck_assert_int_eq(forgotten, LAUNCHES - REMEMBERED);
-    ck_assert_str_eq(objects_find(objects, 0x1000 + 16 * LAUNCHES)->name, "event#20000");
+    ck_assert_str_eq(objects_look_up(objects, 0x1000 + 16 * LAUNCHES)->name, "event#20000");
 }
 
 /* The registry defines no constants for these yet. */

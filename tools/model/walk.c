@@ -163,7 +163,7 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
     POOL_KEEP(pool, walk->facts, ocltrace_facts_close);
     walk->catalog = catalog_for(walker);
     POOL_KEEP(pool, walk->catalog, catalog_unref);
-    walk->objects = objects_new(walk_notes_of(walk->facts), &observer);
+    walk->objects = objects_create(walk_notes_of(walk->facts), &observer);
     walker->enqueues = POOL_KEEP(pool, enqueues_new(walk->objects), enqueues_free);
     walker->flight =
         flight_new(process, (struct flight_observer){work_ended, work_finished, walker});

@@ -25,7 +25,7 @@ static void note_error(struct usage_error *first, struct usage_error error)
 /* The id of the note that describes a handle; for a queue, that of its device. */
 static uint64_t note_of(const struct usage_scan *scan, uint64_t handle)
 {
-    const struct object *object = objects_find(scan->walk->objects, handle);
+    const struct object *object = objects_look_up(scan->walk->objects, handle);
     return object ? object->id : 0;
 }
 

@@ -26,7 +26,7 @@ const char *meanings_of_status(const char *function, int32_t status)
 static const struct object *argument(const struct walk *walk, const struct ocltrace_call *call,
                                      const char *name)
 {
-    return objects_find(walk->objects, ocltrace_arg_by_name(call, name)->number);
+    return objects_look_up(walk->objects, ocltrace_arg_by_name(call, name)->number);
 }
 
 /* The kernel's own limit is known only once it has been launched. */

@@ -9,7 +9,7 @@ static struct occurrence *count_failure(struct inspection *in, const struct oclt
                                         bool is_question)
 {
     const struct object *kernel =
-        objects_find(in->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
+        objects_look_up(in->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
     struct occurrence_key key = {rule_function_name(in, call->function),
                                  kernel && *kernel->label ? string_intern(kernel->label) : NULL,
                                  {(uint32_t)call->status, is_question}};

@@ -74,7 +74,7 @@ static void write_json_extras(struct printer *printer, const struct ocltrace_cal
 {
     struct entries *entries = &printer->entries;
     const struct object *kernel =
-        objects_find(entries->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
+        objects_look_up(entries->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
     if (!printer->options->style.steady) {
         if (call->end_ns > call->start_ns)
             entry_number(entries, "duration_ns", (uint64_t)(call->end_ns - call->start_ns));

@@ -56,7 +56,7 @@ static void write_handle(struct value_writer *writer, enum object_type type, uin
 {
     const struct object *object = writer->trusts_handles
                                       ? objects_get(writer->objects, type, handle)
-                                      : objects_find(writer->objects, handle);
+                                      : objects_look_up(writer->objects, handle);
     if (object)
         value_object(writer, object, NULL);
     else

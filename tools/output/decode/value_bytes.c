@@ -132,7 +132,7 @@ static void write_kernel_arg(struct value_writer *writer, const unsigned char *b
     }
     uint64_t bits = load(bytes, count);
     const struct object *object =
-        count == writer->pointer_bytes ? objects_find(writer->objects, bits) : NULL;
+        count == writer->pointer_bytes ? objects_look_up(writer->objects, bits) : NULL;
     if (!object || !can_be_kernel_arg(object)) {
         write_scalar(writer, bits, count);
     } else if (writer->style.json) {
