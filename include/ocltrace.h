@@ -70,15 +70,18 @@ struct ocltrace_process {
     const struct ocltrace_process *successor;   /* the image that replaced it by exec */
     bool complete;                              /* it, or its last successor, exited */
 
-    bool damaged;               /* its file is cut or damaged, so anything may be missing */
-    uint64_t lost_calls;        /* made, but with no room in the trace */
-    uint64_t lost_records;      /* the same for notes, blobs and device times */
-    const char *loss_cause;     /* such as "the disk was full"; "" without loss */
-    uint64_t skipped_calls;     /* outside the window or the classes that the user chose */
-    uint64_t overwritten_calls; /* by the ring */
+    bool damaged;           /* its file is cut or damaged, so anything may be missing */
+    uint64_t lost_calls;    /* made, but never recorded */
+    uint64_t lost_records;  /* the same for notes, blobs and device times */
+    const char *loss_cause; /* such as "the disk was full"; "" without loss */
+    uint64_t skipped_calls; /* outside the window or the classes that the user chose */
+    uint64_t
+        overwritten_calls; /* recorded, but dropped since: by the cap, the ring or a full disk */
+    bool cut_off; /* the file lacks its end: the writer was killed, or it is a copy of a live one */
 };
 
-/* Opens files, and the *.oclt files of directories. Returns NULL if one cannot be read at all. */
+/* Opens files, and the *.oclt files of directories. Returns NULL if one cannot be read at all.
+ * Of a live trace it first asks the writers for all that they have, and waits briefly for that. */
 struct ocltrace *ocltrace_open(const char *const *paths, size_t count,
                                struct ocltrace_error *error);
 void ocltrace_close(struct ocltrace *trace);
@@ -86,6 +89,9 @@ void ocltrace_close(struct ocltrace *trace);
 /* Processes are in order of rank, then of start. Those that a refresh finds come last. */
 size_t ocltrace_process_count(const struct ocltrace *trace);
 const struct ocltrace_process *ocltrace_process(const struct ocltrace *trace, size_t index);
+
+/* How many processes used OpenCL and could put nothing in the files. */
+uint64_t ocltrace_unrecorded_processes(const struct ocltrace *trace);
 
 /* Lines that say where a file is cut or damaged. Reading facts and events can add more. */
 size_t ocltrace_warning_count(const struct ocltrace *trace);

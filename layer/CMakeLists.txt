@@ -11,6 +11,8 @@ target_compile_options(ocltrace_layer PRIVATE -pthread -fno-plt)
 # The unwinder is a private copy, because a shared one could shadow a driver's own.
 target_link_options(ocltrace_layer PRIVATE -static-libgcc LINKER:--wrap,_dl_find_object,--exclude-libs,ALL
                     LINKER:-z,nodelete,-z,now,-Bsymbolic-functions,--as-needed)
+# The dynamic linker can run the library as a program, which is the writer.
+target_link_options(ocltrace_layer PRIVATE LINKER:-e,writer_entry)
 set_target_properties(ocltrace_layer PROPERTIES
   OUTPUT_NAME ocltrace C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS ocltrace_layer)

@@ -2,11 +2,11 @@
  *
  *   file    = file header, chunk, chunk, ...
  *   chunk   = chunk header, `committed` bytes of content, unused space up to `size`
- *   content = records (CHUNK_CALLS, CHUNK_FACTS), a process state, or a blob's bytes
+ *   content = records (CHUNK_CALLS, CHUNK_FACTS), a process state, totals, or part of a blob
  *
- * A chunk has one writer, who maps it and publishes each record by raising `committed`. Whatever
- * kills the process, the file holds only whole records. All numbers are little-endian, and the
- * layout is the same for 32-bit and 64-bit writers. */
+ * A chunk has one writer, who adds content and then rewrites the header, so the file holds only
+ * whole records. All numbers are little-endian, and the layout is the same for 32-bit and 64-bit
+ * writers. In version 1, the fields that are marked (2) are zero. */
 #pragma once
 
 #include <stdint.h>
@@ -15,7 +15,7 @@
 #define FORMAT_CHUNK_MAGIC 0x6b6e43f7u
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     FORMAT_ALIGNMENT = 64, /* of every chunk's offset and size */
     FORMAT_TICK_SHIFT = 40,
 };
@@ -23,24 +23,43 @@ enum {
 struct file_header {
     char magic[8];
     uint32_t version;
-    uint32_t size;      /* of this header: the offset of the first chunk */
-    uint64_t claimed;   /* bytes after the header that writers have claimed for chunks */
+    uint32_t size; /* of this header: the offset of the first chunk */
+    union {
+        uint64_t claimed; /* version 1: bytes after the header that were claimed for chunks */
+        uint64_t kept;    /* version 2: bytes in chunks that are never reused */
+    };
     uint64_t allocated; /* a size that the file once had: a shorter file has been cut */
-    uint64_t ring_next; /* where the search for a chunk to reuse goes on */
-    uint32_t host_hash; /* only processes of one machine can share a mapped file */
+    uint64_t ring_next; /* where the search for a chunk to reuse goes on; 0 before the first */
+    uint32_t host_hash; /* only processes of one machine share a file */
     uint32_t boot_hash;
-    uint64_t reserved[2];
+    uint64_t id;         /* (2) random; another one means that the file was begun again */
+    uint32_t unrecorded; /* (2) processes that used OpenCL and could leave nothing here */
+    uint32_t checksum;   /* (2) */
 };
 
 enum chunk_kind {
     CHUNK_PROCESS = 1, /* one struct process_state */
-    CHUNK_FACTS = 2,   /* notes that give names to what the calls refer to; never reused */
+    CHUNK_FACTS = 2,   /* notes that give names to what the calls refer to */
     CHUNK_CALLS = 3,   /* one thread's records, in the order in which they were finished */
-    CHUNK_BLOB = 4,    /* a source, a binary, a log or a buffer's contents */
+    CHUNK_BLOB = 4,    /* a source, a binary, a log or a buffer's contents, or (2) a part of one */
+    CHUNK_TOTALS = 5,  /* (2) the whole run in figures; the highest `sequence` counts */
+    CHUNK_FREE = 6,    /* (2) room for others */
+};
+
+/* The `stream` of a chunk of facts. A program can make programs and builds without end, so their
+ * notes may have to give way. The others never do. */
+enum facts_stream { FACTS_NAMES, FACTS_BUILDS, FACTS_STREAMS };
+
+enum chunk_closed {
+    CHUNK_OPEN,
+    CHUNK_CLOSED,
+    CHUNK_COPY,   /* (2) a second copy, for use if the first is damaged */
+    CHUNK_PARKED, /* (2) closed as its process ended, and opened again if an exit handler adds to it
+                   */
 };
 
 struct chunk_header {
-    uint32_t magic; /* written last */
+    uint32_t magic;
     uint32_t kind;
     uint64_t size;    /* with this header */
     uint64_t process; /* random; the same in all chunks of one process image */
@@ -51,20 +70,38 @@ struct chunk_header {
             uint64_t base_ticks;   /* what the first record's time is relative to */
             uint64_t calls_before; /* calls in all the stream's earlier chunks */
             uint64_t in_call;      /* format_in_call(), or 0 between calls */
-            uint32_t committed;
-            uint32_t closed; /* 1 once the writer has moved on */
-            uint32_t tid;
-            char thread_name[16]; /* not always terminated */
-            uint32_t calls;       /* in this chunk, once it is closed */
-            uint32_t reserved[2];
         };
         struct {
             uint64_t id;
-            uint64_t length;
-            uint32_t whole; /* 1 once all `length` bytes are there */
+            uint64_t length; /* of the whole blob */
+            uint32_t whole;  /* version 1: 1 once all `length` bytes are there */
+            uint32_t unused;
+            uint64_t offset; /* (2) of this chunk's part */
         } blob;
     };
+    uint32_t committed;
+    uint16_t closed;  /* enum chunk_closed */
+    uint16_t is_kept; /* (2) 1 if its room is never reused */
+    uint32_t tid;
+    char thread_name[16];      /* not always terminated */
+    uint32_t calls;            /* in this chunk, once it is closed */
+    uint32_t content_checksum; /* (2) */
+    uint32_t checksum;         /* (2) */
 };
+
+/* Bytes of the file that have advisory locks on them. They lie beyond any content. */
+#define FORMAT_LOCK_SPACE (INT64_C(1) << 62) /* held for a moment, to change the file's layout */
+
+/* Held by a process's writer for as long as it lives. */
+static inline int64_t format_writer_lock(uint64_t process)
+{
+    return FORMAT_LOCK_SPACE + 2 + (int64_t)(process >> 3);
+}
+
+static inline uint64_t format_align(uint64_t size)
+{
+    return (size + FORMAT_ALIGNMENT - 1) / FORMAT_ALIGNMENT * FORMAT_ALIGNMENT;
+}
 
 enum process_loss {
     LOSS_NONE,
@@ -72,9 +109,11 @@ enum process_loss {
     LOSS_FILE_SIZE_LIMIT, /* RLIMIT_FSIZE */
     LOSS_MAX_SIZE,        /* OCLTRACE_MAX_SIZE */
     LOSS_SYSTEM_ERROR,    /* see loss_errno */
+    LOSS_FILE_REPLACED,   /* (2) it was truncated, removed or overwritten */
+    LOSS_DISK_SHARE,      /* (2) the default cap, on a disk with little room */
+    LOSS_WRITER_STUCK,    /* (2) */
 };
 
-/* Stays mapped for the life of the process, so it can be updated even when the disk is full. */
 struct process_state {
     uint64_t origin_ticks;       /* one instant, on the clock of the records... */
     uint64_t origin_raw_ns;      /* ...on CLOCK_MONOTONIC_RAW... */
@@ -82,18 +121,22 @@ struct process_state {
     uint64_t tick_ns;            /* nanoseconds a tick, shifted left by FORMAT_TICK_SHIFT */
     uint64_t load_ticks;         /* when the library entered the process, or it was forked */
     uint64_t exit_ticks;         /* 0 unless exit() ran; calls may still follow it */
-    uint64_t lost_calls;         /* made, but with no room in the trace */
+    uint64_t lost_calls;         /* made, but never recorded */
     uint64_t lost_records;       /* the same for notes, blobs and device times */
     uint64_t skipped_calls;      /* outside the window or the classes that the user chose */
     uint32_t loss;               /* enum process_loss: the first cause */
     uint32_t loss_errno;
     uint64_t closed_calls; /* in all the chunks ever closed, of which a ring keeps only some */
+    /* Version 1 ends here. */
+    uint64_t dropped_chunks; /* that the writer could not store, or that went with the file */
+    uint32_t flushes;        /* how many times the writer has caught up at a reader's request */
+    uint32_t finished;       /* 1 once all is stored of a process that ended without exit() */
 };
 
 _Static_assert(sizeof(struct file_header) == 64, "the file header's layout is fixed");
 _Static_assert(sizeof(struct chunk_header) == 96, "the chunk header's layout is fixed");
-_Static_assert(sizeof(struct process_state) == 88, "the process state's layout is fixed");
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are mapped, not converted");
+_Static_assert(sizeof(struct process_state) == 104, "the process state's layout is fixed");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are not converted");
 
 /* A record opens with 16 bits: its kind, a flag, and the length of its body. */
 enum {

@@ -26,6 +26,7 @@ typedef struct {
 } value_range;
 
 enum { VALUE_SMALLEST_SIZE = 256 << 10 };
+#define VALUE_UNLIMITED UINT64_MAX
 
 bool value_parse_flag(const char *text, value_flag *value, struct value_problem *problem);
 bool value_parse_text(const char *text, value_text *value, struct value_problem *problem);

@@ -6,9 +6,11 @@
 #include "os/locks.h"
 #include "os/message.h"
 #include "os/task.h"
+#include "record/blob.h"
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hook.h"
+#include "record/link.h"
 #include "record/process.h"
 
 static pthread_once_t load_once = PTHREAD_ONCE_INIT;
@@ -20,6 +22,7 @@ static void enter_child(void)
     started = false;
     clock_mark_origin();
     process_forget();
+    blob_forget();
     thread_forget();
     hooks_enter_child();
 }
@@ -45,8 +48,7 @@ __attribute__((destructor)) static void on_exit_of_process(void)
     struct process_state *state = process_state();
     clock_calibrate(state);
     *shared_word(&state->exit_ticks) = clock_ticks();
-    if (thread_self && config.settings.ring)
-        stream_close(&thread_self->stream); /* other processes may reuse it now */
+    link_flush();
 }
 
 struct thread *lifetime_start_thread(void)
@@ -55,6 +57,7 @@ struct thread *lifetime_start_thread(void)
         return NULL;
     struct errno_guard guard = errno_guard_begin();
     task_once(&load_once, load);
+    link_prepare();
     lock_take(LOCK_START);
     if (!configured) {
         config_report();

@@ -19,6 +19,7 @@ enum lock {
     LOCK_START,
     LOCK_OBJECTS, /* for adding to tables, and for giving out ids together with their notes */
     LOCK_FACTS,
+    LOCK_SPOOL,
     LOCK_COUNT
 };
 

@@ -1,4 +1,4 @@
-/* Atomic views of fields in the mapped file, which other threads and processes also use. */
+/* Atomic views of fields in the spool, which other threads and the writer also use. */
 #pragma once
 
 #include <stdatomic.h>

@@ -2,11 +2,17 @@
 
 #include "os/compiler.h"
 #include "os/locks.h"
+#include "os/pages.h"
 #include "os/shared.h"
 #include "record/hash.h"
+#include "record/link.h"
 #include "record/process.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* A source or a log is worth having for a while, even where it cannot be kept for good. */
+enum { ALWAYS_SENT = 1 << 20 };
 
 /* The blobs stored lately, each with the state of the process that stored it, which a fork changes.
  * One that has lost its place here is stored again, which readers allow. */
@@ -15,35 +21,94 @@ static struct {
     const struct process_state *by;
 } stored[4096];
 
-struct chunk_header *blob_open(uint64_t id, size_t size)
+static uint64_t promised; /* under LOCK_OBJECTS, as is the table */
+
+static bool promise(size_t size)
 {
-    struct chunk_header model = {.kind = CHUNK_BLOB, .blob = {.id = id, .length = size}};
-    struct chunk_header *blob = process_open_chunk(model, size, 0);
-    if (!blob)
-        process_count(&process_state()->lost_records);
-    return blob;
+    if (!process_is_recording() || promised + size > link_blob_allowance())
+        return false;
+    promised += size;
+    return true;
 }
 
-void blob_close(struct chunk_header *blob, bool whole)
+static bool send(const struct blob *blob, const uint8_t *at, size_t offset, size_t size)
 {
-    shared_publish(&blob->blob.whole, whole);
-    chunk_unmap(blob);
+    struct chunk_header model = {.kind = CHUNK_BLOB,
+                                 .blob = {.id = blob->id, .length = blob->size}};
+    for (size_t end = offset + size, part; offset < end || !blob->size;
+         offset += part, at += part) {
+        model.blob.offset = offset;
+        part = end - offset < SPOOL_LARGEST_CHUNK ? end - offset : SPOOL_LARGEST_CHUNK;
+        size_t wanted =
+            part < SPOOL_LARGEST_CHUNK - sizeof model ? sizeof model + part : SPOOL_LARGEST_CHUNK;
+        struct chunk_header *chunk = process_is_recording() ? chunk_open(&model, 0, wanted) : NULL;
+        if (!chunk) {
+            process_count(&process_state()->lost_records);
+            return false;
+        }
+        part = part < chunk->size - sizeof model ? part : (size_t)chunk->size - sizeof model;
+        memcpy(chunk_content(chunk), at, part);
+        shared_publish(&chunk->committed, (uint32_t)part);
+        chunk_close(chunk);
+        if (!blob->size)
+            break;
+    }
+    return true;
 }
 
 uint64_t blob_store(const void *data, size_t size)
 {
-    uint64_t id = hash_bytes(data, size);
+    struct blob blob = {.id = hash_bytes(data, size), .size = size};
+    size_t at = blob.id % COUNT_OF(stored);
     lock_take(LOCK_OBJECTS);
-    struct chunk_header *blob = NULL;
-    size_t at = id % COUNT_OF(stored);
-    if ((stored[at].id != id || stored[at].by != process_state()) && (blob = blob_open(id, size))) {
-        stored[at].id = id;
+    bool is_new = stored[at].id != blob.id || stored[at].by != process_state();
+    bool is_kept = is_new && promise(size);
+    if (is_kept) {
+        stored[at].id = blob.id;
         stored[at].by = process_state();
     }
     lock_drop(LOCK_OBJECTS);
-    if (blob) {
-        memcpy(chunk_content(blob), data, size);
-        blob_close(blob, true);
+    if (is_kept || (is_new && size <= ALWAYS_SENT))
+        send(&blob, data, 0, size);
+    else if (is_new)
+        process_count(&process_state()->lost_records);
+    return blob.id;
+}
+
+struct blob *blob_open(uint64_t id, size_t size)
+{
+    lock_take(LOCK_OBJECTS);
+    bool has_room = promise(size);
+    lock_drop(LOCK_OBJECTS);
+    struct blob *blob = has_room ? malloc(sizeof *blob) : NULL;
+    uint8_t *bytes = blob ? pages_map(size) : NULL;
+    if (!bytes) {
+        free(blob);
+        process_count(&process_state()->lost_records);
+        return NULL;
     }
-    return id;
+    *blob = (struct blob){id, size, bytes, .unsent = size};
+    return blob;
+}
+
+bool blob_send(struct blob *blob, uint8_t *piece, size_t size)
+{
+    bool is_sent = send(blob, piece, (size_t)(piece - blob->bytes), size);
+    blob->unsent -= size;
+    pages_discard(piece, size);
+    return is_sent;
+}
+
+void blob_close(struct blob *blob)
+{
+    lock_take(LOCK_OBJECTS);
+    promised -= blob->unsent < promised ? blob->unsent : promised;
+    lock_drop(LOCK_OBJECTS);
+    pages_unmap(blob->bytes, blob->size);
+    free(blob);
+}
+
+void blob_forget(void)
+{
+    promised = 0;
 }

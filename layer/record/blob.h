@@ -1,16 +1,29 @@
-/* Long runs of bytes, each in a chunk of its own. */
+/* Long runs of bytes, which go to the trace in parts. */
 #pragma once
 
-#include "record/chunk.h"
-
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 /* Stores the bytes unless equal ones are there already. Returns their id, which is their
  * hash_bytes(), even if there was no room for them. */
 uint64_t blob_store(const void *data, size_t size);
 
-/* Maps room for `size` bytes, to be written in place at chunk_content(). NULL means no room. */
-struct chunk_header *blob_open(uint64_t id, size_t size);
+/* One that is filled piece by piece, and takes memory only for the pieces on their way. */
+struct blob {
+    uint64_t id;
+    size_t size;
+    uint8_t *bytes;
+    size_t unsent;
+};
 
-/* Unmaps the blob. Readers see it only if it is `whole`. */
-void blob_close(struct chunk_header *blob, bool whole);
+/* NULL means that the trace could not keep so much. */
+struct blob *blob_open(uint64_t id, size_t size);
+
+/* Sends a piece of `bytes` that has been filled. Readers see the blob once they have all of it. */
+bool blob_send(struct blob *blob, uint8_t *piece, size_t size);
+
+void blob_close(struct blob *blob);
+
+/* In a forked child. */
+void blob_forget(void);

@@ -1,142 +1,130 @@
 #include "record/chunk.h"
 
-#include "os/descriptors.h"
-#include "os/files.h"
+#include "os/locks.h"
 #include "os/shared.h"
-#include "record/config.h"
-#include "record/ring.h"
-#include "record/trace_file.h"
+#include "record/link.h"
 
-#include <errno.h>
+#include <string.h>
 
 enum {
-    DISK_RESERVE_BYTES = 128 << 20, /* left free for the program and everyone else... */
-    DISK_RESERVE_SHARE = 20,        /* ...or one part in so many of a small disk */
-    PREPARED_BYTES = 16 << 10,      /* smaller chunks are not worth two more system calls */
-    LARGEST_POPULATED = 64 << 20,   /* a captured buffer must not be resident all at once */
+    WORD_UNITS = 64,
+    WORDS = SPOOL_UNITS / WORD_UNITS,
+    OPEN_SHARE = 8, /* an idle thread holds its chunk, so chunks shrink as threads multiply */
 };
 
-struct request {
-    enum chunk_kind kind;
-    uint64_t least, wanted;
-    struct extent extent;
-    struct chunk_header *chunk;
-    struct chunk_failure failure; /* if there is no chunk */
-};
+/* Under LOCK_SPOOL. */
+static struct spool *spool;
+static size_t unit_count;
+static uint64_t used[WORDS]; /* a bit for each unit */
+static uint32_t returned_count;
 
-/* The size that the file may grow to, and what sets it. */
-struct ceiling {
-    uint64_t size;
-    enum process_loss cause;
-};
+static _Atomic uint32_t closed_count;
+static _Atomic uint64_t refused_at; /* 1 more than the beat of a stuck writer with a full spool */
 
-static uint64_t smaller(uint64_t a, uint64_t b)
+static uint64_t low_bits(size_t count)
 {
-    return a < b ? a : b;
+    return count < WORD_UNITS ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
-static void lower(struct ceiling *ceiling, uint64_t size, enum process_loss cause)
+static void toggle(size_t unit, size_t count)
 {
-    if (size < ceiling->size)
-        *ceiling = (struct ceiling){size, cause};
-}
-
-static struct ceiling find_ceiling(int fd, enum chunk_kind kind)
-{
-    struct ceiling ceiling = {files_size_limit(), LOSS_FILE_SIZE_LIMIT};
-    uint64_t disk, available;
-    if (files_disk(fd, &disk, &available)) {
-        uint64_t reserve = smaller(disk / DISK_RESERVE_SHARE, DISK_RESERVE_BYTES);
-        uint64_t used = sizeof(struct file_header) + *shared_word(&trace_file_header()->claimed);
-        lower(&ceiling, used + available - smaller(reserve, available), LOSS_DISK_FULL);
+    for (size_t part; count; unit += part, count -= part) {
+        part = WORD_UNITS - unit % WORD_UNITS;
+        part = part < count ? part : count;
+        used[unit / WORD_UNITS] ^= low_bits(part) << unit % WORD_UNITS;
     }
-    uint64_t cap = config.settings.max_size;
-    if (cap)
-        lower(&ceiling, config.settings.ring ? ring_ceiling(kind) : cap, LOSS_MAX_SIZE);
-    return ceiling;
 }
 
-static bool claim(uint64_t ceiling, uint64_t least, uint64_t wanted, struct extent *extent)
+void chunk_begin(struct spool *fresh, size_t size)
 {
-    _Atomic uint64_t *claimed = shared_word(&trace_file_header()->claimed);
-    uint64_t before = *claimed;
-    do {
-        extent->offset = sizeof(struct file_header) + before;
-        uint64_t room = ceiling - smaller(extent->offset, ceiling);
-        extent->size = smaller(wanted, room - room % FORMAT_ALIGNMENT);
-        if (extent->size < least)
-            return false;
-    } while (!atomic_compare_exchange_weak(claimed, &before, before + extent->size));
-    return true;
+    spool = fresh;
+    unit_count = size / SPOOL_UNIT;
+    refused_at = closed_count = returned_count = 0;
+    memset(used, 0, sizeof used);
+    toggle(0, SPOOL_FIRST_UNIT);
 }
 
-static int allocate(int fd, struct extent extent)
+static void take_back(void)
 {
-    if (!files_allocate(fd, extent))
-        return errno;
-    _Atomic uint64_t *allocated = shared_word(&trace_file_header()->allocated);
-    uint64_t end = extent.offset + extent.size, before = *allocated;
-    while (before < end && !atomic_compare_exchange_weak(allocated, &before, end))
-        continue;
-    size_t head = sizeof(struct chunk_header);
-    if (extent.size >= PREPARED_BYTES)
-        files_write_zeros(fd, (struct extent){extent.offset + head, extent.size - head});
+    for (uint32_t count = spool->returned_count; returned_count != count; returned_count++) {
+        size_t unit = spool->returned[returned_count % SPOOL_UNITS];
+        toggle(unit, (size_t)spool_chunk(spool, unit)->size / SPOOL_UNIT);
+    }
+}
+
+/* The lowest free run, so that the same few pages go round. A count is a power of two within one
+ * word, or whole words. Returns 0 if there is none. */
+static size_t find(size_t count)
+{
+    size_t free_words = 0;
+    for (size_t word = 0; word < unit_count / WORD_UNITS; word++) {
+        free_words = used[word] ? 0 : free_words + 1;
+        if (free_words * WORD_UNITS >= count)
+            return (word + 1 - free_words) * WORD_UNITS;
+        for (size_t bit = 0; count < WORD_UNITS && ~used[word] && bit < WORD_UNITS; bit += count)
+            if (!(used[word] >> bit & low_bits(count)))
+                return word * WORD_UNITS + bit;
+    }
     return 0;
 }
 
-void chunk_unmap(struct chunk_header *chunk)
+static size_t units_for(size_t bytes)
 {
-    files_unmap(chunk, (size_t)chunk->size);
+    size_t count = 1;
+    while (count * SPOOL_UNIT < bytes)
+        count += count < WORD_UNITS ? count : WORD_UNITS;
+    return count;
 }
 
-static uint64_t aligned(uint64_t size)
+static struct chunk_header *try_opening(const struct chunk_header *model, size_t least,
+                                        size_t wanted, bool *may_wait)
 {
-    return (size + FORMAT_ALIGNMENT - 1) / FORMAT_ALIGNMENT * FORMAT_ALIGNMENT;
-}
-
-static bool find_extent(int fd, struct request *request)
-{
-    struct extent *extent = &request->extent;
-    struct ceiling ceiling = find_ceiling(fd, request->kind);
-    if (claim(ceiling.size, request->least, request->wanted, extent)) {
-        int error = allocate(fd, *extent);
-        bool full = error == ENOSPC || error == EDQUOT;
-        request->failure = (struct chunk_failure){full ? LOSS_DISK_FULL : LOSS_SYSTEM_ERROR, error};
-        return !error;
-    }
-    request->failure = (struct chunk_failure){ceiling.cause, 0};
-    return config.settings.ring && request->kind != CHUNK_BLOB &&
-           ring_reclaim(fd, request->least, &extent->offset, &extent->size);
-}
-
-static void serve(int fd, void *argument)
-{
-    struct request *request = argument;
-    if (!find_extent(fd, request))
-        return;
-    uint64_t size = request->extent.size;
-    request->chunk =
-        files_map(fd, request->extent, size >= PREPARED_BYTES && size <= LARGEST_POPULATED);
-    request->failure = (struct chunk_failure){LOSS_SYSTEM_ERROR, errno};
-}
-
-struct chunk_header *chunk_open(const struct chunk_header *model, size_t needed, size_t wanted,
-                                struct chunk_failure *failure)
-{
-    uint64_t least = aligned(sizeof *model + (uint64_t)needed);
-    struct request request = {
-        .kind = model->kind, .least = least, .wanted = wanted > least ? aligned(wanted) : least};
-    int error = descriptors_run((struct descriptor_task){trace_file_open, serve, &request});
-    *failure = error ? (struct chunk_failure){LOSS_SYSTEM_ERROR, error} : request.failure;
-    struct chunk_header *chunk = request.chunk;
-    if (!chunk)
+    take_back();
+    uint32_t opened = spool->opened_count, closed = closed_count;
+    size_t share = unit_count / OPEN_SHARE / (opened - closed + 1), count = units_for(wanted);
+    while (count > 1 && (count > share || count * SPOOL_UNIT > spool->largest_chunk))
+        count = units_for(count / 2 * SPOOL_UNIT);
+    count = count < least ? least : count;
+    size_t unit = find(count);
+    *may_wait = closed != returned_count;
+    if (!unit && !*may_wait)
+        unit = find(count = least);
+    if (!unit)
         return NULL;
-
-    /* A reused chunk keeps its magic throughout, so that the chain of chunks stays whole. */
-    struct chunk_header header = *model;
-    header.magic = chunk->magic;
-    header.size = request.extent.size;
-    *chunk = header;
-    shared_publish(&chunk->magic, FORMAT_CHUNK_MAGIC);
+    toggle(unit, count);
+    struct chunk_header *chunk = spool_chunk(spool, unit);
+    *chunk = *model;
+    chunk->size = count * SPOOL_UNIT;
+    spool->opened[opened % SPOOL_UNITS] = (uint16_t)unit;
+    spool->opened_count = opened + 1;
     return chunk;
+}
+
+struct chunk_header *chunk_open(const struct chunk_header *model, size_t needed, size_t wanted)
+{
+    link_report();
+    if (needed > unit_count * SPOOL_UNIT || refused_at == (uint64_t)spool->beat + 1)
+        return NULL;
+    for (unsigned steps = 0;; steps++) {
+        uint32_t beat = spool->beat;
+        bool may_wait;
+        lock_take(LOCK_SPOOL);
+        struct chunk_header *chunk =
+            try_opening(model, units_for(sizeof *model + needed), wanted, &may_wait);
+        lock_drop(LOCK_SPOOL);
+        if (chunk || !may_wait)
+            return chunk;
+        /* A writer that has run out of memory takes steps, and hands nothing back. */
+        if (steps == 2 * SPOOL_UNITS || !link_await(beat)) {
+            *shared_half(&spool->state.loss) = LOSS_WRITER_STUCK;
+            refused_at = (uint64_t)beat + 1;
+            return NULL;
+        }
+    }
+}
+
+void chunk_close(struct chunk_header *chunk)
+{
+    closed_count++;
+    atomic_store_explicit((_Atomic uint16_t *)&chunk->closed, CHUNK_CLOSED, memory_order_release);
 }

@@ -1,21 +1,17 @@
-/* Space in the trace file, allocated and mapped a chunk at a time. */
+/* Chunks of the spool, which the writer copies to the trace file and hands back. */
 #pragma once
 
-#include "common/format/format.h"
+#include "writer/spool.h"
 
-#include <stddef.h>
+/* Starts on a new spool of that many bytes. */
+void chunk_begin(struct spool *spool, size_t size);
 
-struct chunk_failure {
-    enum process_loss cause;
-    int error;
-};
+/* A chunk of about `wanted` bytes, which always has `needed` after its header. `model` gives all of
+ * the header but its size. If the spool is full it waits for the writer, and returns NULL if that
+ * is stuck or has nothing to give back. */
+struct chunk_header *chunk_open(const struct chunk_header *model, size_t needed, size_t wanted);
 
-/* Maps a chunk that is `wanted` bytes long if there is room, and always has `needed` bytes after
- * its header. `model` gives all of the header but its size. Returns NULL on failure. */
-struct chunk_header *chunk_open(const struct chunk_header *model, size_t needed, size_t wanted,
-                                struct chunk_failure *failure);
-
-void chunk_unmap(struct chunk_header *chunk);
+void chunk_close(struct chunk_header *chunk);
 
 static inline uint8_t *chunk_content(struct chunk_header *chunk)
 {

@@ -13,21 +13,32 @@ struct lasting {
 };
 
 /* All under LOCK_FACTS. */
-static struct stream stream;
+static struct stream streams[FACTS_STREAMS];
 static struct lasting *first, **last = &first;
 static struct lasting **unwritten = &first;
 
+static struct stream *stream_for(const struct note *note)
+{
+    static const char *const of_builds[] = {"program", "build", "built", "source-key", "binaries"};
+    for (size_t i = 0; i < COUNT_OF(of_builds) && !note->broken; i++)
+        if (note->bytes[0] == strlen(of_builds[i]) &&
+            !memcmp(note->bytes + 1, of_builds[i], note->bytes[0]))
+            return &streams[FACTS_BUILDS];
+    return &streams[FACTS_NAMES];
+}
+
 static bool has_room(const struct note *note)
 {
+    struct stream *stream = stream_for(note);
     size_t bytes = note->size + STREAM_HEAD_BYTES;
     return process_is_recording() &&
-           ((size_t)(stream.limit - stream.cursor) >= bytes || stream_refill(&stream, bytes));
+           ((size_t)(stream->limit - stream->cursor) >= bytes || stream_refill(stream, bytes));
 }
 
 static bool write_lasting(void)
 {
     for (; *unwritten && has_room(&(*unwritten)->note); unwritten = &(*unwritten)->next)
-        note_write(&(*unwritten)->note, &stream);
+        note_write(&(*unwritten)->note, stream_for(&(*unwritten)->note));
     return !*unwritten;
 }
 
@@ -35,8 +46,9 @@ void facts_begin(void)
 {
     struct note identity = identity_describe();
     lock_take(LOCK_FACTS);
-    stream_init(&stream, CHUNK_FACTS, 0);
-    note_write(&identity, &stream);
+    for (uint32_t i = 0; i < FACTS_STREAMS; i++)
+        stream_init(&streams[i], CHUNK_FACTS, i);
+    note_write(&identity, stream_for(&identity));
     /* A fork may have come between the stores that add or drop a note. */
     for (last = &first; *last; last = &(*last)->next)
         (*last)->link = last;
@@ -51,7 +63,7 @@ void facts_add(struct note *note)
     lock_take(LOCK_FACTS);
     write_lasting();
     if (process_is_recording())
-        note_write(note, &stream);
+        note_write(note, stream_for(note));
     else
         process_count(&process_state()->lost_records);
     lock_drop(LOCK_FACTS);

@@ -1,4 +1,4 @@
-/* The notes that a ring never overwrites, because they name what the calls refer to. */
+/* The notes that outlast the calls in a full trace, because they name what the calls refer to. */
 #pragma once
 
 #include "record/note.h"

@@ -53,7 +53,8 @@ static const char *const allowed_variables[] = {
 static void add_variables(struct note *note)
 {
     for (char **entry = config.assignments; entry && *entry; entry++)
-        note_text(note, "variable", *entry);
+        if (fnmatch("OCLTRACE_CENSUS=*", *entry, 0) != 0)
+            note_text(note, "variable", *entry);
     for (char **entry = environ; entry && *entry; entry++)
         for (size_t i = 0; i < COUNT_OF(allowed_variables); i++)
             if (**entry == *allowed_variables[i] && fnmatch(allowed_variables[i], *entry, 0) == 0)

@@ -1,18 +1,10 @@
 #include "record/stream.h"
 
 #include "os/task.h"
-#include "record/config.h"
 #include "record/process.h"
-#include "record/ring.h"
 
-enum {
-    FIRST_CALLS_CHUNK = 512, /* so that thousands of brief threads make a small file */
-    FIRST_FACTS_CHUNK = 16 << 10,
-    DOUBLES_UP_TO = 256 << 10,
-    GROWTH_SHARE = 16, /* beyond that, the unused end is at most this share of the stream */
-    LARGEST_CHUNK = 1 << 20,
-    BUSY_NS_A_BYTE = 10, /* a stream this fast will soon fill even the largest */
-};
+/* Chunks start small, so that thousands of brief threads and processes make a small file. */
+enum { FIRST_FACTS_CHUNK = 4 << 10, GROWTH_SHARE = 2, LONG_RECORD = 16 << 10 };
 
 static void detach(struct stream *stream)
 {
@@ -39,29 +31,14 @@ void stream_close(struct stream *stream)
     stream->idle.in_call = chunk->in_call;
     detach(stream);
     chunk->calls = (uint32_t)(stream->calls - chunk->calls_before);
-    *shared_word(&process_state()->closed_calls) += chunk->calls;
-    shared_publish(&chunk->closed, 1);
-    chunk_unmap(chunk);
-}
-
-static bool is_busy(const struct stream *stream)
-{
-    return stream->written > DOUBLES_UP_TO &&
-           clock_ns_since_origin() - stream->opened_ns < stream->last_size * BUSY_NS_A_BYTE;
+    chunk_close(chunk);
 }
 
 static size_t next_size(const struct stream *stream)
 {
-    bool calls = stream->idle.kind == CHUNK_CALLS;
-    if (config.settings.ring)
-        return ring_chunk_size();
-    if (is_busy(stream))
-        return LARGEST_CHUNK;
-    uint64_t doubled = stream->written + (calls ? FIRST_CALLS_CHUNK : FIRST_FACTS_CHUNK);
-    uint64_t share = stream->written / GROWTH_SHARE;
-    if (share > DOUBLES_UP_TO)
-        return share < LARGEST_CHUNK ? (size_t)share : LARGEST_CHUNK;
-    return doubled < DOUBLES_UP_TO ? (size_t)doubled : DOUBLES_UP_TO;
+    uint64_t size =
+        stream->written / GROWTH_SHARE + (stream->idle.kind == CHUNK_FACTS ? FIRST_FACTS_CHUNK : 0);
+    return size < SPOOL_LARGEST_CHUNK ? (size_t)size : SPOOL_LARGEST_CHUNK;
 }
 
 bool stream_refill(struct stream *stream, size_t bytes)
@@ -74,16 +51,16 @@ bool stream_refill(struct stream *stream, size_t bytes)
         model->tid = task_thread(model->thread_name);
     model->base_ticks = stream->last_ticks = clock_ticks();
     model->calls_before = stream->calls;
-    struct chunk_header *chunk = process_open_chunk(*model, bytes, next_size(stream));
+    struct chunk_header *chunk = chunk_open(model, bytes, next_size(stream));
     if (!chunk)
         return false;
 
     model->sequence++;
     stream->chunk = chunk;
     stream->cursor = chunk_content(chunk);
-    stream->limit = (uint8_t *)chunk + chunk->size;
-    stream->last_size = chunk->size;
-    stream->opened_ns = clock_ns_since_origin();
+    /* A long record may be too long for a ring, and must then take no others with it. */
+    bool is_alone = bytes > LONG_RECORD && bytes > chunk->size / 2;
+    stream->limit = is_alone ? stream->cursor + bytes : (uint8_t *)chunk + chunk->size;
     stream->written += chunk->size;
     stream->last_queued = 0;
     memset(stream->handles, 0, sizeof stream->handles);

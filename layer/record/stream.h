@@ -1,5 +1,5 @@
 /* A sequence of records with one writer: a thread's calls, or the process's facts. Writing a
- * record takes no lock and makes no system call, unless the chunk is full. */
+ * record makes no system call, and takes no lock unless the chunk is full. */
 #pragma once
 
 #include "os/clock.h"
@@ -20,9 +20,8 @@ struct stream {
     uint64_t last_ticks;
     uint64_t last_queued;
     uint64_t calls;
-    uint64_t written;              /* bytes in the chunks so far */
-    uint64_t last_size, opened_ns; /* of the latest chunk */
-    struct chunk_header idle;      /* also the model for the next chunk's header */
+    uint64_t written;         /* bytes in the chunks so far */
+    struct chunk_header idle; /* also the model for the next chunk's header */
     uint8_t next_way;
     uintptr_t handles[HANDLE_SLOTS];
 };
@@ -91,7 +90,7 @@ SPECIALISED uint8_t *stream_begin(struct stream *stream, unsigned kind, uint64_t
     return at + 1 + is_long;
 }
 
-/* Readers trust only `committed` bytes, so a kill never exposes half a record. */
+/* The writer copies only `committed` bytes, so a kill never exposes half a record. */
 SPECIALISED void stream_commit(struct stream *stream, uint8_t *end)
 {
     uint8_t *record = stream->cursor;

@@ -6,8 +6,8 @@
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hook.h"
+#include "record/link.h"
 #include "record/process.h"
-#include "record/trace_file.h"
 #include "state/description.h"
 
 #include <stdio.h>
@@ -181,7 +181,7 @@ void devices_announce(struct device *device)
     const char *platform =
         without_padding(device->platform ? device->platform->name : NULL, &platform_length);
     message_say("using %.*s (%s, %.*s); trace: %s", name_length, name, type, platform_length,
-                platform, trace_file_path());
+                platform, link_trace_path());
 }
 
 static bool has_extension(struct loader *loader, const struct device *device, const char *name,

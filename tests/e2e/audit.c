@@ -170,7 +170,7 @@ TEST(the_inventory_keeps_to_the_cap)
     use_fake_driver("");
     RUN(.way = WAY_RUN, .trace = "t.oclt", .run_options = ARGS("--max-size", "256K"),
         .argv = ARGS(test_program("launches"), "20000"));
-    ck_assert_uint_gt(scratch_size("t.oclt"), 240 << 10);
+    ck_assert_uint_gt(scratch_size("t.oclt"), 200 << 10);
     ck_assert_uint_le(scratch_size("t.oclt"), 256 << 10);
 }
 

@@ -161,8 +161,7 @@ TEST_EACH(a_capped_trace_has_no_false_faults, 2)
     use_fake_driver("");
     RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = ARGS(test_program("launches"), "50000"),
         .env = ARGS("OCLTRACE_MAX_SIZE=256K", _i ? "OCLTRACE_RING=1" : NULL));
-    assert_none(findings_with_status(0, "--allow-partial"));
-    assert_contains(OCLTRACE("check", "t.oclt")->out, "Leaks are not judged");
+    assert_none(findings_with_status(0, NULL));
 }
 
 TEST(a_cut_trace_has_no_leaks)

@@ -35,17 +35,12 @@ TEST(a_renamed_trace_goes_on_growing)
     ck_assert(!scratch_exists("t.oclt"));
 }
 
-TEST(recording_resumes_when_descriptors_come_back)
+TEST(recording_needs_no_descriptor)
 {
     use_fake_driver("");
-    struct outcome *run = trace_corner("no_descriptors");
-    assert_status(run, 0);
-    assert_match_count(run->err, "Too many open files", 1);
+    assert_status(trace_corner("no_descriptors"), 0);
     json_t *summary = OCLTRACE_JSON("summary", "t.oclt");
-    ck_assert_int_gt(jq_int(summary, "processes/0/lost_calls"), 0);
-    ck_assert_int_eq(jq_int(summary, "processes/0/lost_calls") +
-                         jq_int(summary, "calls/name=clSetKernelArg/count"),
-                     200001);
+    ck_assert_int_eq(jq_int(summary, "calls/name=clSetKernelArg/count"), 200001);
     ck_assert_int_eq(jq_int(summary, "kernels/name=sc_add/timed"), 5);
 }
 

@@ -1,6 +1,7 @@
 /* The settings that bound a recording: a cap, a ring, a window, classes, and less timing. */
 #include "support/fake_driver.h"
 #include "support/harness.h"
+#include "support/stepped.h"
 
 enum { SMALL_FILE = 256 << 10 };
 
@@ -17,44 +18,54 @@ static json_int_t calls_of_whole_run(const char *const *argv)
     return jq_int(OCLTRACE_JSON("summary", "whole.oclt"), "processes/0/calls");
 }
 
-TEST(a_cap_stops_the_file_and_counts_the_rest)
+static const char *dumped_launches(void)
 {
-    const char *const *program = ARGS(test_program("corners"), "many_args");
-    assert_match_count(record(program, ARGS("OCLTRACE_MAX_SIZE=256k"))->err, "OCLTRACE_MAX_SIZE",
-                       1);
-    ck_assert_uint_le(scratch_size("t.oclt"), SMALL_FILE);
-    json_t *summary = OCLTRACE_JSON("summary", "t.oclt");
-    ck_assert_ptr_nonnull(jq_find(summary, "warnings/id=lost"));
-    ck_assert_int_eq(jq_int(summary, "kernels/name=sc_add/timed"), 1);
-    ck_assert_int_eq(jq_int(summary, "processes/0/calls") +
-                         jq_int(summary, "processes/0/lost_calls"),
-                     calls_of_whole_run(program));
+    return spawn_output(OCLTRACE("dump", "--function", "clEnqueueNDRangeKernel", "t.oclt"));
 }
 
-TEST(a_ring_keeps_the_newest_records_and_their_names)
+/* The program launches once, makes many other calls, and launches seven times more. */
+TEST_EACH(a_cap_keeps_the_start_and_the_newest_calls_and_a_ring_only_the_newest, 2)
 {
     const char *const *program = ARGS(test_program("corners"), "many_args");
-    record(program, ARGS("OCLTRACE_MAX_SIZE=256K", "OCLTRACE_RING=1"));
+    struct outcome *run =
+        record(program, ARGS("OCLTRACE_MAX_SIZE=256k", _i ? "OCLTRACE_RING=1" : NULL));
+    assert_match_count(run->err, "OCLTRACE_MAX_SIZE", !_i);
     ck_assert_uint_le(scratch_size("t.oclt"), SMALL_FILE);
-    json_t *summary = OCLTRACE_JSON("summary", "t.oclt");
-    ck_assert_int_eq(jq_int(summary, "kernels/name=sc_add/launches"), 7);
-    ck_assert_int_eq(jq_int(summary, "kernels/name=sc_add/timed"), 7);
+    const char *dump = spawn_output(OCLTRACE("dump", "t.oclt"));
+    const char *newest = g_strrstr(dump, "calls are missing");
+    assert_match_count(newest, "clEnqueueNDRangeKernel.*sc_add", 7);
+    int at_start = match_count(dump, "clSetKernelArg") -
+                   match_count(strstr(dump, "calls are missing"), "clSetKernelArg");
+    ck_assert_msg(_i ? at_start < 500 : at_start > 2000, "%d calls of the start are left",
+                  at_start);
+    json_t *summary = assert_all_launches("t.oclt", 8);
+    ck_assert_ptr_nonnull(jq_find(summary, "warnings/id=ring"));
     ck_assert_str_eq(jq_text(summary, "devices/0/type"), "cpu");
     ck_assert_str_eq(jq_text(summary, "builds/0/status"), "success");
-    ck_assert_int_eq(jq_int(summary, "processes/0/lost_calls"), 0);
-    ck_assert_int_eq(jq_int(summary, "processes/0/calls") +
+    json_int_t calls = calls_of_whole_run(program);
+    ck_assert_int_eq(jq_int(summary, "processes/0/calls"), calls);
+    ck_assert_int_eq(match_count(dump, " cl[A-Z]\\w+\\(") +
                          jq_int(summary, "processes/0/overwritten_calls"),
-                     calls_of_whole_run(program));
+                     calls);
+}
+
+TEST(unlimited_lifts_even_the_rings_cap)
+{
+    use_fake_driver("");
+    record(ARGS(test_program("habits"), "many_calls", "7000000"),
+           ARGS("OCLTRACE_RING=1", "OCLTRACE_MAX_SIZE=Unlimited"));
+    ck_assert_uint_gt(scratch_size("t.oclt"), 64 << 20);
+    ck_assert_uint_eq(jq_length(assert_all_launches("t.oclt", 1), "warnings"), 0);
 }
 
 TEST(a_record_too_long_for_the_ring_takes_no_others_with_it)
 {
     use_fake_driver("");
     record(ARGS(test_program("corners"), "long_answer"),
-           ARGS("OCLTRACE_MAX_SIZE=512K", "OCLTRACE_RING=1"));
-    json_t *summary = OCLTRACE_JSON("summary", "t.oclt");
-    ck_assert_int_eq(jq_int(summary, "processes/0/lost_calls"), 1);
-    ck_assert_int_eq(jq_int(summary, "kernels/name=sc_add/timed"), 7);
+           ARGS("OCLTRACE_MAX_SIZE=256K", "OCLTRACE_RING=1"));
+    ck_assert_int_eq(jq_int(assert_all_launches("t.oclt", 7), "calls/name=clGetProgramInfo/count"),
+                     1);
+    assert_match_count(dumped_launches(), "clEnqueueNDRangeKernel.*sc_add", 7);
 }
 
 THREADED_TEST(a_ring_accounts_for_every_call_of_many_threads)
@@ -62,9 +73,41 @@ THREADED_TEST(a_ring_accounts_for_every_call_of_many_threads)
     const char *const *program = ARGS(test_program("scenarios"), "threads_64");
     record(program, ARGS("OCLTRACE_MAX_SIZE=400K", "OCLTRACE_RING=1"));
     json_t *process = jq_get(OCLTRACE_JSON("summary", "t.oclt"), "processes/0");
-    ck_assert_int_eq(jq_int(process, "calls") + jq_int(process, "overwritten_calls") +
-                         jq_int(process, "lost_calls"),
-                     calls_of_whole_run(program));
+    ck_assert_int_eq(jq_int(process, "calls"), calls_of_whole_run(program));
+}
+
+TEST_EACH(brief_threads_and_processes_take_only_the_room_that_they_need, 2)
+{
+    use_fake_driver("");
+    record(ARGS(test_program("hardships"), _i ? "processes" : "brief_threads", _i ? "100" : "1000"),
+           ARGS("OCLTRACE_RING=1", "OCLTRACE_MAX_SIZE=4M"));
+    assert_match_count(dumped_launches(), "clEnqueueNDRangeKernel.*sc_add", 1000);
+}
+
+TEST(builds_without_end_leave_room_for_the_newest_calls_and_their_names)
+{
+    use_fake_driver("");
+    record(ARGS(test_program("hardships"), "same_build", "30000"),
+           ARGS("OCLTRACE_RING=1", "OCLTRACE_MAX_SIZE=1M"));
+    ck_assert_uint_le(scratch_size("t.oclt"), 1 << 20);
+    assert_all_launches("t.oclt", 1);
+    assert_match_count(dumped_launches(), "clEnqueueNDRangeKernel.*last", 1);
+}
+
+TEST(a_follower_never_takes_a_turning_ring_for_damage)
+{
+    use_fake_driver("");
+    struct stepped *program = STEPPED_START("300000", .way = WAY_PRELOAD, .trace = "t.oclt",
+                                            .env = ARGS("OCLTRACE_MAX_SIZE=512K"));
+    struct outcome *follower =
+        START(.argv = ARGS(test_tool(), "dump", "--follow", "--function", "clFinish", "t.oclt"));
+    spawn_await_output(follower, "clFinish");
+    while (program->rounds < 10)
+        stepped_round(program);
+    stepped_finish(program);
+    assert_status(spawn_finish(follower), 0);
+    assert_lacks(follower->err, "damaged");
+    ck_assert_int_ge(match_count(follower->out, "clFinish\\("), 2);
 }
 
 TEST(a_window_of_launches_holds_just_those_with_their_times)

@@ -1,4 +1,5 @@
 /* Every report tells devices apart in the same way. */
+#include "common/format/checksum.h"
 #include "support/fake_driver.h"
 #include "support/harness.h"
 
@@ -15,6 +16,7 @@ static const char *move_to_another_host(const char *path)
 {
     char *bytes, *host = test_keep(g_strdup(g_get_host_name()));
     gsize size;
+    assert_status(OCLTRACE("summary", path), 0); /* which waits for the writer */
     ck_assert(g_file_get_contents(path, &bytes, &size, NULL));
     char letter = *host == 'x' ? 'y' : 'x';
     for (char *at = bytes; (at = memmem(at, size - (gsize)(at - bytes), "host", 4)); at++) {
@@ -22,6 +24,11 @@ static const char *move_to_another_host(const char *path)
                             strlen(host));
         if (name)
             *name = letter;
+    }
+    for (gsize at = sizeof(struct file_header); at < size;) {
+        struct chunk_header *chunk = (struct chunk_header *)(bytes + at);
+        checksum_seal_chunk(chunk, chunk + 1, at);
+        at += chunk->size;
     }
     ck_assert(g_file_set_contents(path, bytes, (gssize)size, NULL));
     g_free(bytes);

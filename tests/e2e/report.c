@@ -40,7 +40,8 @@ TEST(the_page_has_each_commands_answer)
 {
     const char *page = report_of("kernel_time 2ms\nbuild_log \"all is well\"", "launches", "10");
     assert_contains(page, "launches ran kernels on the GPU &quot;Fake GPU&quot;");
-    assert_contains(page, jq_text(OCLTRACE_JSON("summary", "t.oclt"), "verdict/message"));
+    assert_contains(page, test_keep(g_markup_escape_text(
+                              jq_text(OCLTRACE_JSON("summary", "t.oclt"), "verdict/message"), -1)));
     assert_matches(page, "sc_add<td[^>]*>0.0<td data-value='10'>10<td data-value='10'>10<td "
                          "data-value='20000000'>20.0 ms");
     assert_contains(page, "<title>2.00 ms to 2.00 ms: 10</title>");

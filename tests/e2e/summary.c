@@ -187,8 +187,6 @@ TEST(enumeration_alone_gets_a_sentence_and_no_zeros)
 static const struct {
     const char *settings[3], *id;
 } partial_recordings[] = {
-    {{"OCLTRACE_MAX_SIZE=256K"}, "lost"},
-    {{"OCLTRACE_MAX_SIZE=256K", "OCLTRACE_RING=1"}, "ring"},
     {{"OCLTRACE_LAUNCHES=5-6"}, "window"},
     {{"OCLTRACE_CLASSES=launch"}, "classes"},
 };

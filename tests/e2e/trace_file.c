@@ -2,8 +2,10 @@
 #include "support/harness.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -28,19 +30,16 @@ static void assert_carried_on(const struct outcome *run, const char *cause)
     assert_matches(run->err, cause);
 }
 
-/* Every call is either in the trace or counted as lost. */
+/* The details of some calls are gone, and the totals have them all. */
 static void assert_loss_is_told(const char *trace, const char *cause)
 {
     const char *const *command = ARGS(test_program("habits"), "many_calls", MANY_CALLS);
     assert_status(run_quietly(command, WAY_PRELOAD, "whole.oclt"), 0);
     json_t *summary = OCLTRACE_JSON("summary", trace);
-    json_int_t kept = jq_sum(summary, "calls", "count");
-    json_int_t lost = jq_int(summary, "processes/0/lost_calls");
-    ck_assert_int_gt(kept, 1000);
-    ck_assert_int_gt(lost, 0);
-    ck_assert_int_eq(kept + lost, jq_sum(OCLTRACE_JSON("summary", "whole.oclt"), "calls", "count"));
-    struct outcome *text = OCLTRACE("summary", trace);
-    assert_matches(test_format("%s%s", text->out, text->err), cause);
+    ck_assert_int_gt(jq_int(summary, "processes/0/overwritten_calls"), 0);
+    ck_assert_int_eq(jq_sum(summary, "calls", "count"),
+                     jq_sum(OCLTRACE_JSON("summary", "whole.oclt"), "calls", "count"));
+    assert_matches(jq_text(summary, "warnings/id=ring/message"), cause);
 }
 
 TEST(the_default_is_named_for_the_program_and_private)
@@ -151,19 +150,51 @@ TEST_EACH(nor_does_a_limit_too_low_for_any_trace, 3)
     assert_carried_on(run_with_size_limit(limits[_i]), "t\\.oclt");
 }
 
-/* Has the kernel refuse this process the blocks of any file past ROOM_KIB. */
+static void filter_system_calls(struct sock_filter *rules, unsigned short count)
+{
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){count, rules});
+}
+
+/* Has the kernel refuse this process and its writer any write past ROOM_KIB. */
 static void run_out_of_blocks(void)
 {
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fallocate, 0, 3),
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_pwrite64, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[3])),
         BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, ROOM_KIB * 1024, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSPC),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){G_N_ELEMENTS(rules), rules});
+    filter_system_calls(rules, G_N_ELEMENTS(rules));
+}
+
+/* As some network and FUSE mounts do: no shared mapping, no locks and no links. */
+static void refuse_niceties(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_linkat, 6, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fcntl, 0, 2),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, F_SETLK, 3, 4),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mmap, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[3])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, MAP_SHARED, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    filter_system_calls(rules, G_N_ELEMENTS(rules));
+}
+
+TEST(a_file_system_needs_only_reads_and_writes)
+{
+    use_fake_driver("");
+    assert_status(RUN(.argv = ARGS(test_program("habits"), "fork_workers", "8"), .way = WAY_PRELOAD,
+                      .trace = "t.oclt", .before_exec = refuse_niceties),
+                  0);
+    assert_kept_apart(OCLTRACE_JSON("summary", scratch_find("*")), 8, 1, 200);
 }
 
 TEST(a_full_disk_does_not_kill_the_program)

@@ -40,7 +40,7 @@ struct writer *writer_new(void)
     writer->body = g_byte_array_new();
     writer->calls = g_hash_table_new(NULL, NULL);
     writer->pointer_bytes = 8;
-    struct file_header header = {.version = FORMAT_VERSION, .size = sizeof header};
+    struct file_header header = {.version = 1, .size = sizeof header};
     memcpy(header.magic, FORMAT_MAGIC, sizeof header.magic);
     append(writer->file, &header, sizeof header);
     return writer;

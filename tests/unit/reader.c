@@ -80,7 +80,7 @@ TEST(what_is_not_a_trace_gets_one_clear_line)
 
     struct writer *writer = begin(true);
     ((struct file_header *)writer->file->data)->version = FORMAT_VERSION + 1;
-    assert_contains(refusal(writer_save(writer, "newer")), "has format 2, and this ocltrace reads");
+    assert_contains(refusal(writer_save(writer, "newer")), "has format 3, and this ocltrace reads");
 }
 
 TEST(a_release_sorts_by_its_start)

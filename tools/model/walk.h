@@ -85,5 +85,5 @@ void walk_close(struct walk *walk);
 /* Whether any of the process's calls are missing from what this walk tells. */
 bool walk_lacks_calls(const struct walk *walk);
 
-/* For objects_new(). */
+/* For objects_create(). */
 struct objects_notes walk_notes_of(const struct ocltrace_facts *facts);

@@ -111,12 +111,30 @@ static void add_losses(GArray *warnings, const struct ocltrace *trace)
     if (overwritten && are_totalled)
         warnings_add(warnings, "ring",
                      "the trace no longer has the details of %" PRIu64
-                     " calls; its totals, and so summary, audit and check, still count them",
-                     overwritten);
+                     " calls%s%s; its totals, and so summary, audit and check, still count them",
+                     overwritten, *cause ? ", because " : "", cause);
     else if (overwritten)
         warnings_add(warnings, "ring",
                      WARNINGS_PARTIAL "the ring overwrote the oldest %" PRIu64 " calls",
                      overwritten);
+}
+
+static void add_absences(GArray *warnings, const struct ocltrace *trace)
+{
+    uint64_t unrecorded = ocltrace_unrecorded_processes(trace);
+    size_t cut_off = 0;
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++)
+        cut_off += ocltrace_process(trace, i)->cut_off &&
+                   !catalog_is_own_process(ocltrace_process(trace, i));
+    if (unrecorded)
+        warnings_add(warnings, "unrecorded",
+                     WARNINGS_PARTIAL "%" PRIu64 " %s used OpenCL and could not write to the trace",
+                     unrecorded, unrecorded == 1 ? "process" : "processes");
+    if (cut_off)
+        warnings_add(warnings, "cut-off",
+                     WARNINGS_PARTIAL "the end of %zu %s is missing: the writer was killed or is "
+                                      "stuck, or this is a copy of a live trace",
+                     cut_off, cut_off == 1 ? "process" : "processes");
 }
 
 static bool skips_calls(const struct ocltrace *trace)
@@ -132,6 +150,7 @@ GArray *warnings_of(const struct ocltrace *trace)
     GArray *warnings = warnings_new();
     add_damage(warnings, trace);
     add_losses(warnings, trace);
+    add_absences(warnings, trace);
 
     g_autofree char *window = assignments(trace, window_settings);
     g_autofree char *classes = assignments(trace, class_settings);
@@ -168,12 +187,13 @@ bool warnings_starts_late(const struct ocltrace_process *process)
 
 bool warnings_ends_early(const struct ocltrace_process *process)
 {
-    return process->lost_calls || process->damaged || has_window(process, SETTING_duration);
+    return process->lost_calls || process->damaged || process->cut_off ||
+           has_window(process, SETTING_duration);
 }
 
 bool warnings_lacks_totals(const struct ocltrace_process *process)
 {
-    return process->damaged || process->lost_calls || process->skipped_calls;
+    return process->damaged || process->cut_off || process->lost_calls || process->skipped_calls;
 }
 
 bool warnings_lacks_calls(const struct ocltrace_process *process)

@@ -191,7 +191,7 @@ uint64_t events_unmeasured(const struct ocltrace_events *events, unsigned kind)
 uint64_t ocltrace_vanished_calls(const struct ocltrace_events *events)
 {
     const struct process *process = events->reading.facts->process;
-    uint64_t rest = process->source->header.ring_next ? process->state.closed_calls : 0;
+    uint64_t rest = process_may_lack_calls(process) ? process->state.closed_calls : 0;
     for (guint i = 0; i < events->threads->len; i++) {
         const struct thread *thread = events->threads->pdata[i];
         const struct chunk *last =

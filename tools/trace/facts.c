@@ -91,7 +91,9 @@ static void take_note(struct ocltrace_facts *facts, struct window *window,
 
 static void read_notes(struct ocltrace_facts *facts, struct window *window)
 {
-    if (!chunk_reread(&window->chunk))
+    bool is_read =
+        !chunk_may_grow(&window->chunk) && window->end_position == window->chunk.header.committed;
+    if (is_read || !chunk_reread(&window->chunk))
         return;
     struct record record;
     while (window_peek(window, &record) && window_take(window, &record))
@@ -102,8 +104,10 @@ static void read_notes(struct ocltrace_facts *facts, struct window *window)
 
 static int order_windows(const void *a, const void *b)
 {
-    return ORDER(((const struct window *)a)->chunk.header.sequence,
-                 ((const struct window *)b)->chunk.header.sequence);
+    const struct chunk_header *left = &((const struct window *)a)->chunk.header;
+    const struct chunk_header *right = &((const struct window *)b)->chunk.header;
+    return left->stream != right->stream ? ORDER(left->stream, right->stream)
+                                         : ORDER(left->sequence, right->sequence);
 }
 
 void facts_catch_up(struct ocltrace_facts *facts)

@@ -105,3 +105,22 @@ size_t file_read(struct file *file, uint64_t offset, void *buffer, size_t size)
     }
     return done;
 }
+
+bool file_is_held(struct file *file, int64_t start, int64_t length, pid_t *pid)
+{
+    enum { MOMENT_S = 2 };
+    struct flock lock = {.l_type = F_WRLCK, .l_start = start, .l_len = length};
+    struct stat status;
+    *pid = 0;
+    if (!reopen(file))
+        return false;
+    bool can_tell = fcntl(file->descriptor, F_GETLK, &lock) == 0;
+    if (can_tell && lock.l_type == F_UNLCK)
+        return false;
+    if (can_tell && lock.l_start >= start && lock.l_len == 1) {
+        *pid = MAX(lock.l_pid, 0);
+        return true;
+    }
+    return fstat(file->descriptor, &status) == 0 &&
+           status.st_mtime + MOMENT_S > g_get_real_time() / G_USEC_PER_SEC;
+}

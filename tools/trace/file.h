@@ -28,6 +28,10 @@ void file_close(struct file *file);
 uint64_t file_size(struct file *file);
 size_t file_read(struct file *file, uint64_t offset, void *buffer, size_t size);
 
+/* Whether a lock of ours lies on one of those bytes. `*pid` is its holder, or 0 if that is out of
+ * sight. Where locks cannot tell, that counts as such a holder if the file changed a moment ago. */
+bool file_is_held(struct file *file, int64_t start, int64_t length, pid_t *pid);
+
 /* Fills in the error with the path and then the complaint, and returns false. */
 __attribute__((format(printf, 3, 4))) bool file_refuse(struct ocltrace_error *error,
                                                        const char *path, const char *format, ...);

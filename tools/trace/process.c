@@ -1,8 +1,10 @@
 /* What a process says about itself. */
 #include "trace/process.h"
 
+#include "common/format/checksum.h"
 #include "trace/note.h"
 #include "trace/window.h"
+#include "trace/writers.h"
 
 #include <string.h>
 
@@ -53,6 +55,12 @@ static const char *describe_loss(const struct process_state *state)
         return "the file reached the process's size limit";
     case LOSS_MAX_SIZE:
         return "the trace reached its maximum size";
+    case LOSS_DISK_SHARE:
+        return "the trace was full, at a quarter of the disk's free space";
+    case LOSS_FILE_REPLACED:
+        return "the file was truncated, removed or overwritten";
+    case LOSS_WRITER_STUCK:
+        return "a process that writes the trace was stuck";
     default:
         break;
     }
@@ -78,24 +86,87 @@ static uint64_t count_overwritten(const struct process *process)
     return MAX(before, process->state.closed_calls - MIN(kept, process->state.closed_calls));
 }
 
-static bool read_state(struct process *process)
+/* A writer changes the state in place, together with its checksum. */
+static bool read_checked_state(struct process *process, struct process_state *state)
 {
     struct source *source = process->source;
-    struct process_state state;
-    if (process->state_offset &&
-        source_read(source, process->state_offset, &state, sizeof state) == sizeof state) {
-        process->state = state;
-        return true;
-    }
-    if (!source->is_cut && source->set->generation == 0)
-        source_report_damage(source, process->state_offset, "a process has lost its first chunk");
+    struct {
+        struct chunk_header header;
+        struct process_state state;
+    } found;
+    uint64_t offset = process->state_chunk.offset;
+    unsigned tries = 0;
+    do {
+        if (source_read(source, offset, &found, sizeof found) != sizeof found)
+            return false;
+        struct chunk_header sealed = found.header;
+        sealed.committed = sizeof found.state;
+        checksum_seal_chunk(&sealed, &found.state, offset);
+        *state = found.state;
+        if (sealed.checksum == found.header.checksum && sealed.process == process->id)
+            return true;
+    } while (source_retries(source, &tries));
     return false;
+}
+
+bool process_read_state(struct process *process)
+{
+    struct process_state state = {0};
+    size_t old_size = offsetof(struct process_state, dropped_chunks);
+    const struct chunk *chunk = &process->state_chunk;
+    if (!chunk->offset)
+        return false;
+    if (source_has_checksums(process->source)
+            ? !read_checked_state(process, &state)
+            : source_read(process->source, chunk_locate(chunk, 0), &state, old_size) != old_size)
+        return false;
+    process->state = state;
+    return true;
+}
+
+static GBytes *read_newest_totals(const struct process *process)
+{
+    const struct chunk *newest = NULL;
+    for (guint i = 0; i < process->totals->len; i++) {
+        const struct chunk *chunk = process->totals->pdata[i];
+        if (!newest || chunk->header.sequence > newest->header.sequence)
+            newest = chunk;
+    }
+    if (!newest)
+        return NULL;
+    size_t size = newest->header.committed;
+    g_autofree void *bytes = g_malloc(size);
+    return source_read(process->source, chunk_locate(newest, 0), bytes, size) == size &&
+                   chunk_is_there(newest)
+               ? g_bytes_new_take(g_steal_pointer(&bytes), size)
+               : NULL;
+}
+
+GBytes *process_read_totals(const struct process *process)
+{
+    return process->live_totals ? g_bytes_ref(process->live_totals) : read_newest_totals(process);
+}
+
+static void update_live_totals(struct process *process, bool is_live)
+{
+    GBytes *newer = is_live ? read_newest_totals(process) : NULL;
+    if (newer || !is_live) {
+        g_clear_pointer(&process->live_totals, g_bytes_unref);
+        process->live_totals = newer;
+    }
 }
 
 bool process_update(struct process *process)
 {
-    if (!read_state(process))
+    struct source *source = process->source;
+    bool is_live = source_has_checksums(source) && writers_has_one(source, process->id);
+    if (!process_read_state(process)) {
+        if (!source->is_cut && !source->has_writers && source->set->generation == 0)
+            source_report_damage(source, process->state_chunk.offset,
+                                 "a process has lost its first chunk");
         return false;
+    }
+    update_live_totals(process, is_live);
     struct ocltrace_process *public = &process->public;
     const struct process_state *state = &process->state;
     if (!public->note)
@@ -110,7 +181,9 @@ bool process_update(struct process *process)
     public->lost_records = state->lost_records;
     public->loss_cause = describe_loss(state);
     public->skipped_calls = state->skipped_calls;
-    public->overwritten_calls = process->source->header.ring_next ? count_overwritten(process) : 0;
+    public->overwritten_calls = process_may_lack_calls(process) ? count_overwritten(process) : 0;
+    public->cut_off = source_has_checksums(source) && !state->finished && !public->exited &&
+                      (!is_live || process->has_stuck_writer);
     return true;
 }
 
@@ -127,10 +200,4 @@ const char *ocltrace_variable(const struct ocltrace_process *process, const char
 int64_t ocltrace_duration_ns(const struct ocltrace_process *process, uint64_t ticks)
 {
     return process_span_ns(process_of(process), (int64_t)MIN(ticks, (uint64_t)INT64_MAX));
-}
-
-GBytes *process_read_totals(const struct process *process)
-{
-    (void)process;
-    return NULL;
 }

@@ -10,27 +10,36 @@ struct stream {
     GTree *chunks; /* of struct chunk, by sequence */
 };
 
-struct blob {
-    uint64_t id, offset, length;
-};
-
 struct process {
     struct ocltrace_process public; /* first, so that either pointer converts to the other */
     uint64_t id;
     struct source *source;
-    uint64_t state_offset; /* 0 until its chunk is found */
+    struct chunk state_chunk; /* its offset is 0 until it is found */
     struct process_state state;
     uint64_t started; /* from its note */
     bool is_listed;
     bool hides_private; /* see privacy.h */
-    GArray *facts;      /* of struct chunk, in the order found */
-    GTree *streams;     /* of struct stream, by number */
-    GHashTable *blobs;  /* a set of struct blob, which opens with its key */
+    bool has_stuck_writer, has_ended_writer;
+    GArray *facts;       /* of struct chunk, in the order found */
+    GTree *fact_places;  /* where in that each one is, by stream and sequence */
+    GTree *streams;      /* of struct stream, by number */
+    GTree *blob_parts;   /* see blob.h */
+    GPtrArray *totals;   /* of struct chunk */
+    GBytes *live_totals; /* a copy, while its writer may replace them */
 };
 
 static inline struct process *process_of(const struct ocltrace_process *public)
 {
     return (struct process *)public;
+}
+
+/* Returns false while the process has no state. */
+bool process_read_state(struct process *process);
+
+/* Whether calls that its writer had may be missing from the file. */
+static inline bool process_may_lack_calls(const struct process *process)
+{
+    return process->source->header.ring_next || process->state.dropped_chunks;
 }
 
 /* Brings `public` up to date. Returns false while the process has no state. */

@@ -1,5 +1,6 @@
 #include "trace/process_index.h"
 
+#include "trace/blob.h"
 #include "trace/number_hash.h"
 
 static gboolean free_stream(gpointer number G_GNUC_UNUSED, gpointer stream,
@@ -8,6 +9,11 @@ static gboolean free_stream(gpointer number G_GNUC_UNUSED, gpointer stream,
     g_tree_unref(((struct stream *)stream)->chunks);
     g_free(stream);
     return false;
+}
+
+static gint order_places(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    return order_numbers(a, b);
 }
 
 static struct process *find_or_add(GHashTable *processes, struct source *source, uint64_t id)
@@ -21,7 +27,9 @@ static struct process *find_or_add(GHashTable *processes, struct source *source,
         .source = source,
         .facts = g_array_new(false, false, sizeof(struct chunk)),
         .streams = g_tree_new(order_numbers),
-        .blobs = g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL),
+        .fact_places = g_tree_new_full(order_places, NULL, g_free, NULL),
+        .blob_parts = blob_parts_new(),
+        .totals = g_ptr_array_new(),
     };
     g_hash_table_insert(processes, &process->id, process);
     g_ptr_array_add(source->processes, process);
@@ -31,7 +39,10 @@ static struct process *find_or_add(GHashTable *processes, struct source *source,
 static void free_process(gpointer memory)
 {
     struct process *process = memory;
-    g_hash_table_unref(process->blobs);
+    g_clear_pointer(&process->live_totals, g_bytes_unref);
+    g_ptr_array_unref(process->totals);
+    g_tree_unref(process->blob_parts);
+    g_tree_unref(process->fact_places);
     g_tree_foreach(process->streams, free_stream, NULL);
     g_tree_unref(process->streams);
     g_array_unref(process->facts);
@@ -49,6 +60,15 @@ static gint order_sequences(gconstpointer a, gconstpointer b)
     return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
+/* A copy in `size` bytes, which the source owns and drops once the chunk is gone. */
+static struct chunk *watch(struct chunk found, size_t size)
+{
+    struct chunk *chunk = g_malloc0(size);
+    *chunk = found;
+    g_ptr_array_add(found.source->chunks, chunk);
+    return chunk;
+}
+
 static void add_calls(struct process *process, struct chunk found)
 {
     uint64_t number = found.header.stream;
@@ -58,70 +78,91 @@ static void add_calls(struct process *process, struct chunk found)
         *stream = (struct stream){number, g_tree_new(order_sequences)};
         g_tree_insert(process->streams, &stream->number, stream);
     }
-    if (g_tree_lookup(stream->chunks, &found.header.sequence)) {
+    /* A writer may move a chunk as it closes it. */
+    const struct chunk *twin = g_tree_lookup(stream->chunks, &found.header.sequence);
+    if (twin &&
+        (!source_has_checksums(process->source) || (!chunk_may_grow(twin) && found.header.closed)))
         source_report_damage(process->source, found.offset, "a chunk is there twice");
+    if (twin && (!source_has_checksums(process->source) || !chunk_may_grow(twin)))
         return;
+    struct chunk *chunk = watch(found, sizeof found);
+    g_tree_replace(stream->chunks, &chunk->header.sequence, chunk);
+}
+
+static void add_facts(struct process *process, struct chunk found)
+{
+    uint64_t key = (uint64_t)found.header.stream << 32 | found.header.sequence;
+    guint place = GPOINTER_TO_UINT(g_tree_lookup(process->fact_places, &key));
+    if (!source_has_checksums(process->source) || !place) {
+        g_array_append_val(process->facts, found);
+        g_tree_insert(process->fact_places, g_memdup2(&key, sizeof key),
+                      GUINT_TO_POINTER(process->facts->len));
+    } else if (found.header.closed != CHUNK_COPY) {
+        g_array_index(process->facts, struct chunk, place - 1) = found;
     }
-    struct chunk *chunk = g_memdup2(&found, sizeof found);
-    g_tree_insert(stream->chunks, &chunk->header.sequence, chunk);
-    g_ptr_array_add(process->source->chunks, chunk);
+    if (source_has_checksums(process->source) && !found.header.is_kept)
+        watch(found, sizeof found);
 }
 
 void process_index_drop(GHashTable *processes, const struct chunk *chunk)
 {
     struct process *process = g_hash_table_lookup(processes, &chunk->header.process);
+    if (chunk->header.kind == CHUNK_TOTALS)
+        g_ptr_array_remove_fast(process->totals, (gpointer)chunk);
+    if (chunk->header.kind == CHUNK_BLOB)
+        blob_drop_part(process, chunk);
+    if (chunk->header.kind != CHUNK_CALLS)
+        return;
     struct stream *stream = g_tree_lookup(process->streams, &(uint64_t){chunk->header.stream});
-    g_tree_remove(stream->chunks, &chunk->header.sequence);
+    if (g_tree_lookup(stream->chunks, &chunk->header.sequence) == chunk)
+        g_tree_remove(stream->chunks, &chunk->header.sequence);
 }
 
-static void add_blob(struct process *process, uint64_t offset, const struct chunk_header *header)
+/* A writer claims a chunk's room before it fills it. */
+static bool is_ready(const struct source *source, const struct chunk_header *header)
 {
-    struct blob blob = {header->blob.id, offset + sizeof *header, header->blob.length};
-    if (blob.length > header->size - sizeof *header)
-        source_report_damage(process->source, offset, "a blob is longer than its chunk");
-    else if (blob.offset + blob.length <= process->source->size &&
-             !g_hash_table_contains(process->blobs, &blob.id))
-        g_hash_table_add(process->blobs, g_memdup2(&blob, sizeof blob));
+    if (!source_has_checksums(source))
+        return header->kind == CHUNK_BLOB ? header->blob.whole : true;
+    if (header->kind == CHUNK_BLOB || header->kind == CHUNK_TOTALS)
+        return header->closed;
+    return header->committed || header->kind == CHUNK_CALLS;
+}
+
+static void add_to(struct process *process, struct chunk chunk)
+{
+    size_t least = sizeof chunk.header + offsetof(struct process_state, dropped_chunks);
+    if (chunk.header.kind == CHUNK_CALLS)
+        add_calls(process, chunk);
+    else if (chunk.header.kind == CHUNK_FACTS)
+        add_facts(process, chunk);
+    else if (chunk.header.kind == CHUNK_BLOB)
+        blob_add_part(process, (struct blob_part *)watch(chunk, sizeof(struct blob_part)));
+    else if (chunk.header.kind == CHUNK_TOTALS)
+        g_ptr_array_add(process->totals, watch(chunk, sizeof chunk));
+    else if (chunk.header.size >= least &&
+             (!process->state_chunk.offset || chunk.header.closed != CHUNK_COPY))
+        process->state_chunk = chunk;
 }
 
 bool process_index_add(GHashTable *processes, struct source *source, uint64_t offset,
                        const struct chunk_header *header)
 {
-    if (header->kind < CHUNK_PROCESS || header->kind > CHUNK_BLOB)
+    struct chunk chunk = {source, offset, *header};
+    if (header->kind < CHUNK_PROCESS || header->kind > CHUNK_TOTALS)
         return true;
+    if (!is_ready(source, header))
+        return false;
+    if (source_has_checksums(source) || header->kind == CHUNK_CALLS ||
+        header->kind == CHUNK_FACTS || header->kind == CHUNK_TOTALS)
+        chunk = chunk_from_header(source, offset, header);
+    if (!chunk_verify(&chunk))
+        return !source->has_writers;
     struct process *process = find_or_add(processes, source, header->process);
-    if (process->source != source) {
-        if (!source->is_repeated)
-            source_warn(source, "holds the same run as %s; reading it once", process->source->name);
+    if (process->source == source) {
+        add_to(process, chunk);
+    } else if (!source->is_repeated) {
+        source_warn(source, "holds the same run as %s; reading it once", process->source->name);
         source->is_repeated = true;
-    } else if (header->kind == CHUNK_CALLS) {
-        add_calls(process, chunk_from_header(source, offset, header));
-    } else if (header->kind == CHUNK_FACTS) {
-        struct chunk chunk = chunk_from_header(source, offset, header);
-        g_array_append_val(process->facts, chunk);
-    } else if (header->kind == CHUNK_BLOB) {
-        if (!header->blob.whole)
-            return false;
-        add_blob(process, offset, header);
-    } else if (header->size >= sizeof *header + sizeof process->state) {
-        process->state_offset = offset + sizeof *header;
     }
     return true;
-}
-
-bool ocltrace_blob_size(const struct ocltrace_process *process, uint64_t id, uint64_t *size)
-{
-    const struct blob *blob = g_hash_table_lookup(process_of(process)->blobs, &id);
-    *size = blob ? blob->length : 0;
-    return blob != NULL;
-}
-
-size_t ocltrace_blob_read(const struct ocltrace_process *process, uint64_t id, uint64_t offset,
-                          void *buffer, size_t size)
-{
-    const struct blob *blob = g_hash_table_lookup(process_of(process)->blobs, &id);
-    if (!blob || offset >= blob->length)
-        return 0;
-    return source_read(process_of(process)->source, blob->offset + offset, buffer,
-                       (size_t)MIN(size, blob->length - offset));
 }

@@ -1,6 +1,8 @@
 #include "trace/scan.h"
 
+#include "common/format/checksum.h"
 #include "trace/process_index.h"
+#include "trace/writers.h"
 
 #include <string.h>
 
@@ -107,11 +109,38 @@ static uint64_t scan_at(struct scanner *scanner, uint64_t offset)
     return scanner->settled = offset + FORMAT_ALIGNMENT;
 }
 
+/* Format 2 has no gaps between chunks, and no chunk that is half made. */
+static uint64_t scan_checked_at(struct scanner *scanner, uint64_t offset)
+{
+    struct source *source = scanner->source;
+    struct chunk_header header;
+    size_t length = read_header(scanner, offset, &header);
+    bool is_chunk = length == sizeof header && checksum_is_chunk(&header, offset);
+    if (!is_chunk && source->has_writers && offset == scanner->settled)
+        is_chunk = source_read_chunk_header(source, offset, &header);
+    if (!is_chunk) {
+        if (source->has_writers &&
+            (source_is_shifting(source) || offset >= source->header.allocated))
+            add_hole(source, offset, offset + FORMAT_ALIGNMENT);
+        else if (length == sizeof header || !source->is_cut)
+            source_report_damage(source, offset, "no chunk starts there");
+        return offset + FORMAT_ALIGNMENT;
+    }
+    if (offset + header.size > source->size)
+        source_measure(source);
+    if (offset + header.size > source->size || header.kind == CHUNK_FREE ||
+        (header.kind == CHUNK_CALLS && !scanner->takes_calls) ||
+        !process_index_add(scanner->processes, source, offset, &header))
+        add_hole(source, offset, offset + header.size);
+    return scanner->settled = offset + header.size;
+}
+
 static uint64_t scan_range(struct scanner *scanner, uint64_t offset, uint64_t end)
 {
     scanner->settled = offset;
     while (offset < end)
-        offset = scan_at(scanner, offset);
+        offset = source_has_checksums(scanner->source) ? scan_checked_at(scanner, offset)
+                                                       : scan_at(scanner, offset);
     return offset;
 }
 
@@ -142,9 +171,10 @@ static void poll_chunks(const struct scanner *scanner, bool takes_growth)
 {
     struct source *source = scanner->source;
     for (guint i = 0; i < source->chunks->len;) {
-        struct chunk *chunk = source->chunks->pdata[i], copy = *chunk;
-        bool may_grow = takes_growth && !chunk->header.closed;
-        if (!(may_grow || source->header.ring_next) || chunk_reread(may_grow ? chunk : &copy)) {
+        struct chunk *chunk = source->chunks->pdata[i];
+        bool may_grow = takes_growth && chunk_may_grow(chunk) && chunk->header.kind == CHUNK_CALLS;
+        bool may_go = source->header.ring_next || chunk->header.kind == CHUNK_TOTALS;
+        if (may_grow ? chunk_reread(chunk) : !may_go || chunk_is_there(chunk)) {
             i++;
             continue;
         }
@@ -159,10 +189,14 @@ static void poll_chunks(const struct scanner *scanner, bool takes_growth)
  * were found, so no tail is missed; and facts are sought last, so no call lacks them. */
 void scan_source(struct source *source, GHashTable *processes)
 {
+    source->has_writers = writers_exist(source);
+    source->had_writers |= source->has_writers;
+    source_measure(source);
+    if (source->is_replaced)
+        return;
     struct scanner *scanner = g_new(struct scanner, 1);
     scanner->source = source;
     scanner->processes = processes;
-    source_measure(source);
     poll_chunks(scanner, false);
     find_chunks(scanner, true);
     if (!source->pack) {

@@ -1,6 +1,10 @@
 #include "trace/source.h"
 
+#include "common/format/checksum.h"
+
 #include <string.h>
+
+enum { MOST_TRIES = 6, FIRST_PAUSE_US = 20 };
 
 size_t source_read(struct source *source, uint64_t offset, void *buffer, size_t size)
 {
@@ -12,10 +16,47 @@ size_t source_read(struct source *source, uint64_t offset, void *buffer, size_t 
                      (size_t)MIN(size, source->size - offset));
 }
 
+bool source_retries(const struct source *source, unsigned *tries)
+{
+    if (!source->has_writers || *tries == (source_is_shifting(source) ? 1 : MOST_TRIES))
+        return false;
+    g_usleep((gulong)FIRST_PAUSE_US << 2 * (*tries)++);
+    return true;
+}
+
+bool source_read_chunk_header(struct source *source, uint64_t offset, struct chunk_header *header)
+{
+    for (unsigned tries = 0;
+         source_read(source, offset, header, sizeof *header) == sizeof *header;) {
+        if (header->magic != FORMAT_CHUNK_MAGIC)
+            return false;
+        if (!source_has_checksums(source) || checksum_is_chunk(header, offset))
+            return true;
+        if (!source_retries(source, &tries))
+            return false;
+    }
+    return false;
+}
+
+/* If the checksum fits once the fixed fields are right, it was one of them that changed. */
+static bool mend_header(struct file_header *header)
+{
+    struct file_header mended = *header;
+    memcpy(mended.magic, FORMAT_MAGIC, sizeof mended.magic);
+    mended.version = FORMAT_VERSION;
+    mended.size = sizeof mended;
+    if (checksum_of_file(&mended) != header->checksum)
+        return false;
+    *header = mended;
+    return true;
+}
+
 static bool check_header(struct source *source, struct ocltrace_error *error)
 {
     struct file_header *header = &source->header;
     size_t got = source_read(source, 0, header, sizeof *header);
+    if (got == sizeof *header)
+        mend_header(header);
     if (got == 0)
         return file_refuse(error, source->name, source->pack ? "damaged" : "the file is empty");
     if (memcmp(header->magic, FORMAT_MAGIC, MIN(got, sizeof header->magic)) != 0)
@@ -64,13 +105,38 @@ void source_close(struct source *source)
     g_free(source);
 }
 
+static void reread_checked_header(struct source *source)
+{
+    struct file_header header = {0};
+    for (unsigned tries = 0;;) {
+        bool is_whole = source_read(source, 0, &header, sizeof header) == sizeof header;
+        if (is_whole && header.checksum == checksum_of_file(&header))
+            break;
+        if (is_whole && source_retries(source, &tries))
+            continue;
+        if (is_whole)
+            source_report_damage(source, 0, "its header has changed");
+        if (is_whole && !mend_header(&header))
+            source->header.allocated = source->header.unrecorded = 0;
+        return;
+    }
+    if (header.id == source->header.id || source->scanned == header.size) {
+        source->header = header;
+    } else if (!source->is_replaced) {
+        source_warn(source, "the trace was emptied and begun again; open it again to read on");
+        source->is_replaced = source->is_cut = true;
+    }
+}
+
 /* The header comes first: a writer grows the file before it raises `allocated`. */
 void source_measure(struct source *source)
 {
-    if (!source->pack) {
+    if (source_has_checksums(source))
+        reread_checked_header(source);
+    else if (!source->pack)
         source_read(source, 0, &source->header, sizeof source->header);
+    if (!source->pack)
         source->size = file_size(source->file);
-    }
     if (source->size < source->header.allocated)
         source_report_cut(source, source->header.allocated);
 }

@@ -30,9 +30,12 @@ struct source {
 
     uint64_t scanned;     /* where the search for new chunks goes on */
     GArray *holes;        /* of struct hole: stretches before that which may yet become chunks */
-    GPtrArray *chunks;    /* of struct chunk: all that hold calls */
+    GPtrArray *chunks;    /* of struct chunk: all that may grow or go */
     GPtrArray *processes; /* of struct ocltrace_process, to be marked if it is damaged */
     bool is_cut, is_damaged, is_repeated; /* each is reported once */
+    bool has_writers;                     /* as the latest scan began */
+    bool had_writers;                     /* at any scan */
+    bool is_replaced;                     /* it was begun again, so nothing more is read from it */
 };
 
 /* Adds a source to the set, if there is a trace's header. `name` is taken over either way. */
@@ -41,6 +44,24 @@ bool source_open(struct source_set *set, char *name, struct file *file, struct p
 void source_close(struct source *source);
 
 size_t source_read(struct source *source, uint64_t offset, void *buffer, size_t size);
+
+static inline bool source_has_checksums(const struct source *source)
+{
+    return source->header.version > 1;
+}
+
+/* A read may come in the middle of a write. Where that can be, this pauses and returns true, a few
+ * times. `tries` starts at 0. */
+bool source_retries(const struct source *source, unsigned *tries);
+
+/* Whether writers are reusing its room, so that any offset may lie within some new chunk. */
+static inline bool source_is_shifting(const struct source *source)
+{
+    return source->has_writers && source->header.ring_next;
+}
+
+/* False if no sound header is there. */
+bool source_read_chunk_header(struct source *source, uint64_t offset, struct chunk_header *header);
 
 /* Rereads the header and the size of a file that may have grown. */
 void source_measure(struct source *source);

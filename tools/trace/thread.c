@@ -70,6 +70,8 @@ static bool find_more(struct thread *thread, const struct reading *reading)
     const struct chunk *latest =
         thread->has_chunk ? g_tree_lookup(chunks, &current->header.sequence) : NULL;
     bool has_grown = latest && latest->header.committed > current->header.committed;
+    if (latest && latest->offset != current->offset)
+        thread->window.is_abandoned = false; /* its writer has moved it */
     if (latest)
         *current = *latest;
     if (!has_grown) {
@@ -97,7 +99,8 @@ static void finish_thread(struct thread *thread, const struct reading *reading)
         g_clear_pointer(&thread->slots, g_free);
     if (thread->public.calls)
         thread->public.last_ns = MAX(thread->public.last_ns, process_time_ns(process, ticks));
-    if (chunk->header.closed || chunk->header.in_call == thread->last_in_call)
+    if ((chunk->header.closed && !source_has_checksums(process->source)) ||
+        chunk->header.in_call == thread->last_in_call)
         return;
     /* The header has only the low bits of the start, which is near the last record's time. */
     int64_t since = (int64_t)(chunk->header.in_call - format_in_call(0, ticks)) >> RECORD_KIND_BITS;

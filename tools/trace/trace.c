@@ -1,6 +1,7 @@
 /* Opens a set of files and directories, and keeps it up to date. */
 #include "trace/trace.h"
 
+#include "trace/flush.h"
 #include "trace/process_index.h"
 #include "trace/scan.h"
 
@@ -110,6 +111,8 @@ static void read_sources(struct ocltrace *trace)
         if (source->pack && source->scanned > source->header.size)
             continue;
         scan_source(source, trace->processes_by_id);
+        if (flush_await(source))
+            scan_source(source, trace->processes_by_id);
         for (guint p = 0; p < source->processes->len; p++) {
             struct process *process = source->processes->pdata[p];
             if (process_update(process) && !process->is_listed) {
@@ -177,6 +180,17 @@ size_t ocltrace_process_count(const struct ocltrace *trace)
 const struct ocltrace_process *ocltrace_process(const struct ocltrace *trace, size_t index)
 {
     return index < trace->processes->len ? trace->processes->pdata[index] : NULL;
+}
+
+uint64_t ocltrace_unrecorded_processes(const struct ocltrace *trace)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < trace->set.sources->len; i++) {
+        const struct source *source = trace->set.sources->pdata[i];
+        count +=
+            source_has_checksums(source) && !source->is_repeated ? source->header.unrecorded : 0;
+    }
+    return count;
 }
 
 size_t ocltrace_warning_count(const struct ocltrace *trace)

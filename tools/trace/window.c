@@ -66,7 +66,7 @@ static size_t read_content(struct window *window, uint64_t where, uint8_t *buffe
     size_t got = source_read(chunk.source, offset, buffer, size);
     if (got < size && !chunk.source->is_cut)
         source_report_damage(chunk.source, offset + got, "it cannot be read");
-    return chunk_reread(&chunk) ? got : 0;
+    return chunk_is_there(&chunk) ? got : 0;
 }
 
 static void fill(struct window *window)

@@ -1,20 +1,20 @@
 #include "alter/capture/reads.h"
 
 #include "alter/capture/piece.h"
-#include "os/files.h"
 #include "os/locks.h"
 #include "record/blob.h"
 #include "state/commands.h"
 
 #include <stdlib.h>
 
-/* Each piece leaves our memory as soon as it is in the file. */
+/* Each piece leaves our memory as soon as the writer has it. */
 enum { PIECE_BYTES = 32 << 20 };
 
 struct step {
     struct step *next;
     struct reads *reads;
     cl_event event;
+    struct blob *blob;
     uint8_t *bytes; /* NULL for the launch */
     size_t size;
     bool is_input;
@@ -29,7 +29,7 @@ struct reads {
     const cl_event *waits;
     _Atomic(cl_event) launched; /* until the outcome is noted */
     struct step *first, *last;
-    struct chunk_header **blobs;
+    struct blob **blobs;
 
     struct mutex lock; /* for the plan's problem and the count of steps */
     size_t steps_left;
@@ -58,7 +58,7 @@ static void append(struct reads *reads, struct step *step)
     reads->waits = &step->event;
 }
 
-static struct chunk_header **blob_of(struct reads *reads, size_t region, enum capture_moment moment)
+static struct blob **blob_of(struct reads *reads, size_t region, enum capture_moment moment)
 {
     return &reads->blobs[2 * region + moment];
 }
@@ -67,24 +67,23 @@ static struct chunk_header **blob_of(struct reads *reads, size_t region, enum ca
 static void open_blob(struct reads *reads, size_t index, enum capture_moment moment)
 {
     size_t size = reads->plan.regions[index].size;
-    struct chunk_header *blob = blob_open(capture_notes_blob(reads->name.id, index, moment), size);
+    struct blob *blob = blob_open(capture_notes_blob(reads->name.id, index, moment), size);
     *blob_of(reads, index, moment) = blob;
     if (!blob)
         capture_plan_refuse(&reads->plan, "the trace has no room for %zu bytes", size);
-    else if (size > PIECE_BYTES)
-        files_evict(chunk_content(blob), size);
 }
 
 static void read_region(struct reads *reads, size_t index, enum capture_moment moment)
 {
     const struct region *region = &reads->plan.regions[index];
-    struct chunk_header *blob = *blob_of(reads, index, moment);
+    struct blob *blob = *blob_of(reads, index, moment);
     for (size_t at = 0, size; at < region->size; at += size) {
         size = region->size - at;
         size = region->kind != REGION_IMAGE && size > PIECE_BYTES ? PIECE_BYTES : size;
         struct step *step = malloc(sizeof *step);
         if (step)
-            *step = (struct step){.bytes = chunk_content(blob) + at,
+            *step = (struct step){.blob = blob,
+                                  .bytes = blob->bytes + at,
                                   .size = size,
                                   .is_input = moment == CAPTURE_BEFORE};
         struct capture_piece piece = {.loader = reads->plan.loader,
@@ -92,7 +91,7 @@ static void read_region(struct reads *reads, size_t index, enum capture_moment m
                                       .region = region,
                                       .offset = at,
                                       .size = size,
-                                      .bytes = chunk_content(blob) + at,
+                                      .bytes = blob->bytes + at,
                                       .wait_count = reads->wait_count,
                                       .waits = reads->waits};
         cl_int status = step ? capture_piece_read(&piece, &step->event) : CL_OUT_OF_HOST_MEMORY;
@@ -162,7 +161,7 @@ static void conclude(struct reads *reads)
 {
     for (size_t i = 0; i < 2 * reads->plan.region_count; i++)
         if (reads->blobs[i])
-            blob_close(reads->blobs[i], !*reads->plan.problem);
+            blob_close(reads->blobs[i]);
     if (atomic_exchange(&reads->launched, NULL))
         capture_notes_conclude(reads->name, reads->plan.problem);
     unlist(reads);
@@ -182,7 +181,8 @@ static void settle(const struct command *command, struct thread *thread __attrib
              allocations_are_named_in(&reads->plan.allocations, step->bytes, step->size))
         capture_plan_refuse(&reads->plan, "its memory holds pointers into shared memory, which "
                                           "would lie elsewhere in a replay");
-    files_evict(step->bytes, step->size);
+    if (step->blob && !*reads->plan.problem && !blob_send(step->blob, step->bytes, step->size))
+        capture_plan_refuse(&reads->plan, "the process that writes the trace is stuck");
     if (--reads->steps_left == 0)
         conclude(reads);
     mutex_unlock(&reads->lock);

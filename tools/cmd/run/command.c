@@ -3,6 +3,7 @@
 #include "cmd/run/device_check.h"
 #include "cmd/run/post_run.h"
 #include "common/settings/settings.h"
+#include "host/census.h"
 #include "host/child.h"
 #include "host/destination.h"
 #include "host/executable.h"
@@ -75,10 +76,10 @@ static bool joins_outer_run(const struct settings *settings)
 /* In the child, whose pid the path may hold. The path goes to `report`; an exec closes that, and
  * a failed one first sends a NUL, which marks the path as invalid. */
 static int become_program(char **command, GStrv environment, const struct settings *settings,
-                          int report)
+                          int report, int claim)
 {
     char *path = destination_choose(settings->output, command[0]);
-    if (!path || (!joins_outer_run(settings) && !destination_clear(path)) ||
+    if (!path || (!joins_outer_run(settings) && !destination_clear(&path, claim)) ||
         write(report, path, strlen(path)) < 0)
         return STATUS_TROUBLE;
     environment = g_environ_setenv(environment, settings_table[SETTING_output].variable,
@@ -111,14 +112,19 @@ static bool is_still_running(void *child)
 
 static int trace_command(char **command, GStrv environment, const struct settings *settings)
 {
-    int report[2];
+    int report[2], claim = destination_new_claim();
+    int64_t began_us = g_get_real_time();
+    const char *census = census_open();
     struct child child = pipe2(report, O_CLOEXEC) == 0 ? child_fork() : (struct child){.pid = -1};
     if (child.pid < 0) {
         message_error("cannot start %s: %s", command[0], g_strerror(errno));
         return EXECUTABLE_CANNOT_RUN;
     }
+    if (child.pid == 0 && census)
+        environment =
+            g_environ_setenv(environment, settings_table[SETTING_census].variable, census, TRUE);
     if (child.pid == 0)
-        _exit(become_program(command, environment, settings, report[1]));
+        _exit(become_program(command, environment, settings, report[1], claim));
 
     char path[2 * PATH_MAX];
     close(report[1]);
@@ -127,8 +133,9 @@ static int trace_command(char **command, GStrv environment, const struct setting
     if (has_started && settings->log)
         printer_log(path, stderr, is_still_running, &child);
     child_wait(&child);
-    if (has_started)
-        post_run_report(path, command[0], child.wait_status, settings->quiet);
+    g_autofree char *written = has_started ? destination_locate(path, began_us) : NULL;
+    if (written)
+        post_run_report(written, command[0], census_close(), child.wait_status, settings->quiet);
     return child_mirror_end(&child);
 }
 

@@ -7,6 +7,7 @@
 #include "cmd/run/device_check.h"
 #include "cmd/summary/summary.h"
 #include "common/settings/trace_path.h"
+#include "host/destination.h"
 #include "host/executable.h"
 #include "output/message.h"
 #include "output/text.h"
@@ -15,10 +16,18 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-static void explain_absence(const char *program, bool quiet)
+static void explain_absence(const char *trace_path, const char *program,
+                            struct census_result census, bool quiet)
 {
     const char *obstacle = executable_obstacle(program);
-    if (obstacle)
+    if (census.joined > census.unrecorded)
+        message_error("%s was moved, removed or emptied while %s ran, so there is no verdict",
+                      trace_path, program);
+    else if (census.joined)
+        message_error("nothing was recorded: %u %s used OpenCL and could not write to %s",
+                      census.joined, text_plural(census.joined, "process", "processes"),
+                      trace_path);
+    else if (obstacle)
         message_error("nothing was recorded: %s %s", program, obstacle);
     else if (!quiet)
         message_note("%s made no OpenCL call, so there is no trace", program);
@@ -89,16 +98,20 @@ static const char *print_verdicts(const char *trace_path)
     return has_failed ? "check" : "summary";
 }
 
-void post_run_report(const char *trace_path, const char *program, int wait_status, bool quiet)
+void post_run_report(const char *trace_path, const char *program, struct census_result census,
+                     int wait_status, bool quiet)
 {
     if (WIFSIGNALED(wait_status) && !quiet)
         message_note("%s was killed by signal %d (%s)", program, WTERMSIG(wait_status),
                      g_strsignal(WTERMSIG(wait_status)));
     struct stat file;
     if (stat(trace_path, &file) != 0 || !file.st_size) {
-        explain_absence(program, quiet);
+        explain_absence(trace_path, program, census, quiet);
         return;
     }
+    if (census.unrecorded && !destination_count_unrecorded(trace_path, census.unrecorded))
+        message_error("%u of the processes that used OpenCL could not write to the trace",
+                      census.unrecorded);
     device_check_store_inventory(trace_path);
     if (quiet)
         return;
