@@ -41,7 +41,8 @@ TEST_EACH(nothing_is_asked_about_an_unfinished_command, 3)
     compare("overlap", 0);
     ck_assert_int_eq(fake_calls("early_query"), 0);
     ck_assert_int_eq(fake_calls("clFlush"), 1);
-    ck_assert_int_eq(fake_calls("clWaitForEvents"), 0);
+    /* On a twin queue, the program's one blocking read becomes a read and a wait. */
+    ck_assert_int_eq(fake_calls("clWaitForEvents"), _i == 2);
     ck_assert_int_eq(commands("unfinished"), 0);
 }
 

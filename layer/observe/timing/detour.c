@@ -107,16 +107,17 @@ static void name_event(struct call *call, void *type)
 }
 
 /* The program gets the barrier's event, which belongs to its own queue and has no times. */
-static void rejoin(struct call *call, const struct queue *queue)
+static void rejoin(struct call *call, const struct queue *queue, cl_event *barrier)
 {
     cl_event *ours = &call->command->event, *programs = call_role_pointer(call, ROLE_EVENT);
-    cl_int status = DRIVER(queue->loader, clEnqueueBarrierWithWaitList)(queue->object.handle, 1,
-                                                                        ours, programs);
+    cl_int status =
+        DRIVER(queue->loader, clEnqueueBarrierWithWaitList)(queue->object.handle, 1, ours, barrier);
     if (status != CL_SUCCESS) {
         DRIVER(queue->loader, clReleaseEvent)(*ours);
         *ours = NULL;
         call_set_status(call, status);
     } else if (programs) {
+        *programs = *barrier;
         *(cl_command_type *)hook_defer(call, name_event, sizeof(cl_command_type)) =
             (cl_command_type)query_number(ABOUT(queue->loader, clGetEventInfo, *ours),
                                           CL_EVENT_COMMAND_TYPE, sizeof(cl_command_type));
@@ -138,12 +139,16 @@ bool detour_take(struct call *call)
     bool is_taken = twin && branch(queue, twin);
     if (is_taken)
         proceed_on(call, twin);
+    cl_event barrier = NULL;
     if (call->command->event)
-        rejoin(call, queue);
+        rejoin(call, queue, &barrier);
     mutex_unlock(&queue->detour.lock);
-    if (call->command->event && blocks) {
-        DRIVER(queue->loader, clFinish)(queue->object.handle);
+    /* Not clFinish, which would also wait for what other threads have enqueued since. */
+    if (barrier && blocks) {
+        DRIVER(queue->loader, clWaitForEvents)(1, &barrier);
         call->end = clock_ticks();
     }
+    if (barrier && !call_role(call, ROLE_EVENT))
+        DRIVER(queue->loader, clReleaseEvent)(barrier);
     return is_taken;
 }

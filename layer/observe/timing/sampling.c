@@ -18,6 +18,7 @@ enum {
     BRIEF_NS = 1000000,        /* ...and less than one to this */
     FREQUENT_NS = 1000000,     /* the longest average gap between frequent commands */
     SAMPLE_EVERY_NS = 2000000, /* a lone event costs up to 18 us, and all may cost 1% of the run */
+    DRAIN_EVERY_NS = 40000000, /* the same where a sample drains the device */
 };
 
 static const double wanted_error = 0.015; /* one standard error, as a share of the total */
@@ -27,7 +28,7 @@ static const double remembered = 0.75;    /* of the durations so far, at each re
  * period that each record states. */
 struct sample_group {
     atomic_bool is_brief; /* first, for sampling_is_brief() */
-    uint32_t id;
+    uint32_t id, sample_every_ns;
     _Atomic uint32_t period, learnt;
     atomic_bool may_thin;                   /* by its mean at the last review */
     _Atomic uint64_t commands, reviewed_ns; /* both as of the last review */
@@ -74,7 +75,7 @@ static uint64_t key_of(const struct call *call, const struct device *device, boo
                      is_exact);
 }
 
-static struct sample_group *add_group(uint64_t key)
+static struct sample_group *add_group(uint64_t key, const struct device *device)
 {
     struct sample_group *fresh = calloc(1, sizeof *fresh);
     lock_take(LOCK_OBJECTS);
@@ -82,6 +83,7 @@ static struct sample_group *add_group(uint64_t key)
     if (!group && fresh) {
         fresh->id = ++group_count;
         fresh->period = 1;
+        fresh->sample_every_ns = device->quirks.profiling_waits ? DRAIN_EVERY_NS : SAMPLE_EVERY_NS;
         fresh->reviewed_ns = clock_ns_since_origin();
         group = table_put(&groups, key, fresh) ? fresh : NULL;
     }
@@ -101,13 +103,13 @@ struct sample_group *sampling_group(const struct call *call, const struct device
         return group;
     if (group_count >= EXACT_GROUPS)
         group = table_find(&groups, key = key_of(call, device, false));
-    return group || group_count >= MOST_GROUPS ? group : add_group(key);
+    return group || group_count >= MOST_GROUPS ? group : add_group(key, device);
 }
 
-static void keep_to_budget(void)
+static void keep_to_budget(uint64_t every_ns)
 {
     uint64_t now = clock_ns_since_origin(), elapsed = now - LOAD(period_set_ns);
-    uint64_t budget = (uint64_t)REVIEW_EVERY * SAMPLE_EVERY_NS;
+    uint64_t budget = (uint64_t)REVIEW_EVERY * every_ns;
     uint32_t period = LOAD(least_period);
     if (++samples < REVIEW_EVERY && elapsed < 3 * budget)
         return;
@@ -137,7 +139,7 @@ struct sample sampling_choose(const struct sample_group *group)
 {
     struct sample sample = sampling_draw(group ? period_of(group) : 1);
     if (sample.timed && group && LOAD(group->may_thin))
-        keep_to_budget();
+        keep_to_budget(group->sample_every_ns);
     return sample;
 }
 
