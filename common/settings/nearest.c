@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_COMPARED = 64 };
@@ -43,4 +44,15 @@ size_t nearest_word(const char *typed, const char *const *words, size_t count)
         }
     }
     return nearest;
+}
+
+bool nearest_constant(const char *typed, const char *const *names, size_t count, size_t *index)
+{
+    char name[128];
+    snprintf(name, sizeof name, "%s%s", strncasecmp(typed, "CL_", 3) ? "CL_" : "", typed);
+    for (*index = 0; *index < count; ++*index)
+        if (strcasecmp(name, names[*index]) == 0)
+            return true;
+    *index = nearest_word(name, names, count);
+    return false;
 }

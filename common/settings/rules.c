@@ -24,8 +24,7 @@ bool rules_choose(const value_captures *rules, const char *kernel, uint64_t laun
     return false;
 }
 
-/* Takes the text up to one of `ends`, without the blanks around it. */
-static struct rule_name take(const char **text, const char *ends)
+struct rule_name rules_take(const char **text, const char *ends)
 {
     const char *start = value_skip_blanks(*text);
     size_t length = strcspn(start, ends);
@@ -37,7 +36,7 @@ static struct rule_name take(const char **text, const char *ends)
 
 static void take_word(const char **text, const char *ends, char word[WORD_BYTES])
 {
-    struct rule_name taken = take(text, ends);
+    struct rule_name taken = rules_take(text, ends);
     snprintf(word, WORD_BYTES, "%.*s", taken.length, taken.text);
 }
 
@@ -51,21 +50,20 @@ static bool skip(const char **text, char wanted)
 static bool take_kernel(const char **text, struct rule_name *kernel, const char *example,
                         struct value_problem *problem)
 {
-    *kernel = take(text, ":=,;");
+    *kernel = rules_take(text, ":=,;");
     bool is_name = kernel->length && !strchr("0123456789", *kernel->text) &&
                    strcspn(kernel->text, "*?/-" VALUE_BLANKS) >= (size_t)kernel->length;
     return is_name || value_refuse(problem, "'%.*s' is not a kernel's name; expected %s",
                                    kernel->length, kernel->text, example);
 }
 
-/* Steps over separators. False at the end of the text. */
-static bool find_rule(const char **text)
+bool rules_find_next(const char **text)
 {
     *text += strspn(*text, ",;" VALUE_BLANKS);
     return **text;
 }
 
-static bool has_room(size_t count, struct value_problem *problem)
+bool rules_have_room(size_t count, struct value_problem *problem)
 {
     return count < RULES_MOST || value_refuse(problem, "the limit is %d rules", RULES_MOST);
 }
@@ -73,10 +71,11 @@ static bool has_room(size_t count, struct value_problem *problem)
 bool value_parse_captures(const char *text, value_captures *value, struct value_problem *problem)
 {
     static const char example[] = "KERNEL, KERNEL:N or KERNEL:FIRST-LAST, counting from 1";
-    for (value->count = 0; find_rule(&text); value->count++) {
+    for (value->count = 0; rules_find_next(&text); value->count++) {
         struct capture_rule rule;
         char word[WORD_BYTES] = "1";
-        if (!has_room(value->count, problem) || !take_kernel(&text, &rule.kernel, example, problem))
+        if (!rules_have_room(value->count, problem) ||
+            !take_kernel(&text, &rule.kernel, example, problem))
             return false;
         if (skip(&text, ':') || skip(&text, '='))
             take_word(&text, ",;", word);
@@ -106,10 +105,11 @@ bool value_parse_work_groups(const char *text, value_work_groups *value,
                              struct value_problem *problem)
 {
     static const char example[] = "KERNEL=64, KERNEL=16x16, KERNEL=8x8x4 or KERNEL=auto";
-    for (value->count = 0; find_rule(&text); value->count++) {
+    for (value->count = 0; rules_find_next(&text); value->count++) {
         struct work_group_rule rule = {.size = {1, 1, 1}};
         char word[WORD_BYTES] = "";
-        if (!has_room(value->count, problem) || !take_kernel(&text, &rule.kernel, example, problem))
+        if (!rules_have_room(value->count, problem) ||
+            !take_kernel(&text, &rule.kernel, example, problem))
             return false;
         if (skip(&text, '=') || skip(&text, ':'))
             take_word(&text, ",;", word);
@@ -142,10 +142,8 @@ static bool read_error(const char *word, int32_t *error, struct value_problem *p
     if (end != digits && !*end) {
         *error = *word == '-' && number <= INT32_MAX ? -(int32_t)number : 0;
     } else {
-        char name[WORD_BYTES + sizeof "CL_"];
-        snprintf(name, sizeof name, "%s%s", strncasecmp(word, "CL_", 3) ? "CL_" : "", word);
-        size_t index = nearest_word(name, error_names, error_count);
-        if (strcasecmp(name, error_names[index]) != 0)
+        size_t index;
+        if (!nearest_constant(word, error_names, error_count, &index))
             return value_refuse(problem, "'%s' is not an OpenCL error; the nearest is %s", word,
                                 error_names[index]);
         *error = error_codes[index];
@@ -175,7 +173,7 @@ static bool take_qualifier(const char **text, struct fault_rule *rule,
                            struct value_problem *problem)
 {
     static const char *const keys[] = {"error", "when"};
-    struct rule_name key = take(text, "=:,;");
+    struct rule_name key = rules_take(text, "=:,;");
     size_t index;
     char word[WORD_BYTES];
     if (!value_parse_keyword(key.text, (size_t)key.length, keys, 2, &index, problem) ||
@@ -189,12 +187,12 @@ static bool take_qualifier(const char **text, struct fault_rule *rule,
 /* Functions with commas between them share the qualifiers that follow. */
 bool value_parse_faults(const char *text, value_faults *value, struct value_problem *problem)
 {
-    for (value->count = 0; find_rule(&text);) {
+    for (value->count = 0; rules_find_next(&text);) {
         size_t first = value->count;
         do {
             char word[WORD_BYTES];
             take_word(&text, ":,;", word);
-            if (!has_room(value->count, problem) ||
+            if (!rules_have_room(value->count, problem) ||
                 !read_function(word, &value->at[value->count++].call, problem))
                 return false;
         } while (skip(&text, ','));

@@ -45,3 +45,9 @@ bool value_parse_faults(const char *text, value_faults *value, struct value_prob
 
 bool rule_names(struct rule_name name, const char *kernel);
 bool rules_choose(const value_captures *rules, const char *kernel, uint64_t launch);
+
+/* For the parsers. The first steps over separators, and is false at the end of the text. The second
+ * takes the text up to one of `ends`, without the blanks around it. */
+bool rules_find_next(const char **text);
+struct rule_name rules_take(const char **text, const char *ends);
+bool rules_have_room(size_t count, struct value_problem *problem);

@@ -1,6 +1,7 @@
 /* The settings, as the library reads them from variables and `ocltrace run` from options. */
 #pragma once
 
+#include "common/settings/overrides.h"
 #include "common/settings/rules.h"
 #include "common/settings/values.h"
 
@@ -16,6 +17,9 @@ enum setting_id {
 #undef SETTING
     SETTING_COUNT
 };
+
+/* OCLTRACE_COMMAND is a list of items. Each is its kind, its text and COMMAND_END. */
+enum { COMMAND_OPTION = 'o', COMMAND_WORD = 'w', COMMAND_CUT = 'c', COMMAND_END = '\x1f' };
 
 struct setting {
     const char *variable;

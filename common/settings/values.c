@@ -235,13 +235,8 @@ static bool round_quantity(const char *rest, double sum, uint64_t *value)
     return true;
 }
 
-bool value_parse_size(const char *text, value_size *value, struct value_problem *problem)
+bool value_read_size(const char *text, uint64_t *value)
 {
-    char word[sizeof "unlimited" + 1];
-    copy_word(word, sizeof word, text, strlen(text));
-    *value = VALUE_UNLIMITED;
-    if (strcmp(word, "unlimited") == 0)
-        return true;
     static const struct unit units[] = {
         {"  b byte bytes ", 1},
         {" k kb ki kib kilobyte kilobytes ", 0x1p10},
@@ -252,7 +247,17 @@ bool value_parse_size(const char *text, value_size *value, struct value_problem 
     };
     double sum = 0;
     const char *rest = read_term(value_skip_blanks(text), units, &sum);
-    if (!round_quantity(rest, sum, value))
+    return round_quantity(rest, sum, value);
+}
+
+bool value_parse_size(const char *text, value_size *value, struct value_problem *problem)
+{
+    char word[sizeof "unlimited" + 1];
+    copy_word(word, sizeof word, text, strlen(text));
+    *value = VALUE_UNLIMITED;
+    if (strcmp(word, "unlimited") == 0)
+        return true;
+    if (!value_read_size(text, value))
         return value_refuse(problem, "expected a size, such as 512M or 1.5G, or unlimited");
     return *value >= VALUE_SMALLEST_SIZE ||
            value_refuse(problem, "the smallest size is %dK", VALUE_SMALLEST_SIZE >> 10);

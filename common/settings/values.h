@@ -57,6 +57,9 @@ const char *value_home_of(const char *path);
 const char *value_read_integer(const char *text, uint64_t *value);
 const char *value_skip_blanks(const char *text);
 
+/* The whole text as a number of bytes, however few. */
+bool value_read_size(const char *text, uint64_t *value);
+
 /* Fills in the problem, and returns false. */
 __attribute__((format(printf, 2, 3))) bool value_refuse(struct value_problem *problem,
                                                         const char *format, ...);

@@ -53,7 +53,8 @@ static const char *const allowed_variables[] = {
 static void add_variables(struct note *note)
 {
     for (char **entry = config.assignments; entry && *entry; entry++)
-        if (fnmatch("OCLTRACE_CENSUS=*", *entry, 0) != 0)
+        if (fnmatch("OCLTRACE_CENSUS=*", *entry, 0) != 0 &&
+            fnmatch("OCLTRACE_COMMAND=*", *entry, 0) != 0)
             note_text(note, "variable", *entry);
     for (char **entry = environ; entry && *entry; entry++)
         for (size_t i = 0; i < COUNT_OF(allowed_variables); i++)
@@ -72,6 +73,18 @@ static void add_command_line(struct note *note)
         note_text(note, "argument", at);
 }
 
+static void add_run_command(struct note *note)
+{
+    const char *item = config.settings.command, *end;
+    for (; item && (end = strchr(item, COMMAND_END)); item = end + 1) {
+        if (*item == COMMAND_OPTION || *item == COMMAND_WORD)
+            note_bytes(note, *item == COMMAND_WORD ? "run_word" : "run_option", item + 1,
+                       (size_t)(end - item - 1));
+        else if (*item == COMMAND_CUT)
+            note_number(note, "run_cut", 1);
+    }
+}
+
 struct note identity_describe(void)
 {
     struct task_process self = task_process();
@@ -86,6 +99,7 @@ struct note identity_describe(void)
     note_text(&note, "program", program_invocation_short_name);
     note_text(&note, "directory", config.directory);
     add_command_line(&note);
+    add_run_command(&note);
     add_variables(&note);
     if (rank >= 0)
         note_number(&note, "rank", (uint64_t)rank);

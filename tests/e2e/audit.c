@@ -138,7 +138,8 @@ TEST(a_program_that_runs_no_kernel_gets_the_reason)
     assert_matches(jq_text(audit, "findings/id=no-kernels/message"),
                    "Soft.*GPU.*CL_DEVICE_NOT_FOUND");
     assert_contains(jq_text(audit, "verdict"), "CL_DEVICE_NOT_FOUND");
-    assert_contains(jq_text(audit, "advice/0/command"), "run --device cpu --device-as gpu -- ");
+    assert_contains(jq_text(audit, "advice/0/command"),
+                    "run -o t.oclt --device cpu --device-as gpu -- ");
     assert_contains(jq_text(audit, "findings/id=empty-platform/message"), "Hollow");
     assert_status(OCLTRACE("audit", "--expect", "cpu", "t.oclt"), 1);
 

@@ -11,7 +11,7 @@ TEST(the_sample_takes_the_cpu_and_the_advice_moves_it_to_the_accelerator)
     struct outcome *run = RUN(.way = WAY_RUN, .trace = "cpu.oclt",
                               .argv = ARGS(test_build_path("examples/montecarlo"), "--no-check"));
     assert_status(run, 0);
-    assert_contains(run->err, "ocltrace run --device accelerator -- ");
+    assert_contains(run->err, "ocltrace run -o cpu.oclt --device accelerator -- ");
 
     json_t *audit = OCLTRACE_JSON("audit", "cpu.oclt");
     ck_assert_str_eq(jq_text(audit, "verdict"),
@@ -29,7 +29,7 @@ TEST(the_sample_takes_the_cpu_and_the_advice_moves_it_to_the_accelerator)
     const char *path = test_format("PATH=%s:%s", test_build_path("."), g_getenv("PATH"));
     assert_status(
         RUN(.env = ARGS(path), .argv = ARGS("sh", "-c", jq_text(audit, "advice/0/command"))), 0);
-    const char *moved = scratch_find("montecarlo.*.oclt");
+    const char *moved = "cpu.oclt";
     assert_status(OCLTRACE("audit", "--expect", "accelerator", moved), 0);
     ck_assert_ptr_null(jq_find(OCLTRACE_JSON("audit", moved), "findings/id=idle-accelerator"));
 }

@@ -64,8 +64,28 @@ const char *words_status(int32_t status)
     return error_name(status) ? error_name(status) : words_intern("error %d", status);
 }
 
+/* A terminal is never sent such characters, so the shell must make them. Any shell has printf, but
+ * a substitution drops final newlines. */
+static const char *shell_escaped(const char *word)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const char *at = word; *at; at++) {
+        if (*at == '\n')
+            g_string_append(text, "\\n");
+        else if (g_ascii_isprint(*at) && !strchr("'\\%", *at) && (at > word || *at != '-'))
+            g_string_append_c(text, *at);
+        else
+            g_string_append_printf(text, "\\%03o", (unsigned char)*at);
+    }
+    return g_str_has_suffix(word, "\n") ? words_intern("$'%s'", text->str)
+                                        : words_intern("\"$(printf '%s')\"", text->str);
+}
+
 const char *words_shell(const char *word)
 {
+    g_autofree char *shown = safe_copy(word, SAFE_LINE);
+    if (!g_str_equal(shown, word))
+        return shell_escaped(word);
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@%";
     g_autofree char *quoted = g_shell_quote(word);
     return string_intern(*word && !word[strspn(word, plain)] ? word : quoted);

@@ -29,10 +29,10 @@ static void redact_process(struct ocltrace_note *note)
 {
     struct ocltrace_field *fields = (struct ocltrace_field *)note->fields;
     const char *executable = ocltrace_text(note, "executable");
-    size_t kept = 0, words = 0;
+    size_t kept = 0, words = 0, run_words = 0;
     for (size_t i = 0; i < note->field_count; i++) {
         bool is_word = g_str_equal(fields[i].key, "argument");
-        if (is_word && words++)
+        if ((is_word && words++) || (g_str_equal(fields[i].key, "run_word") && run_words++))
             continue;
         if (is_word || g_str_equal(fields[i].key, "program"))
             cut_title(&fields[i], executable);
@@ -40,6 +40,8 @@ static void redact_process(struct ocltrace_note *note)
     }
     if (words > 1)
         fields[kept++] = (struct ocltrace_field){"redacted", words - 1, .text = ""};
+    if (run_words > 1)
+        fields[kept++] = (struct ocltrace_field){"run_cut", 1, .text = ""};
     note->field_count = kept;
 }
 

@@ -7,7 +7,7 @@
 
 #include "trace/string_hash.h"
 
-enum { MOST_ADVICE = 4 };
+enum { MOST_ADVICE = 5 };
 
 audit *audit_new(struct machines *machines)
 {
@@ -49,17 +49,19 @@ const char *audit_process_name(const audit *self, const struct usage *usage)
     return words_intern("%s (pid %" G_GUINT64_FORMAT ")", process->program, process->pid);
 }
 
-void audit_advise(audit *self, const char *purpose, const char *subcommand_and_options,
+bool audit_advise(audit *self, const char *purpose, const struct rerun_change *changes,
                   const struct usage *usage)
 {
-    struct audit_advice advice = {string_intern(purpose),
-                                  words_intern("ocltrace %s -- %s", subcommand_and_options,
-                                               words_command_line(usage->process))};
+    struct audit_advice advice = {.purpose = string_intern(purpose)};
     EACH_PTR(const struct audit_advice, other, self->advice)
         if (other->purpose == advice.purpose)
-            return;
-    if (self->advice->len < MOST_ADVICE)
-        g_ptr_array_add(self->advice, g_memdup2(&advice, sizeof advice));
+            return false;
+    if (self->advice->len == MOST_ADVICE)
+        return false;
+    advice.command = changes ? rerun_command(usage->process, changes)
+                             : words_intern("ocltrace doctor -- %s", rerun_program(usage->process));
+    g_ptr_array_add(self->advice, g_memdup2(&advice, sizeof advice));
+    return true;
 }
 
 bool audit_finished_none(const audit *self)

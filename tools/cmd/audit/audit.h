@@ -4,6 +4,7 @@
 #include "cmd/audit/inventory.h"
 #include "cmd/audit/stretch.h"
 #include "output/findings.h"
+#include "output/rerun.h"
 
 /* A command that would change the outcome. The text is interned. */
 struct audit_advice {
@@ -36,8 +37,9 @@ const char *audit_on_host(const audit *self, const struct machine *machine);
 /* "montecarlo", or among several processes "rank 3" or "montecarlo (pid 42)". */
 const char *audit_process_name(const audit *self, const struct usage *usage);
 
-/* Adds `ocltrace SUBCOMMAND OPTIONS -- PROGRAM...` to the advice. */
-void audit_advise(audit *self, const char *purpose, const char *subcommand_and_options,
+/* Adds the user's `ocltrace run` with those changes to the advice, or with none, `ocltrace doctor`
+ * on the same program. False if that purpose is served already, or there is no room. */
+bool audit_advise(audit *self, const char *purpose, const struct rerun_change *changes,
                   const struct usage *usage);
 
 /* Whether kernels were launched, and every one failed or was never seen to finish. */

@@ -21,6 +21,14 @@ void judge_drivers(audit *self, const struct machine *machine);
 /* Returns a sentence for the verdict if ranks share a device while another is idle, or NULL. */
 const char *judge_ranks(audit *self, const struct machine *machine);
 
-/* The shortest lasting selector for that device, quoted for a shell: its type, its name or its id.
- */
+/* These say what a program last read of what it did not use, and advise overrides. The first adds
+ * to the verdict; the second returns its sentence, or NULL. */
+void judge_refusal(audit *self, const struct usage *usage);
+const char *judge_refused_device(audit *self, const struct usage *usage,
+                                 const struct usage_device *use);
+
+/* The first device that the program's loader has, of one of the types; or NULL. */
+const struct machine_device *judge_find_device(const struct machine *machine, uint64_t types);
+
+/* The shortest lasting selector for that device: its type, its name or its id. */
 const char *judge_selector(const struct machine_device *device);

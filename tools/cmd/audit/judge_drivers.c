@@ -32,7 +32,7 @@ static void report_driver(audit *self, const struct machine *machine, const stru
                                                      : "tried again: ";
     if (*error)
         finding->evidence = g_strconcat(when, error, NULL);
-    audit_advise(self, "To find out what is wrong with the drivers", "doctor", usage);
+    audit_advise(self, "To find out what is wrong with the drivers", NULL, usage);
 }
 
 static void judge_registered(audit *self, const struct machine *machine)
@@ -42,6 +42,43 @@ static void judge_registered(audit *self, const struct machine *machine)
         EACH_VAL(const struct usage_driver, driver, usage->drivers)
             if (!driver->gave_platform && g_hash_table_add(reported, (void *)driver->source))
                 report_driver(self, machine, usage, driver);
+}
+
+/* The files that name the same library as the one at `index`, unless an earlier one does too. */
+static GPtrArray *files_naming(const GArray *drivers, guint index)
+{
+    const struct usage_driver *all = (void *)drivers->data;
+    GPtrArray *files = g_ptr_array_new();
+    for (guint i = 0; all[index].gave_platform && i < drivers->len; i++) {
+        if (all[i].path == all[index].path && i < index)
+            break;
+        if (all[i].path == all[index].path)
+            words_add(files, all[i].source);
+    }
+    return files;
+}
+
+/* Only some loaders list a library again, so the count that the program got decides. */
+static void judge_duplicates(audit *self, const struct machine *machine)
+{
+    EACH_PTR(const struct usage, usage, survey_programs(self->survey, machine)) {
+        if (!usage_got_duplicates(usage))
+            continue;
+        for (guint i = 0; i < usage->drivers->len; i++) {
+            g_autoptr(GPtrArray) files = files_naming(usage->drivers, i);
+            if (files->len < 2)
+                continue;
+            struct finding *finding = findings_add(
+                self->findings, FINDING_WARNING, "duplicate-driver",
+                "%s got %s%s, because %s name one driver, %s. Keep one of those files.",
+                audit_process_name(self, usage), words_count(usage->platforms_counted, "platform"),
+                audit_on_host(self, machine), words_count(files->len, "file"),
+                g_array_index(usage->drivers, struct usage_driver, i).path);
+            g_ptr_array_add(files, NULL);
+            finding->evidence = g_strjoinv("\n", (char **)files->pdata);
+        }
+        return;
+    }
 }
 
 static void judge_no_platform(audit *self, const struct machine *machine)
@@ -54,7 +91,7 @@ static void judge_no_platform(audit *self, const struct machine *machine)
                      "The loader%s%s offered %s no platform%s.", loaders->len ? " " : "",
                      loaders->len ? ((const struct loader *)loaders->pdata[0])->path : "",
                      audit_process_name(self, usage), audit_on_host(self, machine));
-        audit_advise(self, "To find out what is wrong with the drivers", "doctor", usage);
+        audit_advise(self, "To find out what is wrong with the drivers", NULL, usage);
         return;
     }
 }
@@ -112,6 +149,7 @@ void judge_drivers(audit *self, const struct machine *machine)
 {
     judge_no_platform(self, machine);
     judge_registered(self, machine);
+    judge_duplicates(self, machine);
     judge_empty_platforms(self, machine);
     judge_loading_time(self, machine);
     judge_inventories(self, machine);

@@ -21,38 +21,19 @@ static const struct usage *furthest_program(const audit *self)
     return furthest;
 }
 
-/* The first device that the program's loader has, of one of the types. */
-static const struct machine_device *find_device(const struct machine *machine, uint64_t types)
-{
-    EACH_PTR(const struct machine_device, device, machine->devices)
-        if ((device->facts->type & types) && device->facts->available &&
-            device->platform->source == SOURCE_PROGRAM)
-            return device;
-    return NULL;
-}
-
 static void advise_substitute(audit *self, const struct usage *usage, uint64_t wanted)
 {
     const struct machine *machine = usage->machine;
-    const struct machine_device *device = find_device(machine, wanted);
-    const char *disguise = "";
+    const struct machine_device *device = judge_find_device(machine, wanted);
+    struct rerun_change disguise = {SETTING_COUNT, NULL};
     if (!device) {
-        device = find_device(machine, CL_DEVICE_TYPE_ALL);
+        device = judge_find_device(machine, CL_DEVICE_TYPE_ALL);
         if (wanted & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CPU))
-            disguise = words_intern(" --device-as %s", selector_type_word(wanted));
+            disguise = (struct rerun_change){SETTING_device_as, selector_type_word(wanted)};
     }
     if (device)
         audit_advise(self, words_intern("To offer it %s", hardware_phrase(device)),
-                     words_intern("run --device %s%s", judge_selector(device), disguise), usage);
-}
-
-static bool read_device_type(const struct usage *usage)
-{
-    EACH_PTR(const struct usage_device, use, usage->devices)
-        EACH_VAL(const struct usage_query, query, use->queries)
-            if (query->name == CL_DEVICE_TYPE)
-                return true;
-    return false;
+                     CHANGES({SETTING_device, judge_selector(device)}, disguise), usage);
 }
 
 static bool all_are_hidden(const struct usage *usage)
@@ -61,6 +42,22 @@ static bool all_are_hidden(const struct usage *usage)
         if (!use->hidden)
             return false;
     return usage->devices->len > 0;
+}
+
+static const char *platforms_found(const struct usage *usage)
+{
+    guint different = usage->catalog->platforms->len;
+    if (!usage_got_duplicates(usage))
+        return words_count(different, "platform");
+    return words_intern("%s, %s", words_count(usage->platforms_counted, "platform"),
+                        different == 1 ? "all from one driver"
+                                       : words_intern("of which only %u differ", different));
+}
+
+/* It stopped of its own accord, before it had any code for a device. */
+static bool turned_down(const struct usage *usage)
+{
+    return !usage->stuck_in && !usage->error.function && !usage->catalog->builds->len;
 }
 
 static const char *explain_no_context(audit *self, const struct usage *usage)
@@ -72,21 +69,18 @@ static const char *explain_no_context(audit *self, const struct usage *usage)
         return words_intern("It %s.", refusal);
     }
     if (!usage->asked_for_devices)
-        return words_intern("It found %s, and never asked for a device.",
-                            words_count(usage->catalog->platforms->len, "platform"));
+        return words_intern("It found %s, and never asked for a device.", platforms_found(usage));
     if (!usage->given_count)
         return usage->refusals->len ? "It asked for devices, and got none."
                                     : "It only counted the devices.";
     const struct machine *machine = usage->machine;
-    const struct machine_device *any = find_device(machine, CL_DEVICE_TYPE_ALL);
-    if (any && (refusal || read_device_type(usage)) && !usage->reported_type &&
-        !find_device(machine, CL_DEVICE_TYPE_GPU))
+    const struct machine_device *any = judge_find_device(machine, CL_DEVICE_TYPE_ALL);
+    if (any && refusal && !usage->reported_type && !judge_find_device(machine, CL_DEVICE_TYPE_GPU))
         audit_advise(
             self, words_intern("If it takes only a GPU, offer it %s as one", hardware_phrase(any)),
-            words_intern("run --device %s --device-as gpu", judge_selector(any)), usage);
-    return words_intern("It was given %s%s, and made no context.%s",
+            CHANGES({SETTING_device, judge_selector(any)}, {SETTING_device_as, "gpu"}), usage);
+    return words_intern("It was given %s, and made no context.%s",
                         words_count(usage->given_count, "device"),
-                        read_device_type(usage) ? ", read CL_DEVICE_TYPE" : "",
                         refusal ? words_intern(" It also %s.", refusal) : "");
 }
 
@@ -134,6 +128,8 @@ void judge_no_work(audit *self)
     words_add(self->sentences, explain(self, usage));
     findings_add(self->findings, FINDING_WARNING, "no-kernels", "%s",
                  words_paragraph(self->sentences));
+    if (turned_down(usage))
+        judge_refusal(self, usage);
     const char *forcing = judge_forcing(self);
     if (forcing && !all_are_hidden(usage))
         words_add(self->sentences, forcing);

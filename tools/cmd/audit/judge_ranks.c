@@ -36,7 +36,7 @@ static void advise_spreading(struct finding *finding, const struct machine_platf
     const char *script =
         words_intern("exec ocltrace run --device %" G_GUINT64_FORMAT
                      ".$((OMPI_COMM_WORLD_LOCAL_RANK %% %u)) -- %s",
-                     platform->index, platform->devices->len, words_command_line(usage->process));
+                     platform->index, platform->devices->len, rerun_program(usage->process));
     finding->fix = "To spread them, have mpirun start this. Under MPICH the variable is "
                    "MPI_LOCALRANKID, and under Slurm SLURM_LOCALID.";
     finding->command = words_intern("sh -c %s", words_shell(script));

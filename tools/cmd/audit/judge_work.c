@@ -32,7 +32,16 @@ const char *judge_selector(const struct machine_device *device)
     size_t i = 0;
     while (i + 1 < G_N_ELEMENTS(selectors) && !selects_only_its_like(selectors[i], device))
         i++;
-    return words_shell(selectors[i]);
+    return selectors[i];
+}
+
+const struct machine_device *judge_find_device(const struct machine *machine, uint64_t types)
+{
+    EACH_PTR(const struct machine_device, device, machine->devices)
+        if ((device->facts->type & types) && device->facts->available &&
+            device->platform->source == SOURCE_PROGRAM)
+            return device;
+    return NULL;
 }
 
 /* The first program that ran kernels on the CPU, or with `on_cpu` false, on anything else. */
@@ -61,13 +70,12 @@ static void advise_move(audit *self, const struct usage *usage, const struct mac
     const char *selector = judge_selector(device);
     bool by_type = g_str_equal(selector, selector_type_word(device->facts->type));
     if (device->platform->source != SOURCE_PROGRAM)
-        audit_advise(self, words_intern("To see why it was not offered the %s", noun), "doctor",
-                     usage);
+        audit_advise(self, words_intern("To see why it was not offered the %s", noun), NULL, usage);
     else if (!has_failed(usage, device))
         audit_advise(self,
                      by_type ? words_intern("To run it on the %s", noun)
                              : words_intern("To run it on \"%s\"", device->facts->name),
-                     words_intern("run --device %s", selector), usage);
+                     CHANGES({SETTING_device, selector}), usage);
 }
 
 static bool has_working_twin(const struct machine *machine, const struct machine_device *device)
@@ -76,6 +84,17 @@ static bool has_working_twin(const struct machine *machine, const struct machine
         if (other->ran && other->facts->name == device->facts->name)
             return true;
     return false;
+}
+
+/* What a program that settled for the CPU had read of a device that it never tried. */
+static const char *explain_passing_over(audit *self, const struct usage *usage,
+                                        const struct machine_device *device)
+{
+    EACH_PTR(const struct usage_device, use, usage->devices)
+        if (use->identity == device && !use->in_context && !use->error.function &&
+            usage_weighed(use))
+            return judge_refused_device(self, usage, use);
+    return NULL;
 }
 
 /* Returns a sentence for the verdict, or NULL. A GPU that idles beside a working GPU is worth a
@@ -87,6 +106,7 @@ static const char *judge_idle(audit *self, const struct machine *machine)
     const struct usage *usage = on_cpu ? on_cpu : find_user(programs, false);
     g_autoptr(GPtrArray) idle = g_ptr_array_new();
     bool found_now = false;
+    const char *answers = NULL;
     for (guint i = 0; usage && i < machine->devices->len; i++) {
         const struct machine_device *device = machine->devices->pdata[i];
         if (!hardware_is_idle(device) || (!on_cpu && has_working_twin(machine, device)) ||
@@ -96,6 +116,8 @@ static const char *judge_idle(audit *self, const struct machine *machine)
         found_now |= device->source == SOURCE_NOW;
         if (idle->len <= MOST_ADVISED)
             advise_move(self, usage, device);
+        if (on_cpu && !answers)
+            answers = explain_passing_over(self, usage, device);
     }
     if (!idle->len)
         return NULL;
@@ -109,7 +131,7 @@ static const char *judge_idle(audit *self, const struct machine *machine)
                      "%s while kernels ran on the CPU.", sentence);
     else
         findings_add(self->findings, FINDING_NOTE, "unused-accelerator", "%s.", sentence);
-    return words_intern("%s.", sentence);
+    return words_intern("%s.%s%s", sentence, answers ? " " : "", answers ? answers : "");
 }
 
 static const char *say_where(const audit *self)

@@ -70,6 +70,21 @@ static json_t *use_json(const struct usage *usage, const struct usage_device *us
                     MEMBER("why", output_json_texts(reasons)));
 }
 
+static json_t *answers_json(const struct usage *usage)
+{
+    json_t *list = json_array();
+    EACH_PTR(const struct usage_device, use, usage->devices) {
+        if (use->ran || !use->identity || usage->lacks_calls)
+            continue;
+        g_autoptr(GPtrArray) answers = usage_last_answers(usage, use);
+        EACH_PTR(const struct answer, answer, answers)
+            json_array_append_new(list, JSON_NEW(MEMBER("device", use->identity->id),
+                                                 MEMBER("query", answer_name(answer)),
+                                                 MEMBER("answer", answer_shown(answer))));
+    }
+    return list;
+}
+
 static json_t *process_json(const struct usage *usage)
 {
     const struct ocltrace_process *process = usage->process;
@@ -79,6 +94,7 @@ static json_t *process_json(const struct usage *usage)
         MEMBER("forced_by", usage_is_forced(usage) ? reasons_settings(usage) : NULL),
         MEMBER("driver_load_ns",
                usage->loading_call ? output_json_number(usage->loading_ns) : json_null()),
+        MEMBER("last_answers", answers_json(usage)),
         MEMBER("loaders", JSON_LIST(struct loader, loader, usage->catalog->loaders,
                                     output_json_text(loader->path))),
         MEMBER("devices", JSON_LIST(struct usage_device, use, usage->used, use_json(usage, use))));

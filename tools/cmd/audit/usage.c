@@ -1,5 +1,6 @@
 #include "cmd/audit/usage.h"
 
+#include "common/api/opencl.h"
 #include "model/warnings.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
@@ -66,7 +67,14 @@ static void read_choice(struct usage *usage, const struct ocltrace_facts *facts)
 static void free_use(void *use)
 {
     g_array_unref(((struct usage_device *)use)->queries);
+    answers_clear(&((struct usage_device *)use)->answers);
     g_free(use);
+}
+
+static void free_answers(void *answers)
+{
+    answers_clear(answers);
+    g_free(answers);
 }
 
 struct usage *usage_new(const struct walk *walk, struct machines *machines)
@@ -79,6 +87,7 @@ struct usage *usage_new(const struct walk *walk, struct machines *machines)
                          (walk->process->overwritten_calls && !walk->totals),
             .devices = g_ptr_array_new_with_free_func(free_use), .used = g_ptr_array_new(),
             .last_unplaced_ns = INT64_MIN, .stop = no_launch, .uses = g_hash_table_new(NULL, NULL),
+            .platform_answers = g_hash_table_new_full(NULL, NULL, NULL, free_answers),
             .drivers = g_array_new(FALSE, FALSE, sizeof(struct usage_driver)),
             .refusals = g_array_new(FALSE, FALSE, sizeof(struct usage_request)));
     EACH_PTR(const struct device, device, walk->catalog->devices) {
@@ -100,6 +109,7 @@ void usage_free(struct usage *usage)
 {
     g_ptr_array_unref(usage->devices);
     g_hash_table_unref(usage->uses);
+    g_hash_table_unref(usage->platform_answers);
     g_ptr_array_unref(usage->used);
     g_array_unref(usage->drivers);
     g_array_unref(usage->refusals);
@@ -121,6 +131,28 @@ GPtrArray *usage_build_devices(const struct usage *usage, const struct build *bu
             words_add(ids, use->identity->id);
     }
     return ids;
+}
+
+GPtrArray *usage_last_answers(const struct usage *usage, const struct usage_device *use)
+{
+    return answers_newest(&use->answers,
+                          g_hash_table_lookup(usage->platform_answers, use->device->platform));
+}
+
+bool usage_weighed(const struct usage_device *use)
+{
+    for (size_t i = 0; i < use->answers.count; i++) {
+        uint32_t query = use->answers.at[i].query;
+        if (query != CL_DEVICE_NAME && query != CL_DEVICE_VENDOR && query != CL_DEVICE_TYPE)
+            return true;
+    }
+    return false;
+}
+
+bool usage_got_duplicates(const struct usage *usage)
+{
+    guint different = usage->catalog->platforms->len;
+    return different && usage->platforms_counted > different && !usage->process->lost_records;
 }
 
 bool usage_is_forced(const struct usage *usage)

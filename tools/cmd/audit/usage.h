@@ -1,6 +1,7 @@
 /* What one process was offered, what it asked for, and what it used. */
 #pragma once
 
+#include "cmd/audit/answers.h"
 #include "model/machine.h"
 #include "model/walk.h"
 
@@ -46,6 +47,7 @@ struct usage_device {
     struct usage_request request; /* the last to give it before then; the type is 0 if none did */
     struct usage_error error;     /* the first */
     GArray *queries;              /* of struct usage_query: the first of each property */
+    struct answers answers;
 };
 
 /* A `driver` note. */
@@ -61,14 +63,16 @@ struct usage {
     bool lacks_calls; /* some were skipped, overwritten or lost */
     bool lacks_end;   /* its last launches may be among them */
 
-    GPtrArray *devices;         /* of struct usage_device *, in the catalog's order */
-    GHashTable *uses;           /* the same, by device */
-    GPtrArray *used;            /* those that ran kernels, and have an identity */
-    GArray *drivers;            /* of struct usage_driver */
-    GArray *refusals;           /* of struct usage_request: each different one that failed */
-    unsigned given_count;       /* of devices */
-    uint64_t platform_room;     /* the longest list of platforms that it made room for */
-    uint64_t unplaced_launches; /* on devices that the trace does not describe */
+    GPtrArray *devices;           /* of struct usage_device *, in the catalog's order */
+    GHashTable *uses;             /* the same, by device */
+    GPtrArray *used;              /* those that ran kernels, and have an identity */
+    GArray *drivers;              /* of struct usage_driver */
+    GArray *refusals;             /* of struct usage_request: each different one that failed */
+    GHashTable *platform_answers; /* of struct answers, by platform */
+    uint64_t platforms_counted;   /* the most that a loader told it of */
+    unsigned given_count;         /* of devices */
+    uint64_t platform_room;       /* the longest list of platforms that it made room for */
+    uint64_t unplaced_launches;   /* on devices that the trace does not describe */
     int64_t last_unplaced_ns;
     bool found_no_platform, asked_for_devices, made_context, ran, ran_unplaced;
     struct usage_error error;   /* the first, other than from a query or a request */
@@ -91,6 +95,15 @@ void usage_free(struct usage *usage);
 
 /* The use of a device's root, or NULL. */
 struct usage_device *usage_of_device(const struct usage *usage, const struct device *device);
+
+/* A new list of `struct answer *` about the device and its platform, newest first. */
+GPtrArray *usage_last_answers(const struct usage *usage, const struct usage_device *use);
+
+/* Whether it read more of the device than what it would print to name it. */
+bool usage_weighed(const struct usage_device *use);
+
+/* Whether its loader listed a platform more than once. */
+bool usage_got_duplicates(const struct usage *usage);
 
 bool usage_is_forced(const struct usage *usage);
 

@@ -96,12 +96,26 @@ static void read_device_query(struct usage_scan *scan, const struct ocltrace_cal
 {
     struct usage_device *use = use_of_handle(scan, argument(call, "device"));
     struct usage_query query = {argument(call, "param_name"), call->start_ns};
+    if (use)
+        answers_add(&use->answers, scan->walk, call, ++scan->answer_count);
     if (!use || use->queries->len >= MOST_QUERIES)
         return;
     EACH_VAL(const struct usage_query, other, use->queries)
         if (other->name == query.name)
             return;
     g_array_append_val(use->queries, query);
+}
+
+static void read_platform_query(struct usage_scan *scan, const struct ocltrace_call *call)
+{
+    GHashTable *all = scan->usage->platform_answers;
+    const struct platform *platform =
+        catalog_platform(scan->walk->catalog, note_of(scan, argument(call, "platform")));
+    if (!platform)
+        return;
+    if (!g_hash_table_contains(all, platform))
+        g_hash_table_insert(all, (void *)platform, g_new0(struct answers, 1));
+    answers_add(g_hash_table_lookup(all, platform), scan->walk, call, ++scan->answer_count);
 }
 
 static void read_new_context(struct usage_scan *scan, const struct ocltrace_call *call)
@@ -173,6 +187,9 @@ static void read_platform_list(struct usage *usage, const struct ocltrace_call *
     const struct ocltrace_value *count = ocltrace_arg_by_name(call, "num_platforms");
     if (!call->failed && ocltrace_arg_by_name(call, "platforms")->count)
         usage->platform_room = MAX(usage->platform_room, argument(call, "num_entries"));
+    usage->platforms_counted =
+        MAX(usage->platforms_counted,
+            MAX(count->number, ocltrace_arg_by_name(call, "platforms")->count));
     usage->found_no_platform |=
         call->status == CL_PLATFORM_NOT_FOUND_KHR || (count->count && !count->number);
 }
@@ -191,6 +208,8 @@ void usage_scan_call(struct usage_scan *scan, const struct ocltrace_call *call)
         read_device_list(scan, call);
     else if (class == CLASS_DEVICE && is_call(call, "clGetDeviceInfo"))
         read_device_query(scan, call);
+    else if (class == CLASS_DEVICE && is_call(call, "clGetPlatformInfo"))
+        read_platform_query(scan, call);
     else if (class == CLASS_CONTEXT && action == ACTION_CREATE)
         read_new_context(scan, call);
     else if (class == CLASS_QUEUE && action == ACTION_CREATE && !call->failed)
@@ -284,8 +303,9 @@ static void read_totals(struct usage_scan *scan, const struct digest *totals)
 
 void usage_scan_begin(struct usage_scan *scan, struct usage *usage, const struct walk *walk)
 {
-    *scan = (struct usage_scan){
-        usage, walk, g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL), false};
+    *scan = (struct usage_scan){usage, walk,
+                                g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL),
+                                .past_first_call = false};
     /* Before the landmarks, so that each error can be set against the last launch. */
     if (walk->totals)
         read_totals(scan, walk->totals);

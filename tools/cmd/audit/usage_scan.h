@@ -8,6 +8,7 @@ struct usage_scan {
     const struct walk *walk;
     GHashTable *contexts; /* by handle */
     bool past_first_call;
+    uint64_t answer_count;
 };
 
 void usage_scan_begin(struct usage_scan *scan, struct usage *usage, const struct walk *walk);

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cmd/dump/printer.h"
 #include "cmd/run/device_check.h"
+#include "cmd/run/own_command.h"
 #include "cmd/run/post_run.h"
 #include "common/settings/settings.h"
 #include "host/census.h"
@@ -34,10 +35,12 @@ static void take_option(int key, const char *value)
         id++;
     struct settings checked = {0};
     struct value_problem problem;
-    g_free(given[id]);
-    value_strip(given[id] = g_strdup(value ? value : "1"));
-    if (!*given[id])
+    g_autofree char *earlier = given[id], *text = g_strdup(value ? value : "1");
+    value_strip(text);
+    if (!*text)
         command_refuse("--%s needs a value", options[id].name);
+    given[id] = id == SETTING_override && earlier ? g_strconcat(earlier, ";", text, NULL)
+                                                  : g_steal_pointer(&text);
     if (!settings_set(&checked, id, given[id], &problem))
         command_refuse("--%s %s: %s", options[id].name, given[id], problem.text);
 }
@@ -78,6 +81,7 @@ static bool joins_outer_run(const struct settings *settings)
 static int become_program(char **command, GStrv environment, const struct settings *settings,
                           int report, int claim)
 {
+    environment = own_command_add(environment, command, given[SETTING_output]);
     char *path = destination_choose(settings->output, command[0]);
     if (!path || (!joins_outer_run(settings) && !destination_clear(&path, claim)) ||
         write(report, path, strlen(path)) < 0)

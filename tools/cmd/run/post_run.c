@@ -46,7 +46,8 @@ static const char *typed_path(const char *path)
 /* The verdict covers the other findings. */
 static void print_faults(const audit *done, FILE *out)
 {
-    static const char *const ids[] = {"no-platform", "build-failed", "driver-not-loaded"};
+    static const char *const ids[] = {"no-platform", "build-failed", "driver-not-loaded",
+                                      "duplicate-driver"};
     for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
         const struct finding *finding = findings_find(done->findings, ids[i]);
         if (finding)
