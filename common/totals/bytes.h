@@ -30,3 +30,12 @@ static inline struct cursor bytes_cursor(const void *bytes, size_t size)
 {
     return (struct cursor){bytes, size ? (const uint8_t *)bytes + size : bytes, false};
 }
+
+/* For a few bytes, where a call of memcmp() would cost more than the comparison. */
+static inline bool bytes_are_same(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    enum { WORD = sizeof(uint64_t) };
+    if (size < WORD || size > 2 * WORD)
+        return memcmp(a, b, size) == 0;
+    return memcmp(a, b, WORD) == 0 && memcmp(a + size - WORD, b + size - WORD, WORD) == 0;
+}

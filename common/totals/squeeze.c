@@ -45,7 +45,7 @@ static struct pattern *find_pattern(struct squeezer *squeezer, const struct poll
     for (struct pattern *pattern = squeezer->patterns;
          pattern < squeezer->patterns + squeezer->pattern_count; pattern++)
         if (pattern->kind == poll->kind && pattern->size == cursor_left(&poll->content) &&
-            memcmp(pattern->content, poll->content.at, pattern->size) == 0)
+            bytes_are_same(pattern->content, poll->content.at, pattern->size))
             return pattern;
     return NULL;
 }

@@ -1,6 +1,9 @@
 #include "common/totals/streams.h"
 
 #include "common/containers/heap.h"
+#include "common/totals/bytes.h"
+
+#include <sys/param.h>
 
 /* Whole records of one chunk. */
 struct run {
@@ -43,7 +46,7 @@ void streams_clear(struct streams *streams)
 /* Between two chunks, a stream holds nothing but its attempts. */
 static void drop_if_done(struct streams *streams, struct stream *stream)
 {
-    if (stream->is_closed && !stream->oldest && !stream->attempts.count && !stream->is_facts)
+    if (stream->is_closed && !stream->oldest && !stream->attempts.count)
         free(table_take(&streams->by_number, &stream->number));
 }
 
@@ -85,16 +88,22 @@ void streams_add(struct streams *streams, const struct chunk_header *header, con
                  size_t size)
 {
     uint64_t number = header->stream;
-    struct stream *stream = header->kind == CHUNK_FACTS ? &streams->facts[number == 1]
-                                                        : table_find(&streams->by_number, &number);
-    if (!stream && size) {
+    if (header->kind == CHUNK_FACTS) {
+        if (size)
+            append_run(streams, &streams->facts[number == 1], header, bytes, size);
+        return;
+    }
+    struct stream *stream = table_find(&streams->by_number, &number);
+    if (!stream && !size)
+        return;
+    if (!stream) {
         stream = HEAP_NEW(struct stream);
         stream->number = number;
         table_add(&streams->by_number, stream);
     }
     if (size)
         append_run(streams, stream, header, bytes, size);
-    if (stream && stream->sequence == header->sequence) {
+    if (stream->sequence == header->sequence) {
         stream->is_closed = header->closed;
         drop_if_done(streams, stream);
     }
@@ -181,6 +190,33 @@ static void stop_waiting(struct streams *streams, size_t index)
     struct stream **heap = streams->waiting.items, *stream = heap[index];
     heap[index] = heap[--streams->waiting.count];
     drop_if_done(streams, stream);
+}
+
+void streams_count_repeats(const struct streams *streams, struct stream *stream,
+                           struct durations *sums)
+{
+    int64_t until = INT64_MAX;
+    for (size_t child = 1; child < MIN(streams->waiting.count, 3); child++)
+        until = MIN(until, ARRAY_AT(&streams->waiting, struct stream *, child)->order);
+    const unsigned mask = RECORD_KIND_MASK | RECORD_DEFINES, kind = stream->head & mask;
+    const uint8_t *at = stream->rest.at, *end = stream->rest.end, *call = stream->body.at;
+    const size_t size = cursor_left(&stream->body);
+    uint64_t since_origin = stream->ticks - streams->origin_ticks;
+    durations_add(sums, stream->duration);
+    while (end - at >= RECORD_HEAD_SIZE + RECORD_LONG) {
+        unsigned head = at[0] | (unsigned)at[1] << 8, length = head >> RECORD_LENGTH_SHIFT;
+        struct cursor body = {at + RECORD_HEAD_SIZE, at + RECORD_HEAD_SIZE + length, false};
+        uint64_t next = since_origin + cursor_varint(&body), duration = cursor_varint(&body);
+        if ((head & mask) != kind || length == RECORD_LONG || (int64_t)next >= until ||
+            cursor_left(&body) != size || !bytes_are_same(body.at, call, size))
+            break;
+        at = body.end;
+        since_origin = next;
+        durations_add(sums, duration);
+    }
+    stream->rest.at = at;
+    stream->ticks = streams->origin_ticks + since_origin;
+    stream->order = (int64_t)since_origin;
 }
 
 /* A call can be handed in one pass before the note of its function. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/containers/table.h"
+#include "common/format/durations.h"
 #include "common/format/record.h"
 #include "common/model/attempts.h"
 
@@ -53,6 +54,11 @@ void streams_init(struct streams *streams, struct ocltrace_function *const *func
 void streams_clear(struct streams *streams);
 void streams_add(struct streams *streams, const struct chunk_header *header, const void *bytes,
                  size_t size);
+
+/* For a taker. Adds the stream's call to `sums`, and steps over and adds those that follow it, for
+ * as long as they differ only in their times and no other stream's turn has come. */
+void streams_count_repeats(const struct streams *streams, struct stream *stream,
+                           struct durations *sums);
 
 /* Each gives its records to `take`, which returns false for one that is malformed. The second ends
  * a pass, and with `takes_all` also gives the records of that pass. */

@@ -9,6 +9,7 @@
 #include "common/model/flight.h"
 #include "common/model/phases.h"
 #include "common/totals/builds.h"
+#include "common/totals/bytes.h"
 #include "common/totals/notebook.h"
 #include "common/totals/outline.h"
 #include "common/totals/squeeze.h"
@@ -181,11 +182,6 @@ static bool is_overtaken(const struct totals *totals, const struct stream *strea
     return false;
 }
 
-static inline void count_call(struct totals *totals, const struct stream *stream)
-{
-    durations_add(&totals->calls[stream->head & RECORD_KIND_MASK], stream->duration);
-}
-
 static inline bool is_recent_query(const struct totals *totals, const struct stream *stream)
 {
     size_t size = cursor_left(&stream->body);
@@ -193,7 +189,7 @@ static inline bool is_recent_query(const struct totals *totals, const struct str
     for (const struct recent_query *query = stream->recent;
          query < stream->recent + STREAM_RECENT_QUERIES; query++)
         if (query->kind == kind && query->size == size && query->epoch == totals->epoch &&
-            memcmp(query->bytes, stream->body.at, size) == 0)
+            bytes_are_same(query->bytes, stream->body.at, size))
             return true;
     return false;
 }
@@ -222,7 +218,7 @@ static bool take_call(struct totals *totals, struct stream *stream, struct ocltr
     call->start_ns = MIN(time_ns(totals, stream->ticks - stream->duration), call->end_ns);
     if (!totals->digest.landmarks.count || call->start_ns < totals->digest.run.first_ns)
         totals->digest.run.first_ns = call->start_ns;
-    count_call(totals, stream);
+    durations_add(&totals->calls[function->kind], stream->duration);
     totals->errors[function->kind] += call->failed;
 
     if (!is_overtaken(totals, stream, call))
@@ -316,7 +312,8 @@ static bool take_record(void *context, struct stream *stream)
     struct totals *totals = context;
     bool is_sound = true;
     if (is_recent_query(totals, stream))
-        count_call(totals, stream);
+        streams_count_repeats(&totals->streams, stream,
+                              &totals->calls[stream->head & RECORD_KIND_MASK]);
     else
         is_sound = decode_record(totals, stream);
     totals->latest_order = MAX(totals->latest_order, stream->order);
