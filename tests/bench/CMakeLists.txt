@@ -6,6 +6,8 @@ target_link_libraries(bench_workload PRIVATE test_rig)
 add_executable(bench_yardstick yardstick.c)
 target_include_directories(bench_yardstick PRIVATE ${PROJECT_SOURCE_DIR}/layer)
 
-add_executable(bench main.c measure.c overhead.c reading.c sampling.c)
+add_executable(bench main.c measure.c overhead.c reading.c sampling.c soak.c
+               ../support/soak_counts.c)
+target_include_directories(bench PRIVATE ..)
 target_link_libraries(bench PRIVATE PkgConfig::TEST_LIBRARIES m)
-add_dependencies(bench bench_workload bench_yardstick ocltrace ocltrace_layer)
+add_dependencies(bench bench_workload bench_yardstick program_soak ocltrace ocltrace_layer)

@@ -22,3 +22,4 @@ void overhead_memory(void);
 void sampling_accuracy(void);
 void sampling_known_times(void);
 void reading_times(void);
+void soak_run(void);

@@ -78,6 +78,7 @@ static char **arguments_for(enum mode mode, const char *command)
     static const char *const programs[][2] = {
         {"$WORKLOAD", "bench_workload"},
         {"$YARDSTICK", "bench_yardstick"},
+        {"$SOAK", "../bin/soak"},
         {"$OCLTRACE", "../../ocltrace"},
     };
     g_autoptr(GString) line = g_string_new(NULL);

@@ -6,8 +6,9 @@
  *     call FUNCTION COUNT ERRORS
  *     kernel NAME LAUNCHES
  *     bytes DIRECTION COUNT
- *     builds COUNT FAILED
+ *     builds STATUS COUNT
  *
+ * With SOAK_BRIEF_POLLS set, no loop is long enough for the trace to fold it.
  * With SOAK_HEALTHY set, nothing fails. With SOAK_MISUSE set, the first thread uses a released
  * buffer, aborts a launch and leaks a few buffers half way through.
  */
@@ -60,6 +61,7 @@ static struct worker workers[MOST_THREADS];
 static cl_device_id device;
 static cl_context context;
 static bool is_healthy, misuses;
+static unsigned most_polls;
 
 static bool count(struct worker *self, int id)
 {
@@ -109,7 +111,7 @@ static void launch_and_poll(struct worker *self)
     cl_int state;
     launch(self, STEADY, self->buffer, NULL, &event);
     CALL(clFlush, self->queue);
-    for (unsigned left = below(self, MOST_POLLS); left > 0; left--)
+    for (unsigned left = below(self, most_polls); left > 0; left--)
         CALL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     CALL(clReleaseEvent, event);
 }
@@ -219,7 +221,8 @@ static void report(unsigned threads)
     for (int i = 0; i < KERNEL_COUNT; i++)
         say("kernel %s %lu", kernel_names[i], all.launches[i]);
     say("bytes device-to-host %lu\nbytes host-to-device %lu", all.read, all.written);
-    say("builds %lu %lu", all.calls[ID_clBuildProgram], all.errors[ID_clBuildProgram]);
+    unsigned long failed = all.errors[ID_clBuildProgram];
+    say("builds success %lu\nbuilds error %lu", all.calls[ID_clBuildProgram] - failed, failed);
 }
 
 static void run_process(unsigned seed, unsigned long calls, unsigned threads)
@@ -251,6 +254,7 @@ int main(int argc, char **argv)
         rig_fatal("usage: soak SEED CALLS PROCESSES THREADS", 0);
     is_healthy = getenv("SOAK_HEALTHY");
     misuses = getenv("SOAK_MISUSE");
+    most_polls = getenv("SOAK_BRIEF_POLLS") ? MOST_POLLS / 4 : MOST_POLLS;
     while (number < processes && fork() > 0)
         number++;
     run_process((unsigned)numbers[0] * processes + number, numbers[1] / processes, threads);
