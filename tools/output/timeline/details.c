@@ -11,7 +11,8 @@ enum { LONGEST_LIST = 256 };
     X(KEY_BYTES, "bytes")     X(KEY_DIRECTION, "direction") X(KEY_QUEUED, "queued_ns") \
     X(KEY_CALLS, "calls")     X(KEY_LAUNCHES, "launches")   X(KEY_PERIOD, "sampled_one_in") \
     X(KEY_CLOCK, "timed_by")  X(KEY_EXCESS, "event_excess_ns") X(KEY_DOUBT, "error_ns") \
-    X(KEY_CODE, "code")       X(KEY_DURATION, "duration")
+    X(KEY_CODE, "code")       X(KEY_DURATION, "duration") \
+    X(KEY_FUNCTION, "function") X(KEY_SPAN, "span_ns")
 /* clang-format on */
 
 enum key { KEYS(API_ENUMERATOR) KEY_COUNT };
@@ -177,6 +178,13 @@ static void write_note(struct details_writer *writer, const struct ocltrace_note
     }
 }
 
+static void write_repeats(struct details_writer *writer, const struct ocltrace_event *event)
+{
+    put_word(writer, KEY_FUNCTION, event->repeats.function->name);
+    put_number(writer, KEY_CALLS, event->repeats.calls.count);
+    put_number(writer, KEY_SPAN, (uint64_t)(event->time_ns - event->repeats.start_ns));
+}
+
 void details_write(const struct slice *slice, struct details_writer *writer)
 {
     writer->details = slice->details;
@@ -189,6 +197,8 @@ void details_write(const struct slice *slice, struct details_writer *writer)
         write_call(writer, &event->call);
     else if (event->kind == OCLTRACE_NOTE)
         write_note(writer, &event->note);
+    else if (event->kind == OCLTRACE_REPEATS)
+        write_repeats(writer, event);
     else if (event->kind != OCLTRACE_OWN_TIME)
         put_number(writer, KEY_CALLS, event->missing_calls);
 }

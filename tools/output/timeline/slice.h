@@ -10,7 +10,7 @@ enum slice_kind {
     SLICE_COMMAND_BUFFER,
     SLICE_TRANSFER,
     SLICE_COMMAND,  /* a marker, a barrier or the like */
-    SLICE_MARK,     /* an instant: a note, or a gap in the trace */
+    SLICE_MARK,     /* an instant: a note, a loop's repeats, or a gap in the trace */
     SLICE_OWN_TIME, /* the library's */
     SLICE_KIND_COUNT
 };

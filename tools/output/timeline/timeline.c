@@ -174,8 +174,10 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
         slice.has_duration = event->call.end_ns > event->call.start_ns;
         slice.duration_ns = slice.end_ns - slice.start_ns;
     } else {
-        slice.name = labels_get(&timeline->labels,
-                                event->kind == OCLTRACE_NOTE ? event->note.name : "missing calls");
+        slice.name =
+            labels_get(&timeline->labels, event->kind == OCLTRACE_NOTE      ? event->note.name
+                                          : event->kind == OCLTRACE_REPEATS ? "repeated calls"
+                                                                            : "missing calls");
     }
     slice.track = tracks_for_thread(timeline->current.tracks, event->thread);
     emit(timeline, &slice);
