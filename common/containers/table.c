@@ -7,14 +7,14 @@
 
 enum { FEWEST_SLOTS = 8 };
 
-static uint64_t factor;
+/* The process that writes a trace runs no constructor, and keeps this. */
+static uint64_t factor = UINT64_C(0x9e3779b97f4a7c15);
 
 /* Before any thread starts, since several may each read a trace of their own. */
 __attribute__((constructor)) static void choose_factor(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    factor = UINT64_C(0x9e3779b97f4a7c15);
     factor =
         table_hash((uint64_t[]){(uint64_t)now.tv_nsec, (uintptr_t)&now, (uintptr_t)&factor}, 3) | 1;
 }
