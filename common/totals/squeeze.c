@@ -5,8 +5,11 @@
 
 #include <sys/param.h>
 
-/* Fewer are cheap enough to keep. So many records always take more room than their repeats do. */
-enum { MOST_PATTERNS = 8, FEWEST_FOLDED = 128 };
+enum {
+    MOST_PATTERNS = 64,
+    FEWEST_FOLDED = 128,       /* fewer are cheap enough to keep */
+    FEWEST_FOR_A_PATTERN = 16, /* so many records always take more room than one of repeats */
+};
 
 struct poll {
     unsigned kind;
@@ -24,7 +27,7 @@ struct pattern {
 struct squeezer {
     uint8_t *out;
     struct pattern patterns[MOST_PATTERNS];
-    size_t pattern_count;
+    size_t pattern_count, turn;
     uint64_t folded;
 
     /* The repeats in a row so far. The last is not among the counts, since it is always kept. */
@@ -40,13 +43,16 @@ static bool polls(const struct ocltrace_function *function)
                         strcmp(function->name, "clFlush") == 0);
 }
 
+/* A loop comes to its patterns in turn. */
 static struct pattern *find_pattern(struct squeezer *squeezer, const struct poll *poll)
 {
-    for (struct pattern *pattern = squeezer->patterns;
-         pattern < squeezer->patterns + squeezer->pattern_count; pattern++)
+    for (size_t left = squeezer->pattern_count; left > 0; left--) {
+        squeezer->turn = squeezer->turn + 1 < squeezer->pattern_count ? squeezer->turn + 1 : 0;
+        struct pattern *pattern = &squeezer->patterns[squeezer->turn];
         if (pattern->kind == poll->kind && pattern->size == cursor_left(&poll->content) &&
             bytes_are_same(pattern->content, poll->content.at, pattern->size))
             return pattern;
+    }
     return NULL;
 }
 
@@ -92,7 +98,8 @@ static void end_repeats(struct squeezer *squeezer, const uint8_t *end)
 {
     if (!squeezer->first)
         return;
-    bool folds = squeezer->count >= FEWEST_FOLDED;
+    bool folds =
+        squeezer->count >= MAX(FEWEST_FOLDED, FEWEST_FOR_A_PATTERN * squeezer->pattern_count);
     if (folds) {
         put_repeats(squeezer);
         squeezer->folded += squeezer->count;
@@ -168,7 +175,7 @@ size_t squeeze(struct ocltrace_function *const *functions, uint8_t *bytes, size_
         end_repeats(&squeezer, record);
         if (is_poll)
             add_pattern(&squeezer, &poll);
-        else
+        else if (kind != RECORD_OWN_TIME)
             squeezer.pattern_count = 0;
         keep(&squeezer, record, in.at);
     }
