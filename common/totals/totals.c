@@ -79,6 +79,22 @@ void totals_free(struct totals *totals)
     free(totals);
 }
 
+/* At once, since squeezing may come before the next settling. */
+static void learn_functions(struct totals *totals, struct cursor facts)
+{
+    while (cursor_left(&facts)) {
+        uint32_t length;
+        unsigned head = record_read_head(&facts, &length);
+        struct cursor body = cursor_take(&facts, length);
+        cursor_varint(&body);
+        bool is_function =
+            (head & RECORD_KIND_MASK) == RECORD_NOTE && note_is_named(body, "function");
+        struct ocltrace_note *note = is_function ? note_parse(body, 0) : NULL;
+        if (note)
+            notebook_add(&totals->notebook, note);
+    }
+}
+
 void totals_add(struct totals *totals, const struct chunk_header *header, const void *bytes,
                 size_t size)
 {
@@ -86,6 +102,8 @@ void totals_add(struct totals *totals, const struct chunk_header *header, const 
         return;
     if (header->kind == CHUNK_CALLS)
         totals->digest.run.threads = MAX(totals->digest.run.threads, header->stream);
+    else
+        learn_functions(totals, bytes_cursor(bytes, size));
     streams_add(&totals->streams, header, bytes, size);
 }
 
