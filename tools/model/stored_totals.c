@@ -108,8 +108,10 @@ const struct ocltrace_event *landmarks_next(struct landmarks *landmarks)
         landmarks->current = ARRAY_AT(list, struct landmark *, landmarks->next++);
         if (read_landmark(landmarks, landmarks->current))
             return &landmarks->event;
-        source_report_damage(landmarks->facts->process->source, 0,
-                             "a call in the totals is malformed");
+        /* Otherwise its function's note is among those that were lost. */
+        if (!landmarks->facts->process->public.lost_records)
+            source_report_damage(landmarks->facts->process->source, 0,
+                                 "a call in the totals is malformed");
     }
     landmarks->current = NULL;
     return NULL;
