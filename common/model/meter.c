@@ -10,6 +10,7 @@
 enum {
     MOST_LANES = 256, /* further devices are counted, but get no busy time */
     MOST_ROWS = 1 << 18,
+    MOST_SHARED_ROWS = 4096,
     MOST_SAMPLES = 1 << 18,
     MOST_SIZES_OF_A_KERNEL = 256,
     MOST_KERNELS = 1 << 22,
@@ -35,7 +36,7 @@ struct meter {
     struct figures figures;
     int64_t start_ns;
     bool has_sizes;
-    size_t sizes_left;
+    size_t sizes_left, most_rows;
     uint64_t first_number;
     struct function_figures *functions[OCLTRACE_MAX_FUNCTIONS];
     struct table rows, samples, lanes;
@@ -54,6 +55,7 @@ struct meter *meter_new(int64_t start_ns, struct meter_limits limits)
     meter->start_ns = start_ns;
     meter->has_sizes = limits.sizes > 0;
     meter->sizes_left = limits.sizes;
+    meter->most_rows = MIN(limits.rows, MOST_ROWS);
     meter->rows = TABLE_OF(struct command_figures, key);
     meter->samples = TABLE_OF(struct sample_figures, key);
     meter->lanes = TABLE_OF(struct lane_figures, root_id);
@@ -66,7 +68,8 @@ struct meter *meter_new(int64_t start_ns, struct meter_limits limits)
 struct meter *meter_new_beside(const struct meter *meter)
 {
     struct meter *beside =
-        meter_new(meter->start_ns, (struct meter_limits){.sizes = meter->sizes_left});
+        meter_new(meter->start_ns,
+                  (struct meter_limits){.sizes = meter->sizes_left, .rows = meter->most_rows});
     beside->first_number = meter->rows.count;
     beside->namesakes = meter->namesakes;
     return beside;
@@ -161,14 +164,21 @@ void meter_add_background_build(struct meter *meter, struct span span)
     phases_add(meter->phases, PHASE_BUILDS, span);
 }
 
-/* Past the limit, commands lose their kernel and their device, which leaves only a few keys. */
+/* Past the limit, commands lose their kernel, and at last their device, which leaves only a few
+ * keys. */
 static struct row *obtain_row(struct meter *meter, struct command_key key)
 {
     struct array *order = &meter->figures.commands;
     size_t known = order->count;
-    struct row *row = table_find_or_add(&meter->rows, order, &key, sizeof *row, MOST_ROWS);
+    struct row *row = table_find_or_add(&meter->rows, order, &key, sizeof *row, meter->most_rows);
     if (!row) {
-        key = (struct command_key){key.function, key.kind, .direction = key.direction};
+        key =
+            (struct command_key){key.function, key.kind, key.direction, .device_id = key.device_id};
+        row = table_find_or_add(&meter->rows, order, &key, sizeof *row,
+                                meter->most_rows + MOST_SHARED_ROWS);
+    }
+    if (!row) {
+        key.device_id = 0;
         row = table_find_or_add(&meter->rows, order, &key, sizeof *row, SIZE_MAX);
     }
     if (order->count > known) {
@@ -190,7 +200,8 @@ static struct row *row_of_size(struct meter *meter, struct command_key key,
     if (row)
         return row;
     row = obtain_row(meter, key);
-    if (!meter->sizes_left || row->sizes == MOST_SIZES_OF_A_KERNEL)
+    if (!meter->sizes_left || meter->rows.count >= meter->most_rows ||
+        row->sizes == MOST_SIZES_OF_A_KERNEL)
         return row;
     meter->sizes_left--;
     row->sizes++;

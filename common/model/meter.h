@@ -8,6 +8,7 @@ struct meter;
 struct meter_limits {
     size_t sizes;    /* launches get a row for each work size, until there are so many */
     size_t programs; /* see compiles_new() */
+    size_t rows;     /* after so many rows of commands, further kernels share one */
 };
 
 struct meter *meter_new(int64_t start_ns, struct meter_limits limits);

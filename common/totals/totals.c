@@ -19,9 +19,6 @@
 
 enum { MOST_EARLY_TIMES = 4096 };
 
-/* The totals are stored again and again, so they stay smaller than a reader's figures. */
-static const struct meter_limits LIMITS = {.sizes = 1024, .programs = 4096};
-
 struct totals {
     struct streams streams;
     struct notebook notebook;
@@ -31,6 +28,7 @@ struct totals {
         calls[OCLTRACE_MAX_FUNCTIONS]; /* in ticks, whose length is better known at the end */
     uint64_t errors[OCLTRACE_MAX_FUNCTIONS];
     struct call_space space;
+    struct meter_limits limits;
     bool has_changed;
 
     /* The tick's length is refined as the run goes on, and time must not jump when it is. */
@@ -49,7 +47,22 @@ struct totals {
     uint64_t epoch;           /* rises when a handle may have changed its meaning */
 };
 
-struct totals *totals_new(void)
+/* The totals are stored again and again, so they stay smaller than a reader's figures. */
+static struct meter_limits limits_for(uint64_t max_size)
+{
+    enum {
+        SIZE_FOR_A_ROW = 4096,
+        FEWEST_ROWS = 128,
+        MOST_ROWS = 1 << 15,
+        MOST_SIZES = 1024,
+        MOST_PROGRAMS = 4096
+    };
+    size_t rows =
+        max_size ? (size_t)MIN(MAX(max_size / SIZE_FOR_A_ROW, FEWEST_ROWS), MOST_ROWS) : MOST_ROWS;
+    return (struct meter_limits){MIN(rows / 4, MOST_SIZES), MIN(rows, MOST_PROGRAMS), rows};
+}
+
+struct totals *totals_new(uint64_t max_size)
 {
     struct totals *totals = HEAP_NEW(struct totals);
     notebook_init(&totals->notebook);
@@ -57,6 +70,7 @@ struct totals *totals_new(void)
     totals->early_times = TABLE_OF(struct ocltrace_event, times.command);
     totals->latest_order = INT64_MIN;
     totals->epoch = 1;
+    totals->limits = limits_for(max_size);
     totals->builds = builds_new(&totals->digest);
     return totals;
 }
@@ -350,7 +364,7 @@ static void follow_clock(struct totals *totals, const struct process_state *stat
         totals->tick_ns = state->tick_ns;
         totals->process.origin_raw_ns = state->origin_raw_ns;
         totals->process.origin_realtime_ns = state->origin_realtime_ns;
-        totals->meter = meter_new(time_ns(totals, state->load_ticks), LIMITS);
+        totals->meter = meter_new(time_ns(totals, state->load_ticks), totals->limits);
     } else if (totals->tick_ns != state->tick_ns) {
         totals->anchor_ns = time_ns(totals, latest_ticks(totals));
         totals->anchor_ticks = latest_ticks(totals);

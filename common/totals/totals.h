@@ -10,7 +10,9 @@
 
 struct totals;
 
-struct totals *totals_new(void);
+/* For a trace of at most `max_size` bytes, which bounds the totals too. 0 stands for a large one.
+ */
+struct totals *totals_new(uint64_t max_size);
 void totals_free(struct totals *totals);
 
 /* Copies the next whole records of a facts or calls chunk. Streams may be interleaved in any way.

@@ -305,7 +305,7 @@ void writer_run(struct segment shared)
     segment = shared;
     spool = shared.bytes;
     struct spool_setup setup = spool->setup;
-    totals = totals_new();
+    totals = totals_new(setup.max_size);
     if (!totals || setup.revision != SPOOL_REVISION)
         daemon_exit();
     intake_init(&intake, spool, shared.size, setup.process);

@@ -151,6 +151,17 @@ TEST(a_spell_on_another_device_fails_the_expectation)
     assert_status(OCLTRACE("audit", "--no-probe", "--expect=gpu", "t.oclt"), 1);
 }
 
+TEST(more_kernels_than_rows_keep_their_device_and_their_count)
+{
+    use_fake_driver("");
+    run_phases(limited[0], ARGS("launches", "kernels", "launches", NULL));
+    json_t *summary = summary_after_dropping();
+    ck_assert_int_gt(jq_int(summary, "kernels/name=(unknown kernel)/launches"), 0);
+    ck_assert_int_eq(jq_sum(summary, "kernels", "launches"),
+                     jq_int(summary, "calls/name=clEnqueueNDRangeKernel/count"));
+    assert_status(OCLTRACE("audit", "--no-probe", "--expect=gpu", "t.oclt"), 0);
+}
+
 TEST(builds_whose_notes_were_dropped_still_count)
 {
     use_fake_driver("");

@@ -1,9 +1,10 @@
 /* phases PHASE...: a run in which something brief happens between long stretches of the same. */
 #include "support/program/rig.h"
 
+#include <stdio.h>
 #include <string.h>
 
-enum { LAUNCHES = 25000, BUILDS = 4000, POLLS = 2000000, POLLED_EVENTS = 20 };
+enum { LAUNCHES = 25000, BUILDS = 4000, KERNELS = 200, POLLS = 2000000, POLLED_EVENTS = 20 };
 
 static void launches(void)
 {
@@ -37,6 +38,16 @@ static void builds(void)
         MUST(clReleaseProgram(rig_build(RIG_KERNEL("again"))));
 }
 
+static void kernels(void)
+{
+    for (int i = 0; i < KERNELS; i++) {
+        char source[80], name[16];
+        snprintf(name, sizeof name, "k%d", i);
+        snprintf(source, sizeof source, RIG_KERNEL("%s"), name);
+        rig_run_once(rig_build(source), name);
+    }
+}
+
 static void bad_build(void)
 {
     SHOW(clBuildProgram(rig_new_program("#error no\n"), 0, NULL, "", NULL, NULL));
@@ -61,7 +72,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } phases[] = {{"launches", launches}, {"lone", lone},           {"elsewhere", elsewhere},
-                  {"builds", builds},     {"bad-build", bad_build}, {"polls", polls}};
+                  {"builds", builds},     {"bad-build", bad_build}, {"polls", polls},
+                  {"kernels", kernels}};
     rig_setup();
     for (int i = 1; i < argc; i++)
         for (size_t j = 0; j < COUNT(phases); j++)

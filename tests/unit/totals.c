@@ -79,7 +79,7 @@ static struct digest *digest_of(struct totals *totals)
 
 static struct totals *totals_of(const struct ocltrace_process *process, const GPtrArray *pieces)
 {
-    struct totals *totals = totals_new();
+    struct totals *totals = totals_new(0);
     EACH_PTR(const struct piece, piece, pieces)
         totals_add(totals, &piece->header, piece->bytes, piece->size);
     totals_settle(totals, &process_of(process)->state, true);
@@ -178,7 +178,7 @@ TEST_EACH(counts_survive_any_passes_and_encodings, 3)
     const struct ocltrace_process *process = ocltrace_process(trace, 0);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     GPtrArray *pieces = shuffled_pieces(process, random);
-    struct totals *totals = totals_new();
+    struct totals *totals = totals_new(0);
     for (enum chunk_kind kind = CHUNK_FACTS; kind <= CHUNK_CALLS; kind++) {
         EACH_PTR(const struct piece, piece, pieces) {
             if (piece->header.kind != kind)

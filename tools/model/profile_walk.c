@@ -18,7 +18,7 @@ static void begin_process(void *context, const struct walk *walk)
     struct profile *profile = context;
     if (walk->totals)
         return;
-    struct meter_limits limits = {profile->by_size ? SIZE_MAX : 0, SIZE_MAX};
+    struct meter_limits limits = {profile->by_size ? SIZE_MAX : 0, SIZE_MAX, SIZE_MAX};
     int64_t start_ns = walk->process->start_ns;
     profile->reading = NEW(process_reading, meter_new(start_ns, limits), .latest_ns = start_ns);
     EACH_PTR(const struct kernel, kernel, walk->catalog->kernels)
