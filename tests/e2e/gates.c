@@ -56,6 +56,19 @@ TEST(a_cut_trace_does_not)
     assert_all_closed("t.oclt");
 }
 
+TEST(a_changed_byte_does_not)
+{
+    record("t.oclt", NULL);
+    size_t size;
+    char *bytes = scratch_read("t.oclt", &size), *name = memmem(bytes, size, "Fake GPU", 8);
+    ck_assert_ptr_nonnull(name);
+    *name ^= 1;
+    scratch_write_bytes("t.oclt", bytes, size);
+    record("whole.oclt", NULL);
+    for (enum gate gate = 0; gate < GATE_COUNT; gate++)
+        ck_assert_int_ne(run_gate(gate, NULL)->status, 0);
+}
+
 TEST(a_window_does_not)
 {
     record("t.oclt", ARGS("OCLTRACE_LAUNCHES=20-100"));
