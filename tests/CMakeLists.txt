@@ -12,7 +12,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET check glib-2.0 jansson)
+pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET check glib-2.0 jansson libzstd)
 find_library(OPENCL_LOADER NAMES OpenCL libOpenCL.so.1 REQUIRED)
 set(TESTS_BINARY_DIR ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -1,5 +1,9 @@
 /* What the report and a redacted pack leave out. */
+#include "common/format/format.h"
+#include "common/format/pack_format.h"
 #include "support/harness.h"
+
+#include <zstd.h>
 
 #define PASSWORD "--password=hunter2"
 #define KEY_IN_HEX "4b45592d3031"
@@ -45,4 +49,114 @@ TEST(arguments_in_the_title_of_a_process_are_left_out_too)
     record("", ARGS("TITLE=1"));
     assert_contains(OCLTRACE("summary", "t.oclt")->out, "secrets " PASSWORD);
     assert_no_secret(spawn_output(OCLTRACE("report", "-o-", "t.oclt")));
+}
+
+/* A pack's blocks, joined. The header is followed by the size of its one trace. */
+static GBytes *unpack(const char *path)
+{
+    size_t size, at = sizeof(struct pack_header) + sizeof(uint64_t);
+    const char *pack = scratch_read(path, &size);
+    GByteArray *all = g_byte_array_new();
+    for (uint32_t stored; at < size; at += stored) {
+        static guint8 block[PACK_BLOCK_SIZE];
+        memcpy(&stored, pack + at, sizeof stored);
+        at += sizeof stored;
+        size_t length = ZSTD_decompress(block, sizeof block, pack + at,
+                                        ZSTD_findFrameCompressedSize(pack + at, stored));
+        ck_assert(!ZSTD_isError(length));
+        g_byte_array_append(all, block, (guint)length);
+    }
+    return test_keep(g_byte_array_free_to_bytes(all));
+}
+
+static bool holds(GBytes *bytes, const char *text)
+{
+    return memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), text, strlen(text));
+}
+
+static void redact(const char *trace)
+{
+    static const char *const secrets[] = {"hunter2", "KEY-01", "DATA-OF-A"};
+    remove("r.oclt");
+    assert_status(OCLTRACE("pack", "--redact", "-o", "r.oclt", trace), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
+        ck_assert_msg(!holds(unpack("r.oclt"), secrets[i]), "the pack holds %s", secrets[i]);
+}
+
+static void assert_same_answers(const char *trace)
+{
+    static const char *const commands[] = {"summary", "top", "check"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        struct outcome *whole = OCLTRACE(commands[i], trace),
+                       *cut = OCLTRACE(commands[i], "r.oclt");
+        g_autoptr(GRegex) value =
+            g_regex_new("x\"[0-9a-f]+\"[.]*|\\[0x333231.*?\\]|<unread>| +", 0, 0, NULL);
+        ck_assert_int_eq(cut->status, whole->status);
+        ck_assert_str_eq(test_keep(g_regex_replace(value, cut->out, -1, 0, "", 0, NULL)),
+                         test_keep(g_regex_replace(value, whole->out, -1, 0, "", 0, NULL)));
+        assert_lacks(cut->err, "damaged");
+    }
+}
+
+TEST(a_redacted_pack_has_no_secret_and_opens_in_every_command)
+{
+    record(NULL, ARGS("OCLTRACE_CAPTURE=seal"));
+    assert_status(OCLTRACE("pack", "-o", "whole.oclt", "t.oclt"), 0);
+    GBytes *whole = unpack("whole.oclt");
+    ck_assert(holds(whole, PASSWORD) && holds(whole, "KEY-01") && holds(whole, "DATA-OF-A"));
+    assert_status(OCLTRACE("replay", "whole.oclt"), 0);
+
+    redact("whole.oclt");
+    assert_same_answers("t.oclt");
+    const char *calls = spawn_output(OCLTRACE("dump", "r.oclt"));
+    assert_contains(calls, "(seal), 1, 32, <unread>)");
+    assert_contains(calls, "87654321");
+    assert_status(OCLTRACE("audit", "--no-probe", "--expect", "cpu", "r.oclt"), 0);
+    assert_contains(spawn_output(OCLTRACE("diff", "r.oclt", "t.oclt")), "/secrets ...");
+    assert_contains(spawn_output(OCLTRACE("report", "-o-", "r.oclt")), "kernel void seal");
+    assert_status(OCLTRACE("export", "-o", "r.sqlite", "r.oclt"), 0);
+    assert_status(OCLTRACE("extract", "r.oclt"), 0);
+    struct outcome *replay = OCLTRACE("replay", "r.oclt");
+    assert_status(replay, 2);
+    assert_contains(replay->err, "redacted");
+}
+
+TEST(the_examples_in_the_totals_are_private_too)
+{
+    use_fake_driver("");
+    assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
+                      .env = ARGS("OCLTRACE_MAX_SIZE=1M", "OCLTRACE_RING=1"),
+                      .argv = ARGS(test_program("secrets"), PASSWORD, "60000")),
+                  0);
+    struct outcome *check = OCLTRACE("check", "t.oclt");
+    assert_contains(check->err, "no longer has the details");
+    assert_contains(check->out, KEY_IN_HEX);
+    assert_no_secret(spawn_output(OCLTRACE("report", "-o-", "t.oclt")));
+    redact("t.oclt");
+    assert_same_answers("t.oclt");
+}
+
+TEST(damage_lets_no_secret_through_and_is_still_reported)
+{
+    record("", NULL);
+    size_t size;
+    char *bytes = (char *)scratch_read("t.oclt", &size);
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    for (int round = 0; round < 40; round++) {
+        size_t at = (size_t)g_rand_int_range(random, sizeof(struct file_header), (gint32)size);
+        bytes[at] ^= 4;
+        ck_assert(g_file_set_contents("d.oclt", bytes, (gssize)(round % 8 ? size : at), NULL));
+        bytes[at] ^= 4;
+        redact("d.oclt");
+        if (match_count(OCLTRACE("dump", "d.oclt")->err, "damaged|cut short"))
+            assert_matches(OCLTRACE("dump", "r.oclt")->err, "damaged|cut short");
+    }
+}
+
+TEST(a_trace_of_the_first_format_is_redacted_too)
+{
+    const char *trace = test_source_path("tests/data/version1_capture.oclt");
+    redact(trace);
+    assert_same_answers(trace);
+    assert_contains(OCLTRACE("replay", "r.oclt")->err, "redacted");
 }

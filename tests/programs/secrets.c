@@ -1,6 +1,6 @@
 /* Gives a key of 32 bytes to every kind of call that takes a value, once with success and once
  * without, and has another in a buffer. With TITLE set, it first joins its argument to its name, as
- * a server does. */
+ * a server does. A second argument is a number of further launches. */
 #include "support/program/rig.h"
 
 #include <stdlib.h>
@@ -29,7 +29,9 @@ int main(int argc, char **argv)
     MUST(!clEnqueueFillBuffer(rig.queue, NULL, key, sizeof key, 0, sizeof data, 0, NULL, NULL));
     MUST(!clSetKernelExecInfo(NULL, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof key, key));
     MUST(!clSetProgramSpecializationConstant(NULL, 1, sizeof key, key));
-    for (int i = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0; i > 0; i--)
-        rig_launch_many(rig.queue, rig.kernel, 1);
+    for (int i = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0; i > 0; i -= 100) {
+        rig_launch_many(rig.queue, rig.kernel, 100);
+        MUST(clFinish(rig.queue));
+    }
     return clFinish(rig.queue);
 }

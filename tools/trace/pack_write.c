@@ -1,4 +1,7 @@
+#include "trace/pack_write.h"
+
 #include "trace/pack.h"
+#include "trace/redact.h"
 #include "trace/trace.h"
 
 #include <errno.h>
@@ -7,6 +10,9 @@
 
 struct packer {
     FILE *out;
+    struct ocltrace *trace;
+    bool redacts;
+    struct ocltrace_error *error;
     ZSTD_CCtx *zstd;
     size_t filled;
     uint8_t content[PACK_BLOCK_SIZE];
@@ -36,8 +42,27 @@ static bool write_block(struct packer *packer, struct ocltrace_error *error)
            put(packer->out, packer->stored, stored, error);
 }
 
+static bool take_redacted(void *context, const void *bytes, uint64_t size)
+{
+    struct packer *packer = context;
+    for (uint64_t done = 0; done < size;) {
+        size_t part = (size_t)MIN(size - done, PACK_BLOCK_SIZE - packer->filled);
+        if (bytes)
+            memcpy(packer->content + packer->filled, (const char *)bytes + done, part);
+        else
+            memset(packer->content + packer->filled, 0, part);
+        done += part;
+        packer->filled += part;
+        if (packer->filled == PACK_BLOCK_SIZE && !write_block(packer, packer->error))
+            return false;
+    }
+    return true;
+}
+
 static bool write_source(struct packer *packer, struct source *source, struct ocltrace_error *error)
 {
+    if (packer->redacts)
+        return redact_source(packer->trace, source, take_redacted, packer);
     for (uint64_t offset = 0; offset < source->size;) {
         size_t part = (size_t)MIN(source->size - offset, PACK_BLOCK_SIZE - packer->filled);
         if (source_read(source, offset, packer->content + packer->filled, part) != part)
@@ -63,8 +88,8 @@ static bool write_pack(struct packer *packer, GPtrArray *sources, struct ocltrac
            (fflush(packer->out) == 0 || refuse_write(error, g_strerror(errno)));
 }
 
-bool ocltrace_pack(struct ocltrace *trace, FILE *out, int level, uint64_t *unpacked_size,
-                   struct ocltrace_error *error)
+static bool pack_all(struct ocltrace *trace, FILE *out, int level, bool redacts,
+                     uint64_t *unpacked_size, struct ocltrace_error *error)
 {
     *unpacked_size = 0;
     for (guint i = 0; i < trace->set.sources->len; i++)
@@ -75,6 +100,9 @@ bool ocltrace_pack(struct ocltrace *trace, FILE *out, int level, uint64_t *unpac
         return refuse_write(error, g_strerror(ENOMEM));
     struct packer *packer = g_new0(struct packer, 1);
     packer->out = out;
+    packer->trace = trace;
+    packer->redacts = redacts;
+    packer->error = error;
     packer->zstd = zstd;
     ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, level);
     ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
@@ -82,4 +110,16 @@ bool ocltrace_pack(struct ocltrace *trace, FILE *out, int level, uint64_t *unpac
     ZSTD_freeCCtx(zstd);
     g_free(packer);
     return ok;
+}
+
+bool ocltrace_pack(struct ocltrace *trace, FILE *out, int level, uint64_t *unpacked_size,
+                   struct ocltrace_error *error)
+{
+    return pack_all(trace, out, level, false, unpacked_size, error);
+}
+
+bool pack_write_redacted(struct ocltrace *trace, FILE *out, int level, uint64_t *unpacked_size,
+                         struct ocltrace_error *error)
+{
+    return pack_all(trace, out, level, true, unpacked_size, error);
 }

@@ -7,6 +7,9 @@
 /* A handle, a count or a coefficient fits, and those explain most faults. */
 enum { LONGEST_PUBLIC_VALUE = 8 };
 
+const struct privacy_blob privacy_public_blobs[] = {
+    {"program", "blob"}, {"built", "log"}, {"binaries", "key"}, {0}};
+
 /* Names, build options and the driver's answers are public, and all other bytes are not. */
 bool privacy_covers_value(const struct ocltrace_param *param, size_t size)
 {
@@ -45,10 +48,22 @@ static void redact_process(struct ocltrace_note *note)
     note->field_count = kept;
 }
 
+static void drop_long_values(struct ocltrace_note *note)
+{
+    struct ocltrace_field *fields = (struct ocltrace_field *)note->fields;
+    size_t kept = 0;
+    for (size_t i = 0; i < note->field_count; i++)
+        if (!g_str_equal(fields[i].key, "bytes") || fields[i].length <= LONGEST_PUBLIC_VALUE)
+            fields[kept++] = fields[i];
+    note->field_count = kept;
+}
+
 void privacy_redact_note(struct ocltrace_note *note)
 {
     if (g_str_equal(note->name, "process"))
         redact_process(note);
+    else if (g_str_equal(note->name, "capture-argument"))
+        drop_long_values(note);
 }
 
 void privacy_hide(struct ocltrace *trace)

@@ -1,27 +1,33 @@
 #include "cli/reading.h"
 #include "output/message.h"
 #include "output/units.h"
+#include "trace/pack_write.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_LEVEL = 3, HIGHEST_LEVEL = 19 };
+enum { DEFAULT_LEVEL = 3, HIGHEST_LEVEL = 19, KEY_REDACT = COMMAND_FIRST_LONG_KEY };
 
 static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "Where the pack goes (default: pack.oclt); it must not exist", 0},
     {"level", 'l', "N", 0, "How hard to compress, from 1 to 19 (default: 3)", 0},
+    {"redact", KEY_REDACT, NULL, 0,
+     "Leave out command-line arguments, by-value arguments over 8 bytes, and captured data", 0},
     {0},
 };
 
 static const char *output = "pack.oclt";
 static int level = DEFAULT_LEVEL;
+static bool redacts;
 
 static void take_option(int key, const char *value)
 {
     if (key == 'o')
         output = value;
+    else if (key == KEY_REDACT)
+        redacts = true;
     else
         level = (int)command_number("--level", value, 1, HIGHEST_LEVEL);
 }
@@ -42,7 +48,8 @@ static bool write_pack(struct ocltrace *trace, FILE *file)
 {
     struct ocltrace_error error;
     uint64_t unpacked;
-    bool is_written = ocltrace_pack(trace, file, level, &unpacked, &error);
+    bool is_written =
+        (redacts ? pack_write_redacted : ocltrace_pack)(trace, file, level, &unpacked, &error);
     uint64_t packed = (uint64_t)ftello(file);
     bool is_closed = fclose(file) == 0;
     if (!is_written || !is_closed) {

@@ -1,6 +1,6 @@
 #include "cmd/replay/capture.h"
 
-static const char incomplete[] = "the trace lacks part of it";
+static const char incomplete[] = "the trace lacks part of it, or was redacted";
 
 static unsigned read_sizes(const struct ocltrace_note *note, const char *key, size_t sizes[3])
 {
@@ -87,6 +87,8 @@ static void add_argument(struct capture *capture, const struct ocltrace_note *no
         argument.kind = ARGUMENT_SAMPLER;
     else if (g_str_equal(kind, "memory"))
         place_in_memory(capture, &argument);
+    else if (g_str_equal(kind, "value"))
+        mark_invalid(capture, incomplete);
     else if (!g_str_equal(kind, "empty"))
         mark_invalid(capture, "it has a kind of argument that this version does not know");
     g_array_append_val(capture->arguments, argument);
