@@ -95,6 +95,25 @@ TEST(live_objects_are_counted)
     assert_contains(metrics(), "\nocltrace_objects{type=\"buffer\"} 0\n");
 }
 
+TEST(all_stays_exact_when_calls_are_dropped)
+{
+    use_fake_driver("kernel_time 100ns");
+    g_setenv("OCLTRACE_MAX_SIZE", "1M", TRUE);
+    struct outcome *service = SERVE("60000", "idle");
+    spawn_await_output(service, "waiting");
+    assert_holdings();
+    ck_assert_int_eq(jq_int(OCLTRACE_JSON("top", "t.oclt"), "calls"),
+                     jq_sum(OCLTRACE_JSON("summary", "t.oclt"), "calls", "count"));
+    const char *text = metrics();
+    assert_contains(text, "\nocltrace_warning{id=\"ring\"} 1\n");
+    assert_matches(text, "^ocltrace_kernel_launches_total.* 60003$");
+    assert_matches(text, "^ocltrace_kernel_duration_seconds_sum.* 0.006000300$");
+    assert_status(EXPECT("gpu", "5m"), 0);
+    g_usleep(100000);
+    assert_status(EXPECT("gpu", "100ms"), 1);
+    stop(service);
+}
+
 TEST(objects_are_not_counted_from_some_of_the_calls)
 {
     use_fake_driver("");

@@ -146,11 +146,20 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     }
 }
 
+/* NULL unless the trace has dropped calls, which the totals have seen all the same. */
+static struct digest *totals_if_needed(const struct ocltrace_process *process)
+{
+    return process->overwritten_calls ? stored_totals_read(process) : NULL;
+}
+
 static uint64_t count_calls(const struct walk *walk)
 {
     uint64_t calls = 0;
     for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++)
         calls += ocltrace_thread(walk->events, i)->calls;
+    struct digest *totals = totals_if_needed(walk->process);
+    calls = MAX(calls, totals ? totals->run.calls : 0);
+    digest_free(totals);
     return calls;
 }
 
@@ -199,11 +208,11 @@ static bool takes_process(void *context, const struct ocltrace_process *process)
     return takes;
 }
 
-/* A walk that missed calls has missed releases. The totals have seen them all. */
+/* A walk that missed calls has missed releases. */
 static void add_holdings(struct activity *activity, const struct followed *one)
 {
     const struct ocltrace_process *process = one->process;
-    struct digest *totals = process->overwritten_calls ? stored_totals_read(process) : NULL;
+    struct digest *totals = totals_if_needed(process);
     const struct holdings *held =
         totals ? &totals->figures.process.held : objects_held(one->walk->objects);
     if (one->is_running)

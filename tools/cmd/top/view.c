@@ -110,7 +110,10 @@ static void print_alerts(const struct activity *activity, FILE *out, int indent)
                   activity->stuck->len - MOST_STUCK);
     g_autoptr(GArray) warnings = warnings_of(activity->follower.trace);
     EACH_VAL(const struct warning, warning, warnings)
-        text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%s.", warning->message);
+        text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%s.%s", warning->message,
+                  g_str_equal(warning->id, "ring")
+                      ? " The tables here count only the calls that top has read."
+                      : "");
 }
 
 static void print_devices(const struct activity *activity, FILE *out, int indent)
