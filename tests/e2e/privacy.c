@@ -14,7 +14,7 @@ static void record(const char *script, const char *const *env)
 {
     if (script)
         use_fake_driver(script);
-    assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .env = env,
+    assert_status(RUN(.way = script ? WAY_PRELOAD : WAY_RUN, .trace = "t.oclt", .env = env,
                       .argv = ARGS(test_program("secrets"), PASSWORD)),
                   0);
 }
@@ -42,6 +42,13 @@ TEST_EACH(the_page_has_no_secret_unless_asked, 2)
     assert_contains(page, "/secrets " PASSWORD "</pre>");
     assert_contains(page, KEY_IN_HEX);
     assert_contains(page, KEY_AS_POINTER);
+}
+
+TEST(a_source_that_the_program_asks_for_goes_with_the_others)
+{
+    record("", NULL);
+    assert_match_count(spawn_output(OCLTRACE("report", "-o-", "t.oclt")), "void seal", 2);
+    assert_lacks(spawn_output(OCLTRACE("report", "--no-sources", "-o-", "t.oclt")), "void seal");
 }
 
 TEST(arguments_in_the_title_of_a_process_are_left_out_too)

@@ -16,6 +16,7 @@ int main(int argc, char **argv)
                    "kernel void seal(global int *p, key_t key, long round, global char *data)\n"
                    "{ *p = key.c[0] + round + data[0]; }\n",
                    "seal");
+    MUST(clGetProgramInfo(rig.program, CL_PROGRAM_SOURCE, 256, (char[256]){0}, NULL));
     cl_int status;
     cl_mem buffer =
         clCreateBuffer(rig.context, CL_MEM_COPY_HOST_PTR, sizeof data, (void *)data, &status);

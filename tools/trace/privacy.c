@@ -1,5 +1,6 @@
 #include "trace/privacy.h"
 
+#include "common/api/opencl.h"
 #include "trace/process.h"
 
 #include <string.h>
@@ -66,17 +67,23 @@ void privacy_redact_note(struct ocltrace_note *note)
         drop_long_values(note);
 }
 
-void privacy_hide(struct ocltrace *trace)
+void privacy_hide(struct ocltrace *trace, unsigned hidden)
 {
     for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
         struct process *process = process_of(ocltrace_process(trace, i));
-        process->hides_private = true;
-        if (process->public.note)
+        process->hidden = hidden;
+        if (hidden & PRIVACY_ARGUMENTS && process->public.note)
             privacy_redact_note((struct ocltrace_note *)process->public.note);
     }
 }
 
-bool privacy_is_hidden(const struct ocltrace_process *process)
+bool privacy_hides(const struct ocltrace_process *process, const struct ocltrace_call *call,
+                   const struct ocltrace_param *param, size_t size)
 {
-    return process_of(process)->hides_private;
+    unsigned hidden = process_of(process)->hidden;
+    if (hidden & PRIVACY_SOURCES && param->style == STYLE_ANSWER) {
+        uint64_t query = ocltrace_arg_by_role(call, ROLE_QUERY)->number;
+        return query == CL_PROGRAM_SOURCE || query == CL_PROGRAM_IL;
+    }
+    return hidden & PRIVACY_ARGUMENTS && privacy_covers_value(param, size);
 }

@@ -18,8 +18,12 @@ extern const struct privacy_blob {
     const char *note, *key;
 } privacy_public_blobs[];
 
-/* From now on the processes' notes are redacted, and privacy_is_hidden() is true of them. */
-void privacy_hide(struct ocltrace *trace);
+enum privacy_hidden { PRIVACY_ARGUMENTS = 1, PRIVACY_SOURCES = 2 };
 
-/* Whether the process's private values must not be shown. Analyses may still read them. */
-bool privacy_is_hidden(const struct ocltrace_process *process);
+/* From now on privacy_hides() is true of what those bits name. With PRIVACY_ARGUMENTS, the
+ * processes' notes are redacted too. */
+void privacy_hide(struct ocltrace *trace, unsigned hidden);
+
+/* Whether a call's argument must not be shown. Analyses may still read it. */
+bool privacy_hides(const struct ocltrace_process *process, const struct ocltrace_call *call,
+                   const struct ocltrace_param *param, size_t size);

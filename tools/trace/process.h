@@ -18,7 +18,7 @@ struct process {
     struct process_state state;
     uint64_t started; /* from its note */
     bool is_listed;
-    bool hides_private; /* see privacy.h */
+    unsigned hidden; /* see privacy.h */
     bool has_stuck_writer, has_ended_writer;
     GArray *facts;       /* of struct chunk, in the order found */
     GTree *fact_places;  /* where in that each one is, by stream and sequence */

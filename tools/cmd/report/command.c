@@ -64,8 +64,8 @@ static int run(const struct invocation *invocation)
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
-    if (!with_arguments)
-        privacy_hide(trace);
+    privacy_hide(trace,
+                 (with_arguments ? 0 : PRIVACY_ARGUMENTS) | (with_sources ? 0 : PRIVACY_SOURCES));
     struct atomic_file *file = atomic_file_open(output);
     write_report(trace, file->buffer);
     atomic_file_publish(file);

@@ -23,7 +23,7 @@ struct call_format *call_format_new(const struct ocltrace_process *process, stru
     format->writer = (struct value_writer){.style = style,
                                            .objects = objects,
                                            .pointer_bytes = process->pointer_bytes,
-                                           .hides_private = privacy_is_hidden(process)};
+                                           .process = process};
     return format;
 }
 
@@ -129,7 +129,7 @@ static void write_value(struct value_writer *writer, const struct ocltrace_param
         value_null(writer);
     } else if (value->pointee == OCLTRACE_UNREAD) {
         value_word(writer, "<unread>");
-    } else if (writer->hides_private && privacy_covers_value(param, value->count)) {
+    } else if (privacy_hides(writer->process, writer->call, param, value->count)) {
         value_word(writer, "<left out>");
     } else if (type.varies && writer->style.steady) {
         value_word(writer, "<varies>");
@@ -246,6 +246,7 @@ static struct value_writer *writer_for(struct call_format *format, GString *out,
                                        const struct ocltrace_call *call)
 {
     format->writer.out = out;
+    format->writer.call = call;
     format->writer.trusts_handles = !call->failed;
     return &format->writer;
 }

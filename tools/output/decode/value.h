@@ -19,7 +19,8 @@ struct value_writer {
     bool trusts_handles; /* a call that failed may have been given anything, so it names nothing new
                           */
     bool labels_devices;
-    bool hides_private;
+    const struct ocltrace_process *process;
+    const struct ocltrace_call *call; /* that is being shown */
 };
 
 /* value.c: one element. */
