@@ -24,8 +24,9 @@ uint64_t table_hash(const uint64_t *numbers, size_t count)
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++) {
         hash = (hash ^ numbers[i]) * factor;
-        hash = (hash ^ hash >> 32) * factor;
+        hash ^= hash >> 32;
     }
+    hash *= factor;
     return hash ^ hash >> 32;
 }
 
@@ -36,13 +37,18 @@ static inline const uint64_t *key_of(const struct table *table, const void *item
 
 static inline size_t home_of(const struct table *table, const uint64_t *key)
 {
+    if (table->key_size == sizeof *key)
+        return (size_t)((*key ^ *key >> 29) * factor >> (64 - __builtin_ctzll(table->slot_count)));
     return (size_t)table_hash(key, table->key_size / sizeof *key) & (table->slot_count - 1);
 }
 
 static inline bool has_key(const struct table *table, const void *item, const uint64_t *key)
 {
-    return *key_of(table, item) == *key && (table->key_size == sizeof *key ||
-                                            memcmp(key_of(table, item), key, table->key_size) == 0);
+    const uint64_t *own = key_of(table, item);
+    for (size_t i = 0; i < table->key_size / sizeof *key; i++)
+        if (own[i] != key[i])
+            return false;
+    return true;
 }
 
 /* Where the key is, or else where it would go. */

@@ -165,6 +165,10 @@ size_t squeeze(struct ocltrace_function *const *functions, uint8_t *bytes, size_
         struct cursor body = cursor_take(&in, length);
         if (uses[kind] == UNKNOWN)
             uses[kind] = polls(functions[kind]) ? POLLS : OTHER;
+        if (uses[kind] == OTHER && !squeezer.pattern_count && squeezer.out == record) {
+            squeezer.out += in.at - record;
+            continue;
+        }
         struct poll poll;
         bool is_poll = uses[kind] == POLLS && read_poll(head, body, &poll);
         struct pattern *pattern = is_poll ? find_pattern(&squeezer, &poll) : NULL;
