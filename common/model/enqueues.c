@@ -129,12 +129,17 @@ static void describe_launch(const struct ocltrace_call *call, struct work *work)
     const struct ocltrace_value *local = ocltrace_arg_by_role(call, ROLE_LOCAL_SIZE);
     work->kind = WORK_KERNEL;
     work->kernel_id = call->kernel;
-    if (call->function->role_index[ROLE_GLOBAL_SIZE] < 0)
+    bool counts_groups = call->function->role_index[ROLE_GLOBAL_SIZE] < 0;
+    if (counts_groups) {
         work->size = (struct work_size){1, {1}, {1}};
+        global = ocltrace_arg_by_name(call, "work_group_count");
+    }
     for (unsigned i = 0; global->numbers && i < MIN(global->count, 3); i++) {
         work->size.dimensions = i + 1;
         work->size.global[i] = global->numbers[i];
         work->size.local[i] = local->numbers && i < local->count ? local->numbers[i] : 0;
+        if (counts_groups)
+            work->size.global[i] *= work->size.local[i];
     }
 }
 

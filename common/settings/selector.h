@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* How a device that has a board's name beside its own is shown and selected. */
+#define SELECTOR_BOARD_TITLE "%s (%s)"
+
 /* What a selector can tell of a device. */
 struct selector_device {
     uint64_t type; /* CL_DEVICE_TYPE_* bits */

@@ -2,17 +2,14 @@
 
 #include "common/settings/trace_path.h"
 #include "os/files.h"
-#include "os/small_file.h"
 #include "os/task.h"
+#include "record/command_line.h"
 #include "record/config.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { COMMAND_LINE_BYTES = 4096 };
 
 /* Only variables that steer loaders, drivers or the choice of device: others may hold secrets. */
 static const char *const allowed_variables[] = {
@@ -64,12 +61,15 @@ static void add_variables(struct note *note)
 
 static void add_command_line(struct note *note)
 {
-    char text[COMMAND_LINE_BYTES];
+    struct command_line line;
+    command_line_read(&line);
     char *executable = files_absolute("/proc/self/exe");
+    note_text(note, "program", line.program);
     note_text(note, "executable", executable);
     free(executable);
-    size_t length = small_file_read("/proc/self/cmdline", text, sizeof text);
-    for (const char *at = text; at < text + length; at += strlen(at) + 1)
+    if (line.under_wine)
+        note_text(note, "argument", "wine");
+    for (const char *at = line.words; at < line.words + line.length; at += strlen(at) + 1)
         note_text(note, "argument", at);
 }
 
@@ -96,7 +96,6 @@ struct note identity_describe(void)
     if (self.started)
         note_number(&note, "started", self.started);
     note_text(&note, "host", self.host);
-    note_text(&note, "program", program_invocation_short_name);
     note_text(&note, "directory", config.directory);
     add_command_line(&note);
     add_run_command(&note);

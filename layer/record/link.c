@@ -8,6 +8,7 @@
 #include "os/shared.h"
 #include "os/small_file.h"
 #include "os/task.h"
+#include "record/command_line.h"
 #include "record/config.h"
 #include "record/hash.h"
 #include "writer/census.h"
@@ -55,11 +56,13 @@ uint64_t link_blob_allowance(void)
 static bool choose_path(void)
 {
     const char *pattern = config.settings.output ? config.settings.output : TRACE_PATH_DEFAULT;
+    struct command_line line;
+    command_line_read(&line);
     size_t used = 0;
     if (pattern[0] != '/' && config.directory)
         used = (size_t)snprintf(path, sizeof path, "%s/", config.directory);
-    return used < sizeof path && trace_path_expand(path + used, sizeof path - used, pattern,
-                                                   program_invocation_short_name);
+    return used < sizeof path &&
+           trace_path_expand(path + used, sizeof path - used, pattern, line.program);
 }
 
 static void describe(struct spool_setup *setup, uint64_t process)

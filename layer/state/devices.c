@@ -1,6 +1,7 @@
 #include "state/devices.h"
 
 #include "common/drivers/listing.h"
+#include "common/settings/selector.h"
 #include "os/locks.h"
 #include "os/message.h"
 #include "record/config.h"
@@ -45,14 +46,46 @@ static cl_version version_of(struct query query)
     return (cl_version)CL_MAKE_VERSION(major, minor, 0);
 }
 
+/* ROCm's driver has no other way to give an address, and leaves out the PCI domain. */
+static void add_amd_address(struct note *note, struct query query)
+{
+    enum { TOPOLOGY_PCIE = 1 };
+    struct {
+        cl_uint type;
+        cl_uchar unused[17], bus, device, function;
+    } place;
+    char address[16];
+    if (query_into(query, CL_DEVICE_TOPOLOGY_AMD, sizeof place, &place, NULL) != CL_SUCCESS ||
+        place.type != TOPOLOGY_PCIE)
+        return;
+    snprintf(address, sizeof address, "%02x:%02x.%x", place.bus, place.device, place.function);
+    note_text(note, "pci", address);
+}
+
+/* AMD's drivers give an instruction set, such as gfx1030, as the name. */
+static void add_amd_board(struct note *note, struct query query, struct device *device)
+{
+    char *board = query_copy(query, CL_DEVICE_BOARD_NAME_AMD, NULL), *title;
+    if (board && *board && device->name) {
+        note_text(note, "board_name", board);
+        if (asprintf(&title, SELECTOR_BOARD_TITLE, board, device->name) >= 0) {
+            free(device->name);
+            device->name = title;
+        }
+    }
+    free(board);
+}
+
 /* Asks only what the device says that it supports: drivers report failed queries to the program. */
-static void add_hardware_identity(struct note *note, struct query query, cl_version version)
+static void add_hardware_identity(struct note *note, struct query query, struct device *device)
 {
     char *extensions = query_copy(query, CL_DEVICE_EXTENSIONS, NULL);
     const char *list = extensions ? extensions : "";
+    bool is_amd =
+        device->type & CL_DEVICE_TYPE_GPU && strstr(list, "cl_amd_device_attribute_query");
     cl_uchar uuid[CL_UUID_SIZE_KHR];
     cl_device_pci_bus_info_khr bus;
-    if ((strstr(list, "cl_khr_device_uuid") || version >= CL_MAKE_VERSION(3, 1, 0)) &&
+    if ((strstr(list, "cl_khr_device_uuid") || device->version >= CL_MAKE_VERSION(3, 1, 0)) &&
         query_into(query, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL) == CL_SUCCESS)
         note_bytes(note, "uuid", uuid, sizeof uuid);
     if (strstr(list, "cl_khr_pci_bus_info") &&
@@ -61,7 +94,11 @@ static void add_hardware_identity(struct note *note, struct query query, cl_vers
         snprintf(address, sizeof address, "%04x:%02x:%02x.%x", bus.pci_domain, bus.pci_bus,
                  bus.pci_device, bus.pci_function);
         note_text(note, "pci", address);
+    } else if (is_amd) {
+        add_amd_address(note, query);
     }
+    if (is_amd)
+        add_amd_board(note, query, device);
     free(extensions);
 }
 
@@ -98,7 +135,7 @@ static struct device *describe(struct loader *loader, cl_device_id handle, const
     if (parent)
         note_number(&note, "parent", parent->id);
     description_add(&note, query, fields, COUNT_OF(fields));
-    add_hardware_identity(&note, query, device->version);
+    add_hardware_identity(&note, query, device);
 
     lock_take(LOCK_OBJECTS);
     struct device *rival = parent ? NULL : devices_find(handle);

@@ -14,7 +14,7 @@ struct device {
     cl_version version; /* of OpenCL; the patch level is 0 */
     cl_platform_id platform_handle;
     const struct platform *platform; /* may be NULL */
-    char *name;
+    char *name;                      /* with its board's, if it has one */
     struct quirks quirks;
     atomic_bool announced;
 };

@@ -300,6 +300,45 @@ TEST(a_gpu_whose_driver_is_not_registered_is_found)
     DOCTOR(0);
 }
 
+static void plug_in(const char *class, const char *vendor, const char *device)
+{
+    scratch_write("sys/bus/pci/devices/0000:05:00.0/class", class);
+    scratch_write("sys/bus/pci/devices/0000:05:00.0/vendor", vendor);
+    scratch_write("sys/bus/pci/devices/0000:05:00.0/device", device);
+}
+
+TEST(an_instinct_card_without_its_node_is_found)
+{
+    plug_in("0x120000\n", "0x1002\n", "0x74a1\n");
+    scratch_write(
+        test_format("%s/icd.icd", use_fake_driver("platform ROCm\n")),
+        scratch_path(scratch_copy(test_build_path("tests/libfake_icd.so"), "libamdocl64.so")));
+    json_t *report = DOCTOR(1);
+    assert_finding(report, "gpu-not-offered", "message", "1 GPU from AMD (0000:05:00.0)");
+    assert_finding(report, "amd-kfd-missing", "message", "dev/kfd");
+    assert_lacks(jq_show(report), "harmless");
+    scratch_write("dev/kfd", "");
+    ck_assert_ptr_null(jq_find(DOCTOR(1), "findings/id=amd-kfd-missing"));
+}
+
+TEST(an_intel_gpu_gets_the_package_for_its_generation)
+{
+    use_fake_driver("platform Soft\n device Core\n type cpu\n");
+    plug_in("0x030000\n", "0x8086\n", "0x3e92\n");
+    assert_finding(DOCTOR(1), "gpu-not-offered", "fix", "intel-opencl-icd-legacy1");
+    plug_in("0x030000\n", "0x8086\n", "0x56a0\n");
+    assert_lacks(jq_text(DOCTOR(1), "findings/id=gpu-not-offered/fix"), "legacy1");
+    plug_in("0x120000\n", "0x8086\n", "0x7d1d\n"); /* an NPU */
+    DOCTOR(0);
+
+    if (g_file_test("/etc/OpenCL/vendors/intel_legacy1.icd", G_FILE_TEST_EXISTS))
+        return;
+    scratch_write("usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl_legacy1.so", "");
+    assert_matches(jq_show(jq_get(DOCTOR(0), "findings")),
+                   "echo /usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl_legacy1.so . sudo tee "
+                   "\\S+/intel_legacy1.icd");
+}
+
 TEST(a_denied_device_node_is_found)
 {
     use_fake_driver("");

@@ -101,6 +101,14 @@ CORE(100, cl_int, clGetDeviceInfo, cl_device_id device, cl_device_info name, QUE
     case CL_DEVICE_PCI_BUS_INFO_KHR:
         REQUIRE(identity_extension(&model->identity, "cl_khr_pci_bus_info"), CL_INVALID_VALUE);
         return answer_bytes(QUERY, model->pci, sizeof model->pci);
+    case CL_DEVICE_BOARD_NAME_AMD:
+        REQUIRE(model->amd_board, CL_INVALID_VALUE);
+        return answer_text(QUERY, model->amd_board);
+    case CL_DEVICE_TOPOLOGY_AMD: /* the type "PCIe", and the address in the last three of 24 bytes
+                                  */
+        REQUIRE(model->amd_board, CL_INVALID_VALUE);
+        return ANSWER(cl_uint, 1, 0, 0, 0, 0,
+                      model->pci[1] << 8 | model->pci[2] << 16 | model->pci[3] << 24);
     default:
         return fixed_info(device, name, capacity, value, size);
     }

@@ -11,6 +11,8 @@ struct allocation {
     max_align_t bytes[];
 };
 
+static void *_Atomic spare_event; /* under reuses_events */
+
 static void *zeroed(size_t size)
 {
     void *memory = calloc(1, size);
@@ -21,7 +23,8 @@ static void *zeroed(size_t size)
 
 void *object_new(enum kind kind, size_t size, void *parent)
 {
-    struct object *object = zeroed(size);
+    struct object *object = kind == EVENT ? atomic_exchange(&spare_event, NULL) : NULL;
+    object = object ? memset(object, 0, size) : zeroed(size);
     object->driver = &script;
     object->kind = kind;
     object->references = 1;
@@ -81,7 +84,8 @@ static void destroy(struct object *object)
         free(each);
     }
     object->driver = NULL;
-    free(object);
+    free(object->kind == EVENT && script.reuses_events ? atomic_exchange(&spare_event, object)
+                                                       : object);
 }
 
 cl_int object_release(void *handle)

@@ -140,6 +140,16 @@ static void parse_pci(void)
     identity_add_extension(&device->identity, "cl_khr_pci_bus_info", CL_MAKE_VERSION(1, 0, 0));
 }
 
+static void parse_amd_board(void)
+{
+    cl_uint *pci = device->pci;
+    device->amd_board = script_word();
+    if (sscanf(script_word(), "%x:%x.%x", &pci[1], &pci[2], &pci[3]) != 3)
+        script_reject("not a PCI address without its domain");
+    identity_add_extension(&device->identity, "cl_amd_device_attribute_query",
+                           CL_MAKE_VERSION(1, 0, 0));
+}
+
 static void parse_type(void)
 {
     static const char *const names[] = {"cpu", "gpu", "accelerator", "custom"};
@@ -207,6 +217,8 @@ static bool parse_device_field(const char *keyword)
         {"memory", .number = &device->memory},
         {"uuid", .parse = parse_uuid},
         {"pci", .parse = parse_pci},
+        {"amd_board", .parse = parse_amd_board},
+        {"reuses_events", .flag = &script.reuses_events},
         {"unavailable", .flag = &device->unavailable},
         {"kernel_time", .parse = parse_kernel_time},
         {"transfer_time", .number = &device->transfer_ns},

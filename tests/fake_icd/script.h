@@ -26,7 +26,7 @@ struct identity {
 struct device_model {
     struct identity identity;
     cl_device_type type;
-    const char *driver_version, *build_error, *build_log;
+    const char *driver_version, *build_error, *build_log, *amd_board;
     int64_t vendor_id, compute_units, clock_mhz, memory;
     cl_uchar uuid[16];
     cl_uint pci[4];
@@ -63,6 +63,7 @@ extern struct script {
     char driver[64]; /* this copy's name */
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count;
+    bool reuses_events;
 } script;
 
 void script_load(void);

@@ -1,5 +1,7 @@
 #include "model/catalog.h"
 
+#include "common/model/object.h"
+#include "common/settings/selector.h"
 #include "trace/facts.h"
 #include "trace/string_hash.h"
 
@@ -111,6 +113,7 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
         TRIMMED(name),
         TRIMMED(vendor),
         TRIMMED(version),
+        TRIMMED(board_name),
         TRIMMED(driver_version),
         TRIMMED(profile),
         TRIMMED(extensions),
@@ -124,6 +127,8 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
         NUMBER(max_work_group),
         NUMBER(timer_resolution),
     };
+    g_autofree char *title = g_strdup_printf(SELECTOR_BOARD_TITLE, device.board_name, device.name);
+    device.title = *device.board_name ? string_intern(title) : device.name;
     enter(catalog, DEVICE, catalog->devices, &device, sizeof device);
     struct device *entered = find(catalog, DEVICE, device.id);
     entered->root = device.parent ? device.parent->root : entered;
@@ -280,8 +285,21 @@ static void read_kernel_copy(struct catalog *catalog, const struct ocltrace_note
         kernel->copy_problem = text_of(note, "problem");
 }
 
+/* The types of object that a function may make or retain, of which only the name is known. */
+static uint32_t types_made_by(const char *name)
+{
+    if (g_str_has_prefix(name, "clEnqueue"))
+        return 1U << OBJECT_EVENT;
+    if (g_str_has_prefix(name, "clCommand"))
+        return 1U << OBJECT_COMMAND;
+    bool makes_none = g_str_has_prefix(name, "clRelease") || g_str_has_prefix(name, "clSet") ||
+                      g_str_has_prefix(name, "clUpdate") || g_str_has_prefix(name, "clIcd");
+    return makes_none ? 0 : UINT32_MAX;
+}
+
 static void read_unrecorded(struct catalog *catalog, const struct ocltrace_note *note)
 {
+    catalog->unseen_types |= types_made_by(ocltrace_text(note, "name"));
     struct unrecorded function = {text_of(note, "name"), text_of(note, "reason")};
     g_ptr_array_add(catalog->unrecorded, POOL_COPY(catalog->pool, &function));
 }

@@ -31,9 +31,11 @@ struct device {
     const struct device *root;   /* never NULL: itself, unless it is a sub-device */
     uint64_t type;               /* CL_DEVICE_TYPE_* bits */
     const char *name;            /* without the blanks that drivers pad it with */
+    const char *board_name;      /* which only AMD's drivers give */
+    const char *title;           /* for people: both of those */
     const char *vendor, *version, *driver_version, *profile, *extensions;
     const char *uuid; /* in hexadecimal */
-    const char *pci;
+    const char *pci;  /* without the domain, if the driver did not give it */
     bool available;
     uint64_t vendor_id, compute_units, global_memory, local_memory, max_work_group,
         timer_resolution;
@@ -98,6 +100,9 @@ struct unrecorded {
 struct catalog {
     const struct ocltrace_process *process;
     GPtrArray *loaders, *platforms, *devices, *programs, *builds, *kernels, *unrecorded;
+    /* A bit for each enum object_type that an unrecorded function may have made. A released handle
+     * of such a type may be alive again, so nothing can be said of it. */
+    uint32_t unseen_types;
     struct catalog_index *index;
     struct pool *pool;
 };

@@ -107,6 +107,34 @@ static bool is_same_device(const struct device *a, const struct device *b)
            (*a->pci || a->index == b->index || machine_device_has_uuid(a));
 }
 
+static bool addresses_fit(const struct device *a, const struct device *b)
+{
+    return *a->pci && *b->pci &&
+           (g_str_has_suffix(a->pci, b->pci) || g_str_has_suffix(b->pci, a->pci));
+}
+
+/* An address that lacks its domain may fit a card in each of several. */
+static bool has_rival(const struct machine_device *device, const struct device *other)
+{
+    EACH_PTR(const struct machine_device, sibling, device->platform->devices)
+        if (sibling != device && addresses_fit(sibling->facts, other))
+            return true;
+    return false;
+}
+
+static bool has_one_address(const struct machine_device *first, const struct machine_device *second)
+{
+    const struct device *a = first->facts, *b = second->facts;
+    bool has_domain = strchr(a->pci, ':') != strrchr(a->pci, ':');
+    return (a->pci == b->pci && has_domain) ||
+           (addresses_fit(a, b) && !has_rival(first, b) && !has_rival(second, a));
+}
+
+bool machine_addresses_differ(const struct device *a, const struct device *b)
+{
+    return *a->pci && *b->pci && !addresses_fit(a, b);
+}
+
 /* Some drivers give all cards of a model one UUID, and the partitions of a card share its address,
  * so each kind of evidence is trusted only where the other does not speak against it. */
 enum machine_evidence machine_same_hardware(const struct machine_device *first,
@@ -117,7 +145,7 @@ enum machine_evidence machine_same_hardware(const struct machine_device *first,
     if (cpus || first->platform == second->platform)
         return cpus == 2 ? EVIDENCE_CPU : EVIDENCE_NONE;
     if (*a->pci && *b->pci)
-        return a->pci == b->pci ? EVIDENCE_PCI : EVIDENCE_NONE;
+        return has_one_address(first, second) ? EVIDENCE_PCI : EVIDENCE_NONE;
     return machine_device_has_uuid(a) && a->uuid == b->uuid ? EVIDENCE_UUID : EVIDENCE_NONE;
 }
 
@@ -250,5 +278,5 @@ bool machine_device_is_cpu(const struct machine_device *device)
 struct selector_device machine_device_for_selector(const struct machine_device *device)
 {
     return (struct selector_device){device->facts->type, device->platform->index, device->index,
-                                    device->facts->name, device->platform->facts->name};
+                                    device->facts->title, device->platform->facts->name};
 }

@@ -76,6 +76,7 @@ enum machine_evidence { EVIDENCE_NONE, EVIDENCE_CPU, EVIDENCE_PCI, EVIDENCE_UUID
 enum machine_evidence machine_same_hardware(const struct machine_device *first,
                                             const struct machine_device *second);
 
+bool machine_addresses_differ(const struct device *a, const struct device *b);
 bool machine_device_has_uuid(const struct device *device);
 bool machine_device_is_cpu(const struct machine_device *device);
 struct selector_device machine_device_for_selector(const struct machine_device *device);

@@ -1,6 +1,7 @@
 #include "trace/privacy.h"
 
 #include "common/api/opencl.h"
+#include "common/settings/wine.h"
 #include "trace/process.h"
 
 #include <string.h>
@@ -19,11 +20,11 @@ bool privacy_covers_value(const struct ocltrace_param *param, size_t size)
 }
 
 /* A server may overwrite its own name with a title that holds its arguments. So a name ends at its
- * first blank, unless it is how the executable's path ends. */
+ * first blank, unless it is how the executable's path ends, or that of a Windows program. */
 static void cut_title(struct ocltrace_field *name, const char *executable)
 {
     const char *rest = name->text + (g_str_has_prefix(name->text, "./") ? 2 : 0);
-    if (!name->is_text || g_str_has_suffix(executable, rest))
+    if (!name->is_text || g_str_has_suffix(executable, rest) || wine_is_loader(executable))
         return;
     name->length = strcspn(name->text, " \t");
     ((char *)name->text)[name->length] = '\0';

@@ -165,6 +165,34 @@ static void call_other_functions(void)
     MUST(EXT(clTerminateContextKHR)(rig.context));
 }
 
+static void call_unregistered_functions(void)
+{
+    size_t size, sizes[2] = {0};
+    cl_program program = rig.program;
+    MUST(EXT(clEnqueueReadGlobalVariableINTEL)(rig.queue, program, "g", CL_TRUE, 8, 4, host,
+                                               NO_EVENTS));
+    MUST(EXT(clEnqueueWriteGlobalVariableINTEL)(rig.queue, program, "g", CL_FALSE, 6, 2, host,
+                                                NO_EVENTS));
+    MUST(EXT(clGetDeviceGlobalVariablePointerINTEL)(rig.device, program, "g", NULL,
+                                                    &(void *){NULL}));
+    MUST(EXT(clGetDeviceFunctionPointerINTEL)(rig.device, program, "f", answer));
+    MADE(EXT(clCreateImageWithPropertiesINTEL)(rig.context, NULL, CL_MEM_READ_ONLY, &rgba, &picture,
+                                               NULL, NULL));
+    MUST(EXT(clGetKernelSuggestedLocalWorkSizeINTEL)(rig.queue, rig.kernel, 2, offsets, global_size,
+                                                     sizes));
+    MUST(EXT(clGetKernelMaxConcurrentWorkGroupCountINTEL)(rig.queue, rig.kernel, 2, offsets,
+                                                          local_size, &size));
+    MUST(EXT(clEnqueueNDCountKernelINTEL)(rig.queue, rig.kernel, 2, offsets, global_size,
+                                          local_size, NO_EVENTS));
+    MUST(EXT(clEnqueueCopyBufferP2PAMD)(rig.queue, buffer, other_buffer, 4, 8, 310, NO_EVENTS));
+    MUST(EXT(clEnqueueWriteSignalAMD)(rig.queue, buffer, 5, 16, NO_EVENTS));
+    MUST(EXT(clEnqueueWaitSignalAMD)(rig.queue, buffer, 5, NO_EVENTS));
+    MUST(EXT(clEnqueueMakeBuffersResidentAMD)(rig.queue, 1, &buffer, CL_TRUE, host, NO_EVENTS));
+    MADE(EXT(clConvertImageAMD)(rig.context, image, &rgba, NULL));
+    MADE(EXT(clGetPlaneFromImageAMD)(rig.context, image, 1, NULL));
+    MADE(EXT(clCreateBufferFromImageAMD)(rig.context, image, NULL));
+}
+
 void call_extension_functions(void)
 {
     call_command_buffer_functions();
@@ -172,5 +200,6 @@ void call_extension_functions(void)
     call_unified_memory_functions();
     call_intel_functions();
     call_arm_functions();
+    call_unregistered_functions();
     call_other_functions();
 }

@@ -16,13 +16,23 @@ const char *hardware_noun(uint64_t type)
 const char *hardware_phrase(const struct machine_device *device)
 {
     return words_intern("the %s \"%s\" (%s)", hardware_noun(device->facts->type),
-                        device->facts->name, device->id);
+                        device->facts->title, device->id);
+}
+
+/* Two drivers may offer one card, and give nothing to compare. */
+static bool may_be_same(const struct machine_device *first, const struct machine_device *second)
+{
+    const struct device *a = first->facts, *b = second->facts;
+    return first->hardware != second->hardware && first->platform != second->platform &&
+           hardware_noun(a->type) == hardware_noun(b->type) &&
+           (a->vendor_id == b->vendor_id || a->name == b->name) && !machine_addresses_differ(a, b);
 }
 
 bool hardware_is_idle(const struct machine_device *device)
 {
     EACH_PTR(const struct machine_device, other, device->machine->devices)
-        if (other->hardware == device && other->ran)
+        if (other->ran &&
+            (other->hardware == device || (device->facts->vendor_id && may_be_same(device, other))))
             return false;
     return (device->facts->type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) &&
            device->facts->available && device->hardware == device;
@@ -65,15 +75,6 @@ void hardware_find(const struct machine *machine, GPtrArray *findings)
     EACH_PTR(const struct machine_device, device, machine->devices)
         if (device->hardware == device)
             find_for(machine, device, findings);
-}
-
-/* Two drivers may offer one card, and give nothing to compare. */
-static bool may_be_same(const struct machine_device *first, const struct machine_device *second)
-{
-    const struct device *a = first->facts, *b = second->facts;
-    return first->hardware != second->hardware && first->platform != second->platform &&
-           hardware_noun(a->type) == hardware_noun(b->type) &&
-           (a->vendor_id == b->vendor_id || a->name == b->name) && !(*a->pci && *b->pci);
 }
 
 static const char *uncertainty(const struct machine *machine)

@@ -27,7 +27,7 @@ static void advise_spreading(struct finding *finding, const struct machine_platf
     for (guint i = 0; i < platform->devices->len; i++) {
         const struct machine_device *device = platform->devices->pdata[i];
         const struct machine_device *first = platform->devices->pdata[0];
-        alike &= device->index == i && device->facts->name == first->facts->name;
+        alike &= device->index == i && device->facts->title == first->facts->title;
     }
     if (!alike) {
         finding->fix = "Give each rank a device of its own, with `ocltrace run --device ID`.";

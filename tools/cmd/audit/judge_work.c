@@ -18,7 +18,7 @@ static bool selects_only_its_like(const char *selector, const struct machine_dev
     EACH_PTR(const struct machine_device, other, machine->devices) {
         struct selector_device described = machine_device_for_selector(other);
         if (selector_matches(selector, &described) &&
-            (other->facts->name != device->facts->name || other->platform != device->platform))
+            (other->facts->title != device->facts->title || other->platform != device->platform))
             return false;
     }
     return selector_matches(selector, &wanted);
@@ -27,7 +27,7 @@ static bool selects_only_its_like(const char *selector, const struct machine_dev
 /* An id comes last, because it changes with the loader and with each driver installed. */
 const char *judge_selector(const struct machine_device *device)
 {
-    const char *selectors[] = {selector_type_word(device->facts->type), device->facts->name,
+    const char *selectors[] = {selector_type_word(device->facts->type), device->facts->title,
                                device->platform->facts->name, device->id};
     size_t i = 0;
     while (i + 1 < G_N_ELEMENTS(selectors) && !selects_only_its_like(selectors[i], device))
@@ -74,14 +74,14 @@ static void advise_move(audit *self, const struct usage *usage, const struct mac
     else if (!has_failed(usage, device))
         audit_advise(self,
                      by_type ? words_intern("To run it on the %s", noun)
-                             : words_intern("To run it on \"%s\"", device->facts->name),
+                             : words_intern("To run it on \"%s\"", device->facts->title),
                      CHANGES({SETTING_device, selector}), usage);
 }
 
 static bool has_working_twin(const struct machine *machine, const struct machine_device *device)
 {
     EACH_PTR(const struct machine_device, other, machine->devices)
-        if (other->ran && other->facts->name == device->facts->name)
+        if (other->ran && other->facts->title == device->facts->title)
             return true;
     return false;
 }
@@ -145,7 +145,7 @@ static const char *say_where(const audit *self)
             g_ptr_array_add(places, (void *)words_intern("%s%s", hardware_phrase(device),
                                                          audit_on_host(self, machine)));
             words_addf(models, "the %s \"%s\"", hardware_noun(device->facts->type),
-                       device->facts->name);
+                       device->facts->title);
         }
     }
     EACH_PTR(const struct usage, usage, self->programs)

@@ -86,7 +86,7 @@ static void add_process_rows(const struct page *page, table *rows, const struct 
         words_intern("%s (pid %" G_GUINT64_FORMAT ")", process->program, process->pid);
     EACH_PTR(const struct usage_device, use, usage->used) {
         const struct machine_device *device = use->identity;
-        TABLE_ROW(rows, rank, host, name, words_intern("%s %s", device->id, device->facts->name),
+        TABLE_ROW(rows, rank, host, name, words_intern("%s %s", device->id, device->facts->title),
                   hardware_address(device), units_count(use->launches).text);
     }
     if (!usage->ran || usage->ran_unplaced)
@@ -113,7 +113,7 @@ static void print_reasons_of(const struct page *page, const struct usage *usage,
 {
     const struct machine_device *device = use->identity;
     g_autoptr(GPtrArray) reasons = reasons_for(usage, use);
-    GString *key = g_string_new(device->facts->name);
+    GString *key = g_string_new(device->facts->title);
     EACH_PTR(const char, reason, reasons)
         g_string_append(key, reason);
     if (!g_hash_table_add(told, g_string_free(key, FALSE)) || !reasons->len ||

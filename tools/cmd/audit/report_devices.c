@@ -39,7 +39,7 @@ void report_device_table(const struct machine *machine, bool with_use, FILE *out
         EACH_PTR(const struct machine_device, device, platform->devices)
             TABLE_ROW(rows, words_intern("%s%s", device->id, device->ran ? " *" : ""),
                       selector_type_word(device->facts->type),
-                      words_intern("  %s", device->facts->name),
+                      words_intern("  %s", device->facts->title),
                       with_use ? report_device_use(device) : "");
     }
     table_print(rows, out, TEXT_INDENT);
@@ -55,7 +55,7 @@ static void print_device(const struct machine_device *device, bool with_extensio
 {
     const struct device *facts = device->facts;
     int indent = 2 * TEXT_INDENT;
-    text_styled(out, TEXT_STRONG, TEXT_INDENT, "Device %s: %s", device->id, facts->name);
+    text_styled(out, TEXT_STRONG, TEXT_INDENT, "Device %s: %s", device->id, facts->title);
     print_property(out, indent, "type",
                    words_intern("%s%s", selector_type_word(facts->type),
                                 facts->available ? "" : ", not available"));

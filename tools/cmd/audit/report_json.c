@@ -47,6 +47,7 @@ static json_t *device_json(const struct machine *machine, const struct machine_d
                     MEMBER("seen", (bool)(device->given || device->in_context)),
                     FIELD(device, hidden), FIELD(facts, available), FIELD(facts, vendor),
                     FIELD(facts, version), FIELD(facts, profile), FIELD(facts, driver_version),
+                    MEMBER("board_name", *facts->board_name ? facts->board_name : NULL),
                     FIELD(facts, compute_units), MEMBER("memory_bytes", facts->global_memory),
                     MEMBER("uuid", *facts->uuid ? facts->uuid : NULL),
                     MEMBER("pci", *facts->pci ? facts->pci : NULL),

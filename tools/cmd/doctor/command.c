@@ -12,7 +12,8 @@ enum { KEY_TIMEOUT = COMMAND_FIRST_LONG_KEY, KEY_ROOT };
 
 static const struct argp_option options[] = {
     {"timeout", KEY_TIMEOUT, "TIME", 0, "How long each probe may take (default 15s)", 0},
-    {"root", KEY_ROOT, "DIRECTORY", 0, "Read /dev, /proc and /sys under this directory", 0},
+    {"root", KEY_ROOT, "DIRECTORY", 0,
+     "Look for /dev, /proc, /sys and vendors' own directories under this one", 0},
     {0},
 };
 

@@ -51,6 +51,9 @@ void doctor_examine_unregistered(struct doctor *doctor);
 /* GPUs, device nodes and NVIDIA's kernel module. */
 void doctor_examine_host(struct doctor *doctor);
 
+/* A new list of the paths under the root that match a shell pattern, which may have braces. */
+GPtrArray *doctor_find_paths(const struct doctor *doctor, const char *pattern);
+
 /* Reports a file that the loader cannot read or will misread. Returns whether it did. */
 bool doctor_judge_icd_file(struct doctor *doctor, struct doctor_driver *driver);
 

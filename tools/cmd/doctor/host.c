@@ -13,15 +13,16 @@
 
 #define NVIDIA_LIBRARY "libnvidia-opencl.so"
 
-enum { PCI_DISPLAY_CLASS = 0x03, NVIDIA_VENDOR = 0x10de };
+enum { PCI_DISPLAY_CLASS = 0x03, PCI_ACCELERATOR_CLASS = 0x12 };
+enum { NVIDIA_VENDOR = 0x10de, AMD_VENDOR = 0x1002, INTEL_VENDOR = 0x8086 };
 
 static const struct gpu_vendor {
     uint64_t id;
     const char *name, *driver;
 } gpu_vendors[] = {
     {NVIDIA_VENDOR, "NVIDIA", "nvidia-opencl-icd on Debian, libnvidia-compute on Ubuntu"},
-    {0x1002, "AMD", "ROCm's OpenCL runtime, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi"},
-    {0x8086, "Intel", "intel-opencl-icd"},
+    {AMD_VENDOR, "AMD", "ROCm's OpenCL runtime, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi"},
+    {INTEL_VENDOR, "Intel", "intel-opencl-icd"},
 };
 
 static const char *under_root(const struct doctor *doctor, const char *path)
@@ -29,7 +30,7 @@ static const char *under_root(const struct doctor *doctor, const char *path)
     return words_intern("%s%s", doctor->root, path);
 }
 
-static GPtrArray *find_paths(const struct doctor *doctor, const char *pattern)
+GPtrArray *doctor_find_paths(const struct doctor *doctor, const char *pattern)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     glob_t found;
@@ -60,13 +61,44 @@ static bool offers_gpu_of(const struct doctor *doctor, uint64_t vendor)
 static GPtrArray *gpus_on_bus(const struct doctor *doctor, uint64_t vendor)
 {
     GPtrArray *addresses = g_ptr_array_new();
-    g_autoptr(GPtrArray) paths = find_paths(doctor, "/sys/bus/pci/devices/*");
+    g_autoptr(GPtrArray) paths = doctor_find_paths(doctor, "/sys/bus/pci/devices/*");
     EACH_PTR(const char, path, paths) {
         uint64_t class = read_number(path, "class") >> 16;
-        if (class == PCI_DISPLAY_CLASS && read_number(path, "vendor") == vendor)
+        /* AMD's Instinct cards are accelerators. Intel's are NPUs, which have no OpenCL. */
+        bool is_gpu =
+            class == PCI_DISPLAY_CLASS || (class == PCI_ACCELERATOR_CLASS && vendor == AMD_VENDOR);
+        if (is_gpu && read_number(path, "vendor") == vendor)
             words_add(addresses, string_intern(basename(path)));
     }
     return addresses;
+}
+
+/* Whether one is of Gen8, Gen9 or Gen11, going by the first byte of its PCI device id. */
+static bool has_legacy_intel_gpu(const struct doctor *doctor, const GPtrArray *addresses)
+{
+    static const uint8_t families[] = {0x16, 0x19, 0x1a, 0x31, 0x3e, 0x45,
+                                       0x4e, 0x59, 0x5a, 0x8a, 0x98, 0x9b};
+    EACH_PTR(const char, address, addresses) {
+        const char *path = under_root(doctor, words_intern("/sys/bus/pci/devices/%s", address));
+        if (memchr(families, (uint8_t)(read_number(path, "device") >> 8), sizeof families))
+            return true;
+    }
+    return false;
+}
+
+/* Mesa's drivers need only the render node. */
+static void examine_amd_node(struct doctor *doctor, enum finding_severity severity)
+{
+    const char *node = under_root(doctor, "/dev/kfd");
+    if (!doctor_find_driver(doctor, "libamdocl") || g_file_test(node, G_FILE_TEST_EXISTS))
+        return;
+    struct finding *finding =
+        findings_add(doctor->findings, severity, "amd-kfd-missing",
+                     "There is no %s, which ROCm's OpenCL driver needs.", node);
+    finding->fix =
+        "Start a container with --device /dev/kfd --device /dev/dri. On a host, load the "
+        "kernel's driver:";
+    finding->command = "sudo modprobe amdgpu";
 }
 
 /* Beside a GPU that works, one that has no driver is most often an integrated one, left unused. */
@@ -78,14 +110,21 @@ static void examine_vendor(struct doctor *doctor, const struct gpu_vendor *vendo
     bool has_another = false;
     for (size_t i = 0; i < G_N_ELEMENTS(gpu_vendors); i++)
         has_another |= offers_gpu_of(doctor, gpu_vendors[i].id);
-    findings_add(doctor->findings, has_another ? FINDING_WARNING : FINDING_FAULT, "gpu-not-offered",
+    enum finding_severity severity = has_another ? FINDING_WARNING : FINDING_FAULT;
+    const char *driver = vendor->driver;
+    if (vendor->id == AMD_VENDOR)
+        examine_amd_node(doctor, severity);
+    if (vendor->id == INTEL_VENDOR && has_legacy_intel_gpu(doctor, addresses))
+        driver = "intel-opencl-icd-legacy1, since intel-opencl-icd dropped Gen8 to Gen11 in "
+                 "version 24.35";
+    findings_add(doctor->findings, severity, "gpu-not-offered",
                  "The PCI bus has %s from %s (%s), but no platform offers one.%s",
                  words_count(addresses->len, "GPU"), vendor->name, words_join(addresses),
                  doctor_visibility_sentence())
         ->fix =
         words_intern("If no other finding explains it, install its OpenCL driver: %s. A container "
                      "must also be started with the GPU.",
-                     vendor->driver);
+                     driver);
 }
 
 static void report_denied(struct doctor *doctor, const char *path, int error)
@@ -119,7 +158,7 @@ static void examine_nodes(struct doctor *doctor)
     /* NVIDIA's driver needs no render node. */
     bool render_matters = !offers_gpu_of(doctor, NVIDIA_VENDOR);
     g_autoptr(GPtrArray) paths =
-        find_paths(doctor, "/dev/{dri/renderD*,kfd,nvidia[0-9]*,nvidiactl,nvidia-uvm}");
+        doctor_find_paths(doctor, "/dev/{dri/renderD*,kfd,nvidia[0-9]*,nvidiactl,nvidia-uvm}");
     EACH_PTR(const char, path, paths) {
         if (!render_matters && g_str_has_prefix(basename(path), "renderD"))
             continue;

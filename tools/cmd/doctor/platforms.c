@@ -82,8 +82,12 @@ static void report_empty(struct doctor *doctor, const struct machine_platform *p
     else if (g_str_equal(name, "rusticl"))
         explain_rusticl(finding);
     if (!finding->fix)
-        finding->fix = "Its driver found no hardware that it can use. If this machine has none, "
-                       "that is harmless.";
+        finding->fix =
+            finding->severity == FINDING_FAULT
+                ? "Its driver found no hardware that it can use. If no other finding says why, "
+                  "install the driver for this machine's GPU, or PoCL for its CPU."
+                : "Its driver found no hardware that it can use. If this machine has none, that is "
+                  "harmless.";
 }
 
 void doctor_examine_platforms(struct doctor *doctor)

@@ -4,17 +4,20 @@
 #include "trace/string_hash.h"
 
 #define SYSTEM_DIRECTORY "/etc/OpenCL/vendors"
+#define INTEL_PLACES "/usr/{,local/}{lib/x86_64-linux-gnu,lib64,lib}/intel-opencl"
 
-static const struct {
+static const struct known_driver {
     const char *library, *file;
+    const char *places; /* where its packages put it, if the dynamic linker does not look there */
 } known_drivers[] = {
-    {"libnvidia-opencl.so.1", "nvidia.icd"},
-    {"libamdocl64.so", "amdocl64.icd"},
-    {"libigdrcl.so", "intel.icd"},
-    {"libintelocl.so", "intel-cpu.icd"},
-    {"libpocl.so.2", "pocl.icd"},
-    {"libRusticlOpenCL.so.1", "rusticl.icd"},
-    {"libMesaOpenCL.so.1", "mesa.icd"},
+    {"libnvidia-opencl.so.1", "nvidia.icd", NULL},
+    {"libamdocl64.so", "amdocl64.icd", "/opt/rocm*/{lib,opencl/lib}"},
+    {"libigdrcl.so", "intel.icd", INTEL_PLACES},
+    {"libigdrcl_legacy1.so", "intel_legacy1.icd", INTEL_PLACES},
+    {"libintelocl.so", "intel-cpu.icd", NULL},
+    {"libpocl.so.2", "pocl.icd", NULL},
+    {"libRusticlOpenCL.so.1", "rusticl.icd", NULL},
+    {"libMesaOpenCL.so.1", "mesa.icd", NULL},
 };
 
 /* "libpocl.so" for "/usr/lib/libpocl.so.2.10.0". */
@@ -58,19 +61,18 @@ static void examine_system_directory(struct doctor *doctor, GPtrArray *stems)
     }
 }
 
-static void examine_library(struct doctor *doctor, const char *library, const char *file)
+/* `library` is what an .icd file should say, and `found` where it is. */
+static void report_library(struct doctor *doctor, const char *library, const char *found,
+                           const char *file, bool may_load)
 {
-    g_autoptr(probe) search = probe_locate(library);
-    if (search->end != PROBE_FINISHED)
-        return;
     const char *location = registry_location(&doctor->loader_rules);
     bool is_directory = g_file_test(location, G_FILE_TEST_IS_DIR);
     const char *directory = is_directory ? location : doctor->loader_rules.directory;
-    g_autoptr(inventory) alone = doctor_probe_only(doctor, &library, 1);
+    g_autoptr(inventory) alone = may_load ? doctor_probe_only(doctor, &library, 1) : NULL;
     guint devices = alone ? alone->machine->devices->len : 0;
     struct finding *finding = findings_add(
         doctor->findings, devices ? FINDING_FAULT : FINDING_WARNING, "unregistered-driver",
-        "The driver %s is installed, but no .icd file names it.%s", search->answer,
+        "The driver %s is installed, but no .icd file names it.%s", found,
         devices ? words_intern(" It would add %s.", words_count(devices, "device")) : "");
     g_autofree char *path = g_build_filename(directory, file, NULL);
     const char *writing = doctor_register_command(library, path);
@@ -78,6 +80,21 @@ static void examine_library(struct doctor *doctor, const char *library, const ch
     finding->command =
         is_directory ? writing
                      : words_intern("sudo mkdir -p %s && %s", words_shell(directory), writing);
+}
+
+/* A library under another root is not this machine's, and is never loaded. */
+static void examine_driver(struct doctor *doctor, const struct known_driver *driver)
+{
+    g_autoptr(probe) search = probe_locate(driver->library);
+    if (search->end == PROBE_FINISHED) {
+        report_library(doctor, driver->library, search->answer, driver->file, true);
+    } else if (driver->places) {
+        g_autoptr(GPtrArray) paths =
+            doctor_find_paths(doctor, words_intern("%s/%s", driver->places, driver->library));
+        const char *path = paths->len ? paths->pdata[0] : NULL;
+        if (path)
+            report_library(doctor, path + strlen(doctor->root), path, driver->file, !*doctor->root);
+    }
 }
 
 void doctor_examine_unregistered(struct doctor *doctor)
@@ -89,6 +106,6 @@ void doctor_examine_unregistered(struct doctor *doctor)
     for (size_t i = 0; i < G_N_ELEMENTS(known_drivers); i++) {
         const char *stem = stem_of(known_drivers[i].library);
         if (!doctor_find_driver(doctor, stem) && !g_ptr_array_find(elsewhere, stem, NULL))
-            examine_library(doctor, known_drivers[i].library, known_drivers[i].file);
+            examine_driver(doctor, &known_drivers[i]);
     }
 }

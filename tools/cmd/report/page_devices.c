@@ -57,7 +57,7 @@ static void write_device(const struct html_page *page, const struct machine_devi
     MARKUP(out,
            "<details $><summary><span class='faint'>$</span> <b>$</b> <span class='tag'>$</span> "
            "<span class='$'>$</span></summary><dl>",
-           device->ran ? "open" : "", device->id, facts->name, selector_type_word(facts->type),
+           device->ran ? "open" : "", device->id, facts->title, selector_type_word(facts->type),
            device->ran ? "tag good" : "faint", report_device_use(device));
     write_reasons(out, survey_programs(page->audit->survey, device->machine), device);
     write_property(out, "Busy", describe_busy_time(page, device));

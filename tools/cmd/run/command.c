@@ -4,6 +4,7 @@
 #include "cmd/run/own_command.h"
 #include "cmd/run/post_run.h"
 #include "common/settings/settings.h"
+#include "common/settings/wine.h"
 #include "host/census.h"
 #include "host/child.h"
 #include "host/destination.h"
@@ -76,13 +77,23 @@ static bool joins_outer_run(const struct settings *settings)
            strstr(preloads, "libocltrace");
 }
 
+/* What a trace is named after. */
+static const char *program_of(char **command)
+{
+    for (char **word = command + 1; wine_is_loader(command[0]) && *word; word++)
+        if (strlen(*word) > strlen(".exe") &&
+            !g_ascii_strcasecmp(strchr(*word, 0) - strlen(".exe"), ".exe"))
+            return wine_file_name(*word);
+    return command[0];
+}
+
 /* In the child, whose pid the path may hold. The path goes to `report`; an exec closes that, and
  * a failed one first sends a NUL, which marks the path as invalid. */
 static int become_program(char **command, GStrv environment, const struct settings *settings,
                           int report, int claim)
 {
     environment = own_command_add(environment, command, given[SETTING_output]);
-    char *path = destination_choose(settings->output, command[0]);
+    char *path = destination_choose(settings->output, program_of(command));
     if (!path || (!joins_outer_run(settings) && !destination_clear(&path, claim)) ||
         write(report, path, strlen(path)) < 0)
         return STATUS_TROUBLE;

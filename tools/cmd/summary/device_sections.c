@@ -61,8 +61,11 @@ void section_kernels(const struct page *page)
         add_variants(page, rows, kernel, all_ns, shows_timed);
     }
     const struct device_row *only = profile->devices->len == 1 ? profile->devices->pdata[0] : NULL;
-    section_print(page, only ? words_intern("Kernels on %s", only->name) : "Kernels", rows,
-                  profile->kernels->len);
+    section_print(
+        page,
+        only ? words_intern("Kernels on %s", only->device ? only->device->title : only->name)
+             : "Kernels",
+        rows, profile->kernels->len);
     print_footnote(page, summary_kernels_footnote(profile->kernels, page->most_rows));
 }
 
@@ -180,7 +183,8 @@ void section_devices(const struct page *page)
         return;
     text_heading(page->out, "Devices");
     EACH_FIRST(const struct device_row, row, profile->devices, page->most_rows) {
-        text_paragraph(page->out, TEXT_INDENT, "%s %s (%s, %s)", row->label, row->name,
+        text_paragraph(page->out, TEXT_INDENT, "%s %s (%s, %s)", row->label,
+                       row->device ? row->device->title : row->name,
                        selector_type_word(row->device ? row->device->type : 0), row->platform);
         if (row->busy_ns)
             print_busy_time(page, row);

@@ -37,7 +37,7 @@ static struct activity_device *device_of(struct activity *activity, const struct
     if (row)
         return row;
     row = g_new(struct activity_device, 1);
-    *row = device ? (struct activity_device){device->id, device->label, device->facts->name,
+    *row = device ? (struct activity_device){device->id, device->label, device->facts->title,
                                              .host = device->machine->host}
                   : (struct activity_device){"?", "?", "unknown device", .host = ""};
     row->kernels = g_hash_table_new(NULL, NULL);
