@@ -27,6 +27,14 @@ static bool has_trace_open(const char *pid)
     return false;
 }
 
+static bool is_program(const char *pid)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%s/cwd", pid);
+    g_autofree char *target = g_file_read_link(link, NULL);
+    return target && g_pattern_match_simple("*/ocltrace-bench-*", target);
+}
+
+/* Private memory only: what a program shares with its writer has a fixed size. */
 static void take_sample(void)
 {
     double program = 0, writers = 0;
@@ -34,10 +42,10 @@ static void take_sample(void)
     for (const char *pid; processes && (pid = g_dir_read_name(processes));) {
         g_autofree char *path = g_strdup_printf("/proc/%s/status", pid), *status = NULL;
         if (!g_ascii_isdigit(*pid) || !g_file_get_contents(path, &status, NULL, NULL) ||
-            !strstr(status, "VmRSS:"))
+            !strstr(status, "RssAnon:"))
             continue;
-        double bytes = 1024 * g_ascii_strtod(strstr(status, "VmRSS:") + strlen("VmRSS:"), NULL);
-        if (g_str_has_prefix(status, "Name:\tsoak\n"))
+        double bytes = 1024 * g_ascii_strtod(strstr(status, "RssAnon:") + strlen("RssAnon:"), NULL);
+        if (is_program(pid))
             program += bytes;
         else if (has_trace_open(pid))
             writers += bytes;
@@ -55,7 +63,7 @@ static void *watch_memory(void *unused)
 
 static void print_memory(const char *whose, GArray *samples)
 {
-    printf("  peak MB of the %s in each fifth of the run:", whose);
+    printf("  peak private MB of the %s in each fifth of the run:", whose);
     for (guint part = 0; part < PARTS; part++) {
         double peak = 0;
         for (guint i = samples->len * part / PARTS; i < samples->len * (part + 1) / PARTS; i++)
