@@ -436,3 +436,24 @@ bool graph_is_ordered(const struct graph_node *earlier, const struct graph_node 
     return second->clock.latest[first->chain] >= first->number || first->is_in_doubt ||
            second->is_in_doubt;
 }
+
+static bool sets_up_queue(const struct ocltrace_function *function, void *context G_GNUC_UNUSED)
+{
+    return function->api_class == CLASS_QUEUE && ocltrace_param_index(function, "properties") >= 0;
+}
+
+bool graph_has_choices(const struct ocltrace_process *process)
+{
+    struct ocltrace_facts *facts = ocltrace_facts_open(process);
+    struct ocltrace_events *events = ocltrace_events_open(facts, sets_up_queue, NULL);
+    bool has_choices = process->skipped_calls; /* among which its queues may have been made */
+    unsigned count = 0;
+    for (const struct ocltrace_event *event; !has_choices && (event = ocltrace_next(events));)
+        if (event->kind == OCLTRACE_CALL && !event->call.failed)
+            has_choices =
+                ++count > 1 || queue_flags(ocltrace_arg_by_name(&event->call, "properties")) &
+                                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    ocltrace_events_close(events);
+    ocltrace_facts_close(facts);
+    return has_choices;
+}

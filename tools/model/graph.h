@@ -40,6 +40,10 @@ void graph_waits(const struct graph_node *node, GPtrArray *waits);
  * an unset user event, after a wait for a semaphore, and beyond 32 commands side by side. */
 bool graph_is_ordered(const struct graph_node *earlier, const struct graph_node *later);
 
+/* False if the process has one queue, in order, so that all its commands are ordered. This skims
+ * its calls, at a fraction of the cost of a graph. */
+bool graph_has_choices(const struct ocltrace_process *process);
+
 /* ---- For the walk ---- */
 
 struct graph *graph_new(struct objects *objects);

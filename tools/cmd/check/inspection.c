@@ -179,15 +179,17 @@ static void begin(void *context, const struct walk *walk)
     if (walk->totals && walk->process->overwritten_calls)
         words_add(
             check->warnings,
-            "The trace no longer has the details of some calls. Faults, leaks and repeated builds "
-            "are judged over the whole run, and other waste only over the calls that are left.");
+            "The trace no longer has the details of some calls. Races are not judged. Other "
+            "faults, "
+            "leaks and repeated builds are judged over the whole run, and other waste only over "
+            "the calls that are left.");
     TELL_RULES(check, begin);
 }
 
-/* The rules ask what waits for what only where a process did not reach its end. */
+/* The rules ask what waits for what where a process did not reach its end, or may have a race. */
 static bool wants_graph(const struct ocltrace_process *process)
 {
-    return !process->exited;
+    return !process->exited || graph_has_choices(process);
 }
 
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)

@@ -41,6 +41,7 @@ struct occurrence {
 
     /* The rule's own. */
     uint64_t cost_ns, bytes, excused;
+    bool is_confirmed;
     GString *evidence; /* starts empty */
     const char *advice;
 
@@ -62,7 +63,7 @@ struct rule {
     size_t state_size, thread_size;
 
     /* Where calls were dropped, it reads the process's totals, and not the records that are left.
-     * A rule that finds faults must. */
+     * A rule that finds faults must, unless only the order of calls shows them. */
     bool reads_totals;
     size_t frames; /* that tell its occurrences apart, if not RULE_FRAMES */
     void (*begin)(struct inspection *in);
