@@ -15,6 +15,7 @@ enum {
 struct arguments {
     uint64_t kernel;   /* its handle */
     struct array list; /* of struct access, in order of index */
+    uint8_t is_set[MOST_ARGUMENTS / 8];
 };
 
 struct accesses {
@@ -102,14 +103,20 @@ static struct arguments *arguments_of(const struct accesses *accesses, const str
     return kernel ? table_find(&accesses->arguments, &kernel->handle) : NULL;
 }
 
-static struct array *list_for(struct accesses *accesses, const struct object *kernel)
+static struct arguments *obtain_arguments(struct accesses *accesses, const struct object *kernel)
 {
     struct arguments *arguments = arguments_of(accesses, kernel);
     if (!arguments) {
         arguments = heap_copy(&(struct arguments){.kernel = kernel->handle}, sizeof *arguments);
         table_add(&accesses->arguments, arguments);
     }
-    return &arguments->list;
+    return arguments;
+}
+
+bool accesses_is_set(const struct accesses *accesses, const struct object *kernel, unsigned index)
+{
+    const struct arguments *arguments = arguments_of(accesses, kernel);
+    return arguments && index < MOST_ARGUMENTS && isset(arguments->is_set, index);
 }
 
 void accesses_created(struct accesses *accesses, const struct object *object,
@@ -120,8 +127,11 @@ void accesses_created(struct accesses *accesses, const struct object *object,
     if (object->type != OBJECT_KERNEL)
         return;
     const struct arguments *cloned = arguments_of(accesses, kernel_of(accesses, call));
-    if (cloned && !arguments_of(accesses, object))
-        *list_for(accesses, object) = array_copy(&cloned->list, sizeof(struct access));
+    if (!cloned || arguments_of(accesses, object))
+        return;
+    struct arguments *clone = obtain_arguments(accesses, object);
+    clone->list = array_copy(&cloned->list, sizeof(struct access));
+    memcpy(clone->is_set, cloned->is_set, sizeof clone->is_set);
 }
 
 void accesses_forget(struct accesses *accesses, const struct object *object)
@@ -164,7 +174,9 @@ void accesses_update(struct accesses *accesses, const struct ocltrace_event *eve
     uint64_t index = call->args[1].number;
     if (!kernel || index >= MOST_ARGUMENTS)
         return;
-    struct array *list = list_for(accesses, kernel);
+    struct arguments *arguments = obtain_arguments(accesses, kernel);
+    struct array *list = &arguments->list;
+    setbit(arguments->is_set, index);
     size_t place = 0;
     while (place < list->count && ARRAY_AT(list, struct access, place).argument < index)
         place++;

@@ -2,8 +2,6 @@
 
 #include "common/api/opencl.h"
 
-#include <sys/param.h>
-
 /* The members of cl_image_desc. */
 enum { DESC_TYPE, DESC_WIDTH, DESC_HEIGHT, DESC_DEPTH, DESC_LAYERS, DESC_MEMORY = 9, DESC_COUNT };
 
@@ -44,34 +42,43 @@ static uint64_t pixel_size(uint64_t order, uint64_t type)
 }
 
 /* Members that an image's type does not use may hold anything. */
-static uint64_t described_pixels(const uint64_t *desc)
+static unsigned described_extent(const uint64_t *desc, uint64_t extent[3])
 {
-    switch (desc[DESC_MEMORY] ? 0 : desc[DESC_TYPE]) {
-    case CL_MEM_OBJECT_IMAGE1D:
-        return desc[DESC_WIDTH];
-    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
-        return desc[DESC_WIDTH] * desc[DESC_LAYERS];
-    case CL_MEM_OBJECT_IMAGE2D:
-        return desc[DESC_WIDTH] * desc[DESC_HEIGHT];
-    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
-        return desc[DESC_WIDTH] * desc[DESC_HEIGHT] * desc[DESC_LAYERS];
-    case CL_MEM_OBJECT_IMAGE3D:
-        return desc[DESC_WIDTH] * desc[DESC_HEIGHT] * desc[DESC_DEPTH];
-    default:
+    unsigned type = (unsigned)desc[DESC_TYPE];
+    bool is_line = type == CL_MEM_OBJECT_IMAGE1D || type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+    if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER)
         return 0;
-    }
+    extent[0] = desc[DESC_WIDTH];
+    extent[1] = is_line ? 1 : desc[type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? DESC_LAYERS : DESC_HEIGHT];
+    extent[2] = type == CL_MEM_OBJECT_IMAGE3D         ? desc[DESC_DEPTH]
+                : type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? desc[DESC_LAYERS]
+                                                      : 1;
+    return type;
+}
+
+unsigned image_size_extent(const struct ocltrace_call *call, uint64_t extent[3])
+{
+    const struct ocltrace_value *desc = ocltrace_arg_by_name(call, "image_desc");
+    extent[0] = extent[1] = extent[2] = 0;
+    if (desc->numbers && desc->count >= DESC_COUNT)
+        return described_extent(desc->numbers, extent);
+    if (ocltrace_param_index(call->function, "height") < 0)
+        return 0;
+    bool is_deep = ocltrace_param_index(call->function, "depth") >= 0;
+    extent[0] = ocltrace_arg_by_name(call, "width")->number;
+    extent[1] = ocltrace_arg_by_name(call, "height")->number;
+    extent[2] = is_deep ? ocltrace_arg_by_name(call, "depth")->number : 1;
+    return is_deep ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D;
 }
 
 uint64_t image_size_of(const struct ocltrace_call *call)
 {
     const struct ocltrace_value *format = ocltrace_arg_by_name(call, "image_format");
     const struct ocltrace_value *desc = ocltrace_arg_by_name(call, "image_desc");
-    if (!format->numbers || format->count < 2)
+    uint64_t extent[3];
+    if (!format->numbers || format->count < 2 ||
+        (desc->numbers && desc->count >= DESC_COUNT && desc->numbers[DESC_MEMORY]))
         return 0;
-    uint64_t size = pixel_size(format->numbers[0], format->numbers[1]);
-    if (desc->numbers && desc->count >= DESC_COUNT)
-        return size * described_pixels(desc->numbers);
-    uint64_t depth = ocltrace_arg_by_name(call, "depth")->number;
-    return size * ocltrace_arg_by_name(call, "width")->number *
-           ocltrace_arg_by_name(call, "height")->number * MAX(depth, 1);
+    image_size_extent(call, extent);
+    return pixel_size(format->numbers[0], format->numbers[1]) * extent[0] * extent[1] * extent[2];
 }

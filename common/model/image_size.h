@@ -5,3 +5,7 @@
 /* The bytes of pixels that a call which creates an image asks for. 0 for an image that is a view
  * of other memory, or whose format is not known. */
 uint64_t image_size_of(const struct ocltrace_call *call);
+
+/* Its size as a region would give it, with layers after the last dimension. Returns its
+ * cl_mem_object_type; or 0, with an extent of zeros, if the call does not tell. */
+unsigned image_size_extent(const struct ocltrace_call *call, uint64_t extent[3]);

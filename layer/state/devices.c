@@ -33,6 +33,9 @@ static const struct description_field fields[] = {
     {"local_memory", CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong)},
     {"max_allocation", CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong)},
     {"max_work_group", CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t)},
+    {"max_image_width", CL_DEVICE_IMAGE2D_MAX_WIDTH, sizeof(size_t)},
+    {"max_image_height", CL_DEVICE_IMAGE2D_MAX_HEIGHT, sizeof(size_t)},
+    {"base_alignment_bits", CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof(cl_uint)},
     {"timer_resolution", CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof(size_t)},
 };
 

@@ -3,6 +3,7 @@
 #include "record/hook.h"
 #include "state/completions.h"
 #include "state/labels.h"
+#include "state/refusals.h"
 
 #include <stdlib.h>
 
@@ -135,8 +136,10 @@ static void follow(struct call *call)
     if (call_role(call, ROLE_BLOCKING))
         *(struct queue **)hook_defer(call, drop_queue, sizeof(void *)) = objects_use(queue);
     hook_proceed(call);
-    if (call->status != CL_SUCCESS)
+    if (UNLIKELY(call->status != CL_SUCCESS)) {
+        refusals_note(call);
         return;
+    }
     if (UNLIKELY(!queue) && (queue = command->queue = queues_of_command(call)))
         command->mark = commands_mark(queue);
     labels_add(call, queue);
@@ -160,6 +163,8 @@ static void around(struct call *call)
     hook_proceed(call);
     if (call->status == CL_SUCCESS)
         labels_add(call, queues_of_command(call));
+    else
+        refusals_note(call);
 }
 
 HOOK(enqueues, .stage = STAGE_PROGRAM, .has_shortcut = true, .wants = call_enqueues,

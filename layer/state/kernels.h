@@ -7,9 +7,10 @@
 /* A kernel as users think of it: a name in some code, however many handles it has had. */
 struct kernel_function {
     uint32_t id;
-    unsigned uses;            /* under LOCK_OBJECTS */
-    uint64_t identity;        /* a hash of the code, the options and the name */
-    _Atomic uint64_t used_on; /* a bit for each of 64 devices */
+    unsigned uses;             /* under LOCK_OBJECTS */
+    uint64_t identity;         /* a hash of the code, the options and the name */
+    _Atomic uint64_t used_on;  /* a bit for each of 64 devices */
+    _Atomic unsigned refusals; /* a bit for each kind of error that has its note */
     struct lasting *notes;
     char name[];
 };

@@ -36,6 +36,26 @@ TEST_EACH(a_fallback_fails_the_expectation, G_N_ELEMENTS(cases))
         assert_matches(jq_text(finding, "message"), cases[_i].story);
 }
 
+static const char *const long_runs[][3] = {
+    {"second", "when 100", "only on the GPU \"Second\""},
+    {"host", "when 39000", "no kernel ran"},
+    {"same", "from 100", "no kernel ran"},
+    {"same", "when 100", NULL},
+};
+
+TEST_EACH(the_totals_tell_the_same_once_calls_are_dropped, G_N_ELEMENTS(long_runs))
+{
+    use_fake_driver(test_format(TWO_GPUS "fail clEnqueueNDRangeKernel -5 %s", long_runs[_i][1]));
+    RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .env = ARGS("OCLTRACE_MAX_SIZE=256K"),
+        .argv = ARGS(test_program("resilient"), long_runs[_i][0], "40000"));
+    ck_assert_int_gt(jq_int(OCLTRACE_JSON("summary", "t.oclt"), "processes/0/overwritten_calls"),
+                     0);
+    struct outcome *audit = EXPECT("gpu");
+    assert_status(audit, long_runs[_i][2] != NULL);
+    if (long_runs[_i][2])
+        assert_contains(audit->err, long_runs[_i][2]);
+}
+
 TEST(a_trace_of_launches_alone_shows_it_too)
 {
     use_fake_driver("fail clEnqueueNDRangeKernel -5 when 10");

@@ -163,7 +163,8 @@ static void read_failure(struct usage_scan *scan, const struct ocltrace_call *ca
     if (use)
         note_error(&use->error, error);
     note_error(&scan->usage->error, error);
-    if (call->function->action != ACTION_CREATE && call->function->action != ACTION_BUILD)
+    if (call->function->action != ACTION_CREATE && call->function->action != ACTION_BUILD &&
+        (call->function->action != ACTION_RELEASE || ocltrace_arg(call, 0)->number))
         note_error(&scan->usage->mistake, error);
     const struct landmark *landmark = scan->walk->landmark;
     stops_add_call(scan->usage, use, call, landmark ? landmark->last_ns : call->start_ns);

@@ -1,8 +1,9 @@
 /* What an error says about the call that returned it. */
 #pragma once
 
-#include "model/walk.h"
+#include "cmd/check/causes.h"
 
-/* Interned sentences, or NULL. The second uses the call's own numbers where they show the cause. */
+/* Interned sentences, or NULL. The first lists the causes that the specification gives for that
+ * function. The second names the cause instead, where the trace shows it. */
 const char *meanings_of_status(const char *function, int32_t status);
-const char *meanings_of_call(const struct walk *walk, const struct ocltrace_call *call);
+const char *meanings_of_call(const struct failure *failure);

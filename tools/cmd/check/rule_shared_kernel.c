@@ -126,7 +126,7 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
         call->failed || !rule_sees_every_call(in))
         return;
     const struct object *kernel =
-        objects_find(in->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
+        objects_look_up(in->walk->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
     if (!kernel || kernel->type != OBJECT_KERNEL || !kernel->references)
         return;
     if (function->action == ACTION_LAUNCH || function->action == ACTION_RECORD)
