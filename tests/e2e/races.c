@@ -66,6 +66,11 @@ TEST(a_race_on_a_real_driver_shows_both_commands)
                    ".*clEnqueueReadBuffer on queue#2 reads buffer#2, within bytes 4096 to 8191");
 }
 
+TEST(a_callback_gives_order_even_if_it_runs_at_once)
+{
+    assert_severity("unordered-access", "", ARGS(test_program("racing"), "write,a callback,b"));
+}
+
 TEST(a_trace_without_the_waits_shows_no_race)
 {
     use_fake_driver("");

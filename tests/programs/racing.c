@@ -3,6 +3,7 @@
  *
  *     read, write, map       a transfer           finish, barrier
  *     after                  the next command waits for the one before
+ *     callback               a read, from a callback on the command before, which has finished
  *     any other              a launch of that kernel; with a capital, from a binary
  *
  *     lo, hi      a half, by its offset     sub0, sub1     a half, as a sub-buffer
@@ -61,6 +62,30 @@ static cl_kernel new_kernel(char *name, cl_mem buffer, int from)
     return kernel;
 }
 
+struct later_read {
+    cl_command_queue queue;
+    cl_mem buffer;
+    atomic_int is_enqueued;
+};
+
+static void CL_CALLBACK read_now(cl_event event, cl_int status, void *data)
+{
+    static int value;
+    struct later_read *read = data;
+    (void)event, (void)status;
+    MUST(clEnqueueReadBuffer(read->queue, read->buffer, 0, 0, sizeof value, &value, 0, NULL, NULL));
+    read->is_enqueued = 1;
+}
+
+/* Drivers run the callback of a finished command at once. */
+static void read_in_callback(cl_event event, struct later_read *read)
+{
+    MUST(clFlush(rig.queue));
+    rig_sleep_ms(200);
+    MUST(clSetEventCallback(event, CL_COMPLETE, read_now, read));
+    MUST(!rig_await(&read->is_enqueued, 1, 30000));
+}
+
 static void enqueue(char *name, cl_command_queue queue, const char *part, cl_mem buffer, bool waits)
 {
     static int host[2][ITEMS];
@@ -75,6 +100,8 @@ static void enqueue(char *name, cl_command_queue queue, const char *part, cl_mem
         MUST(clFinish(queue));
     else if (strcmp(name, "barrier") == 0)
         MUST(clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL));
+    else if (strcmp(name, "callback") == 0)
+        read_in_callback(latest, &(struct later_read){queue, buffer, 0});
     else if (strcmp(name, "read") == 0)
         MUST(clEnqueueReadBuffer(queue, buffer, 0, offset, size, host[0], waits, list, &latest));
     else if (strcmp(name, "write") == 0)

@@ -6,6 +6,8 @@
 
 enum { MOST_PARAMETERS = 256, MOST_DECLARATION_TOKENS = 16, MOST_POSTFIXES = 8, MOST_DEPTH = 64 };
 
+enum { LONGEST_BODY = 1 << 16 }; /* in tokens; nothing is known of a longer one */
+
 static const char ASSIGNMENTS[] = "= += -= *= /= %= &= |= ^= <<= >>= ++ --";
 
 struct reading {
@@ -221,7 +223,7 @@ struct parameters *parameters_of(const GArray *tokens, const char *kernel)
         return NULL;
     }
     reading.body = open + open->span + 1;
-    reading.end = reading.body + reading.body->span;
+    reading.end = reading.body + (reading.body->span <= LONGEST_BODY ? reading.body->span : 0);
     reading.id = find_id(&reading);
     read_body(&reading);
     return g_realloc(all, sizeof *all + all->count * sizeof *all->at);

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_OF_A_STORAGE = 32, MOST_TOUCHES = 1 << 16 };
+enum { MOST_OF_A_STORAGE = 32, MOST_TOUCHES = 1 << 16, MOST_HELD = 256 };
 
 /* A kernel's source is read only once its launch meets another command. */
 struct touch {
@@ -29,6 +29,7 @@ struct races {
     GHashTable *storages;
     size_t touch_count;
     GArray *newest; /* the touches of that call */
+    GQueue held;    /* of struct meeting, oldest first; see take_call() */
     struct sources sources;
 };
 
@@ -36,6 +37,8 @@ struct meeting {
     enum conflict conflict;
     struct touch writer, other;
     struct footprint written, touched;
+    uint64_t stack; /* of the later command, as is the time */
+    int64_t time_ns;
 };
 
 static uint64_t key_of(enum object_type type, uint64_t number)
@@ -92,7 +95,7 @@ static void meet(struct inspection *in, const struct touch *writer, const struct
     struct footprint written = footprint_of(in, writer), touched = footprint_of(in, other);
     enum conflict conflict = conflict_between(&written, &touched);
     if (conflict > worst->conflict)
-        *worst = (struct meeting){conflict, *writer, *other, written, touched};
+        *worst = (struct meeting){conflict, *writer, *other, written, .touched = touched};
 }
 
 static bool repeats(const struct touch *old, const struct touch *new)
@@ -147,13 +150,13 @@ static void quote(GString *text, const struct touch *touch, const struct footpri
     g_string_append_c(text, '\n');
 }
 
-static void count(struct inspection *in, const struct work *work, const struct meeting *meeting)
+static void count(struct inspection *in, const struct meeting *meeting)
 {
     const struct touch *writer = &meeting->writer, *other = &meeting->other;
     struct occurrence_key key = {string_intern(writer->node->name),
                                  string_intern(other->node->name),
                                  {meeting->conflict, writer->node->queue == other->node->queue}};
-    struct occurrence *seen = rule_count(in, key, work->stack, work->call_start_ns);
+    struct occurrence *seen = rule_count(in, key, meeting->stack, meeting->time_ns);
     if (!seen->is_new)
         return;
     bool is_writer_first = writer->time_ns <= other->time_ns;
@@ -168,6 +171,31 @@ static void count(struct inspection *in, const struct work *work, const struct m
             : "The trace does not show which bytes each touches, so this is no fault if they keep "
               "apart. ",
         key.numbers[1] ? "a barrier between them" : "finish the first one's queue in between");
+}
+
+static void drop(struct meeting *meeting)
+{
+    graph_unref(meeting->writer.node);
+    graph_unref(meeting->other.node);
+    g_free(meeting);
+}
+
+static void count_held(struct inspection *in, guint left)
+{
+    for (GQueue *held = &((struct races *)in->state)->held; held->length > left;) {
+        count(in, held->head->data);
+        drop(g_queue_pop_head(held));
+    }
+}
+
+static void hold(struct inspection *in, struct meeting meeting, const struct work *work)
+{
+    meeting.stack = work->stack;
+    meeting.time_ns = work->call_start_ns;
+    graph_ref(meeting.writer.node);
+    graph_ref(meeting.other.node);
+    g_queue_push_tail(&((struct races *)in->state)->held, g_memdup2(&meeting, sizeof meeting));
+    count_held(in, MOST_HELD);
 }
 
 static struct touch touch_of(struct inspection *in, const struct work *work,
@@ -223,14 +251,20 @@ static void enqueued(struct inspection *in, const struct work *work)
         g_array_append_val(races->newest, touch);
     }
     if (worst.conflict)
-        count(in, work, &worst);
+        hold(in, worst, work);
     EACH_VAL(const struct touch, touch, races->newest)
         remember(races, *touch);
 }
 
+/* A callback may run, and enqueue, before the call that sets it returns and so comes to be read. */
 static void take_call(struct inspection *in, const struct ocltrace_event *event)
 {
-    ((struct races *)in->state)->call = &event->call;
+    struct races *races = in->state;
+    const struct ocltrace_call *call = races->call = &event->call;
+    for (struct meeting *newest; (newest = g_queue_peek_tail(&races->held)) &&
+                                 newest->time_ns >= call->start_ns &&
+                                 g_str_equal(call->function->name, "clSetEventCallback");)
+        drop(g_queue_pop_tail(&races->held));
 }
 
 static void released(struct inspection *in, struct object *object,
@@ -249,6 +283,7 @@ static void released(struct inspection *in, struct object *object,
 static void end(struct inspection *in)
 {
     struct races *races = in->state;
+    count_held(in, 0);
     g_hash_table_unref(races->storages);
     g_array_unref(races->newest);
     sources_clear(&races->sources);
