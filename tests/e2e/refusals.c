@@ -36,13 +36,14 @@ TEST(the_last_answers_are_shown_and_the_first_advice_works)
         {"numeric", GPU "version \"OpenCL 1.2\"\n", "CL_DEVICE_VERSION = \"OpenCL 1.2\"",
          "CL_DEVICE_VERSION=OpenCL 3.0"},
         {"doubles", GPU "extensions all\n", "extensions, without cl_khr_fp64", "+=cl_khr_fp64"},
+        {"late", GPU, "CL_DEVICE_DOUBLE_FP_CONFIG = the error", "+=cl_khr_fp64;"},
         {"memory", GPU, "CL_DEVICE_GLOBAL_MEM_SIZE = 1073741824", "CL_DEVICE_GLOBAL_MEM_SIZE=8G"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         if (cases[i][1])
             use_fake_driver(cases[i][1]);
         struct outcome *run = run_picky(cases[i][0]);
-        assert_status(run, 1);
+        ck_assert_int_ne(run->status, 0);
         assert_contains(run->err, "The last answer");
         assert_contains(verdict(), cases[i][2]);
         assert_contains(advice(0), cases[i][3]);

@@ -103,6 +103,8 @@ int main(int argc, char **argv)
         rig.queue = rig_new_queue(0);
         rig.counter = rig_new_counter();
         rig_run_once(rig_build(RIG_KERNEL("add")), "add");
+        if (strcmp(argv[1], "late") == 0 && !passes("doubles", rig.device))
+            abort();
         return 0;
     }
     return 1;

@@ -27,6 +27,9 @@ void judge_refusal(audit *self, const struct usage *usage);
 const char *judge_refused_device(audit *self, const struct usage *usage,
                                  const struct usage_device *use);
 
+/* The same for a program that had built code, and then stopped at an answer. */
+void judge_late_refusal(audit *self, const struct usage *usage);
+
 /* The first device that the program's loader has, of one of the types; or NULL. */
 const struct machine_device *judge_find_device(const struct machine *machine, uint64_t types);
 

@@ -46,20 +46,28 @@ static void offer_versions(struct trial *trial, const struct answer *answer,
               words_intern("%s=%s%s", queries_find(pair->text)->name, pair->prefix, versions[i]));
 }
 
-/* Programs test for doubles in any of these ways, and often in two. */
+/* The rule that would claim doubles where the answer denies them, or NULL. */
+static const char *claim_of_doubles(const struct answer *answer)
+{
+    const struct query_pair *pair = queries_pair(answer->query);
+    if (pair && pair->text == CL_DEVICE_EXTENSIONS)
+        return answer->status || answer_has_name(answer, "cl_khr_fp64")
+                   ? NULL
+                   : "CL_DEVICE_EXTENSIONS+=cl_khr_fp64";
+    if (!strstr(answer_name(answer), "DOUBLE") || answer_number(answer))
+        return NULL;
+    return words_intern("%s=%s", answer_name(answer),
+                        strstr(answer_name(answer), "WIDTH") ? "1" : "0x3f");
+}
+
+/* Programs often test for doubles in two ways. */
 static void offer_doubles(struct trial *trial)
 {
     g_autoptr(GString) rule = g_string_new(NULL);
     const struct answers *answers = &trial->use->answers;
-    for (const struct answer *each = answers->at; each < answers->at + answers->count; each++) {
-        const struct query_pair *pair = queries_pair(each->query);
-        if (pair && pair->text == CL_DEVICE_EXTENSIONS && !answer_has_name(each, "cl_khr_fp64"))
-            g_string_append(rule, ";CL_DEVICE_EXTENSIONS+=cl_khr_fp64");
-        else if (each->query == CL_DEVICE_DOUBLE_FP_CONFIG && !answer_number(each))
-            g_string_append(rule, ";CL_DEVICE_DOUBLE_FP_CONFIG=0x3f");
-        else if (strstr(answer_name(each), "VECTOR_WIDTH_DOUBLE") && !answer_number(each))
-            g_string_append_printf(rule, ";%s=1", answer_name(each));
-    }
+    for (const struct answer *each = answers->at; each < answers->at + answers->count; each++)
+        if (claim_of_doubles(each))
+            g_string_append_printf(rule, ";%s", claim_of_doubles(each));
     if (rule->len)
         offer(trial, "double precision, but its kernels can do without",
               words_intern("%s", rule->str + 1));
@@ -104,7 +112,7 @@ static void offer_for(struct trial *trial, const struct answer *answer)
         offer_versions(trial, answer, pair);
     else if (pair && pair->text == CL_DEVICE_EXTENSIONS && !answer->status)
         offer_extensions(trial, answer);
-    else if (strstr(answer_name(answer), "DOUBLE"))
+    else if (claim_of_doubles(answer))
         offer_doubles(trial);
     else if (answer->query == CL_DEVICE_GLOBAL_MEM_SIZE ||
              answer->query == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
@@ -202,4 +210,23 @@ void judge_refusal(audit *self, const struct usage *usage)
         if (sentence)
             words_add(self->sentences, sentence);
     }
+}
+
+/* Libraries ask for doubles only when they first need them. Any other answer that comes so late is
+ * too weak a clue. */
+void judge_late_refusal(audit *self, const struct usage *usage)
+{
+    const struct usage_device *use = usage->asked_last;
+    const GPtrArray *builds = usage->catalog->builds;
+    if (!use || !use->identity || !use->answers.count || !builds->len || usage->lacks_calls ||
+        usage->stuck_in || (usage->ran && usage->process->complete))
+        return;
+    const struct answer *newest = &use->answers.at[use->answers.count - 1];
+    const struct build *last = builds->pdata[builds->len - 1];
+    if (last->start_ns > usage->asked_last_ns || !claim_of_doubles(newest))
+        return;
+    g_autoptr(GPtrArray) answers = g_ptr_array_new();
+    g_ptr_array_add(answers, (void *)newest);
+    words_add(self->sentences, list_answers(answers, hardware_phrase(use->identity)));
+    offer_doubles(&(struct trial){self, usage, use, 0});
 }

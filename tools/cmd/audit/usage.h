@@ -69,10 +69,12 @@ struct usage {
     GArray *drivers;              /* of struct usage_driver */
     GArray *refusals;             /* of struct usage_request: each different one that failed */
     GHashTable *platform_answers; /* of struct answers, by platform */
-    uint64_t platforms_counted;   /* the most that a loader told it of */
-    unsigned given_count;         /* of devices */
-    uint64_t platform_room;       /* the longest list of platforms that it made room for */
-    uint64_t unplaced_launches;   /* on devices that the trace does not describe */
+    const struct usage_device *asked_last; /* of which it read an answer after its last enqueue */
+    int64_t asked_last_ns;
+    uint64_t platforms_counted; /* the most that a loader told it of */
+    unsigned given_count;       /* of devices */
+    uint64_t platform_room;     /* the longest list of platforms that it made room for */
+    uint64_t unplaced_launches; /* on devices that the trace does not describe */
     int64_t last_unplaced_ns;
     bool found_no_platform, asked_for_devices, made_context, ran, ran_unplaced;
     struct usage_error error;   /* the first, other than from a query or a request */

@@ -96,6 +96,8 @@ static void read_device_query(struct usage_scan *scan, const struct ocltrace_cal
 {
     struct usage_device *use = use_of_handle(scan, argument(call, "device"));
     struct usage_query query = {argument(call, "param_name"), call->start_ns};
+    scan->usage->asked_last = scan->walk->totals ? NULL : use;
+    scan->usage->asked_last_ns = call->start_ns;
     if (use)
         answers_add(&use->answers, scan->walk, call, ++scan->answer_count);
     if (!use || use->queries->len >= MOST_QUERIES)
@@ -243,6 +245,7 @@ static void note_run(struct usage_scan *scan, const struct device *device, uint6
 
 void usage_scan_work(struct usage_scan *scan, const struct work *work)
 {
+    scan->usage->asked_last = NULL;
     for (size_t i = 0; i < work_launch_count(work); i++)
         note_run(scan, work->device, work_launch(work, i).count, work->call_start_ns,
                  work->call_start_ns);

@@ -50,6 +50,8 @@ void verdict_reach(audit *self, const struct ocltrace *trace, bool may_probe)
         judge_work(self);
     else
         judge_no_work(self);
+    if (self->programs->len)
+        judge_late_refusal(self, self->programs->pdata[self->programs->len - 1]);
     self->verdict = words_paragraph(self->sentences);
     judge_builds(self);
     EACH_PTR(const struct machine, machine, self->machines) {
