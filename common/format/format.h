@@ -47,7 +47,7 @@ enum chunk_kind {
 };
 
 /* The `stream` of a chunk of facts. A program can make programs and builds without end, so their
- * notes may have to give way. The others never do. */
+ * notes give way long before the others. */
 enum facts_stream { FACTS_NAMES, FACTS_BUILDS, FACTS_STREAMS };
 
 enum chunk_closed {

@@ -227,7 +227,8 @@ static inline bool is_premature(const struct streams *streams, const struct stre
            stream->oldest->pass == streams->pass;
 }
 
-void streams_read_calls(struct streams *streams, bool takes_all, streams_taker *take, void *context)
+void streams_read_calls(struct streams *streams, bool takes_all, size_t leaves, streams_taker *take,
+                        void *context)
 {
     struct array *waiting = &streams->waiting;
     for (size_t i = waiting->count; i-- > 0;) {
@@ -237,7 +238,7 @@ void streams_read_calls(struct streams *streams, bool takes_all, streams_taker *
     }
     for (size_t i = waiting->count / 2; i-- > 0;)
         sift_down(waiting, i);
-    while (waiting->count && (takes_all || streams->old_runs)) {
+    while (waiting->count && streams->held_bytes > leaves && (takes_all || streams->old_runs)) {
         struct stream *stream = ARRAY_AT(waiting, struct stream *, 0);
         if (!takes_all && is_premature(streams, stream))
             break;

@@ -61,8 +61,9 @@ void streams_count_repeats(const struct streams *streams, struct stream *stream,
                            struct durations *sums);
 
 /* Each gives its records to `take`, which returns false for one that is malformed. The second ends
- * a pass, and with `takes_all` also gives the records of that pass. */
+ * a pass, and with `takes_all` also gives the records of that pass. It stops early once no more
+ * than `leaves` bytes are held. */
 typedef bool streams_taker(void *context, struct stream *stream);
 void streams_read_facts(struct streams *streams, streams_taker *take, void *context);
-void streams_read_calls(struct streams *streams, bool takes_all, streams_taker *take,
+void streams_read_calls(struct streams *streams, bool takes_all, size_t leaves, streams_taker *take,
                         void *context);

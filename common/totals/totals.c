@@ -12,6 +12,7 @@
 #include "common/totals/bytes.h"
 #include "common/totals/notebook.h"
 #include "common/totals/outline.h"
+#include "common/totals/repeated_arguments.h"
 #include "common/totals/squeeze.h"
 #include "common/totals/streams.h"
 
@@ -43,6 +44,7 @@ struct totals {
     struct enqueues *enqueues;
     struct flight *flight;
     struct outline *outline;
+    struct repeated_arguments arguments;
     struct table early_times; /* of events whose enqueue a slow thread has yet to record */
     uint64_t epoch;           /* rises when a handle may have changed its meaning */
 };
@@ -137,14 +139,16 @@ static uint64_t span_ns(const struct totals *totals, uint64_t ticks)
 static void object_created(struct object *object, const struct ocltrace_call *call, void *context)
 {
     struct totals *totals = context;
+    totals->arguments.epoch += object->type != OBJECT_EVENT;
     enqueues_created(totals->enqueues, object, call);
     outline_created(totals->outline, object, call);
 }
 
 static void object_released(struct object *object, const struct ocltrace_call *call, void *totals)
 {
-    (void)object, (void)call;
+    (void)call;
     ((struct totals *)totals)->epoch++;
+    ((struct totals *)totals)->arguments.epoch += object->type != OBJECT_EVENT;
 }
 
 static void object_forgotten(struct object *object, void *context)
@@ -165,6 +169,7 @@ static void begin_calls(struct totals *totals)
 {
     struct objects_observer observer = {object_created, object_released, object_forgotten, totals};
     totals->objects = objects_create(notebook_for_objects(&totals->notebook), &observer);
+    totals->arguments.pointer_bytes = totals->notebook.pointer_bytes;
     totals->enqueues = enqueues_new(totals->objects);
     totals->flight =
         flight_new(&totals->process, (struct flight_observer){NULL, work_finished, totals});
@@ -257,6 +262,7 @@ static bool take_call(struct totals *totals, struct stream *stream, struct ocltr
         objects_update(totals->objects, event);
     meter_add_call(totals->meter, totals->objects, call);
     bool is_marked = outline_add_call(totals->outline, event, &stream->attempts);
+    repeated_arguments_note(&totals->arguments, totals->objects, call, is_marked);
     if (stream->head & RECORD_DEFINES)
         totals->epoch++;
     else if (!is_marked)
@@ -343,7 +349,9 @@ static bool take_record(void *context, struct stream *stream)
 {
     struct totals *totals = context;
     bool is_sound = true;
-    if (is_recent_query(totals, stream))
+    if (repeated_arguments_has(&totals->arguments, totals->objects, stream))
+        durations_add(&totals->calls[totals->arguments.kind], stream->duration);
+    else if (is_recent_query(totals, stream))
         streams_count_repeats(&totals->streams, stream,
                               &totals->calls[stream->head & RECORD_KIND_MASK]);
     else
@@ -372,7 +380,8 @@ static void follow_clock(struct totals *totals, const struct process_state *stat
     }
 }
 
-void totals_settle(struct totals *totals, const struct process_state *state, bool is_last)
+static void settle(struct totals *totals, const struct process_state *state, bool is_last,
+                   size_t leaves)
 {
     struct streams *streams = &totals->streams;
     if (!streams->held_bytes && !is_last)
@@ -382,12 +391,27 @@ void totals_settle(struct totals *totals, const struct process_state *state, boo
     streams_read_facts(streams, take_fact, totals);
     if (!totals->objects && (streams->waiting.count || is_last))
         begin_calls(totals);
-    streams_read_calls(streams, is_last, take_record, totals);
+    streams_read_calls(streams, is_last, leaves, take_record, totals);
     totals->digest.run.is_whole = is_last;
     if (is_last) {
         flight_flush(totals->flight);
         outline_list_leaks(totals->outline);
     }
+}
+
+void totals_settle(struct totals *totals, const struct process_state *state, bool is_last)
+{
+    settle(totals, state, is_last, 0);
+}
+
+void totals_settle_part(struct totals *totals, const struct process_state *state, size_t leaves)
+{
+    settle(totals, state, false, leaves);
+}
+
+size_t totals_backlog(const struct totals *totals)
+{
+    return totals->streams.held_bytes;
 }
 
 bool totals_changed(const struct totals *totals)

@@ -25,6 +25,12 @@ void totals_add(struct totals *totals, const struct chunk_header *header, const 
  * by now. With `is_last` it counts everything, and the totals are marked as whole. */
 void totals_settle(struct totals *totals, const struct process_state *state, bool is_last);
 
+/* The bytes of records that are held and not counted yet. */
+size_t totals_backlog(const struct totals *totals);
+
+/* In the place of totals_settle(): stops once the backlog is down to `leaves`. */
+void totals_settle_part(struct totals *totals, const struct process_state *state, size_t leaves);
+
 /* Whether totals_encode() would give something new. */
 bool totals_changed(const struct totals *totals);
 

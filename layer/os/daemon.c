@@ -234,7 +234,7 @@ void daemon_yield(void)
     cpu_set_t all;
     memset(&all, 0xff, sizeof all);
     sched_setaffinity(0, sizeof all, &all);
-    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+
     (void)!chdir("/");
 }
 

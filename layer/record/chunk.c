@@ -39,7 +39,9 @@ void chunk_begin(struct spool *fresh, size_t size)
 {
     spool = fresh;
     unit_count = size / SPOOL_UNIT;
-    refused_at = closed_count = returned_count = 0;
+    refused_at = 0;
+    closed_count = 0;
+    returned_count = 0;
     memset(used, 0, sizeof used);
     toggle(0, SPOOL_FIRST_UNIT);
 }

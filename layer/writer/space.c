@@ -12,15 +12,18 @@ enum {
     DISK_RESERVE_SHARE = 20,        /* ...or one part in so many of a small disk */
     SMALLEST_CHUNK = 2 * FORMAT_ALIGNMENT,
     CHUNKS_IN_CAP = 64,
+    ESSENTIAL_CHUNKS = 6, /* of names: the first, which describe most functions and devices */
     REFUSAL_NS = 500 * 1000 * 1000,
     HOPELESS_NS = 100 * 1000 * 1000,
 };
 
 /* In eighths of the cap. */
 enum {
+    COPIES_EIGHTHS = 1, /* second copies are made while so little is kept */
     START_EIGHTHS = 2,  /* the first calls, which only OCLTRACE_RING lets go */
     BUILDS_EIGHTHS = 2, /* the notes of builds are kept while so little is */
     BLOBS_EIGHTHS = 5,  /* and blobs */
+    NAMES_EIGHTHS = 6,  /* and names, after a process's first chunks of them */
     DETAIL_EIGHTHS = 7, /* only what is kept makes the file longer than this */
 };
 
@@ -88,6 +91,11 @@ uint64_t space_measure(struct space *space)
     return most - smaller(space->file->header.kept, most);
 }
 
+bool space_is_ample(struct space *space)
+{
+    return space->file->header.kept < eighths(find_limits(space).cap, COPIES_EIGHTHS);
+}
+
 bool space_disk_has_room(struct space *space)
 {
     return !was_refused_lately(space) &&
@@ -97,13 +105,15 @@ bool space_disk_has_room(struct space *space)
 bool space_is_essential(const struct chunk_header *header)
 {
     return header->kind == CHUNK_PROCESS || header->kind == CHUNK_TOTALS ||
-           (header->kind == CHUNK_FACTS && header->stream == FACTS_NAMES);
+           (header->kind == CHUNK_FACTS && header->stream == FACTS_NAMES &&
+            header->sequence < ESSENTIAL_CHUNKS);
 }
 
 static bool is_to_be_kept(const struct chunk_header *header, uint64_t kept, uint64_t cap)
 {
+    unsigned of_facts = header->stream == FACTS_NAMES ? NAMES_EIGHTHS : BUILDS_EIGHTHS;
     unsigned share = header->kind == CHUNK_BLOB    ? BLOBS_EIGHTHS
-                     : header->kind == CHUNK_FACTS ? BUILDS_EIGHTHS
+                     : header->kind == CHUNK_FACTS ? of_facts
                                                    : 0;
     return space_is_essential(header) || kept + header->size <= eighths(cap, share);
 }

@@ -25,6 +25,9 @@ bool space_is_essential(const struct chunk_header *header);
 /* Works out `largest_chunk`. Returns how many more bytes of blobs can be kept. */
 uint64_t space_measure(struct space *space);
 
+/* Whether there is room for luxuries. */
+bool space_is_ample(struct space *space);
+
 bool space_disk_has_room(struct space *space);
 
 /* Finds at least `header->size` bytes and puts the header there, with no content. It settles the

@@ -7,8 +7,7 @@
 
 enum {
     MOST_WAITING = 32 << 20,
-    MOST_REMEMBERED = 4 << 20, /* and as much again of what is essential */
-    COPIED_CHUNKS = 6,         /* of facts: the first, which describe most functions and devices */
+    MOST_REMEMBERED = 4 << 20, /* and as much again of names */
 };
 
 static void list_init(struct parcel_list *list)
@@ -67,7 +66,9 @@ static void drop(struct store *store, struct parcel *parcel)
 
 static void retire(struct store *store, struct parcel *parcel)
 {
-    uint64_t most = (space_is_essential(&parcel->header) ? 2 : 1) * (uint64_t)MOST_REMEMBERED;
+    bool has_names = parcel->header.kind == CHUNK_FACTS && parcel->header.stream == FACTS_NAMES;
+    uint64_t most = (has_names ? 2 : 1) * (uint64_t)MOST_REMEMBERED;
+    store->own.lost_records += has_names && !parcel->header.is_kept; /* as they will be, in time */
     store->own.closed_calls += parcel->header.calls;
     if (parcel->header.kind == CHUNK_BLOB && parcel->header.is_kept)
         store->blob_bytes += parcel->header.committed;
@@ -244,7 +245,7 @@ bool store_state(struct store *store, struct process_state state)
 void store_copy(struct store *store, const struct parcel *parcel)
 {
     const struct chunk_header *header = &parcel->header;
-    if (!space_is_essential(header) || header->sequence >= COPIED_CHUNKS || !parcel->stored)
+    if (!space_is_essential(header) || !parcel->stored || !space_is_ample(&store->space))
         return;
     struct parcel *copy = parcel_new(header, header->committed);
     if (!copy)

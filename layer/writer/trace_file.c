@@ -11,7 +11,8 @@
 
 enum {
     LOCK_PAUSE_NS = 50 * 1000,
-    LOCK_TRIES = 100,
+    LOCK_WAIT_NS = 20 * 1000 * 1000,
+    LAST_LOCK_WAIT_NS = 1000 * 1000 * 1000,
     REFILL_NS = 100 * 1000 * 1000,
     SMALLEST_TRACE = 4 << 10
 };
@@ -118,13 +119,18 @@ static bool move_aside(struct trace_file *file)
                : trace_file_fail(file, LOSS_SYSTEM_ERROR);
 }
 
+/* A later pass can try again, but at exit it is worth waiting for a neighbour that is only slow. */
 static bool take_lock(struct trace_file *file)
 {
-    for (int i = 0; !files_try_lock(file->fd, FORMAT_LOCK_SPACE); i++) {
-        if (i == LOCK_TRIES)
+    while (!files_try_lock(file->fd, FORMAT_LOCK_SPACE)) {
+        uint64_t now = clock_ns(CLOCK_MONOTONIC);
+        if (!file->locked_out_ns)
+            file->locked_out_ns = now;
+        if (now - file->locked_out_ns > (file->is_hurried ? LAST_LOCK_WAIT_NS : LOCK_WAIT_NS))
             return trace_file_fail(file, LOSS_WRITER_STUCK);
         task_sleep(LOCK_PAUSE_NS);
     }
+    file->locked_out_ns = 0;
     return true;
 }
 

@@ -9,6 +9,7 @@ struct trace_file {
     struct file_header header; /* as it was when last locked */
     uint64_t epoch;            /* goes up whenever all that was written before is gone */
     uint64_t emptied_ns;       /* when it was found truncated, or 0 */
+    uint64_t locked_out_ns;    /* since when another has had the lock, or 0 */
     bool is_hurried;           /* the program is waiting to exit */
     bool is_final;             /* the program is over, so whoever removes the file wants no other */
     enum process_loss failure; /* why the last step failed */

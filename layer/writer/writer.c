@@ -24,7 +24,7 @@
 #define TOTALS_PERIOD_NS (1000 * MS)
 #define LAST_PATIENCE_NS (60000 * MS) /* for a stopped neighbour, once the process is gone */
 
-enum { BUSY_BYTES = 128 << 10 };
+enum { BUSY_BYTES = 128 << 10, COUNTED_AT_ONCE = 512 << 10, MOST_UNCOUNTED = 128 << 20 };
 
 struct pass {
     uint64_t now_ns, bytes;
@@ -134,12 +134,27 @@ static void move(struct pass *pass, enum chunk_kind kind)
     }
 }
 
-static void update_totals(const struct pass *pass)
+/* Counting a call can take longer than making it. It is done a little at a time and may fall
+ * behind, so that a burst never finds the spool full. */
+static void count(const struct pass *pass)
 {
     bool is_end = pass->is_last || pass->is_exit;
-    if (!has_final_totals)
+    uint64_t most = pass->stores_all ? pass->bytes + COUNTED_AT_ONCE : MOST_UNCOUNTED;
+    while (totals_backlog(totals) > most) {
+        totals_settle_part(totals, &pass->state, totals_backlog(totals) - COUNTED_AT_ONCE);
+        beat();
+    }
+    size_t backlog = totals_backlog(totals);
+    if (!pass->stores_all && backlog > COUNTED_AT_ONCE)
+        totals_settle_part(totals, &pass->state, backlog - COUNTED_AT_ONCE);
+    else if (!has_final_totals)
         totals_settle(totals, &pass->state, is_end);
     has_final_totals |= is_end;
+}
+
+static void update_totals(const struct pass *pass)
+{
+    count(pass);
     has_stale_totals |= totals_changed(totals);
     if (!has_stale_totals || (!pass->stores_all && pass->now_ns < totals_due_ns))
         return;
@@ -241,7 +256,7 @@ static void run_pass(struct pass *pass)
     struct process_state state = pass->state;
     if (is_worth_repeating()) {
         state.exit_ticks = 0;
-        if (pass->is_exit)
+        if (pass->is_exit && store.file.failure != LOSS_WRITER_STUCK)
             store_note_trouble(&store);
     }
     store_whole_state(state);
@@ -292,7 +307,8 @@ static void serve(void)
     run_pass(&pass);
     daemon_yield();
     for (uint64_t pause = ACTIVE_PAUSE_NS; !pass.is_last; pause = next_pause(&pass, pause)) {
-        if (spool->flushes == process_flushes && !daemon_is_prodded())
+        if (spool->flushes == process_flushes && !daemon_is_prodded() &&
+            totals_backlog(totals) <= COUNTED_AT_ONCE)
             segment_wait(&spool->bell, 0, pause);
         pass = begin_pass();
         run_pass(&pass);

@@ -94,6 +94,26 @@ TEST(builds_without_end_leave_room_for_the_newest_calls_and_their_names)
     assert_match_count(dumped_launches(), "clEnqueueNDRangeKernel.*last", 1);
 }
 
+TEST(names_without_end_leave_room_for_the_totals_and_the_newest_calls)
+{
+    use_fake_driver("");
+    record(ARGS(test_program("hardships"), "many_kernels", "10000"), ARGS("OCLTRACE_MAX_SIZE=1M"));
+    json_t *summary = OCLTRACE_JSON("summary", "t.oclt");
+    ck_assert_int_eq(jq_int(summary, "calls/name=clCreateKernel/count"), 10001);
+    ck_assert_ptr_nonnull(jq_find(summary, "warnings/id=lost"));
+    assert_match_count(dumped_launches(), "clEnqueueNDRangeKernel", STEPPED_LAUNCHES);
+}
+
+TEST_EACH(the_totals_follow_an_argument_that_is_set_again_and_again, 2)
+{
+    use_fake_driver("");
+    record(ARGS(test_program("hardships"), "swapped_argument", _i ? "20001" : "20000"),
+           ARGS("OCLTRACE_MAX_SIZE=256K"));
+    json_t *check = jq_parse(OCLTRACE("check", "--json", "t.oclt")->out);
+    ck_assert_ptr_nonnull(jq_find(check, "warnings/id=ring"));
+    ck_assert_int_eq(jq_find(check, "findings/id=released-argument") != NULL, _i);
+}
+
 TEST(a_follower_never_takes_a_turning_ring_for_damage)
 {
     use_fake_driver("");

@@ -207,12 +207,44 @@ static void work_after_exit(void)
     fputc('x', fopencookie(NULL, "w", (cookie_io_functions_t){.write = work_when_flushed}));
 }
 
+static void many_kernels(void)
+{
+    rig_setup();
+    for (long i = 0; i < mode_number; i++) {
+        char name[100], source[200];
+        snprintf(name, sizeof name, "k%080ld", i);
+        snprintf(source, sizeof source, "kernel void %s(global int *p) {}", name);
+        cl_program program = rig_build(source);
+        MUST(clReleaseKernel(rig_new_kernel(program, name, rig.counter)) ||
+             clReleaseProgram(program));
+    }
+    round_of_work();
+}
+
+/* The argument goes back and forth between two buffers, and one of them is released. With
+ * mode_number odd, that is the one that the launch is left with. */
+static void swapped_argument(void)
+{
+    rig_setup();
+    cl_mem buffers[] = {rig_new_counter(), rig.counter};
+    for (long i = 0; i < mode_number; i++)
+        for (int again = 0; again < 3; again++)
+            MUST(clSetKernelArg(rig.kernel, 0, sizeof(cl_mem), &buffers[i % 2]));
+    MUST(clReleaseMemObject(buffers[0]));
+    rig_launch(rig.queue, rig.kernel, NULL, NULL);
+    MUST(clFinish(rig.queue));
+}
+
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
-        MODE(stepped),         MODE(drop),          MODE(drop_in_child),    MODE(jail),
-        MODE(sandbox),         MODE(childless),     MODE(childless_reaper), MODE(pipe_end),
-        MODE(processes),       MODE(brief_threads), MODE(lasting_threads),  MODE(same_build),
+        MODE(stepped),          MODE(drop),
+        MODE(drop_in_child),    MODE(jail),
+        MODE(sandbox),          MODE(childless),
+        MODE(childless_reaper), MODE(pipe_end),
+        MODE(processes),        MODE(brief_threads),
+        MODE(lasting_threads),  MODE(same_build),
+        MODE(many_kernels),     MODE(swapped_argument),
         MODE(work_after_exit),
     };
     return modes_run(modes, COUNT(modes), argc, argv);

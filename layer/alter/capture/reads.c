@@ -77,7 +77,7 @@ static void read_region(struct reads *reads, size_t index, enum capture_moment m
 {
     const struct region *region = &reads->plan.regions[index];
     struct blob *blob = *blob_of(reads, index, moment);
-    for (size_t at = 0, size; at < region->size; at += size) {
+    for (size_t at = 0, size; blob && at < region->size; at += size) {
         size = region->size - at;
         size = region->kind != REGION_IMAGE && size > PIECE_BYTES ? PIECE_BYTES : size;
         struct step *step = malloc(sizeof *step);
