@@ -46,9 +46,9 @@ enum chunk_kind {
     CHUNK_FREE = 6,    /* (2) room for others */
 };
 
-/* The `stream` of a chunk of facts. A program can make programs and builds without end, so their
- * notes give way long before the others. */
-enum facts_stream { FACTS_NAMES, FACTS_BUILDS, FACTS_STREAMS };
+/* The `stream` of a chunk of facts. A program can make builds, kernels and stacks without end, so
+ * in a full trace their notes may have to give way, the last stream's first. */
+enum facts_stream { FACTS_PROCESS, FACTS_NAMES, FACTS_BUILDS, FACTS_STREAMS };
 
 enum chunk_closed {
     CHUNK_OPEN,

@@ -6,7 +6,7 @@
 #include "common/totals/bytes.h"
 
 /* Ids count up, so each program and build has a place until so many more have come. */
-enum { RECENT = 1024, MOST_ROWS = 1024, LONGEST_NOTE = 4096 };
+enum { RECENT = 1024, PROGRAMS_FOR_A_ROW = 4, LONGEST_NOTE = 4096 };
 
 struct recent_note {
     uint64_t id, likeness;
@@ -24,17 +24,19 @@ struct recent_build {
 };
 
 struct builds {
+    size_t most_rows;
     struct digest *digest;
     struct table rows;
     struct recent_note *programs[RECENT];
     struct recent_build *builds[RECENT];
 };
 
-struct builds *builds_new(struct digest *digest)
+struct builds *builds_new(struct digest *digest, size_t most_programs)
 {
     struct builds *builds = HEAP_NEW(struct builds);
     builds->digest = digest;
     builds->rows = TABLE_OF(struct like_builds, key);
+    builds->most_rows = most_programs / PROGRAMS_FOR_A_ROW;
     return builds;
 }
 
@@ -111,9 +113,10 @@ static struct like_builds *row_for(struct builds *builds, const struct recent_bu
     uint64_t key[] = {TABLE_HASH(build->outline, HASH_FIELDS(built, "status", "device_status")),
                       TABLE_HASH(build->note.likeness, build->program.likeness) | 1};
     struct like_builds *row =
-        built ? table_find_or_add(&builds->rows, order, key, sizeof *row, MOST_ROWS) : NULL;
+        built ? table_find_or_add(&builds->rows, order, key, sizeof *row, builds->most_rows) : NULL;
     key[1] = 0;
-    return row ? row : table_find_or_add(&builds->rows, order, key, sizeof *row, 2 * MOST_ROWS);
+    return row ? row
+               : table_find_or_add(&builds->rows, order, key, sizeof *row, 2 * builds->most_rows);
 }
 
 /* A build counts from its start, and moves to another row with each note of its end. */

@@ -8,7 +8,7 @@
 struct builds;
 
 /* It adds to the digest's `builds`, and frees them with itself. */
-struct builds *builds_new(struct digest *digest);
+struct builds *builds_new(struct digest *digest, size_t most_programs);
 void builds_free(struct builds *builds);
 
 /* Takes any note of the facts, with its record's body. The meter is told of builds in the

@@ -18,7 +18,8 @@ void streams_init(struct streams *streams, struct ocltrace_function *const *func
 {
     *streams =
         (struct streams){.by_number = TABLE_OF(struct stream, number), .functions = functions};
-    streams->facts[0].is_facts = streams->facts[1].is_facts = true;
+    for (size_t i = 0; i < FACTS_STREAMS; i++)
+        streams->facts[i].is_facts = true;
 }
 
 static void free_runs(struct stream *stream)
@@ -37,8 +38,8 @@ static void free_stream(void *stream)
 
 void streams_clear(struct streams *streams)
 {
-    free_runs(&streams->facts[0]);
-    free_runs(&streams->facts[1]);
+    for (size_t i = 0; i < FACTS_STREAMS; i++)
+        free_runs(&streams->facts[i]);
     table_clear(&streams->by_number, free_stream);
     array_clear(&streams->waiting);
 }
@@ -90,7 +91,7 @@ void streams_add(struct streams *streams, const struct chunk_header *header, con
     uint64_t number = header->stream;
     if (header->kind == CHUNK_FACTS) {
         if (size)
-            append_run(streams, &streams->facts[number == 1], header, bytes, size);
+            append_run(streams, &streams->facts[number % FACTS_STREAMS], header, bytes, size);
         return;
     }
     struct stream *stream = table_find(&streams->by_number, &number);
@@ -161,7 +162,7 @@ static inline bool advance(struct streams *streams, struct stream *stream)
 
 void streams_read_facts(struct streams *streams, streams_taker *take, void *context)
 {
-    for (struct stream *facts = streams->facts; facts < streams->facts + 2; facts++)
+    for (struct stream *facts = streams->facts; facts < streams->facts + FACTS_STREAMS; facts++)
         while (facts->oldest && advance(streams, facts))
             if (!take(context, facts))
                 abandon_chunk(streams, facts);

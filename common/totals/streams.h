@@ -38,7 +38,7 @@ struct stream {
 
 struct streams {
     struct table by_number;
-    struct stream facts[2]; /* those that are always kept, and the notes of builds */
+    struct stream facts[FACTS_STREAMS];
     struct array
         waiting; /* the addresses of the streams that have runs: a heap, once it is sorted */
     uint64_t pass;

@@ -73,7 +73,7 @@ struct totals *totals_new(uint64_t max_size)
     totals->latest_order = INT64_MIN;
     totals->epoch = 1;
     totals->limits = limits_for(max_size);
-    totals->builds = builds_new(&totals->digest);
+    totals->builds = builds_new(&totals->digest, totals->limits.programs);
     return totals;
 }
 

@@ -19,11 +19,20 @@ static struct lasting **unwritten = &first;
 
 static struct stream *stream_for(const struct note *note)
 {
-    static const char *const of_builds[] = {"program", "build", "built", "source-key", "binaries"};
-    for (size_t i = 0; i < COUNT_OF(of_builds) && !note->broken; i++)
-        if (note->bytes[0] == strlen(of_builds[i]) &&
-            !memcmp(note->bytes + 1, of_builds[i], note->bytes[0]))
-            return &streams[FACTS_BUILDS];
+    static const struct {
+        const char *name;
+        enum facts_stream stream;
+    } places[] = {
+        {"process", FACTS_PROCESS}, {"function", FACTS_PROCESS}, {"unrecorded", FACTS_PROCESS},
+        {"loader", FACTS_PROCESS},  {"driver", FACTS_PROCESS},   {"platform", FACTS_PROCESS},
+        {"device", FACTS_PROCESS},  {"choice", FACTS_PROCESS},   {"program", FACTS_BUILDS},
+        {"build", FACTS_BUILDS},    {"built", FACTS_BUILDS},     {"source-key", FACTS_BUILDS},
+        {"binaries", FACTS_BUILDS},
+    };
+    for (size_t i = 0; i < COUNT_OF(places) && !note->broken; i++)
+        if (note->bytes[0] == strlen(places[i].name) &&
+            !memcmp(note->bytes + 1, places[i].name, note->bytes[0]))
+            return &streams[places[i].stream];
     return &streams[FACTS_NAMES];
 }
 

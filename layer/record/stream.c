@@ -4,7 +4,7 @@
 #include "record/process.h"
 
 /* Chunks start small, so that thousands of brief threads and processes make a small file. */
-enum { FIRST_FACTS_CHUNK = 4 << 10, GROWTH_SHARE = 2, LONG_RECORD = 16 << 10 };
+enum { PROCESS_FACTS_CHUNK = 4 << 10, GROWTH_SHARE = 2, LONG_RECORD = 16 << 10 };
 
 static void detach(struct stream *stream)
 {
@@ -36,8 +36,9 @@ void stream_close(struct stream *stream)
 
 static size_t next_size(const struct stream *stream)
 {
-    uint64_t size =
-        stream->written / GROWTH_SHARE + (stream->idle.kind == CHUNK_FACTS ? FIRST_FACTS_CHUNK : 0);
+    bool describes_process =
+        stream->idle.kind == CHUNK_FACTS && stream->idle.stream == FACTS_PROCESS;
+    uint64_t size = describes_process ? PROCESS_FACTS_CHUNK : stream->written / GROWTH_SHARE;
     return size < SPOOL_LARGEST_CHUNK ? (size_t)size : SPOOL_LARGEST_CHUNK;
 }
 

@@ -12,19 +12,19 @@ enum {
     DISK_RESERVE_SHARE = 20,        /* ...or one part in so many of a small disk */
     SMALLEST_CHUNK = 2 * FORMAT_ALIGNMENT,
     CHUNKS_IN_CAP = 64,
-    ESSENTIAL_CHUNKS = 6, /* of names: the first, which describe most functions and devices */
+    ESSENTIAL_CHUNKS = 64, /* of a process's own facts; only sub-devices make more */
     REFUSAL_NS = 500 * 1000 * 1000,
     HOPELESS_NS = 100 * 1000 * 1000,
 };
 
 /* In eighths of the cap. */
 enum {
-    COPIES_EIGHTHS = 1, /* second copies are made while so little is kept */
     START_EIGHTHS = 2,  /* the first calls, which only OCLTRACE_RING lets go */
+    COPIES_EIGHTHS = 1, /* second copies are made while so little is kept */
     BUILDS_EIGHTHS = 2, /* the notes of builds are kept while so little is */
     BLOBS_EIGHTHS = 5,  /* and blobs */
-    NAMES_EIGHTHS = 6,  /* and names, after a process's first chunks of them */
-    DETAIL_EIGHTHS = 7, /* only what is kept makes the file longer than this */
+    NAMES_EIGHTHS = 6,  /* and names */
+    DETAIL_EIGHTHS = 7, /* only names and what is essential make the file longer than this */
 };
 
 struct limits {
@@ -105,13 +105,13 @@ bool space_disk_has_room(struct space *space)
 bool space_is_essential(const struct chunk_header *header)
 {
     return header->kind == CHUNK_PROCESS || header->kind == CHUNK_TOTALS ||
-           (header->kind == CHUNK_FACTS && header->stream == FACTS_NAMES &&
+           (header->kind == CHUNK_FACTS && header->stream == FACTS_PROCESS &&
             header->sequence < ESSENTIAL_CHUNKS);
 }
 
 static bool is_to_be_kept(const struct chunk_header *header, uint64_t kept, uint64_t cap)
 {
-    unsigned of_facts = header->stream == FACTS_NAMES ? NAMES_EIGHTHS : BUILDS_EIGHTHS;
+    unsigned of_facts = header->stream == FACTS_BUILDS ? BUILDS_EIGHTHS : NAMES_EIGHTHS;
     unsigned share = header->kind == CHUNK_BLOB    ? BLOBS_EIGHTHS
                      : header->kind == CHUNK_FACTS ? of_facts
                                                    : 0;
@@ -212,13 +212,22 @@ static uint64_t reuse(struct space *space, struct chunk_header *header)
     return run.start;
 }
 
+static uint64_t longest_file(const struct chunk_header *header, uint64_t cap)
+{
+    uint64_t detail = eighths(cap, DETAIL_EIGHTHS);
+    bool has_names = header->kind == CHUNK_FACTS && header->stream != FACTS_BUILDS;
+    if (space_is_essential(header))
+        return cap;
+    return has_names && header->is_kept ? detail + (cap - detail) / 4 : detail;
+}
+
 static uint64_t find_room(struct space *space, struct chunk_header *header)
 {
     struct trace_file *file = space->file;
     struct limits limits = find_limits(space);
     uint64_t end = file->header.allocated + header->size, offset = 0;
     header->is_kept = is_to_be_kept(header, file->header.kept, limits.cap);
-    if (end > (header->is_kept ? limits.cap : eighths(limits.cap, DETAIL_EIGHTHS)))
+    if (end > longest_file(header, limits.cap))
         trace_file_fail(file, limits.cap_cause);
     else if ((end > limits.disk && !space_is_essential(header)) || was_refused_lately(space))
         trace_file_fail(file, LOSS_DISK_FULL);

@@ -7,6 +7,7 @@
 
 enum {
     MOST_WAITING = 32 << 20,
+    COPIED_NAMES = 8,          /* chunks */
     MOST_REMEMBERED = 4 << 20, /* and as much again of names */
 };
 
@@ -66,7 +67,7 @@ static void drop(struct store *store, struct parcel *parcel)
 
 static void retire(struct store *store, struct parcel *parcel)
 {
-    bool has_names = parcel->header.kind == CHUNK_FACTS && parcel->header.stream == FACTS_NAMES;
+    bool has_names = parcel->header.kind == CHUNK_FACTS && parcel->header.stream != FACTS_BUILDS;
     uint64_t most = (has_names ? 2 : 1) * (uint64_t)MOST_REMEMBERED;
     store->own.lost_records += has_names && !parcel->header.is_kept; /* as they will be, in time */
     store->own.closed_calls += parcel->header.calls;
@@ -245,7 +246,10 @@ bool store_state(struct store *store, struct process_state state)
 void store_copy(struct store *store, const struct parcel *parcel)
 {
     const struct chunk_header *header = &parcel->header;
-    if (!space_is_essential(header) || !parcel->stored || !space_is_ample(&store->space))
+    bool has_first_names = header->kind == CHUNK_FACTS && header->stream == FACTS_NAMES &&
+                           header->sequence < COPIED_NAMES;
+    if (!(space_is_essential(header) || has_first_names) || !parcel->stored ||
+        !space_is_ample(&store->space))
         return;
     struct parcel *copy = parcel_new(header, header->committed);
     if (!copy)

@@ -7,6 +7,7 @@ static const struct {
 } stored[] = {
     {"tests/data/version1.oclt", "tests/data/version1.json"},
     {"tests/data/version1_pack.oclt", "tests/data/version1.json"},
+    {"tests/data/version2.oclt", "tests/data/version2.json"},
 };
 
 /* A later summary may have more keys, and another order. */
