@@ -50,7 +50,7 @@ void hooks_choose(void)
             call_roles[id][role] = (int8_t)api_find_role(id, role);
     }
     if (end_of_hooks - first_hook > MOST_HOOKS)
-        abort(); /* in every test, where the last hooks would be left out unnoticed */
+        __builtin_trap(); /* in every test, where the last hooks would be left out unnoticed */
     for (const struct hook *const *entry = first_hook; entry < end_of_hooks; entry++)
         if ((*entry)->begin)
             (*entry)->begin();

@@ -28,6 +28,7 @@ static const struct race commands[] = {
     {"fill,a,lo read,b,hi", ""},
     {"fill,a read,a", ""},
     {"fill,a after read,b", ""},
+    {"fill,a vendor,a read,b", ""},
     {"fill,a finish,a read,b", ""},
     {"fill,a finish,b read,b", "fault"},
     {"fill,o look,o", "fault"},

@@ -4,6 +4,7 @@
  *     read, write, map       a transfer           finish, barrier
  *     after                  the next command waits for the one before
  *     callback               a read, from a callback on the command before, which has finished
+ *     vendor                 fetches an enqueue function that ocltrace does not know
  *     any other              a launch of that kernel; with a capital, from a binary
  *
  *     lo, hi      a half, by its offset     sub0, sub1     a half, as a sub-buffer
@@ -100,6 +101,8 @@ static void enqueue(char *name, cl_command_queue queue, const char *part, cl_mem
         MUST(clFinish(queue));
     else if (strcmp(name, "barrier") == 0)
         MUST(clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL));
+    else if (strcmp(name, "vendor") == 0)
+        MUST(!clGetExtensionFunctionAddressForPlatform(rig.platform, "clEnqueueUnknownFAKE"));
     else if (strcmp(name, "callback") == 0)
         read_in_callback(latest, &(struct later_read){queue, buffer, 0});
     else if (strcmp(name, "read") == 0)

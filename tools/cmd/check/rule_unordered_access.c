@@ -235,6 +235,11 @@ static void enqueued(struct inspection *in, const struct work *work)
         rule_cannot_judge(in, "Races between commands are not judged, since calls are missing.");
         return;
     }
+    if (in->walk->catalog->unseen_types >> OBJECT_EVENT & 1) {
+        rule_cannot_judge(in, "Races between commands are not judged, since a function that is not "
+                              "recorded may have ordered them.");
+        return;
+    }
     if (races->touch_count > MOST_TOUCHES) {
         g_hash_table_remove_all(races->storages);
         races->touch_count = 0;
