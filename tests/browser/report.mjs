@@ -22,9 +22,12 @@ function reportOf(name, program, ...args) {
     return pathToFileURL(page).href;
 }
 
+/** A row of the tracer's own time may stand between the thread and the queue. */
+const QUEUE_ROW = "rows.findIndex((each) => each.kind === 'queue')";
+
 /** Where the middle of the first command is in the window. */
 const COMMAND_POSITION = `(() => {
-    const row = rows.find((each) => each.kind === "queue"), box = canvas.getBoundingClientRect();
+    const row = rows[${QUEUE_ROW}], box = canvas.getBoundingClientRect();
     return [box.left + xOf((row.pieces[0].start + row.pieces[0].end) / 2), box.top + row.top + 16];
 })()`;
 
@@ -74,7 +77,7 @@ const tests = {
         const whole = await browser.value(SHOWN);
         await browser.press("ArrowRight");
         assert.match(await browser.value(TIP), /^clGetPlatformIDs\n/);
-        await browser.press("ArrowDown", "Enter");
+        await browser.press(...Array(await browser.value(QUEUE_ROW)).fill("ArrowDown"), "Enter");
         assert.match(await browser.value(TIP), /^sc_add\n/);
         assert.ok(await browser.value(SHOWN) < whole / 2);
         await browser.press("ArrowDown");
@@ -121,9 +124,10 @@ const tests = {
 
     async "a large run shows merged pieces"(pages) {
         await browser.open(pages.large);
-        const counts = await browser.value("rows[1].pieces.map((piece) => piece.count)");
+        const counts = await browser.value(`rows[${QUEUE_ROW}].pieces.map((piece) => piece.count)`);
         assert.equal(counts.reduce((sum, count) => sum + count), 100001);
-        await browser.value(`choose({ row: 1, index: ${counts.findIndex((count) => count > 1)} })`);
+        const index = counts.findIndex((count) => count > 1);
+        await browser.value(`choose({ row: ${QUEUE_ROW}, index: ${index} })`);
         assert.match(await browser.value(TIP), /^[\d,]+ commands\n.*\nThe longest: sc_add, /);
     },
 };
