@@ -1,6 +1,7 @@
 /* The rules of the verdict, where real runs would put them at the mercy of the machine's load. */
 #include "model/bound.h"
 #include "cmd/summary/summary.h"
+#include "model/pool.h"
 #include "support/harness.h"
 
 #define MS UINT64_C(1000000)
@@ -21,7 +22,7 @@ static const struct {
 static struct profile *profile_of(size_t index)
 {
     struct profile *profile = profile_new(NULL, false);
-    struct device_row *device = g_new0(struct device_row, 1);
+    struct device_row *device = pool_keep(profile->pool, g_new0(struct device_row, 1), g_free);
     enum work_outcome outcome = runs[index].is_timed ? WORK_TIMED : WORK_UNWATCHED;
     g_ptr_array_add(profile->devices, device);
     profile->call_count = profile->outcomes[outcome] = runs[index].launches;
@@ -66,7 +67,7 @@ TEST(maps_that_copied_nothing_are_not_among_the_bytes_moved)
                                    .bytes = 1 << 30,
                                    .accounted_bytes = 1 << 30,
                                    .tally = {1, .total_ns = is_map ? 500 : 1000 * MS}};
-        g_ptr_array_add(profile->transfers, g_memdup2(&row, sizeof row));
+        g_ptr_array_add(profile->transfers, POOL_COPY(profile->pool, &row));
     }
     assert_contains(summary_verdict(profile), "moving 1.00 GiB in 1 transfer,");
     profile_free(profile);

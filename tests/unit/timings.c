@@ -2,6 +2,7 @@
 #include "cmd/diff/timings.h"
 
 #include "common/api/opencl.h"
+#include "model/pool.h"
 #include "support/harness.h"
 
 enum { TRIALS = 100, KERNEL_NS = 1000000 };
@@ -17,8 +18,8 @@ static struct profile *profile_of(const struct device_row *device, GRand *random
                                   struct weather weather)
 {
     struct profile *profile = profile_new(NULL, false);
-    struct command_row *row = g_new0(struct command_row, 1);
-    *row = (struct command_row){.name = "k", .device = device};
+    struct command_row *row = POOL_NEW(profile->pool, command_row, .name = "k", .device = device);
+    POOL_KEEP(profile->pool, &row->tally, tally_clear);
     for (int i = 0; i < launches; i++) {
         double delay = g_rand_double(random) < weather.slow_part
                            ? g_rand_double_range(random, 0, weather.slow_by)
