@@ -78,6 +78,10 @@ struct ocltrace_process {
     uint64_t
         overwritten_calls; /* recorded, but dropped since: by the cap, the ring or a full disk */
     bool cut_off; /* the file lacks its end: the writer was killed, or it is a copy of a live one */
+    /* As its writer saw it from outside; 0 if that is not known. */
+    int64_t seen_ns; /* when it was last seen alive, or was found dead */
+    uint64_t cpu_ns; /* of all its threads */
+    int signal;      /* that killed it */
 };
 
 /* Opens files, and the *.oclt files of directories. Returns NULL if one cannot be read at all.
@@ -218,6 +222,9 @@ struct ocltrace_thread {
     int64_t first_ns, last_ns;
     const struct ocltrace_function *in_call; /* the call that has not returned, or NULL */
     int64_t in_call_since_ns;
+    const struct ocltrace_call *unfinished; /* its inputs and `kernel`, if they were kept */
+    uint64_t in_callback; /* the handle of the event whose callback has not returned, or 0 */
+    int64_t in_callback_since_ns;
 };
 
 struct ocltrace_tally {

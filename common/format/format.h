@@ -114,6 +114,21 @@ enum process_loss {
     LOSS_WRITER_STUCK,    /* (2) */
 };
 
+/* What a process's writer sees of it from outside. */
+struct process_vitals {
+    uint64_t seen_ns; /* since the origin: when it was last seen alive, or was found dead */
+    uint64_t cpu_ns;
+    uint64_t waited_ns, spun_ns; /* sampled: time in waits, and how much of that it stayed awake */
+    uint32_t spinning_kind;      /* the function of the latest such wait */
+    uint32_t signal;             /* that killed it */
+};
+
+/* The newest command that is over, of those whose EXTRA_LANE names this lane, and since when. */
+struct process_lane {
+    uint64_t command, ticks;
+};
+enum { PROCESS_LANES = 8 };
+
 struct process_state {
     uint64_t origin_ticks;       /* one instant, on the clock of the records... */
     uint64_t origin_raw_ns;      /* ...on CLOCK_MONOTONIC_RAW... */
@@ -131,11 +146,13 @@ struct process_state {
     uint64_t dropped_chunks; /* that the writer could not store, or that went with the file */
     uint32_t flushes;        /* how many times the writer has caught up at a reader's request */
     uint32_t finished;       /* 1 once all is stored of a process that ended without exit() */
+    struct process_vitals vitals;
+    struct process_lane lanes[PROCESS_LANES];
 };
 
 _Static_assert(sizeof(struct file_header) == 64, "the file header's layout is fixed");
 _Static_assert(sizeof(struct chunk_header) == 96, "the chunk header's layout is fixed");
-_Static_assert(sizeof(struct process_state) == 104, "the process state's layout is fixed");
+_Static_assert(sizeof(struct process_state) == 272, "the process state's layout is fixed");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are not converted");
 
 /* A record opens with 16 bits: its kind, a flag, and the length of its body. */
@@ -153,6 +170,8 @@ enum record_kind {
     RECORD_TIMES = 2,
     RECORD_REPEATS = 3, /* stands for the like calls of a polling loop */
     RECORD_OWN_TIME = 4,
+    RECORD_ENTERED = 5,     /* the arguments of a call that is about to be made */
+    RECORD_CALLBACK = 6,    /* the thread enters or leaves one of the program's event callbacks */
     RECORD_FIRST_CALL = 16, /* from here on, a `function` note describes each kind */
 };
 
@@ -176,6 +195,7 @@ enum call_extra {
     EXTRA_STACK = 9,    /* a `stack` note's id */
     EXTRA_ALTERED = 10, /* 1: a setting changed what this call did */
     EXTRA_CUT = 11,     /* the index of an argument that had more elements than are kept */
+    EXTRA_LANE = 12,    /* from 1: the process's lane that shows when this command is over */
 };
 
 enum note_field { FIELD_NUMBER = 1, FIELD_SIGNED = 2, FIELD_BYTES = 3 };

@@ -57,7 +57,24 @@ struct leak {
     struct {
         uint64_t number, id;
     } examples[LEAK_EXAMPLES];
+    int64_t last_ns;
+    uint64_t created_ms; /* the sum of the times at which they were made */
 };
+
+static inline void leak_add(struct leak *leak, const struct object *object)
+{
+    if (!leak->count || object->created_ns > leak->last_ns)
+        leak->last_ns = object->created_ns;
+    if (!leak->count || object->created_ns < leak->first_ns)
+        leak->first_ns = object->created_ns;
+    if (leak->count < LEAK_EXAMPLES) {
+        leak->examples[leak->count].number = object->number;
+        leak->examples[leak->count].id = object->id;
+    }
+    leak->count++;
+    leak->bytes += object->size;
+    leak->created_ms += (uint64_t)(object->created_ns / 1000000);
+}
 
 /* Builds of one step that ended alike on the same devices. */
 struct like_builds {

@@ -234,14 +234,7 @@ static void count_leak(struct object *object, void *context)
                       outline->leaks.count < MOST_ROWS ? object->stack : 0};
     struct leak *leak =
         table_find_or_add(&outline->leaks, &outline->digest->leaks, key, sizeof *leak, SIZE_MAX);
-    if (!leak->count)
-        leak->first_ns = object->created_ns;
-    if (leak->count < LEAK_EXAMPLES) {
-        leak->examples[leak->count].number = object->number;
-        leak->examples[leak->count].id = object->id;
-    }
-    leak->count++;
-    leak->bytes += object->size;
+    leak_add(leak, object);
 }
 
 void outline_list_leaks(struct outline *outline)

@@ -10,6 +10,7 @@
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hook.h"
+#include "record/identity.h"
 #include "record/link.h"
 #include "record/process.h"
 
@@ -20,6 +21,7 @@ static void enter_child(void)
 {
     locks_reset();
     started = false;
+    identity_enter_child(configured);
     clock_mark_origin();
     process_forget();
     blob_forget();

@@ -11,15 +11,20 @@
 #include <time.h>
 #include <unistd.h>
 
+const char *task_stat_field(const char *line, int number)
+{
+    const char *at = strrchr(line, ')'); /* the end of field 2, a name that may have spaces */
+    for (int field = 2; at && field < number; field++)
+        at = strchr(at + 1, ' ');
+    return at ? at + 1 : NULL;
+}
+
 static uint64_t read_start_time(void)
 {
-    enum { START_TIME_FIELD = 22 };
     char status[1024];
     small_file_read("/proc/self/stat", status, sizeof status);
-    const char *at = strrchr(status, ')'); /* the end of field 2, a name that may have spaces */
-    for (int field = 2; at && field < START_TIME_FIELD; field++)
-        at = strchr(at + 1, ' ');
-    return at ? strtoull(at, NULL, 10) : 0;
+    const char *field = task_stat_field(status, TASK_STARTED_FIELD);
+    return field ? strtoull(field, NULL, 10) : 0;
 }
 
 struct task_process task_process(void)

@@ -14,6 +14,10 @@ struct task_process {
 
 struct task_process task_process(void);
 
+/* Where a field starts in a line of /proc/PID/stat, counting from 1; or NULL. */
+const char *task_stat_field(const char *line, int number);
+enum { TASK_STARTED_FIELD = 22 };
+
 /* Returns the thread's id. The name may lack its NUL. */
 uint32_t task_thread(char name[16]);
 

@@ -85,6 +85,13 @@ static void add_run_command(struct note *note)
     }
 }
 
+static bool is_forked_after_use;
+
+void identity_enter_child(bool parent_used_opencl)
+{
+    is_forked_after_use = parent_used_opencl;
+}
+
 struct note identity_describe(void)
 {
     struct task_process self = task_process();
@@ -95,6 +102,8 @@ struct note identity_describe(void)
     note_number(&note, "parent_pid", self.parent_pid);
     if (self.started)
         note_number(&note, "started", self.started);
+    if (is_forked_after_use)
+        note_number(&note, "forked_after_use", 1);
     note_text(&note, "host", self.host);
     note_text(&note, "directory", config.directory);
     add_command_line(&note);

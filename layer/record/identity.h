@@ -4,3 +4,5 @@
 
 /* The `process` note: who is running, where, and under which OpenCL-related variables. */
 struct note identity_describe(void);
+
+void identity_enter_child(bool parent_used_opencl);

@@ -74,6 +74,8 @@ static void describe(struct spool_setup *setup, uint64_t process)
     setup->host_hash = (uint32_t)hash_text(self.host) | 1;
     setup->boot_hash = (uint32_t)hash_text(*boot ? boot : self.host) | 1;
     setup->process = process;
+    setup->pid = self.pid;
+    setup->started = self.started;
     setup->max_size = config.settings.max_size;
     setup->is_ring = config.settings.ring;
     setup->is_privileged = config.privileged;

@@ -114,6 +114,16 @@ static void free_relay(struct relay *relay)
     free(relay);
 }
 
+/* A callback that never returns can hold up the driver, and with it the whole program. */
+static void note_callback(struct thread *thread, cl_event handle)
+{
+    uint8_t *at =
+        thread ? stream_begin(&thread->stream, RECORD_CALLBACK, clock_ticks(), VARINT_MAX_BYTES)
+               : NULL;
+    if (at)
+        stream_commit(&thread->stream, stream_put_number(at, (uintptr_t)handle));
+}
+
 static void CL_CALLBACK on_status(cl_event handle, cl_int status, void *argument)
 {
     struct relay *relay = argument;
@@ -121,8 +131,10 @@ static void CL_CALLBACK on_status(cl_event handle, cl_int status, void *argument
     callback_enter(&callback, relay->loader, handle);
     if (callback.thread && status <= CL_COMPLETE)
         complete_event(relay->event, callback.thread, status, clock_ticks());
+    note_callback(callback.thread, handle);
     callback_yield(&callback);
     relay->notify(handle, status, relay->user_data);
+    note_callback(callback.thread, callback.outer ? callback.outer->event : NULL);
     callback_leave(&callback);
     free_relay(relay);
 }

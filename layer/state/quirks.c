@@ -21,6 +21,7 @@ struct quirks quirks_of(const char *platform_name, cl_device_type type, struct q
         rusticl && !query_number(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof(size_t));
     return (struct quirks){
         .answers_freely = nvidia || pocl || intel_cpu,
+        .runs_in_process = (pocl && type & CL_DEVICE_TYPE_CPU) || intel_cpu,
         .has_costly_events = nvidia || rusticl,
         .runs_ptx = nvidia && sizeof(void *) == 8,
         .can_pause_profiling = nvidia && DRIVER(device.loader, clSetCommandQueueProperty),

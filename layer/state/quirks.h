@@ -7,6 +7,8 @@ struct quirks {
     /* Asking after a command has no effect. On other drivers it may flush the queue, add a marker
      * or block until the command is over. */
     bool answers_freely;
+    /* Kernels run on threads of this process, and a callback holds nothing up. */
+    bool runs_in_process;
     /* An event costs as much as a short command, so that only a sample can have one. */
     bool has_costly_events;
     /* NVIDIA: a program's binary is PTX text, and the device can write to host memory. */

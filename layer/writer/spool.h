@@ -28,7 +28,8 @@ struct spool_setup {
     uint32_t revision;
     uint32_t host_hash, boot_hash;
     uint64_t process;
-    uint64_t max_size; /* 0 for the default */
+    uint64_t pid, started; /* as in task_process() */
+    uint64_t max_size;     /* 0 for the default */
     bool is_ring, is_privileged;
     char census[48]; /* the value of OCLTRACE_CENSUS */
     char host[HOST_NAME_MAX + 1];

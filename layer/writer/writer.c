@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "os/daemon.h"
 #include "writer/intake.h"
+#include "writer/monitor.h"
 #include "writer/store.h"
 
 #include <stdio.h>
@@ -38,6 +39,7 @@ struct pass {
 static struct segment segment;
 static struct spool *spool;
 static struct intake intake;
+static struct monitor monitor;
 static struct store store;
 static struct totals *totals;
 static uint64_t totals_due_ns;
@@ -190,6 +192,7 @@ static struct pass begin_pass(void)
     pass.state = *(volatile struct process_state *)&spool->state;
     pass.state.flushes = reader_flushes;
     pass.state.finished = 0;
+    pass.state.vitals = monitor_look(&monitor, &intake, &pass.state, pass.stores_all, pass.is_last);
     return pass;
 }
 
@@ -326,6 +329,7 @@ void writer_run(struct segment shared)
         daemon_exit();
     intake_init(&intake, spool, shared.size, setup.process);
     daemon_begin("ocltrace-writer", &spool->started);
+    monitor_init(&monitor, &setup);
     const char *refusal = store_open(&store, &setup);
     memcpy(spool->setup.path, store.file.setup.path, sizeof setup.path);
     if (refusal) {

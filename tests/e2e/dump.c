@@ -146,7 +146,7 @@ TEST(errors_are_failed_calls_and_the_call_that_crashed)
     use_fake_driver("kill clFinish");
     RUN(.argv = ARGS(test_program("launches")), .way = WAY_PRELOAD, .trace = "killed.oclt");
     ck_assert_str_eq(DUMP("--errors", "--no-times", "killed.oclt"),
-                     "clFinish(...) <unfinished>\n--- did not exit normally ---\n");
+                     "clFinish(queue#1) <unfinished>\n--- did not exit normally ---\n");
 }
 
 TEST(follow_prints_calls_while_the_program_runs_and_ends_with_it)
@@ -162,7 +162,7 @@ TEST(follow_prints_calls_while_the_program_runs_and_ends_with_it)
     kill(program->pid, SIGKILL);
     spawn_finish(program);
     ck_assert(g_str_equal(spawn_output(spawn_finish(dump)), DUMP("--no-times", "t.oclt")));
-    assert_contains(dump->out, "clFinish(...) <unfinished>\n");
+    assert_contains(dump->out, "clFinish(queue#1) <unfinished>\n");
 }
 
 TEST(a_followed_ring_accounts_for_every_call)

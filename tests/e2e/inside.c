@@ -9,9 +9,7 @@ enum { OUT_OF_ORDER = 1, PROFILING = 2 };
 
 static void use_nvidia(const char *more)
 {
-    const char *machine =
-        scratch_read(test_source_path("tests/fake_icd/machines/nvidia.txt"), NULL);
-    use_fake_driver(test_format("%s%s\nlog calls\n", machine, more));
+    use_fake_nvidia(test_format("%s\nlog calls", more));
 }
 
 static void force_copies(void)

@@ -8,13 +8,6 @@ static const char *const programs[][2] = {
     {"corners", "release_in_flight"},
 };
 
-static void use_rusticl(void)
-{
-    scratch_copy("/etc/OpenCL/vendors/rusticl.icd", "vendors/rusticl.icd");
-    g_setenv("OCL_ICD_VENDORS", test_format("%s/", scratch_path("vendors")), TRUE);
-    g_setenv("RUSTICL_ENABLE", "llvmpipe", TRUE);
-}
-
 TEST_EACH(programs_behave_as_they_do_bare, G_N_ELEMENTS(programs))
 {
     use_rusticl();

@@ -4,9 +4,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
-enum action { FAIL, DELAY, CRASH, KILL, HANG, WITHOUT, MESSAGE, ACTIONS };
+enum action { FAIL, DELAY, CRASH, KILL, HANG, WITHOUT, MESSAGE, SPIN, ACTIONS };
 
 static struct fault {
     enum action action;
@@ -24,7 +25,7 @@ static void parse_fault(enum action action)
     struct fault *fault = &faults[fault_count++];
     fault->action = action;
     fault->call = script_word();
-    fault->value = action == FAIL || action == DELAY ? script_number() : 0;
+    fault->value = action == FAIL || action == DELAY || action == SPIN ? script_number() : 0;
     fault->text = action == MESSAGE ? script_word() : NULL;
     fault->last = INT64_MAX;
     if (!script_has_word())
@@ -39,8 +40,8 @@ static void parse_fault(enum action action)
 
 bool faults_parse(const char *keyword)
 {
-    static const char *const keywords[] = {"fail", "delay",   "crash",  "kill",
-                                           "hang", "without", "message"};
+    static const char *const keywords[] = {"fail", "delay",   "crash",   "kill",
+                                           "hang", "without", "message", "spin"};
     for (enum action action = FAIL; action < ACTIONS; action++) {
         if (strcmp(keyword, keywords[action]) == 0) {
             parse_fault(action);
@@ -70,6 +71,12 @@ static void log_call(const char *call)
     }
 }
 
+static void spin(int64_t ns)
+{
+    for (clock_t end = clock() + (clock_t)(ns / (1000000000 / CLOCKS_PER_SEC)); clock() < end;)
+        continue;
+}
+
 static cl_int play(const struct fault *fault)
 {
     switch (fault->action) {
@@ -77,6 +84,9 @@ static cl_int play(const struct fault *fault)
         return (cl_int)fault->value;
     case DELAY:
         clock_sleep(fault->value);
+        return CL_SUCCESS;
+    case SPIN:
+        spin(fault->value);
         return CL_SUCCESS;
     case CRASH:
     case KILL:

@@ -40,3 +40,17 @@ int fake_calls(const char *pattern)
 {
     return match_count(scratch_read("calls", NULL), test_format(" %s$", pattern));
 }
+
+void use_rusticl(void)
+{
+    scratch_copy("/etc/OpenCL/vendors/rusticl.icd", "vendors/rusticl.icd");
+    g_setenv("OCL_ICD_VENDORS", test_format("%s/", scratch_path("vendors")), TRUE);
+    g_setenv("RUSTICL_ENABLE", "llvmpipe", TRUE);
+}
+
+void use_fake_nvidia(const char *more)
+{
+    const char *machine =
+        scratch_read(test_source_path("tests/fake_icd/machines/nvidia.txt"), NULL);
+    use_fake_driver(test_format("%s%s\n", machine, more));
+}

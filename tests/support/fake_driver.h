@@ -12,5 +12,11 @@ const char *use_fake_driver(const char *script);
 /* The same for tests/fake_icd/machines/NAME.txt. */
 const char *use_fake_machine(const char *name);
 
+/* The same for machines/nvidia.txt, with more lines for its device. */
+void use_fake_nvidia(const char *more);
+
+/* A real driver in PoCL's place: Mesa's, on the processor. */
+void use_rusticl(void);
+
 /* For a script with the line `log calls`: how many of the calls and steps in that file match. */
 int fake_calls(const char *pattern);

@@ -114,7 +114,8 @@ struct child child_fork(void)
     return child;
 }
 
-/* The child is reaped only once nothing is forwarded, so its pid cannot be another's by then. */
+/* The child is left unreaped, so its pid cannot become another's, and its writer can still learn
+ * from the system what killed it. */
 static void look_for_end(struct child *child, int options)
 {
     siginfo_t end = {0};
@@ -124,7 +125,8 @@ static void look_for_end(struct child *child, int options)
         return;
     for (int number = 1; number < NSIG; number++)
         sigaction(number, &inherited[number], NULL);
-    waitpid(child->pid, &child->wait_status, 0);
+    child->wait_status =
+        end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : W_EXITCODE(0, end.si_status);
     child->has_ended = true;
 }
 
@@ -141,6 +143,7 @@ void child_wait(struct child *child)
 
 int child_mirror_end(const struct child *child)
 {
+    waitpid(child->pid, NULL, WNOHANG);
     if (!WIFSIGNALED(child->wait_status))
         return WEXITSTATUS(child->wait_status);
     int number = WTERMSIG(child->wait_status);

@@ -1,6 +1,7 @@
 #include "model/graph.h"
 
 #include "common/api/opencl.h"
+#include "common/format/format.h"
 
 enum { CHAINS = 32, MOST_UNFINISHED = 1 << 16, MOST_FINISHED = 1 << 12 };
 
@@ -232,14 +233,31 @@ static void join_chain(struct graph *graph, struct node *node)
     graph->chain_count = MAX(graph->chain_count, node->chain + 1);
 }
 
+static uint64_t lane_of(const struct ocltrace_call *call)
+{
+    for (size_t i = 0; i < call->extra_count; i++)
+        if (call->extras[i].tag == EXTRA_LANE)
+            return call->extras[i].value;
+    return 0;
+}
+
 void graph_add(struct graph *graph, const struct ocltrace_call *call, const struct work *work)
 {
     enum effect effect = graph->effects[call->function->kind];
     const struct ocltrace_value *list = ocltrace_arg_by_role(call, ROLE_WAIT_LIST);
     struct queue *queue = queue_of(graph, work->queue);
+    struct graph_node public = {work_name(work),
+                                work->id,
+                                work->queue,
+                                .enqueued_ns = call->start_ns,
+                                .kernel = work->kernel,
+                                .device = work->device,
+                                .lane = lane_of(call),
+                                .runs_kernels =
+                                    work->kind == WORK_KERNEL || work->kind == WORK_REPLAY,
+                                .only_orders = effect == MARKER || effect == BARRIER};
     struct node *node =
-        add_node(graph, (struct graph_node){work_name(work), work->id, .queue = work->queue}, queue,
-                 ocltrace_arg_by_role(call, ROLE_EVENT)->number);
+        add_node(graph, public, queue, ocltrace_arg_by_role(call, ROLE_EVENT)->number);
     node->call_start_ns = call->start_ns;
     node->call_end_ns = call->end_ns;
     node->follows_queue =
@@ -287,7 +305,7 @@ void graph_created(struct graph *graph, const struct object *object,
         set_order(queue_of(graph, object->number), call, true);
     if (object->type == OBJECT_EVENT && g_str_equal(call->function->name, "clCreateUserEvent")) {
         struct graph_node public = {call->function->name, .user_event = object->number,
-                                    .is_gated = true};
+                                    .is_gated = true, .enqueued_ns = call->start_ns};
         struct node *node = add_node(graph, public, graph->user_events, object->handle);
         node->clock.user_event = node->number;
     }
@@ -328,13 +346,19 @@ bool graph_wants(struct graph *graph, const struct ocltrace_function *function)
     return *effect != NO_EFFECT;
 }
 
-static void take_poll(struct graph *graph, const struct ocltrace_call *call)
+int32_t graph_polled_status(const struct ocltrace_call *call, int32_t otherwise)
 {
     const struct ocltrace_value *answer = ocltrace_arg_by_role(call, ROLE_ANSWER);
-    int32_t status = CL_QUEUED;
+    int32_t status = otherwise;
     if (ocltrace_arg_by_role(call, ROLE_QUERY)->number == CL_EVENT_COMMAND_EXECUTION_STATUS &&
         answer->count >= sizeof status)
         memcpy(&status, answer->bytes, sizeof status);
+    return status;
+}
+
+static void take_poll(struct graph *graph, const struct ocltrace_call *call)
+{
+    int32_t status = graph_polled_status(call, CL_QUEUED);
     if (status <= CL_COMPLETE)
         finish(graph, see(graph, ocltrace_arg(call, 0)->number), status == CL_COMPLETE);
 }
@@ -415,6 +439,32 @@ const GQueue *graph_unfinished(const struct graph *graph)
 bool graph_is_whole(const struct graph *graph)
 {
     return !graph->has_lost;
+}
+
+bool graph_is_full(const struct graph *graph)
+{
+    return graph->unfinished.length == MOST_UNFINISHED;
+}
+
+const struct graph_node *graph_event(const struct graph *graph, uint64_t event)
+{
+    return g_hash_table_lookup(graph->by_event, &event);
+}
+
+bool graph_is_finished(const struct graph_node *node)
+{
+    return ((const struct node *)node)->is_finished;
+}
+
+bool graph_is_in_order(const struct graph *graph, uint64_t queue)
+{
+    const struct queue *found = g_hash_table_lookup(graph->queues, &queue);
+    return !found || !found->is_out_of_order;
+}
+
+void graph_finish(struct graph *graph, const struct graph_node *node)
+{
+    finish(graph, (struct node *)node, true);
 }
 
 void graph_waits(const struct graph_node *public, GPtrArray *waits)

@@ -16,6 +16,11 @@ struct graph_node {
     uint64_t queue;      /* N, as in queue#N */
     uint64_t user_event; /* N, as in event#N; 0 for a command */
     bool is_gated; /* when it was made, it may have been held up by a user event that was not set */
+    int64_t enqueued_ns;
+    const struct kernel *kernel; /* this and the device may be NULL */
+    const struct device *device;
+    uint64_t lane; /* its EXTRA_LANE, or 0 */
+    bool runs_kernels, only_orders;
 };
 
 const struct graph_node *graph_ref(const struct graph_node *node);
@@ -31,6 +36,19 @@ const GQueue *graph_unfinished(const struct graph *graph);
 
 /* False once it has lost a node: to a gap in the trace, or with more than 65,536 unfinished. */
 bool graph_is_whole(const struct graph *graph);
+
+bool graph_is_full(const struct graph *graph); /* so that the next node will cost the oldest */
+
+/* The node of an event, by its handle, or NULL. It may be over. */
+const struct graph_node *graph_event(const struct graph *graph, uint64_t event);
+bool graph_is_finished(const struct graph_node *node);
+bool graph_is_in_order(const struct graph *graph, uint64_t queue);
+
+/* What a clGetEventInfo said of its command, if that was the question. */
+int32_t graph_polled_status(const struct ocltrace_call *call, int32_t otherwise);
+
+/* For one who knows better than the calls show. It may be over already. */
+void graph_finish(struct graph *graph, const struct graph_node *node);
 
 /* Appends the unfinished nodes that this one waits for directly. A root has none. */
 void graph_waits(const struct graph_node *node, GPtrArray *waits);

@@ -236,6 +236,15 @@ static void add_up_ranks(struct profile *profile)
         profile->imbalance = (double)most_ns / (double)profile->mean_rank_ns - 1;
 }
 
+const struct ending *profile_sickest(const struct profile *profile)
+{
+    const struct ending *sickest = NULL;
+    EACH_PTR(const struct process_row, row, profile->processes)
+        if (row->ending.kind > (sickest ? sickest->kind : ENDING_PLAIN))
+            sickest = &row->ending;
+    return sickest;
+}
+
 struct tally profile_all_kernels(const struct profile *profile)
 {
     struct tally all = {0};

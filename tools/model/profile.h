@@ -9,6 +9,7 @@
 #pragma once
 
 #include "model/build_groups.h"
+#include "model/ending/ending.h"
 #include "model/machine.h"
 #include "model/sampling.h"
 #include "model/time_split.h"
@@ -89,6 +90,7 @@ struct process_row {
     uint64_t peak_memory; /* in buffers, images, SVM and USM at once */
     size_t threads;
     GPtrArray *open_calls;
+    struct ending ending;
 };
 
 /* All the processes of one rank, under MPI or Slurm. */
@@ -154,6 +156,10 @@ struct command_row *profile_variant_row(struct profile *profile, struct command_
                                         const char *code);
 struct size_row *profile_size_row(struct profile *profile, struct command_row *kernel,
                                   const struct work_size *size);
+
+/* The process whose end the verdict leads with, or NULL: a crash before a hang, which it may have
+ * caused. */
+const struct ending *profile_sickest(const struct profile *profile);
 
 /* Sorts rows by their uint64_t member at `offset`, the greatest first. */
 void profile_sort(GPtrArray *rows, size_t offset);

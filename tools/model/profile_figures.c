@@ -245,6 +245,17 @@ static void add_lanes(struct adding *self, const struct figures *figures)
             finish_lane(self->row, lane);
 }
 
+static bool has_errors(const struct walk *walk, const struct figures *figures)
+{
+    EACH_ROW(const struct function_figures, calls, &figures->functions) {
+        const struct ocltrace_function *function =
+            calls->errors ? ocltrace_function(walk->facts, (unsigned)calls->kind) : NULL;
+        if (function && ending_may_tell(function))
+            return true;
+    }
+    return false;
+}
+
 void profile_add_figures(struct profile *profile, const struct walk *walk,
                          const struct figures *figures, uint64_t overwritten_ns)
 {
@@ -262,12 +273,15 @@ void profile_add_figures(struct profile *profile, const struct walk *walk,
                           pool_table(pool, NULL, NULL),
                           pool_table(pool, number_hash, g_int64_equal)};
 
+    uint64_t failed_before = profile->outcomes[WORK_FAILED];
     EACH_ROW(const struct function_figures, calls, &figures->functions)
         add_calls(&self, calls);
     EACH_ROW(const struct command_figures, commands, &figures->commands)
         add_commands(&self, commands);
     add_samples(&self, figures);
     add_threads(&self);
+    row->ending = ending_of(walk, profile->outcomes[WORK_FAILED] > failed_before ||
+                                      has_errors(walk, figures));
     build_costs_of(walk->catalog, figures->compiles, profile->builds);
     row->split = time_split_of(walk, &figures->process, overwritten_ns, &row->recorded);
     add_lanes(&self, figures);

@@ -51,6 +51,11 @@ static const char *value_of(const struct ocltrace_process *process, enum setting
     return value && *value && is_on ? value : NULL;
 }
 
+bool warnings_has_setting(const struct ocltrace_process *process, enum setting_id id)
+{
+    return value_of(process, id) != NULL;
+}
+
 /* Such as "A=1, B=2", over all the program's processes; NULL if none is set. */
 static char *assignments(const struct ocltrace *trace, const enum setting_id *settings)
 {

@@ -1,6 +1,7 @@
 /* The ways in which a trace is less than, or other than, the program's whole untouched run. */
 #pragma once
 
+#include "common/settings/settings.h"
 #include "ocltrace.h"
 
 #include <glib.h>
@@ -19,6 +20,9 @@ G_GNUC_PRINTF(3, 4) void warnings_add(GArray *warnings, const char *id, const ch
 /* Each once, however many processes it concerns, as one line with no full stop. The ids are
  * damaged, lost, ring, window, classes and altered. */
 GArray *warnings_of(const struct ocltrace *trace);
+
+/* Whether the process started with the setting given, and not turned off. */
+bool warnings_has_setting(const struct ocltrace_process *process, enum setting_id id);
 
 /* Whether the warning `altered` says no more than that the choice of device was forced. */
 bool warnings_only_choice_altered(const struct ocltrace *trace);

@@ -120,6 +120,11 @@ static bool wants_nothing(const struct ocltrace_function *function, void *contex
     return false;
 }
 
+struct ocltrace_events *events_open_newest(struct ocltrace_facts *facts)
+{
+    return open_events(facts, NULL, NULL, true);
+}
+
 struct ocltrace_events *events_open_at_end(struct ocltrace_facts *facts)
 {
     struct ocltrace_events *events = open_events(facts, wants_nothing, NULL, true);

@@ -5,5 +5,8 @@
 /* Reads only each thread's newest chunk, and gives no event. That tells which call it is in. */
 struct ocltrace_events *events_open_at_end(struct ocltrace_facts *facts);
 
+/* Gives the events of those chunks. */
+struct ocltrace_events *events_open_newest(struct ocltrace_facts *facts);
+
 /* How many of the calls in ocltrace_tally() have no measured duration. */
 uint64_t events_unmeasured(const struct ocltrace_events *events, unsigned kind);

@@ -6,6 +6,7 @@
 #include "trace/window.h"
 #include "trace/writers.h"
 
+#include <signal.h>
 #include <string.h>
 
 static struct ocltrace_note *find_note_in(struct process *process, struct chunk chunk)
@@ -100,7 +101,9 @@ static bool read_checked_state(struct process *process, struct process_state *st
         if (source_read(source, offset, &found, sizeof found) != sizeof found)
             return false;
         struct chunk_header sealed = found.header;
-        sealed.committed = sizeof found.state;
+        /* The state grows at its end, and what an older one lacks is 0. */
+        sealed.committed = MIN(sealed.committed, sizeof found.state);
+        memset((char *)&found.state + sealed.committed, 0, sizeof found.state - sealed.committed);
         checksum_seal_chunk(&sealed, &found.state, offset);
         *state = found.state;
         if (sealed.checksum == found.header.checksum && sealed.process == process->id)
@@ -177,6 +180,9 @@ bool process_update(struct process *process)
     public->exited = state->exit_ticks != 0;
     public->exit_ns = public->exited ? process_time_ns(process, state->exit_ticks) : 0;
     public->damaged = process->source->is_cut || process->source->is_damaged;
+    public->seen_ns = (int64_t)MIN(state->vitals.seen_ns, (uint64_t)INT64_MAX / 4);
+    public->cpu_ns = state->vitals.cpu_ns;
+    public->signal = state->vitals.signal < NSIG ? (int)state->vitals.signal : 0;
     public->lost_calls = state->lost_calls;
     public->lost_records = state->lost_records;
     public->loss_cause = describe_loss(state);

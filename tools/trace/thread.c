@@ -16,6 +16,7 @@ struct thread *thread_new(const struct stream *stream, size_t window_size, struc
 void thread_free(struct thread *thread)
 {
     window_release(&thread->window);
+    entered_clear(&thread->entered);
     g_free(thread->slots);
     g_free(thread);
 }
@@ -57,8 +58,10 @@ static void enter_chunk(struct thread *thread, const struct chunk *chunk)
     thread->has_chunk = true;
     thread->queued = 0;
     g_clear_pointer(&thread->slots, g_free);
-    if (chunk->header.calls_before > thread->calls_passed)
+    if (chunk->header.calls_before > thread->calls_passed) {
         thread->missing_calls = chunk->header.calls_before - thread->calls_passed;
+        thread->public.in_callback = 0;
+    }
     thread->calls_passed = chunk->header.calls_before;
 }
 
@@ -97,6 +100,8 @@ static void finish_thread(struct thread *thread, const struct reading *reading)
     window_release(&thread->window);
     if (chunk->header.closed && !thread->window.is_abandoned)
         g_clear_pointer(&thread->slots, g_free);
+    if (chunk->header.closed && !chunk->header.in_call)
+        entered_clear(&thread->entered);
     if (thread->public.calls)
         thread->public.last_ns = MAX(thread->public.last_ns, process_time_ns(process, ticks));
     if ((chunk->header.closed && !source_has_checksums(process->source)) ||
@@ -106,6 +111,22 @@ static void finish_thread(struct thread *thread, const struct reading *reading)
     int64_t since = (int64_t)(chunk->header.in_call - format_in_call(0, ticks)) >> RECORD_KIND_BITS;
     thread->public.in_call = reading->facts->functions[chunk->header.in_call & RECORD_KIND_MASK];
     thread->public.in_call_since_ns = process_time_ns(process, ticks + (uint64_t)since);
+    thread->public.unfinished =
+        entered_decode(&thread->entered, thread->public.in_call, thread->calls_passed);
+}
+
+/* Takes a record that says where the thread is, and is no event. */
+static void take_whereabouts(struct thread *thread, const struct reading *reading)
+{
+    struct record *record = &thread->record;
+    if (record->kind == RECORD_ENTERED) {
+        entered_keep(&thread->entered, record->body, thread->calls_passed);
+    } else if (record->kind == RECORD_CALLBACK) {
+        thread->public.in_callback = cursor_varint(&record->body);
+        thread->public.in_callback_since_ns =
+            process_time_ns(reading->facts->process, record->ticks);
+        entered_interrupt(&thread->entered, thread->public.in_callback, thread->calls_passed);
+    }
 }
 
 static bool read_call(struct thread *thread, struct reading *reading, uint64_t *duration)
@@ -152,7 +173,8 @@ static bool consider_record(struct thread *thread, struct reading *reading)
         return false;
     } else if (record->kind != RECORD_NOTE && record->kind != RECORD_TIMES &&
                record->kind != RECORD_REPEATS && record->kind != RECORD_OWN_TIME) {
-        window_take(&thread->window, record);
+        if (window_take(&thread->window, record))
+            take_whereabouts(thread, reading);
         return false;
     }
     thread->order = (int64_t)(ticks - reading->facts->process->state.origin_ticks);
@@ -184,6 +206,7 @@ bool thread_doze(struct thread *thread, struct reading *reading)
 bool thread_advance(struct thread *thread, struct reading *reading)
 {
     thread->public.in_call = NULL;
+    thread->public.unfinished = NULL;
     thread->is_dormant = false;
     while (!thread->missing_calls) {
         if (thread->public.calls && !thread->window.is_abandoned)

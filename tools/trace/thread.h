@@ -3,6 +3,7 @@
 
 #include "common/format/call.h"
 #include "common/format/durations.h"
+#include "trace/entered.h"
 #include "trace/facts.h"
 #include "trace/window.h"
 
@@ -30,6 +31,7 @@ struct thread {
     uint64_t queued;       /* the chunk's previous QUEUED stamp */
     uint64_t calls_passed; /* read or known to be missing */
     uint64_t last_in_call; /* format_in_call() of the last call */
+    struct entered entered;
 
     /* The event that is next: a gap, or else the record. */
     bool has_event;

@@ -3,6 +3,7 @@
 
 #include "observe/timing/detour.h"
 #include "observe/timing/inside.h"
+#include "observe/timing/progress.h"
 #include "observe/timing/times.h"
 #include "record/config.h"
 #include "record/hook.h"
@@ -49,9 +50,10 @@ static void pause_profiling(struct queue *queue, bool pauses)
 static void time_by_event(struct call *call, struct sample_group *group)
 {
     static const struct command_client replayed = {.settle = settle_command_buffer};
-    if ((call->command->event = enqueues_borrow_event(call)))
-        times_expect(call, call->id == CALL_clEnqueueCommandBufferKHR ? &replayed : &by_event,
-                     group);
+    if (!(call->command->event = enqueues_borrow_event(call)))
+        return;
+    times_expect(call, call->id == CALL_clEnqueueCommandBufferKHR ? &replayed : &by_event, group);
+    progress_follow(call);
 }
 
 static OUT_OF_LINE void time_by_detour(struct call *call, const struct queue *queue)
@@ -128,7 +130,7 @@ static bool wants(enum call_id id)
 }
 
 HOOK(timing, .stage = STAGE_INNERMOST, .has_shortcut = true, .begin = begin, .wants = wants,
-     .around = around);
+     .around = around, .enter_child = progress_forget);
 
 static bool wants_contexts(enum call_id id)
 {

@@ -28,7 +28,8 @@ struct check {
     GPtrArray *warnings; /* interned sentences */
 
     /* The process that is being read. */
-    bool has_gap;
+    bool has_gap, has_errors;
+    struct ending ending;
     int64_t first_ns, first_work_ns, last_ns;
     uint64_t dropped_ns;
     GHashTable *build_stacks;

@@ -142,9 +142,30 @@ void rule_quote_call(struct inspection *in, struct occurrence *seen,
     call_format_free(format);
 }
 
+const struct ending *rule_ending(const struct inspection *in)
+{
+    return &((const struct rule_run *)in)->check->ending;
+}
+
 bool rule_sees_every_call(const struct inspection *in)
 {
     return !((const struct rule_run *)in)->check->has_gap && !in->walk->process->damaged;
+}
+
+static bool has_unseen_releases(const struct catalog *catalog)
+{
+    EACH_PTR(const struct unrecorded, each, catalog->unrecorded) {
+        const char *name = each->name;
+        if (strstr(name, "Release") || strstr(name, "Free"))
+            return true;
+    }
+    return false;
+}
+
+bool rule_sees_every_release(const struct inspection *in)
+{
+    return !in->walk->process->skipped_calls && rule_sees_every_call(in) &&
+           !has_unseen_releases(in->walk->catalog);
 }
 
 void rule_cannot_judge(struct inspection *in, const char *sentence)
@@ -171,6 +192,7 @@ static void begin(void *context, const struct walk *walk)
     check->first_ns = check->first_work_ns = INT64_MAX;
     check->last_ns = INT64_MIN;
     check->dropped_ns = 0;
+    check->has_errors = false;
     memset(check->function_names, 0, sizeof check->function_names);
     for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
         run->is_active = run->rule->reads_totals ? !walk->follows_totals : !walk->totals;
@@ -186,18 +208,13 @@ static void begin(void *context, const struct walk *walk)
     TELL_RULES(check, begin);
 }
 
-/* The rules ask what waits for what where a process did not reach its end, or may have a race. */
-static bool wants_graph(const struct ocltrace_process *process)
-{
-    return !process->exited || graph_has_choices(process);
-}
-
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     struct check *check = context;
     bool counts_calls = !walk->totals && !walk->follows_totals;
     if (event->kind == OCLTRACE_CALL) {
         check->call_count += counts_calls;
+        check->has_errors |= event->call.failed && ending_may_tell(event->call.function);
         check->first_ns = MIN(check->first_ns, event->call.start_ns);
         check->last_ns = MAX(check->last_ns, event->call.end_ns);
         if (event->call.build)
@@ -228,6 +245,7 @@ static void enqueued(void *context, const struct walk *walk, const struct work *
 static void finished(void *check, const struct walk *walk, const struct work *work)
 {
     (void)walk;
+    ((struct check *)check)->has_errors |= work->outcome == WORK_FAILED;
     TELL_RULES((struct check *)check, finished, work);
 }
 
@@ -259,6 +277,8 @@ static uint64_t time_since(const struct check *check, int64_t start_ns)
 static void end(void *context, const struct walk *walk)
 {
     struct check *check = context;
+    if (!walk->follows_totals)
+        check->ending = ending_of(walk, check->has_errors);
     TELL_RULES(check, end);
     g_hash_table_unref(check->build_stacks);
     if (walk->totals)
@@ -285,7 +305,7 @@ struct consumer check_consumer(struct check *check)
                              finished,
                              {created, released, NULL, check},
                              end,
-                             .wants_graph = wants_graph,
+                             .wants_graph = graph_has_choices,
                              .wants_all = true,
                              .wants_accesses = true,
                              .reads = READS_BOTH};

@@ -15,8 +15,9 @@ enum {
 
 /* A finding before it is ranked. Its text is interned. */
 struct entry {
-    const char *id, *message, *evidence, *advice;
+    const char *id, *message, *evidence, *advice, *command;
     enum finding_severity severity;
+    bool leads;
     uint64_t count, cost_ns;
     struct stack *stack;
     const struct ocltrace_process *process; /* the first */
@@ -61,7 +62,9 @@ static struct entry *add_entry(struct report *report, const struct occurrence *s
         .message = string_intern(message),
         .evidence = string_intern(seen->evidence ? seen->evidence->str : ""),
         .advice = seen->advice,
+        .command = seen->command,
         .severity = severity,
+        .leads = report->rule->leads,
         .count = seen->count,
         .stack = seen->stack,
         .processes = seen->processes,
@@ -118,6 +121,8 @@ static int by_rank(const void *a, const void *b)
     uint64_t first_cost = first->cost_ns - 1, second_cost = second->cost_ns - 1;
     if (first->severity != second->severity)
         return first->severity < second->severity ? -1 : 1;
+    if (first->leads != second->leads)
+        return first->leads ? -1 : 1;
     return (first_cost < second_cost) - (first_cost > second_cost); /* no cost wraps to the top */
 }
 
@@ -167,6 +172,7 @@ static void publish(struct check *check, const struct entry *entry)
     g_string_append(evidence, entry->evidence);
     finding->evidence = g_string_free(evidence, evidence->len == 0);
     finding->fix = string_intern(entry->advice);
+    finding->command = entry->command;
 }
 
 static void add_warnings(struct check *check)

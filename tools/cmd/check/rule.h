@@ -15,6 +15,7 @@
 #pragma once
 
 #include "cmd/check/check.h"
+#include "model/ending/ending.h"
 #include "model/symbols/stacks.h"
 #include "output/units.h"
 #include "output/words.h"
@@ -43,7 +44,7 @@ struct occurrence {
     uint64_t cost_ns, bytes, excused;
     bool is_confirmed;
     GString *evidence; /* starts empty */
-    const char *advice;
+    const char *advice, *command;
 
     const struct ocltrace_process *last_process;
     uint64_t in_last_process;
@@ -65,6 +66,7 @@ struct rule {
     /* Where calls were dropped, it reads the process's totals, and not the records that are left.
      * A rule that finds faults must, unless only the order of calls shows them. */
     bool reads_totals;
+    bool leads;    /* its findings come before others of their severity */
     size_t frames; /* that tell its occurrences apart, if not RULE_FRAMES */
     void (*begin)(struct inspection *in);
     void (*call)(struct inspection *in, const struct ocltrace_event *event);
@@ -112,8 +114,12 @@ uint64_t rule_build_stack(const struct inspection *in, const struct build *build
 void rule_quote_call(struct inspection *in, struct occurrence *seen,
                      const struct ocltrace_call *call);
 
+/* For a rule's `end`. */
+const struct ending *rule_ending(const struct inspection *in);
+
 /* Whether no call is known to be missing so far, so that references can be counted. */
 bool rule_sees_every_call(const struct inspection *in);
+bool rule_sees_every_release(const struct inspection *in);
 
 /* Says once that something could not be judged. The sentence is interned. */
 void rule_cannot_judge(struct inspection *in, const char *sentence);

@@ -7,7 +7,8 @@ static void count_failures(struct inspection *in, const struct work *work, uint6
     struct occurrence_key key = {string_intern(work_name(work)),
                                  .numbers = {(uint32_t)work->status}};
     rule_count_many(in, key, work->stack, work->call_start_ns, count)->advice =
-        "It crashed on the device, or waited for an event that failed. Its results are not valid.";
+        "Its results are not valid. It need not be at fault: a kernel that crashes takes the "
+        "commands around it down too, and so does an event that fails.";
 }
 
 static void finished(struct inspection *in, const struct work *work)

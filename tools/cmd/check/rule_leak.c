@@ -40,16 +40,6 @@ static void count_leak(struct inspection *in, const struct leak *leak)
     }
 }
 
-static bool has_unseen_releases(const struct catalog *catalog)
-{
-    EACH_PTR(const struct unrecorded, each, catalog->unrecorded) {
-        const char *name = each->name;
-        if (strstr(name, "Release") || strstr(name, "Free"))
-            return true;
-    }
-    return false;
-}
-
 /* Destructors run after the exit is noted, and one may die before it has released everything. */
 static bool was_interrupted(const struct ocltrace_events *events)
 {
@@ -64,9 +54,9 @@ static void end(struct inspection *in)
     const struct ocltrace_process *process = in->walk->process;
     const struct digest *totals = in->walk->totals;
     if (!process->exited || (totals && !totals->run.is_whole) || was_interrupted(in->walk->events))
-        rule_cannot_judge(in, "Leaks are not judged in a process that did not run to its end.");
-    else if (process->skipped_calls || !rule_sees_every_call(in) ||
-             has_unseen_releases(in->walk->catalog))
+        rule_cannot_judge(in, "Leaks are not judged in a process that did not run to its end, "
+                              "unless they grow steadily.");
+    else if (!rule_sees_every_release(in))
         rule_cannot_judge(in,
                           "Leaks are not judged in a process with calls that were not recorded.");
     else if (!totals)

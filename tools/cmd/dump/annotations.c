@@ -118,12 +118,17 @@ void annotations_unrecorded(struct entries *entries, const struct unrecorded *fu
                          function->reason);
 }
 
-void annotations_unfinished_call(struct entries *entries, const struct ocltrace_thread *thread)
+void annotations_unfinished_call(struct entries *entries, struct call_format *format,
+                                 const struct ocltrace_thread *thread)
 {
     entry_begin(entries, "unfinished", thread->number, thread->in_call_since_ns);
-    g_string_append_printf(entries->out,
-                           entries->style.json ? "\"name\": \"%s\"" : "%s(...) <unfinished>",
-                           thread->in_call->name);
+    if (thread->unfinished)
+        call_format_unfinished(format, entries->out, thread->unfinished);
+    else
+        g_string_append_printf(entries->out, entries->style.json ? "\"name\": \"%s\"" : "%s(...)",
+                               thread->in_call->name);
+    if (!entries->style.json)
+        g_string_append(entries->out, " <unfinished>");
     entry_end(entries);
 }
 

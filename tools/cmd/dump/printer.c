@@ -185,7 +185,7 @@ static void end(void *context, const struct walk *walk)
         const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
         if (thread->in_call && printer->takes[thread->in_call->kind] &&
             is_in_view(printer, thread->number, thread->in_call_since_ns, INT64_MAX / 2))
-            annotations_unfinished_call(&printer->entries, thread);
+            annotations_unfinished_call(&printer->entries, printer->format, thread);
     }
     annotations_conclude(&printer->entries);
     entry_flush(printer->entries.out, printer->entries.file);

@@ -67,8 +67,12 @@ void page_verdicts(const struct html_page *page)
 {
     const char *problems = check_verdict(page->check);
     MARKUP(page->out, "<div class='verdicts'>");
+    bool is_sick = profile_sickest(page->profile);
+    if (is_sick)
+        write_verdict(page->out, "What went wrong", summary_verdict(page->profile));
     write_verdict(page->out, "Which device", page->audit->verdict);
-    write_verdict(page->out, "Where the time went", summary_verdict(page->profile));
+    if (!is_sick)
+        write_verdict(page->out, "Where the time went", summary_verdict(page->profile));
     write_verdict(page->out, "Errors and waste", problems);
     MARKUP(page->out, "</div>\n");
     write_split(page->out, page->profile);

@@ -9,6 +9,7 @@
 #include "common/settings/trace_path.h"
 #include "host/destination.h"
 #include "host/executable.h"
+#include "output/ending/story.h"
 #include "output/message.h"
 #include "output/text.h"
 #include "output/words.h"
@@ -74,12 +75,32 @@ static bool print_failure(const audit *done, FILE *out)
     return false;
 }
 
+static void tell_death(const char *death)
+{
+    if (death)
+        message_note("%s", death);
+}
+
+/* Unwrapped, so that the cause and the next step are the first lines at any width. */
+static void print_ending(const struct profile *profile, const char *typed)
+{
+    const struct ending *sickest = profile_sickest(profile);
+    if (!sickest)
+        return;
+    text_line(stderr, 0, "%s", summary_verdict(profile));
+    text_line(stderr, 0, "The evidence: ocltrace check %s", typed);
+    if (story_needs_finish(sickest))
+        text_line(stderr, 0, "To settle which: %s", story_finish_command(sickest));
+}
+
 /* Returns the subcommand that has most to add. */
-static const char *print_verdicts(const char *trace_path)
+static const char *print_verdicts(const char *trace_path, const char *typed, const char *death)
 {
     struct ocltrace *trace = reading_open_paths((char *[]){(char *)trace_path}, 1);
-    if (!trace)
+    if (!trace) {
+        tell_death(death);
         return "summary";
+    }
     struct profile *profile = profile_new(trace, false);
     audit *done = audit_new(profile->machines);
     const struct consumer consumers[] = {profile_consumer(profile), survey_consumer(done->survey)};
@@ -87,8 +108,11 @@ static const char *print_verdicts(const char *trace_path)
     profile_finish(profile);
     verdict_reach(done, trace, false);
 
+    print_ending(profile, typed);
+    tell_death(death);
+    fputc('\n', stderr);
     report_verdict(done, stderr);
-    bool has_failed = print_failure(done, stderr);
+    bool has_failed = print_failure(done, stderr) || profile_sickest(profile);
     print_faults(done, stderr);
     report_advice(done, stderr);
     summary_print_brief(stderr, profile);
@@ -102,11 +126,13 @@ static const char *print_verdicts(const char *trace_path)
 void post_run_report(const char *trace_path, const char *program, struct census_result census,
                      int wait_status, bool quiet)
 {
-    if (WIFSIGNALED(wait_status) && !quiet)
-        message_note("%s was killed by signal %d (%s)", program, WTERMSIG(wait_status),
-                     g_strsignal(WTERMSIG(wait_status)));
+    const char *death =
+        WIFSIGNALED(wait_status) && !quiet
+            ? words_intern("%s was killed by %s", program, story_signal(WTERMSIG(wait_status)))
+            : NULL;
     struct stat file;
     if (stat(trace_path, &file) != 0 || !file.st_size) {
+        tell_death(death);
         explain_absence(trace_path, program, census, quiet);
         return;
     }
@@ -122,11 +148,12 @@ void post_run_report(const char *trace_path, const char *program, struct census_
     if (trace_path_rank() >= 0) {
         message_note("rank %ld's trace is %s; audit and summary take all ranks' traces at once",
                      trace_path_rank(), typed);
-        if (trace_path_rank() > 0)
+        if (trace_path_rank() > 0) {
+            tell_death(death);
             return;
+        }
     }
-    fputc('\n', stderr);
-    const char *next = print_verdicts(trace_path);
+    const char *next = print_verdicts(trace_path, typed, death);
     fputc('\n', stderr);
     text_line(stderr, 0, "More: ocltrace %s %s", next, typed);
 }

@@ -22,7 +22,7 @@ static json_t *process_json(const void *memory)
     const struct ocltrace_process *process = row->process;
     return JSON_NEW(
         FIELD(process, pid), FIELD(process, program), FIELD(process, complete),
-        FIELD(process, host),
+        FIELD(process, host), FIELD(process, cpu_ns), MEMBER("signal", (uint64_t)process->signal),
         MEMBER("rank", process->rank < 0 ? json_null() : json_integer(process->rank)),
         FIELD(row, threads), FIELD(row, calls), FIELD(row, launches), FIELD(process, lost_calls),
         FIELD(process, skipped_calls), FIELD(process, overwritten_calls),
@@ -196,11 +196,13 @@ static json_t *rank_json(const struct rank_row *row)
 json_t *summary_json(const struct profile *profile)
 {
     g_autoptr(GArray) warnings = summary_warnings(profile);
+    const struct ending *sickest = profile_sickest(profile);
     json_t *commands = json_object();
     set_outcomes(commands, profile->outcomes);
     return JSON_ADD(
         output_json_report(),
-        MEMBER("verdict", JSON_NEW(MEMBER("bound", bound_word(bound_of(profile).kind)),
+        MEMBER("verdict", JSON_NEW(MEMBER("bound", sickest ? ending_word(sickest->kind)
+                                                           : bound_word(bound_of(profile).kind)),
                                    MEMBER("message", summary_verdict(profile)))),
         MEMBER("notes", reading_list_json(warnings)), FIELD(profile, elapsed_ns),
         MEMBER("time", split_json(&profile->split)), MEMBER("commands", commands),

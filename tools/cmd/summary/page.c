@@ -75,11 +75,12 @@ void summary_print(FILE *out, const struct profile *profile, size_t most_rows)
 void summary_print_brief(FILE *out, const struct profile *profile)
 {
     /* The audit's verdict, which comes first, says all there is about a run with no work, and
-     * about a failed build. */
-    if (profile->devices->len) {
+     * about a failed build. A hang or a crash has been told even before that. */
+    if (profile->devices->len && !profile_sickest(profile)) {
         fputc('\n', out);
         text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
     }
-    print_warnings(out, profile, "build-failed");
+    if (!profile_sickest(profile))
+        print_warnings(out, profile, "build-failed");
     section_kernels(&(struct page){out, profile, BRIEF_ROWS});
 }

@@ -2,6 +2,7 @@
 #include "cmd/summary/summary.h"
 
 #include "model/bound.h"
+#include "output/ending/story.h"
 #include "output/words.h"
 
 #include <inttypes.h>
@@ -153,8 +154,25 @@ static const char *explain_idleness(const struct profile *profile)
                         units_time(profile->split.phase_ns[PHASE_STARTUP]).text);
 }
 
+static const char *tell_ending(const struct profile *profile, const struct ending *sickest)
+{
+    if (profile->processes->len == 1)
+        return story_of(sickest);
+    size_t others = 0;
+    EACH_PTR(const struct process_row, row, profile->processes)
+        others += row->ending.kind != ENDING_PLAIN && &row->ending != sickest;
+    return words_intern(
+        "%s This is in %s, pid %" PRIu64 "%s.", story_of(sickest), sickest->process->program,
+        sickest->process->pid,
+        others ? words_intern("; %s crashed or hung too", words_count(others, "other process"))
+               : "");
+}
+
 const char *summary_verdict(const struct profile *profile)
 {
+    const struct ending *sickest = profile_sickest(profile);
+    if (sickest)
+        return tell_ending(profile, sickest);
     g_autoptr(GPtrArray) sentences = g_ptr_array_new();
     struct bound bound = bound_of(profile);
     if (!profile->launches)

@@ -1,6 +1,7 @@
 #include "cmd/summary/summary.h"
 
 #include "model/bound.h"
+#include "output/ending/story.h"
 #include "output/text.h"
 #include "output/words.h"
 
@@ -27,6 +28,8 @@ static void add_exit(GArray *warnings, const struct process_row *row)
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s (pid %" PRIu64 ") %s.", process->program, process->pid,
                     is_running          ? "is still running"
+                    : process->signal   ? words_intern("did not exit normally: it was killed by %s",
+                                                       story_signal(process->signal))
                     : process->complete ? "ended in the middle of a call"
                                         : "did not exit normally: it crashed, was killed, or "
                                           "called _exit");

@@ -10,6 +10,9 @@ enum { STUCK_NS = 1000000000, MOST_VARIANTS = 64 };
 struct watcher {
     struct activity *activity;
     uint64_t origin_ns;
+    bool has_errors;
+    struct ending ending;
+    int64_t ending_due_us;
 };
 
 /* This machine's raw clock, shifted so that no time in a trace is negative or can overflow. */
@@ -116,6 +119,7 @@ static void take_finish(void *context, const struct walk *walk, const struct wor
     struct activity *activity = one->activity;
     struct activity_device *device = device_of(one->activity, work);
     device->in_flight--;
+    one->has_errors |= work->outcome == WORK_FAILED;
     if (work->outcome != WORK_TIMED || work->kind == WORK_OTHER)
         return;
 
@@ -140,6 +144,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     (void)walk;
     struct activity *activity = ((struct watcher *)context)->activity;
     if (event->kind == OCLTRACE_CALL && event->call.failed) {
+        ((struct watcher *)context)->has_errors |= ending_may_tell(event->call.function);
         activity->failed_calls++;
         activity->last_failed = string_intern(event->call.function->name);
         activity->last_status = event->call.status;
@@ -179,11 +184,26 @@ static void find_stuck_calls(const struct watcher *one, const struct walk *walk,
     }
 }
 
+/* That may take a walk of its own, which gets a tenth of the time at most. */
+static void judge_ending(struct watcher *one, const struct walk *walk, struct ending *sickest)
+{
+    int64_t start_us = g_get_monotonic_time();
+    if (start_us >= one->ending_due_us) {
+        one->ending = ending_of(walk, one->has_errors);
+        one->ending_due_us = start_us + 10 * (g_get_monotonic_time() - start_us);
+    }
+    if (one->ending.kind > sickest->kind)
+        *sickest = one->ending;
+}
+
 static void end(void *context, const struct walk *walk)
 {
     struct watcher *one = context;
     one->activity->ended_calls += count_calls(walk);
     find_stuck_calls(one, walk, false, 0);
+    one->ending_due_us = 0;
+    if (walk->process->exited)
+        judge_ending(one, walk, &one->activity->ended);
     g_free(one);
 }
 
@@ -194,7 +214,7 @@ static struct consumer new_watcher(void *activity, const struct ocltrace_process
                              ? process->origin_raw_ns
                              : process->origin_realtime_ns - follow_clock_ns(CLOCK_REALTIME) +
                                    follow_clock_ns(CLOCK_MONOTONIC_RAW);
-    struct watcher one = {activity, origin_ns};
+    struct watcher one = {activity, .origin_ns = origin_ns};
     return (struct consumer){g_memdup2(&one, sizeof one), .event = take_event,
                              .enqueued = take_enqueue, .finished = take_finish, .end = end};
 }
@@ -232,8 +252,10 @@ static void survey(struct activity *activity, const struct followed *one, int64_
         return;
     activity->calls += count_calls(one->walk);
     add_holdings(activity, one);
-    if (!one->is_behind)
-        find_stuck_calls(one->consumer.context, one->walk, one->is_running, now_ns);
+    if (one->is_behind)
+        return;
+    find_stuck_calls(one->consumer.context, one->walk, one->is_running, now_ns);
+    judge_ending(one->consumer.context, one->walk, &activity->ending);
 }
 
 static gint longest_first(gconstpointer left, gconstpointer right)
@@ -248,6 +270,7 @@ void activity_update(struct activity *activity, int64_t most_us)
     g_array_set_size(activity->stuck, 0);
     follow_update(&activity->follower, most_us);
     activity->is_behind = false;
+    activity->ending = activity->ended;
     activity->running = activity->memory_bytes = 0;
     activity->held = (struct holdings){0};
     activity->knows_held = true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/top/recent.h"
+#include "model/ending/ending.h"
 #include "model/follow.h"
 #include "model/machine.h"
 
@@ -53,10 +54,12 @@ struct activity {
     bool knows_held;         /* false if one lacks calls that no totals make up for */
     const char *last_failed; /* a function, or NULL */
     int32_t last_status;
-    GArray *stuck; /* of struct activity_call, longest first */
+    struct ending ending; /* of the sickest process */
+    GArray *stuck;        /* of struct activity_call, longest first */
 
     struct machines *machines;
     GHashTable *devices_by_identity;
+    struct ending ended;  /* the same, of those that are no longer followed */
     struct span extent;   /* of all the work */
     uint64_t ended_calls; /* of the processes that are no longer followed */
 };

@@ -2,6 +2,7 @@
 
 #include "common/api/errors.h"
 #include "model/warnings.h"
+#include "output/ending/story.h"
 #include "output/json.h"
 #include "output/table.h"
 #include "output/text.h"
@@ -97,6 +98,9 @@ static void print_state(const struct activity *activity, FILE *out, int indent)
 
 static void print_alerts(const struct activity *activity, FILE *out, int indent)
 {
+    if (activity->ending.kind != ENDING_PLAIN)
+        text_item(out, TEXT_BAD, indent, VIEW_ALERT, "Process %" PRIu64 ": %s",
+                  activity->ending.process->pid, story_of(&activity->ending));
     for (guint i = 0; i < MIN(activity->stuck->len, MOST_STUCK); i++) {
         const struct activity_call *call = &g_array_index(activity->stuck, struct activity_call, i);
         text_item(out, TEXT_WARNING, indent, VIEW_ALERT,
@@ -252,6 +256,14 @@ static json_t *stuck_json(const struct activity *activity)
     return calls;
 }
 
+static json_t *ending_json(const struct ending *ending)
+{
+    return ending->kind == ENDING_PLAIN
+               ? json_null()
+               : JSON_NEW(MEMBER("bound", ending_word(ending->kind)),
+                          MEMBER("message", story_of(ending)), FIELD(ending->process, pid));
+}
+
 static json_t *holdings_json(const struct activity *activity)
 {
     json_t *counts = activity->knows_held ? json_object() : json_null();
@@ -283,6 +295,7 @@ json_t *view_json(const struct activity *activity)
         MEMBER("errors", activity->failed_calls), FIELD(activity, memory_bytes),
         MEMBER("objects", holdings_json(activity)),
         MEMBER("window_ns", span_length(activity->window)), MEMBER("stuck", stuck_json(activity)),
+        MEMBER("verdict", ending_json(&activity->ending)),
         MEMBER("devices", JSON_LIST(struct activity_device, device, activity->devices,
                                     device_json(device, activity_busy(activity, device)))),
         MEMBER("transfers", transfers), MEMBER("kernels", kernels));

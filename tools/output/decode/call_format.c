@@ -190,15 +190,28 @@ void call_format_status(GString *out, int32_t status)
     line_text(out, name ? ")" : "");
 }
 
+static void write_inputs(struct value_writer *writer, const struct plan *plan,
+                         const struct ocltrace_call *call)
+{
+    GString *out = writer->out;
+    if (writer->style.json) {
+        line_text(out, "\"name\": ");
+        value_word(writer, call->function->name);
+        line_text(out, ", \"args\": {");
+    } else {
+        line_bytes(out, call->function->name, plan->name_length);
+        line_char(out, '(');
+    }
+    write_arguments(writer, plan, call);
+    line_char(out, writer->style.json ? '}' : ')');
+}
+
 static void write_as_text(struct value_writer *writer, const struct plan *plan,
                           const struct ocltrace_call *call)
 {
     GString *out = writer->out;
     const struct ocltrace_param *result = &call->function->result;
-    line_bytes(out, call->function->name, plan->name_length);
-    line_char(out, '(');
-    write_arguments(writer, plan, call);
-    line_char(out, ')');
+    write_inputs(writer, plan, call);
     if (result->wire != WIRE_NONE) {
         line_text(out, " = ");
         write_value(writer, result, plan->result, &call->result);
@@ -221,11 +234,7 @@ static void write_as_json(struct value_writer *writer, const struct plan *plan,
                           const struct ocltrace_call *call)
 {
     GString *out = writer->out;
-    line_text(out, "\"name\": ");
-    value_word(writer, call->function->name);
-    line_text(out, ", \"args\": {");
-    write_arguments(writer, plan, call);
-    line_char(out, '}');
+    write_inputs(writer, plan, call);
     if (call->function->result.wire != WIRE_NONE) {
         line_text(out, ", \"result\": ");
         write_value(writer, &call->function->result, plan->result, &call->result);
@@ -271,4 +280,10 @@ void call_format_append(struct call_format *format, GString *out, const struct o
         write_as_json(writer, plan_for(format, call->function), call);
     else
         write_as_text(writer, plan_for(format, call->function), call);
+}
+
+void call_format_unfinished(struct call_format *format, GString *out,
+                            const struct ocltrace_call *call)
+{
+    write_inputs(writer_for(format, out, call), plan_for(format, call->function), call);
 }

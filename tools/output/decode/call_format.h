@@ -16,6 +16,10 @@ void call_format_free(struct call_format *format);
  *     "name": "clCreateBuffer", "args": {"context": "context#1", ...}, "result": "buffer#3", ... */
 void call_format_append(struct call_format *format, GString *out, const struct ocltrace_call *call);
 
+/* The name and the arguments alone. */
+void call_format_unfinished(struct call_format *format, GString *out,
+                            const struct ocltrace_call *call);
+
 /* One value alone: the argument with that index, or for `param_count` the result. */
 void call_format_value(struct call_format *format, GString *out, const struct ocltrace_call *call,
                        unsigned index);

@@ -1,0 +1,91 @@
+#include "os/vitals.h"
+
+#include "os/task.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STAT_BYTES = 1024, STATE_FIELD = 3, EXIT_FIELD = 52 };
+
+/* Older headers have none of these. The call's number is the same on every architecture. */
+struct pidfd_answer {
+    uint64_t mask, unused;
+    uint32_t ids[11];
+    int32_t wait_status;
+};
+enum { PIDFD_OPEN_CALL = 434, PIDFD_EXIT_BIT = 1 << 3 };
+#define PIDFD_QUESTION _IOWR(0xff, 11, struct pidfd_answer)
+
+/* Empty once the process or the thread is gone. */
+static const char *read_text(int directory, const char *path, char *text, size_t room)
+{
+    int file = directory < 0 ? -1 : openat(directory, path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, room - 1);
+    if (file >= 0)
+        close(file);
+    text[length > 0 ? length : 0] = '\0';
+    return text;
+}
+
+static const char *read_field(int directory, const char *path, int field, char line[STAT_BYTES])
+{
+    return task_stat_field(read_text(directory, path, line, STAT_BYTES), field);
+}
+
+struct vitals vitals_open(uint64_t pid, uint64_t started)
+{
+    char text[STAT_BYTES];
+    snprintf(text, sizeof text, "/proc/%llu", (unsigned long long)pid);
+    int directory = open(text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const char *field = read_field(directory, "stat", TASK_STARTED_FIELD, text);
+    if (field && strtoull(field, NULL, 10) == started)
+        return (struct vitals){directory, (int)syscall(PIDFD_OPEN_CALL, (pid_t)pid, 0U), pid};
+    if (directory >= 0)
+        close(directory);
+    return (struct vitals){-1, -1, 0};
+}
+
+uint64_t vitals_cpu_ns(const struct vitals *vitals)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (!vitals->pid || clock_getcpuclockid((pid_t)vitals->pid, &clock) != 0 ||
+        clock_gettime(clock, &used) != 0)
+        return 0;
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
+bool vitals_is_awake(const struct vitals *vitals, uint32_t tid)
+{
+    char path[32], line[STAT_BYTES];
+    snprintf(path, sizeof path, "task/%u/stat", tid);
+    const char *state = read_field(vitals->directory, path, STATE_FIELD, line);
+    return state && *state == 'R';
+}
+
+uint64_t vitals_sleeps(const struct vitals *vitals, uint32_t tid)
+{
+    static const char key[] = "\nvoluntary_ctxt_switches:";
+    char path[32], text[8 * STAT_BYTES];
+    snprintf(path, sizeof path, "task/%u/status", tid);
+    const char *line = strstr(read_text(vitals->directory, path, text, sizeof text), key);
+    return line ? strtoull(line + strlen(key), NULL, 10) : 0;
+}
+
+int vitals_signal(const struct vitals *vitals)
+{
+    char line[STAT_BYTES];
+    const char *field = read_field(vitals->directory, "stat", EXIT_FIELD, line);
+    struct pidfd_answer answer = {.mask = PIDFD_EXIT_BIT};
+    int status = field ? (int)strtol(field, NULL, 10) : 0;
+    if (!status && ioctl(vitals->handle, PIDFD_QUESTION, &answer) == 0 &&
+        answer.mask & PIDFD_EXIT_BIT)
+        status = answer.wait_status;
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}

@@ -1,0 +1,101 @@
+#include "writer/monitor.h"
+
+#include "common/api/api.h"
+#include "os/clock.h"
+#include "os/shared.h"
+#include "os/task.h"
+
+enum {
+    SAMPLE_PERIOD_NS = 20 * 1000 * 1000,
+    LONGEST_PERIOD_NS = 100 * 1000 * 1000, /* that one sample may stand for */
+    PUBLISH_PERIOD_NS = 500 * 1000 * 1000,
+    SECOND_LOOK_NS = 300 * 1000, /* many drivers spin for a moment before they sleep */
+};
+
+void monitor_init(struct monitor *monitor, const struct spool_setup *setup)
+{
+    *monitor = (struct monitor){.vitals = vitals_open(setup->pid, setup->started)};
+}
+
+static uint64_t call_of(const struct intake *intake, const struct inlet *inlet)
+{
+    return inlet->parcel->header.kind == CHUNK_CALLS
+               ? *shared_word(&spool_chunk(intake->spool, inlet->unit)->in_call)
+               : 0;
+}
+
+static bool is_wait(uint64_t in_call)
+{
+    unsigned kind = in_call & RECORD_KIND_MASK;
+    return kind == RECORD_FIRST_CALL + CALL_clFinish ||
+           kind == RECORD_FIRST_CALL + CALL_clWaitForEvents;
+}
+
+/* On a crowded machine, a thread that has been woken can want a processor for long, too. */
+static bool spins(struct monitor *monitor, uint32_t tid, bool is_busy)
+{
+    if (!vitals_is_awake(&monitor->vitals, tid))
+        return false;
+    uint64_t before = monitor->sleeps;
+    monitor->sleeps = vitals_sleeps(&monitor->vitals, tid);
+    if (monitor->sleeps == before || !is_busy)
+        return monitor->sleeps == before;
+    task_sleep(SECOND_LOOK_NS);
+    return vitals_is_awake(&monitor->vitals, tid);
+}
+
+/* Looks at the first thread that waits. */
+static void sample_waits(struct monitor *monitor, const struct intake *intake, uint64_t period_ns,
+                         bool is_busy)
+{
+    const struct inlet *inlet = intake->first;
+    uint64_t call = 0;
+    while (inlet && !is_wait(call = call_of(intake, inlet)))
+        inlet = inlet->next;
+    if (!inlet)
+        return;
+    bool is_awake = spins(monitor, inlet->parcel->header.tid, is_busy);
+    if (call_of(intake, inlet) != call)
+        return;
+    monitor->seen.waited_ns += period_ns;
+    monitor->seen.spun_ns += is_awake ? period_ns : 0;
+    if (is_awake)
+        monitor->seen.spinning_kind = call & RECORD_KIND_MASK;
+}
+
+static bool makes_calls(const struct intake *intake)
+{
+    for (const struct inlet *inlet = intake->first; inlet; inlet = inlet->next)
+        if (call_of(intake, inlet) || inlet->parcel->has_changed)
+            return true;
+    return false;
+}
+
+struct process_vitals monitor_look(struct monitor *monitor, const struct intake *intake,
+                                   const struct process_state *state, bool is_asked, bool is_gone)
+{
+    struct process_vitals *seen = &monitor->seen;
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC_RAW) - state->origin_raw_ns;
+    /* On a busy machine it may have been dead for long. */
+    seen->seen_ns = is_gone && now_ns > seen->seen_ns + LONGEST_PERIOD_NS ? seen->seen_ns : now_ns;
+    uint64_t period_ns = seen->seen_ns - monitor->sampled_ns;
+    if (!is_asked && period_ns < SAMPLE_PERIOD_NS)
+        return monitor->published;
+
+    uint64_t cpu_ns = vitals_cpu_ns(&monitor->vitals);
+    bool is_busy = cpu_ns > seen->cpu_ns + period_ns / 2;
+    seen->cpu_ns = cpu_ns > seen->cpu_ns ? cpu_ns : seen->cpu_ns;
+    if (is_gone)
+        seen->signal = (uint32_t)vitals_signal(&monitor->vitals);
+    if (is_gone && state->exit_ticks && !seen->signal)
+        return monitor->published; /* whoever has seen the exit may be copying the file */
+    if (!is_asked) {
+        sample_waits(monitor, intake, period_ns < LONGEST_PERIOD_NS ? period_ns : LONGEST_PERIOD_NS,
+                     is_busy);
+        monitor->sampled_ns = seen->seen_ns;
+    }
+    if (is_asked ||
+        (seen->seen_ns - monitor->published.seen_ns >= PUBLISH_PERIOD_NS && makes_calls(intake)))
+        monitor->published = *seen;
+    return monitor->published;
+}

@@ -1,0 +1,20 @@
+/* What a process cannot record of itself: how long it lived and what killed it. From outside, its
+ * use of the processor costs it nothing to measure. */
+#pragma once
+
+#include "os/vitals.h"
+#include "writer/intake.h"
+
+struct monitor {
+    struct vitals vitals;
+    struct process_vitals seen, published;
+    uint64_t sampled_ns;
+    uint64_t sleeps; /* of the thread that was sampled last */
+};
+
+void monitor_init(struct monitor *monitor, const struct spool_setup *setup);
+
+/* Once a pass. Returns what the process's state is to hold: all that is known with `is_asked`, and
+ * otherwise something that changes rarely, and never while the process makes no calls. */
+struct process_vitals monitor_look(struct monitor *monitor, const struct intake *intake,
+                                   const struct process_state *state, bool is_asked, bool is_gone);

@@ -1,0 +1,234 @@
+/* Programs that hang, crash or leak, and healthy ones that look as if they might. Each prints
+ * "ready" once its kernels are compiled, and the number is how many milliseconds it then has before
+ * an alarm kills it. */
+#include "support/program/modes.h"
+#include "support/program/rig.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The last two are harmless while the counter's top bit is clear. */
+static const char source[] = RIG_KERNEL("produce") RIG_KERNEL(
+    "consume") "kernel void arm(global int *p) { *p = -1; }\n"
+               "kernel void median(volatile global int *p) { while (*p < 0) continue; }\n"
+               "kernel void fft(global int *p) { p[*p < 0 ? 1L << 44 : 0] = 1; }\n";
+
+static cl_kernel produce, consume, arm, median, fft;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void launch(cl_kernel kernel)
+{
+    MUST(rig_launch(rig.queue, kernel, NULL, NULL));
+}
+
+static void set_alarm(void)
+{
+    struct itimerval time = {.it_value = {mode_number / 1000, mode_number % 1000 * 1000}};
+    MUST(setitimer(ITIMER_REAL, &time, NULL));
+    say("ready");
+}
+
+static void prepare(void)
+{
+    MUST(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}));
+    rig_setup_with(source, "produce");
+    produce = rig.kernel;
+    consume = rig_new_kernel(rig.program, "consume", rig.counter);
+    median = rig_new_kernel(rig.program, "median", rig.counter);
+    fft = rig_new_kernel(rig.program, "fft", rig.counter);
+    arm = rig_new_kernel(rig.program, "arm", rig.counter);
+}
+
+/* Queries, since a long wait would make the next one look ordinary. */
+static void warm_up(void)
+{
+    cl_event last;
+    prepare();
+    launch(produce);
+    launch(consume);
+    launch(median);
+    launch(fft);
+    MUST(rig_launch(rig.queue, rig_new_kernel(rig.program, "arm", rig_new_counter()), NULL, &last));
+    MUST(clFlush(rig.queue));
+    rig_poll(last, 50000);
+    MUST(clReleaseEvent(last));
+    set_alarm();
+}
+
+/* The newest command of all is on a queue that nobody waits for. */
+static void user_event(void)
+{
+    cl_event produced;
+    warm_up();
+    cl_command_queue other = rig_new_queue(0);
+    MUST(rig_launch(rig.queue, produce, rig_new_user_event(), &produced));
+    MUST(clFlush(rig.queue));
+    MUST(rig_launch(other, consume, produced, NULL));
+    MUST(rig_launch(rig_new_queue(0), fft, rig_new_user_event(), NULL));
+    MUST(clFinish(other));
+}
+
+static void run_between(const cl_kernel *bad)
+{
+    warm_up();
+    launch(produce);
+    launch(arm);
+    launch(*bad);
+    launch(consume);
+    rig_read_counter(rig.queue, rig.counter);
+}
+
+static void endless(void)
+{
+    run_between(&median);
+}
+
+static void crash(void)
+{
+    run_between(&fft);
+}
+
+static void host_crash(void)
+{
+    warm_up();
+    abort();
+}
+
+static void forked(void)
+{
+    warm_up();
+    MUST(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL));
+    if (fork() == 0) {
+        set_alarm();
+        rig_work(1);
+        exit(0);
+    }
+    wait(NULL);
+}
+
+static void CL_CALLBACK do_nothing(cl_event event, cl_int status, void *data)
+{
+    (void)event, (void)status, (void)data;
+}
+
+static void CL_CALLBACK take_lock(cl_event event, cl_int status, void *gate)
+{
+    (void)event, (void)status;
+    pthread_mutex_lock(&lock);
+    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
+static void wait_for_callback(void(CL_CALLBACK *callback)(cl_event, cl_int, void *))
+{
+    cl_event produced;
+    warm_up();
+    cl_event first = rig_new_user_event(), second = rig_new_user_event();
+    MUST(rig_launch(rig.queue, produce, first, &produced));
+    MUST(clSetEventCallback(produced, CL_COMPLETE, callback, second));
+    MUST(rig_launch(rig.queue, consume, second, NULL));
+    pthread_mutex_lock(&lock);
+    MUST(clSetUserEventStatus(first, CL_COMPLETE));
+    MUST(clFinish(rig.queue));
+}
+
+static void forgetful_callback(void)
+{
+    wait_for_callback(do_nothing);
+}
+
+static void locking_callback(void)
+{
+    wait_for_callback(take_lock);
+}
+
+static void unflushed(void)
+{
+    prepare();
+    launch(produce);
+    set_alarm();
+    for (cl_int status = CL_QUEUED; status > CL_COMPLETE; rig_sleep_ms(1)) {
+        cl_event marker;
+        MUST(clEnqueueMarkerWithWaitList(rig.queue, 0, NULL, &marker));
+        status = rig_event_status(marker);
+        MUST(clReleaseEvent(marker));
+    }
+}
+
+/* Keeps the newest `kept` buffers, or with 0 all of them. */
+static void allocate(size_t kept)
+{
+    static cl_mem newest[64];
+    warm_up();
+    for (size_t i = 0;; i++, rig_sleep_ms(1)) {
+        if (kept && newest[i % kept])
+            MUST(clReleaseMemObject(newest[i % kept]));
+        newest[kept ? i % kept : 0] = rig_new_counter();
+    }
+}
+
+static void leak(void)
+{
+    allocate(0);
+}
+
+static void pool(void)
+{
+    allocate(64);
+}
+
+static void *keep_working(void *queue)
+{
+    for (;; rig_sleep_ms(5)) {
+        MUST(rig_launch(queue, consume, NULL, NULL));
+        MUST(clFinish(queue));
+    }
+    return NULL;
+}
+
+/* One thread waits for a gate while another has work to do first. */
+static void patient(void)
+{
+    pthread_t worker;
+    warm_up();
+    MUST(pthread_create(&worker, NULL, keep_working, rig_new_queue(0)));
+    MUST(rig_launch(rig.queue, produce, rig_new_user_event(), NULL));
+    MUST(clFinish(rig.queue));
+}
+
+static void backlog(void)
+{
+    warm_up();
+    rig_launch_many(rig.queue, produce, 400);
+    MUST(clFinish(rig.queue));
+}
+
+static void three_kernels(void)
+{
+    prepare();
+    launch(produce);
+    launch(fft);
+    launch(consume);
+    SHOW(clFinish(rig.queue));
+}
+
+int main(int argc, char **argv)
+{
+    static const struct mode modes[] = {MODE(user_event),
+                                        MODE(endless),
+                                        MODE(crash),
+                                        MODE(host_crash),
+                                        MODE(forked),
+                                        MODE(forgetful_callback),
+                                        MODE(locking_callback),
+                                        MODE(unflushed),
+                                        MODE(leak),
+                                        MODE(pool),
+                                        MODE(patient),
+                                        MODE(backlog),
+                                        MODE(three_kernels)};
+    return modes_run(modes, COUNT(modes), argc, argv);
+}

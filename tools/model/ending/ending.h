@@ -1,0 +1,85 @@
+/* How a process's run ended, or how it stands if it is live. Every command takes its word on hangs
+ * and crashes from here. docs/hangs.md has the rules. */
+#pragma once
+
+#include "model/walk.h"
+
+enum ending_kind {
+    ENDING_PLAIN, /* it exited, is at work, or was interrupted with no sign of trouble */
+    ENDING_STUCK,
+    ENDING_CRASHED,
+};
+
+enum { ENDING_MOST_LINKS = 4, ENDING_MOST_SUSPECTS = 6 };
+
+struct ending_link {
+    const char *name; /* a kernel's or a function's */
+    uint64_t queue;
+};
+
+/* What a wait is behind, nearest first. A longer chain keeps its start and its last command. */
+struct ending_chain {
+    struct ending_link links[ENDING_MOST_LINKS];
+    size_t length;
+    uint64_t user_event; /* N, as in event#N, if the root is one that was not set */
+};
+
+/* The commands that may have been running, by name. */
+struct ending_suspects {
+    const char *names[ENDING_MOST_SUSPECTS];
+    size_t count;    /* of the names above */
+    bool has_more;   /* than those */
+    size_t commands; /* of all names */
+};
+
+enum ending_callback_state { CALLBACK_NONE, CALLBACK_AWAITED, CALLBACK_RUNNING, CALLBACK_RETURNED };
+
+struct ending_callback {
+    enum ending_callback_state state;
+    const char *of;       /* the command or the event, or NULL */
+    const char *function; /* that a running one is in, or NULL */
+    uint64_t running_ns;
+};
+
+/* Its text is interned. */
+struct ending {
+    const struct ocltrace_process *process;
+    enum ending_kind kind;
+    bool is_live;
+    bool is_forked; /* from a process that had used OpenCL, with no exec */
+
+    /* The thread that has been in a call for longest, or that polls. */
+    const char *function; /* NULL if there is none */
+    bool is_waiting, is_polling;
+    int64_t since_ns;
+    uint64_t waited_ns;
+
+    struct ending_chain chain;
+    struct ending_suspects suspects;
+    uint64_t running_ns;      /* since anything was last seen to happen */
+    uint64_t longest_ns;      /* of a lone suspect's earlier runs, or 0 */
+    uint64_t unflushed_queue; /* N, if it polls for commands that nothing has sent to the device */
+    struct ending_callback callback;
+
+    /* A kernel crashed on a device with memory of its own, which the driver told by this error. */
+    int32_t device_error;
+    const char *device_error_function; /* NULL if only an event told */
+};
+
+/* Whether a failed call of the function can be how a driver tells of a kernel's crash. */
+bool ending_may_tell(const struct ocltrace_function *function);
+
+/* For a walk that has been read as far as it goes. `has_errors` is whether it met a failed command,
+ * or a failed call that ending_may_tell(). Only a process that may be sick is read again. */
+struct ending ending_of(const struct walk *walk, bool has_errors);
+
+bool ending_blames_fork(const struct ending *ending);
+
+const char *ending_word(enum ending_kind kind); /* "stuck", "crashed", or NULL */
+
+/* Time in which a thread waited for a device, and kept a processor busy all the same. */
+struct spinning {
+    const char *function; /* NULL if that did not happen, or does not matter */
+    uint64_t spun_ns;
+};
+struct spinning ending_spinning(const struct walk *walk);

@@ -1,0 +1,274 @@
+#include "model/ending/trail.h"
+
+#include "common/api/opencl.h"
+#include "model/warnings.h"
+#include "trace/containers.h"
+#include "trace/number_hash.h"
+#include "trace/process.h"
+#include "trace/string_hash.h"
+
+enum { NVIDIA_FAULT = -9999 };
+
+const char *trail_name(const struct kernel *kernel, const char *otherwise)
+{
+    if (!kernel || !kernel->has_namesake)
+        return kernel ? kernel->name : string_intern(otherwise);
+    g_autofree char *name = g_strconcat(kernel->name, " @", catalog_code_word(kernel->build), NULL);
+    return string_intern(name);
+}
+
+bool trail_is_nvidia(const struct platform *platform)
+{
+    return platform && g_str_equal(platform->name, "NVIDIA CUDA");
+}
+
+bool trail_is_pocl(const struct platform *platform)
+{
+    return platform && g_str_equal(platform->name, "Portable Computing Language");
+}
+
+bool trail_may_tell(const struct ocltrace_function *function)
+{
+    return function->action == ACTION_WAIT || work_is_enqueue(function);
+}
+
+static bool waits(const struct ocltrace_call *call)
+{
+    return call->function->action == ACTION_WAIT ||
+           ocltrace_arg_by_role(call, ROLE_BLOCKING)->number;
+}
+
+bool trail_is_progress(const struct ocltrace_event *event)
+{
+    if (event->kind != OCLTRACE_CALL)
+        return event->kind == OCLTRACE_TIMES;
+    const struct ocltrace_function *function = event->call.function;
+    return function->action != ACTION_QUERY && function->action != ACTION_RETAIN &&
+           function->action != ACTION_RELEASE && !g_str_equal(function->name, "clFlush") &&
+           !g_str_has_prefix(function->name, "clEnqueueMarker");
+}
+
+bool trail_is_fruitless_poll(const struct ocltrace_event *event)
+{
+    return event->kind == OCLTRACE_CALL && !event->call.failed &&
+           g_str_equal(event->call.function->name, "clGetEventInfo") &&
+           graph_polled_status(&event->call, CL_COMPLETE) > CL_COMPLETE;
+}
+
+static void keep(const struct graph_node **place, const struct graph_node *node)
+{
+    const struct graph_node *old = *place;
+    *place = node ? graph_ref(node) : NULL;
+    if (old)
+        graph_unref(old);
+}
+
+/* ---- A crash on the device ---- */
+
+static bool tells_of_crash(int32_t status, bool is_from_wait)
+{
+    return status == NVIDIA_FAULT ||
+           (is_from_wait && (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_COMMAND_QUEUE));
+}
+
+static void note_crash(struct trail *trail, const struct walk *walk,
+                       const struct ocltrace_event *event, int32_t status)
+{
+    if (trail->device_error)
+        return;
+    for (const GList *link = graph_unfinished(walk->graph)->head; link; link = link->next) {
+        const struct graph_node *node = link->data;
+        if (!node->runs_kernels || !node->device || !trail_is_nvidia(node->device->platform))
+            continue;
+        struct casualty *casualty = NEW(casualty, .node = graph_ref(node));
+        g_ptr_array_add(trail->casualties, casualty);
+        if (node->command)
+            g_hash_table_insert(trail->casualties_by_command, (void *)&node->command, casualty);
+    }
+    if (!trail->casualties->len)
+        return;
+    trail->device_error = status;
+    trail->device_error_ns = event->time_ns;
+    if (event->kind == OCLTRACE_CALL)
+        trail->device_error_function = string_intern(event->call.function->name);
+}
+
+/* A queue that is not one gives an error that a crash gives too. */
+static void take_failure(struct trail *trail, const struct walk *walk,
+                         const struct ocltrace_event *event)
+{
+    const struct ocltrace_call *call = &event->call;
+    const struct object *queue =
+        objects_look_up(walk->objects, ocltrace_arg_by_role(call, ROLE_QUEUE)->number);
+    bool is_sound = call->function->role_index[ROLE_QUEUE] < 0 ||
+                    (queue && queue->type == OBJECT_QUEUE && queue->references > 0);
+    if (!call->altered && is_sound && trail_may_tell(call->function) &&
+        tells_of_crash(call->status, waits(call)))
+        note_crash(trail, walk, event, call->status);
+}
+
+static void take_times(struct trail *trail, const struct walk *walk,
+                       const struct ocltrace_event *event)
+{
+    const struct ocltrace_times *times = &event->times;
+    trail->is_blind = false;
+    if (times->outcome == OCLTRACE_FAILED && tells_of_crash(times->status, false))
+        note_crash(trail, walk, event, times->status);
+    struct casualty *casualty = g_hash_table_lookup(trail->casualties_by_command, &times->command);
+    if (!casualty)
+        return;
+    casualty->has_succeeded = times->outcome != OCLTRACE_FAILED;
+    casualty->never_started = times->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
+/* ---- The rest ---- */
+
+static void raise_to(GHashTable *table, const void *key, uint64_t value)
+{
+    uint64_t *known = g_hash_table_lookup(table, key);
+    if (!known)
+        g_hash_table_insert(table, (void *)key, known = g_new0(uint64_t, 1));
+    *known = MAX(*known, value);
+}
+
+static void take_call(struct trail *trail, const struct walk *walk,
+                      const struct ocltrace_event *event)
+{
+    const struct ocltrace_call *call = &event->call;
+    uint64_t first = ocltrace_arg(call, 0)->number;
+    if (waits(call))
+        trail->longest_wait_ns =
+            MAX(trail->longest_wait_ns, (uint64_t)(call->end_ns - call->start_ns));
+    if (trail_is_fruitless_poll(event)) {
+        keep(&trail->poll.node, graph_event(walk->graph, first));
+        trail->poll.time_ns = event->time_ns;
+        trail->poll.status = graph_polled_status(call, CL_COMPLETE);
+        trail->poll.count++;
+    } else if (g_str_equal(call->function->name, "clSetEventCallback")) {
+        struct trail_callback *set = &trail->callbacks[trail->callback_count++ % TRAIL_CALLBACKS];
+        set->event = first;
+        set->time_ns = event->time_ns;
+        keep(&set->node, graph_event(walk->graph, first));
+    } else if (g_str_equal(call->function->name, "clSetUserEventStatus")) {
+        const struct graph_node *gate = graph_event(walk->graph, first);
+        struct span life = {gate ? gate->enqueued_ns : call->end_ns, call->end_ns};
+        trail->longest_gate_ns = MAX(trail->longest_gate_ns, span_length(life));
+    } else if (g_str_equal(call->function->name, "clFlush")) {
+        const struct object *queue = objects_look_up(walk->objects, first);
+        if (queue)
+            raise_to(trail->flushed_ns, (void *)(uintptr_t)queue->number,
+                     (uint64_t)MAX(call->end_ns, 0));
+    }
+}
+
+static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
+{
+    struct trail *trail = context;
+    if (trail_is_progress(event) || event->kind == OCLTRACE_GAP) {
+        trail->progress_ns = MAX(trail->progress_ns, event->time_ns);
+        trail->poll.count = 0;
+    }
+    if (event->kind == OCLTRACE_CALL && event->call.failed) {
+        take_failure(trail, walk, event);
+    } else if (event->kind == OCLTRACE_CALL) {
+        take_call(trail, walk, event);
+    } else if (event->kind == OCLTRACE_TIMES) {
+        take_times(trail, walk, event);
+    } else if (event->kind == OCLTRACE_GAP) {
+        /* What became of these may have been in the gap. */
+        while (graph_unfinished(walk->graph)->head)
+            graph_finish(walk->graph, graph_unfinished(walk->graph)->head->data);
+        trail->is_blind = true;
+    }
+}
+
+static void take_enqueue(void *context, const struct walk *walk, const struct work *work)
+{
+    struct trail *trail = context;
+    trail->is_blind |= graph_is_full(walk->graph);
+    if (!trail->finishes)
+        return;
+    if (trail->latest && trail->latest_thread == work->thread && !trail->latest->is_gated)
+        graph_finish(walk->graph, trail->latest);
+    keep(&trail->latest, graph_unfinished(walk->graph)->tail->data);
+    trail->latest_function = string_intern(work->function->name);
+    trail->latest_thread = work->thread;
+}
+
+static void take_end(void *context, const struct walk *walk G_GNUC_UNUSED, const struct work *work,
+                     const struct ocltrace_event *times G_GNUC_UNUSED)
+{
+    if (work->outcome == WORK_TIMED)
+        raise_to(((struct trail *)context)->longest_runs,
+                 trail_name(work->kernel, work->function->name), work->duration_ns);
+}
+
+/* The driver's own news is ahead of what the program has learnt. */
+static void take_lanes(struct trail *trail, const struct walk *walk)
+{
+    const struct process *process = process_of(walk->process);
+    const struct process_lane *lanes = process->state.lanes;
+    g_autoptr(GPtrArray) over = g_ptr_array_new_with_free_func((GDestroyNotify)graph_unref);
+    for (const GList *link = graph_unfinished(walk->graph)->head; link; link = link->next) {
+        const struct graph_node *node = link->data;
+        if (node->lane && node->lane <= PROCESS_LANES &&
+            node->command <= lanes[node->lane - 1].command)
+            g_ptr_array_add(over, (void *)graph_ref(node));
+    }
+    EACH_PTR(const struct graph_node, node, over)
+        graph_finish(walk->graph, node);
+    for (size_t i = 0; i < PROCESS_LANES; i++)
+        if (lanes[i].ticks)
+            trail->progress_ns = MAX(trail->progress_ns, process_time_ns(process, lanes[i].ticks));
+}
+
+static bool wants(const struct ocltrace_function *function)
+{
+    return function->action != ACTION_QUERY && function->api_class != CLASS_KERNEL;
+}
+
+static bool wants_graph(const struct ocltrace_process *process G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static void free_casualty(void *memory)
+{
+    graph_unref(((struct casualty *)memory)->node);
+    g_free(memory);
+}
+
+struct walk *trail_read(struct trail *trail, struct consumer *consumer,
+                        const struct ocltrace_process *process)
+{
+    *trail = (struct trail){
+        .longest_runs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .flushed_ns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .finishes = warnings_has_setting(process, SETTING_finish),
+        .casualties = g_ptr_array_new_with_free_func(free_casualty),
+        .casualties_by_command = g_hash_table_new(number_hash, g_int64_equal),
+    };
+    *consumer = (struct consumer){trail,
+                                  .wants = wants,
+                                  .event = take_event,
+                                  .enqueued = take_enqueue,
+                                  .ended = take_end,
+                                  .wants_graph = wants_graph,
+                                  .skips_builds = true};
+    struct walk *walk = walk_open(process, consumer, 1);
+    walk_advance(walk, SIZE_MAX);
+    take_lanes(trail, walk);
+    return walk;
+}
+
+void trail_clear(struct trail *trail)
+{
+    keep(&trail->poll.node, NULL);
+    keep(&trail->latest, NULL);
+    for (size_t i = 0; i < TRAIL_CALLBACKS; i++)
+        keep(&trail->callbacks[i].node, NULL);
+    g_hash_table_unref(trail->casualties_by_command);
+    g_ptr_array_unref(trail->casualties);
+    g_hash_table_unref(trail->flushed_ns);
+    g_hash_table_unref(trail->longest_runs);
+}

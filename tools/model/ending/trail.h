@@ -1,0 +1,70 @@
+/* What a walk of a process's records leaves for judging its end. */
+#pragma once
+
+#include "model/graph.h"
+#include "model/walk.h"
+
+enum { TRAIL_CALLBACKS = 64 };
+
+struct trail_callback {
+    uint64_t event;                /* a handle */
+    const struct graph_node *node; /* with a reference, or NULL */
+    int64_t time_ns;
+};
+
+/* A command that was in flight when the device crashed. */
+struct casualty {
+    const struct graph_node *node;
+    bool has_succeeded, never_started;
+};
+
+struct trail {
+    int64_t progress_ns; /* when work was last started or seen to end */
+    uint64_t longest_wait_ns;
+    uint64_t longest_gate_ns; /* from the making of a user event to its setting */
+    GHashTable *longest_runs; /* by trail_name(): of uint64_t */
+    GHashTable *flushed_ns;   /* by a queue's number: when it last was */
+    bool is_blind;            /* commands were lost sight of, and none has ended since */
+
+    /* The latest query that found its command unfinished, and how many did since any progress. */
+    struct {
+        const struct graph_node *node;
+        int64_t time_ns;
+        int32_t status;
+        uint64_t count;
+    } poll;
+
+    /* With --finish, the library itself waits for the latest command. */
+    bool finishes;
+    const struct graph_node *latest;
+    const char *latest_function;
+    unsigned latest_thread;
+
+    struct trail_callback callbacks[TRAIL_CALLBACKS]; /* the latest that were set, in a ring */
+    uint64_t callback_count;
+
+    int32_t device_error;
+    const char *device_error_function;
+    int64_t device_error_ns;
+    GPtrArray *casualties; /* oldest first */
+    GHashTable *casualties_by_command;
+};
+
+/* Reads the whole process, and closes no walk: the graph is left as at the process's last moment.
+ */
+struct walk *trail_read(struct trail *trail, struct consumer *consumer,
+                        const struct ocltrace_process *process);
+void trail_clear(struct trail *trail);
+
+/* Queries, markers, flushes and releases are what a polling loop is made of. The rest is progress.
+ */
+bool trail_is_progress(const struct ocltrace_event *event);
+bool trail_is_fruitless_poll(const struct ocltrace_event *event);
+
+/* Whether a failed call of the function can be how a driver tells of a kernel's crash. */
+bool trail_may_tell(const struct ocltrace_function *function);
+bool trail_is_nvidia(const struct platform *platform);
+bool trail_is_pocl(const struct platform *platform);
+
+/* Interned. A kernel that shares its name has its code after it. */
+const char *trail_name(const struct kernel *kernel, const char *otherwise);

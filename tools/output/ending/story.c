@@ -1,0 +1,212 @@
+#include "output/ending/story.h"
+
+#include "model/warnings.h"
+#include "output/rerun.h"
+#include "output/units.h"
+#include "output/words.h"
+
+#include <inttypes.h>
+
+const char *story_signal(int signal)
+{
+    return words_intern("signal %d (%s)", signal, g_strsignal(signal));
+}
+
+/* Kernels are quoted, since their names are ordinary words. */
+static const char *quoted(const char *name)
+{
+    return g_str_has_prefix(name, WORK_FUNCTION_PREFIX) ? name : words_intern("`%s`", name);
+}
+
+static const char *candidates(const struct ending_suspects *suspects)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < suspects->count; i++)
+        words_add(names, quoted(suspects->names[i]));
+    if (suspects->has_more)
+        words_add(names, words_intern("others"));
+    return words_join(names);
+}
+
+static const char *user_event(const struct ending *ending)
+{
+    return words_intern("event#%" PRIu64 ", a user event that %s", ending->chain.user_event,
+                        ending->is_live ? "has not been set" : "was never set");
+}
+
+/* Like links in a row are one, and so is what a long chain leaves out. */
+static GPtrArray *links_of(const struct ending *ending, bool with_queues)
+{
+    const struct ending_chain *chain = &ending->chain;
+    GPtrArray *links = g_ptr_array_new();
+    for (size_t i = 0; i < MIN(chain->length, ENDING_MOST_LINKS); i++) {
+        const struct ending_link *link = &chain->links[i];
+        if (i == ENDING_MOST_LINKS - 1 && chain->length > ENDING_MOST_LINKS)
+            g_ptr_array_add(links,
+                            (void *)words_count(chain->length - ENDING_MOST_LINKS, "more command"));
+        const char *text = with_queues
+                               ? words_intern("%s on queue#%" PRIu64, link->name, link->queue)
+                               : quoted(link->name);
+        if (with_queues || !links->len || links->pdata[links->len - 1] != text)
+            g_ptr_array_add(links, (void *)text);
+    }
+    if (chain->user_event)
+        g_ptr_array_add(links, (void *)user_event(ending));
+    g_ptr_array_add(links, NULL);
+    return links;
+}
+
+static const char *joined_links(const struct ending *ending, bool with_queues, const char *between)
+{
+    g_autoptr(GPtrArray) links = links_of(ending, with_queues);
+    g_autofree char *text = g_strjoinv(between, (char **)links->pdata);
+    return words_intern("%s", text);
+}
+
+const char *story_chain(const struct ending *ending)
+{
+    return joined_links(ending, true, " is behind\n");
+}
+
+static const char *callback_name(const struct ending_callback *callback)
+{
+    return callback->of ? words_intern("the callback of %s", quoted(callback->of))
+                        : "an event's callback";
+}
+
+static const char *tell_callback(const struct ending *ending)
+{
+    const struct ending_callback *callback = &ending->callback;
+    const char *name = words_sentence(callback_name(callback));
+    if (callback->state == CALLBACK_RUNNING && callback->function)
+        return words_intern("%s called %s, which has not returned.", name, callback->function);
+    if (callback->state == CALLBACK_RUNNING)
+        return words_intern("%s has not returned for %s.", name,
+                            units_time(callback->running_ns).text);
+    return words_intern(callback->state == CALLBACK_RETURNED
+                            ? "%s was due, and did not set it."
+                            : "%s, which may be meant to set it, is not due yet.",
+                        name);
+}
+
+static const char *tell_commands(const struct ending *ending)
+{
+    const struct ending_suspects *suspects = &ending->suspects;
+    const char *running = words_intern("%s", units_time(ending->running_ns).text);
+    if (suspects->count > 1)
+        return words_intern("Nothing has been seen to finish for %s. The candidates are %s.",
+                            running, candidates(suspects));
+    return words_intern("%s has been running for %s%s.", quoted(suspects->names[0]),
+                        suspects->commands > 1 ? words_intern("up to %s", running) : running,
+                        ending->longest_ns ? words_intern(", and took at most %s before",
+                                                          units_time(ending->longest_ns).text)
+                                           : ", and is endless or very slow");
+}
+
+static const char *tell_hang(const struct ending *ending)
+{
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new();
+    const char *links = ending->is_forked && !ending->chain.user_event
+                            ? ""
+                            : joined_links(ending, false, ", behind ");
+    words_addf(sentences, "Stuck for %s %s %s%s%s.", units_time(ending->waited_ns).text,
+               ending->is_polling ? "polling with" : "in", ending->function,
+               *links && !ending->unflushed_queue ? ", behind " : "",
+               ending->unflushed_queue ? "" : links);
+    if (ending->unflushed_queue)
+        words_addf(
+            sentences,
+            "Nothing has flushed queue#%" PRIu64 ", so %s need never start: call clFlush.",
+            ending->unflushed_queue,
+            quoted(ending->chain.links[MIN(ending->chain.length, ENDING_MOST_LINKS) - 1].name));
+    else if (ending->callback.state)
+        words_add(sentences, tell_callback(ending));
+    else if (ending->suspects.count && !ending->is_forked)
+        words_add(sentences, tell_commands(ending));
+    return words_paragraph(sentences);
+}
+
+static const char *tell_device_error(const struct ending *ending)
+{
+    const char *sign =
+        words_intern("%s failed with %s", ending->device_error_function ?: "an event",
+                     words_status(ending->device_error));
+    if (ending->suspects.count == 1)
+        return words_intern("Crashed on the device while %s ran: %s.",
+                            candidates(&ending->suspects), sign);
+    return words_intern("Crashed on the device: %s. The candidates are %s.", sign,
+                        candidates(&ending->suspects));
+}
+
+/* Whether the program's own code is known not to have been running. */
+static bool was_in_driver(const struct ending *ending)
+{
+    return ending->function && !ending->is_polling && ending->callback.state != CALLBACK_RUNNING;
+}
+
+static const char *tell_signal(const struct ending *ending)
+{
+    const struct ending_suspects *suspects = &ending->suspects;
+    const char *opening = words_intern("Crashed with %s", story_signal(ending->process->signal));
+    if (suspects->count == 1 && was_in_driver(ending))
+        return words_intern("%s while %s ran.", opening, candidates(suspects));
+    const char *place = ending->callback.state
+                            ? words_intern(" during %s", callback_name(&ending->callback))
+                        : was_in_driver(ending)   ? words_intern(" in %s", ending->function)
+                        : ending->process->exited ? " while it was exiting"
+                        : warnings_lacks_totals(ending->process) ? ""
+                                                                 : " outside any OpenCL call";
+    if (!suspects->count)
+        return words_intern("%s%s.", opening, place);
+    if (was_in_driver(ending))
+        return words_intern("%s%s. The candidates are %s.", opening, place, candidates(suspects));
+    return words_intern("%s%s, with %s in flight. The fault may be there or in the program's own "
+                        "code.",
+                        opening, place, candidates(suspects));
+}
+
+const char *story_of(const struct ending *ending)
+{
+    const char *story = ending->kind == ENDING_STUCK ? tell_hang(ending)
+                        : ending->device_error       ? tell_device_error(ending)
+                                                     : tell_signal(ending);
+    return ending_blames_fork(ending)
+               ? words_intern("%s It was forked after its parent used OpenCL: use spawn or exec.",
+                              story)
+               : story;
+}
+
+bool story_needs_finish(const struct ending *ending)
+{
+    bool is_in_doubt =
+        ending->suspects.count > 1 || (ending->suspects.count && ending->kind == ENDING_CRASHED &&
+                                       !ending->device_error && !was_in_driver(ending));
+    return is_in_doubt && !warnings_has_setting(ending->process, SETTING_finish) &&
+           !ending_blames_fork(ending) && !ending->callback.state;
+}
+
+const char *story_finish_command(const struct ending *ending)
+{
+    return rerun_command(ending->process, CHANGES({SETTING_finish, NULL}));
+}
+
+const char *story_advice(const struct ending *ending)
+{
+    if (ending_blames_fork(ending))
+        return NULL;
+    if (story_needs_finish(ending))
+        return "A run with --finish waits for each command, and so settles which it is.";
+    if (ending->callback.state == CALLBACK_RUNNING && ending->kind == ENDING_STUCK)
+        return "A callback runs on the driver's time, and must not wait: not for a command, nor "
+               "for a lock that a waiting thread holds.";
+    if (ending->chain.user_event)
+        return "Every path through the program, those for errors too, must set the event with "
+               "clSetUserEventStatus. A negative status cancels what is behind it.";
+    if (ending->suspects.count && ending->kind == ENDING_STUCK)
+        return "Look for a loop that cannot end, or a barrier that only some work-items reach. A "
+               "first launch may also be slow because the driver is compiling it.";
+    if (ending->suspects.count)
+        return "The usual cause is an access outside a buffer. The end of `ocltrace dump` has the "
+               "arguments and the work size.";
+    return "The end of `ocltrace dump` shows what led up to it.";
+}
