@@ -48,6 +48,7 @@ void command_refuse(const char *format, ...)
     RAW_FORMAT(problem, format);
     message_error("%s (see 'ocltrace %s%s--help')", problem, running ? running->name : "",
                   running ? " " : "");
+    g_clear_pointer(&problem, g_free); /* exit() runs no clean-up of variables */
     exit(STATUS_TROUBLE);
 }
 
