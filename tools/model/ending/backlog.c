@@ -98,12 +98,13 @@ void backlog_clear(struct backlog *backlog)
 
 struct ending_chain backlog_chain(const struct backlog *backlog, const struct graph_node *root)
 {
+    struct ending_chain chain = {.user_event = root->user_event};
     g_autoptr(GPtrArray) path = g_ptr_array_new(); /* from the root */
     for (const struct graph_node *node = root; node;
          node = g_hash_table_lookup(backlog->reached, node))
         if (!node->user_event)
             g_ptr_array_add(path, (void *)node);
-    struct ending_chain chain = {.length = path->len, .user_event = root->user_event};
+    chain.length = path->len;
     for (size_t i = 0; i < MIN(path->len, ENDING_MOST_LINKS); i++) {
         const struct graph_node *node =
             path->pdata[i == ENDING_MOST_LINKS - 1 ? 0 : path->len - 1 - i];
