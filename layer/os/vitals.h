@@ -21,5 +21,6 @@ bool vitals_is_awake(const struct vitals *vitals, uint32_t tid);
 /* How many times it has gone to sleep. */
 uint64_t vitals_sleeps(const struct vitals *vitals, uint32_t tid);
 
-/* The signal that killed it. Before Linux 6.15, only until its parent has collected it. */
+/* The signal that has killed it, is killing it or keeps it stopped. Before Linux 6.15, only until
+ * its parent has collected it. */
 int vitals_signal(const struct vitals *vitals);

@@ -76,23 +76,29 @@ struct process_vitals monitor_look(struct monitor *monitor, const struct intake 
 {
     struct process_vitals *seen = &monitor->seen;
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC_RAW) - state->origin_raw_ns;
-    /* On a busy machine it may have been dead for long. */
-    seen->seen_ns = is_gone && now_ns > seen->seen_ns + LONGEST_PERIOD_NS ? seen->seen_ns : now_ns;
-    uint64_t period_ns = seen->seen_ns - monitor->sampled_ns;
+    uint64_t period_ns = now_ns - monitor->sampled_ns;
     if (!is_asked && period_ns < SAMPLE_PERIOD_NS)
         return monitor->published;
+
+    /* On a busy machine, a killed process's least urgent thread can take seconds to go, and this
+     * one can be as late in noticing. Neither counts as its life. */
+    int signal = vitals_signal(&monitor->vitals);
+    bool is_alive = !signal && !is_gone;
+    if (is_alive || (monitor->was_alive && now_ns - seen->seen_ns <= LONGEST_PERIOD_NS))
+        seen->seen_ns = now_ns;
+    monitor->was_alive = is_alive;
 
     uint64_t cpu_ns = vitals_cpu_ns(&monitor->vitals);
     bool is_busy = cpu_ns > seen->cpu_ns + period_ns / 2;
     seen->cpu_ns = cpu_ns > seen->cpu_ns ? cpu_ns : seen->cpu_ns;
     if (is_gone)
-        seen->signal = (uint32_t)vitals_signal(&monitor->vitals);
+        seen->signal = (uint32_t)signal;
     if (is_gone && state->exit_ticks && !seen->signal)
         return monitor->published; /* whoever has seen the exit may be copying the file */
     if (!is_asked) {
         sample_waits(monitor, intake, period_ns < LONGEST_PERIOD_NS ? period_ns : LONGEST_PERIOD_NS,
                      is_busy);
-        monitor->sampled_ns = seen->seen_ns;
+        monitor->sampled_ns = now_ns;
     }
     if (is_asked ||
         (seen->seen_ns - monitor->published.seen_ns >= PUBLISH_PERIOD_NS && makes_calls(intake)))

@@ -9,6 +9,7 @@ struct monitor {
     struct vitals vitals;
     struct process_vitals seen, published;
     uint64_t sampled_ns;
+    bool was_alive;
     uint64_t sleeps; /* of the thread that was sampled last */
 };
 
