@@ -1,5 +1,5 @@
-/* Writes down a call's arguments before it is made, where it may never return: a wait, or a launch
- * whose kernel can start, and crash, at once. */
+/* Writes down a call's arguments before it is made, where it may never return: a wait, a launch
+ * whose kernel can start, and crash, at once, or a release or a free, which may be mistaken. */
 #include "observe/timing/progress.h"
 #include "record/config.h"
 #include "record/encoder.h"
@@ -52,6 +52,8 @@ static OUT_OF_LINE void write_arguments(struct call *call)
 
 static bool may_not_return(const struct call *call)
 {
+    if (api_functions[call->id].action == ACTION_RELEASE)
+        return true;
     if (call_has(call->id, ROLE_BLOCKING))
         return call_role(call, ROLE_BLOCKING);
     return !call_has(call->id, ROLE_KERNEL) || config.settings.finish ||
@@ -65,10 +67,13 @@ static void around(struct call *call)
     hook_proceed(call);
 }
 
+/* Events are released too often to pay for it. */
 static bool wants(enum call_id id)
 {
-    return api_functions[id].action == ACTION_WAIT || call_has(id, ROLE_BLOCKING) ||
-           (call_enqueues(id) && call_has(id, ROLE_KERNEL));
+    if (api_functions[id].action == ACTION_RELEASE)
+        return api_functions[id].class != CLASS_EVENT;
+    return api_functions[id].action == ACTION_WAIT || api_functions[id].action == ACTION_FREE ||
+           call_has(id, ROLE_BLOCKING) || (call_enqueues(id) && call_has(id, ROLE_KERNEL));
 }
 
 /* The shortcut is for launches on NVIDIA's devices, which need nothing here. */

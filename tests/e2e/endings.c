@@ -98,6 +98,40 @@ TEST(a_poll_needs_a_flush)
     assert_contains(jq_text(findings, "id=unflushed-poll/fix"), "clFlush");
 }
 
+TEST(so_does_a_wait_for_a_callback)
+{
+    use_rusticl();
+    finish_sick(start("unflushed_callback", DEADLOCK), "unflushed_callback", "stuck",
+                "nothing has flushed queue#1, so that command need never start");
+}
+
+TEST(a_driver_can_hang_in_a_call_that_does_not_wait)
+{
+    use_fake_driver("delay clSetUserEventStatus 60s");
+    finish_sick(start("set_event", LONG_RUN), "set_event", "stuck",
+                "in clSetUserEventStatus\\. The driver has not returned");
+}
+
+TEST(a_crash_names_what_was_released_twice)
+{
+    use_fake_driver("crash clReleaseMemObject when 2");
+    finish_sick(start("release_twice", "0"), "release_twice", "crashed",
+                "clReleaseMemObject was given buffer#1, which had already been released");
+}
+
+TEST(a_crash_names_memory_that_was_freed_in_use)
+{
+    assert_contains(spawn_finish(start("free_svm", "0"))->err,
+                    "clSVMFree had freed svm#1 without waiting for `produce`");
+    assert_lacks(spawn_finish(start("free_svm", "1"))->err, "had freed");
+}
+
+TEST(also_if_the_free_had_not_returned)
+{
+    use_fake_driver("crash clSVMFree");
+    assert_contains(spawn_finish(start("free_svm", "0"))->err, "clSVMFree had freed svm#1");
+}
+
 TEST(an_interrupted_program_is_not_stuck)
 {
     struct outcome *patient = start("patient", DEADLOCK), *pool = start("pool", DEADLOCK);

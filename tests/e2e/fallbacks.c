@@ -36,6 +36,17 @@ TEST_EACH(a_fallback_fails_the_expectation, G_N_ELEMENTS(cases))
         assert_matches(jq_text(finding, "message"), cases[_i].story);
 }
 
+TEST(run_leads_with_why_the_call_failed)
+{
+    use_fake_driver("fail clEnqueueNDRangeKernel -5 when 10");
+    struct outcome *run = RUN(.way = WAY_RUN, .trace = "t.oclt",
+                              .argv = ARGS(test_program("resilient"), "host", "20"));
+    const char *why = jq_text(jq_parse(OCLTRACE("check", "--json", "t.oclt")->out),
+                              "findings/id=failed-call/fix");
+    assert_matches(run->err, "\\A(ocltrace: using .*\\n)+clEnqueueNDRangeKernel for sc_add failed");
+    assert_contains(run->err, why);
+}
+
 static const char *const long_runs[][3] = {
     {"second", "when 100", "only on the GPU \"Second\""},
     {"host", "when 39000", "no kernel ran"},

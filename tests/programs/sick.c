@@ -158,6 +158,43 @@ static void unflushed(void)
     }
 }
 
+static void unflushed_callback(void)
+{
+    cl_event marker;
+    prepare();
+    cl_event gate = rig_new_user_event();
+    MUST(clEnqueueMarkerWithWaitList(rig.queue, 0, NULL, &marker));
+    MUST(clSetEventCallback(marker, CL_COMPLETE, take_lock, gate));
+    set_alarm();
+    MUST(clWaitForEvents(1, &gate));
+}
+
+static void set_event(void)
+{
+    warm_up();
+    MUST(clSetUserEventStatus(rig_new_user_event(), CL_COMPLETE));
+}
+
+static void release_twice(void)
+{
+    warm_up();
+    MUST(clReleaseMemObject(rig.counter));
+    SHOW(clReleaseMemObject(rig.counter));
+}
+
+/* With a number, it waits first. */
+static void free_svm(void)
+{
+    prepare();
+    void *memory = clSVMAlloc(rig.context, CL_MEM_READ_WRITE, sizeof(int), 0);
+    MUST(clSetKernelArgSVMPointer(produce, 0, memory));
+    MUST(rig_launch(rig.queue, produce, mode_number ? NULL : rig_new_user_event(), NULL));
+    if (mode_number)
+        MUST(clFinish(rig.queue));
+    clSVMFree(rig.context, memory);
+    abort();
+}
+
 /* Keeps the newest `kept` buffers, or with 0 all of them. */
 static void allocate(size_t kept)
 {
@@ -225,6 +262,10 @@ int main(int argc, char **argv)
                                         MODE(forgetful_callback),
                                         MODE(locking_callback),
                                         MODE(unflushed),
+                                        MODE(unflushed_callback),
+                                        MODE(set_event),
+                                        MODE(release_twice),
+                                        MODE(free_svm),
                                         MODE(leak),
                                         MODE(pool),
                                         MODE(patient),

@@ -4,6 +4,7 @@
 #include "cmd/audit/judge.h"
 #include "cmd/audit/report.h"
 #include "cmd/audit/stops.h"
+#include "cmd/check/check.h"
 #include "cmd/run/device_check.h"
 #include "cmd/summary/summary.h"
 #include "common/settings/trace_path.h"
@@ -93,6 +94,20 @@ static void print_ending(const struct profile *profile, const char *typed)
         text_line(stderr, 0, "To settle which: %s", story_finish_command(sickest));
 }
 
+/* Only a lone failed call is surely the one that the program gave up at. */
+static void print_fallback_cause(struct ocltrace *trace)
+{
+    struct check *check = check_new();
+    struct consumer consumer = check_consumer(check);
+    reading_walk(trace, &consumer, 1);
+    check_finish(check);
+    const struct finding *failed = findings_find(check_findings(check), "failed-call");
+    if (failed && failed->severity == FINDING_FAULT && failed->fix &&
+        findings_count(check_findings(check), FINDING_FAULT) == 1)
+        text_line(stderr, 0, "%s %s", failed->message, failed->fix);
+    check_free(check);
+}
+
 /* Returns the subcommand that has most to add. */
 static const char *print_verdicts(const char *trace_path, const char *typed, const char *death)
 {
@@ -109,6 +124,8 @@ static const char *print_verdicts(const char *trace_path, const char *typed, con
     verdict_reach(done, trace, false);
 
     print_ending(profile, typed);
+    if (!profile_sickest(profile) && findings_find(done->findings, "fell-back"))
+        print_fallback_cause(trace);
     tell_death(death);
     fputc('\n', stderr);
     report_verdict(done, stderr);

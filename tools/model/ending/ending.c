@@ -1,6 +1,7 @@
 #include "model/ending/ending.h"
 
 #include "common/api/opencl.h"
+#include "common/model/stale.h"
 #include "model/ending/backlog.h"
 #include "model/ending/trail.h"
 #include "model/warnings.h"
@@ -164,9 +165,30 @@ static struct ending_callback running_callback(const struct inquiry *self)
             thread->in_call && thread->in_call_since_ns >= thread->in_callback_since_ns;
         return (struct ending_callback){CALLBACK_RUNNING, set ? callback_owner(set) : NULL,
                                         has_called ? string_intern(thread->in_call->name) : NULL,
-                                        time_since(self, thread->in_callback_since_ns)};
+                                        .running_ns =
+                                            time_since(self, thread->in_callback_since_ns)};
     }
     return (struct ending_callback){0};
+}
+
+/* The command's queue, if it may be holding it back. PoCL starts commands at once. */
+static uint64_t queue_if_unflushed(const struct inquiry *self, const struct graph_node *node)
+{
+    if (!node->device || trail_is_pocl(node->device->platform))
+        return 0;
+    const uint64_t *flushed_ns =
+        g_hash_table_lookup(self->trail.flushed_ns, (void *)(uintptr_t)node->queue);
+    return flushed_ns && (int64_t)*flushed_ns >= node->enqueued_ns ? 0 : node->queue;
+}
+
+/* A wait for a command flushes its queue. A wait for a user event alone flushes nothing. */
+static struct ending_callback awaited_callback(const struct inquiry *self,
+                                               const struct trail_callback *set)
+{
+    bool may_be_held = !self->ending.chain.length && !set->node->is_gated;
+    return (struct ending_callback){CALLBACK_AWAITED, .of = callback_owner(set),
+                                    .unflushed_queue =
+                                        may_be_held ? queue_if_unflushed(self, set->node) : 0};
 }
 
 /* A callback is what usually sets a user event. One counts if it was set after the event was made.
@@ -180,7 +202,7 @@ static struct ending_callback callback_for(const struct inquiry *self,
         if (!callback_owner(set))
             continue;
         if (!graph_is_finished(set->node))
-            return (struct ending_callback){CALLBACK_AWAITED, .of = callback_owner(set)};
+            return awaited_callback(self, set);
         if (!found.state && set->time_ns >= user_event->enqueued_ns)
             found = (struct ending_callback){CALLBACK_RETURNED, .of = callback_owner(set)};
     }
@@ -206,16 +228,14 @@ static uint64_t patience_with(const struct inquiry *self, const GPtrArray *runna
     return MAX(patience(self, MAX(LONG_COMMAND_NS, unknown_ns)), usual_ns);
 }
 
-/* PoCL starts commands at once, and a command that has left CL_QUEUED was sent somehow. */
+/* A command that has left CL_QUEUED was sent somehow. */
 static uint64_t unflushed_queue(const struct inquiry *self, const struct backlog *backlog)
 {
     const struct graph_node *oldest = backlog->nodes->len ? backlog->nodes->pdata[0] : NULL;
     if (!self->ending.is_polling || self->trail.poll.status != CL_QUEUED || !oldest ||
-        backlog->user_event || !oldest->device || trail_is_pocl(oldest->device->platform))
+        backlog->user_event)
         return 0;
-    const uint64_t *flushed_ns =
-        g_hash_table_lookup(self->trail.flushed_ns, (void *)(uintptr_t)oldest->queue);
-    return flushed_ns && (int64_t)*flushed_ns >= oldest->enqueued_ns ? 0 : oldest->queue;
+    return queue_if_unflushed(self, oldest);
 }
 
 /* Each of these fills in the root, and returns how long a wait behind it may be healthy. */
@@ -250,6 +270,15 @@ static uint64_t blame_commands(struct inquiry *self, const struct backlog *backl
     return patience_with(self, backlog->runnable);
 }
 
+/* A call on an event has no work of its own, though a driver may run waiting commands in it. */
+static uint64_t patience_with_event_call(const struct inquiry *self)
+{
+    struct backlog all = backlog_of(self, NULL);
+    uint64_t ns = patience_with(self, all.nodes);
+    backlog_clear(&all);
+    return ns;
+}
+
 static uint64_t find_root(struct inquiry *self, const struct backlog *backlog)
 {
     struct ending *ending = &self->ending;
@@ -266,6 +295,8 @@ static uint64_t find_root(struct inquiry *self, const struct backlog *backlog)
                                    self->thread->in_call->api_class == CLASS_KERNEL);
     if (ending->suspects.count || ending->callback.state || (ending->is_forked && !builds))
         return ns;
+    if (self->thread && !ending->is_waiting && self->thread->in_call->api_class == CLASS_EVENT)
+        return patience_with_event_call(self);
     return MAX(ns, patience(self, builds ? LONG_BUILD_NS : LONG_CALL_NS));
 }
 
@@ -284,6 +315,30 @@ static void judge_wait(struct inquiry *self)
 
 /* ---- Crashes ---- */
 
+static void name_released(const struct object *object, void *ending)
+{
+    ((struct ending *)ending)->released = string_intern(object->name);
+}
+
+static void find_misuse(struct inquiry *self)
+{
+    const struct trail *trail = &self->trail;
+    if (trail->is_blind || self->walk->catalog->unseen_types)
+        return;
+    if (trail->freed.user && !graph_is_finished(trail->freed.user)) {
+        self->ending.freed = trail->freed.name;
+        self->ending.freed_user = trail_name(trail->freed.user->kernel, trail->freed.user->name);
+    }
+    if (!self->thread || !self->thread->unfinished)
+        return;
+    struct ocltrace_call call = *self->thread->unfinished;
+    call.start_ns = self->thread->in_call_since_ns;
+    call.end_ns = INT64_MAX;
+    struct stale stale = {.objects = self->walk->objects,
+                          .pointer_bytes = self->walk->process->pointer_bytes};
+    stale_each_handle(&stale, &call, name_released, &self->ending);
+}
+
 /* Only a kernel that runs on the host's processor can raise a signal. */
 static void judge_signal(struct inquiry *self)
 {
@@ -295,6 +350,7 @@ static void judge_signal(struct inquiry *self)
     for (size_t i = 0; i < ocltrace_thread_count(self->walk->events); i++)
         add_launch_in_call(self, ocltrace_thread(self->walk->events, i));
     self->ending.callback = running_callback(self);
+    find_misuse(self);
 }
 
 /* In a queue, the crash came after the last command that succeeded, and before the first that never

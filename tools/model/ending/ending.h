@@ -39,6 +39,7 @@ struct ending_callback {
     const char *of;       /* the command or the event, or NULL */
     const char *function; /* that a running one is in, or NULL */
     uint64_t running_ns;
+    uint64_t unflushed_queue; /* N, if nothing has sent an awaited one's command to the device */
 };
 
 /* Its text is interned. */
@@ -60,6 +61,10 @@ struct ending {
     uint64_t longest_ns;      /* of a lone suspect's earlier runs, or 0 */
     uint64_t unflushed_queue; /* N, if it polls for commands that nothing has sent to the device */
     struct ending_callback callback;
+
+    /* What the program had let go of before a signal. Each may be NULL. */
+    const char *released;           /* an object that `function` was given */
+    const char *freed, *freed_user; /* an allocation, and an unfinished command that uses it */
 
     /* A kernel crashed on a device with memory of its own, which the driver told by this error. */
     int32_t device_error;

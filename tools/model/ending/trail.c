@@ -131,6 +131,30 @@ static void raise_to(GHashTable *table, const void *key, uint64_t value)
     *known = MAX(*known, value);
 }
 
+/* Unlike a release, clSVMFree does not wait for the commands that use the memory. */
+static void take_free(struct trail *trail, const struct walk *walk, uint64_t address)
+{
+    const struct object *svm = objects_find_allocation(walk->objects, address);
+    void *key = svm ? (void *)(uintptr_t)svm->number : NULL;
+    const struct graph_node *user = g_hash_table_lookup(trail->svm_users, key);
+    if (user && !graph_is_finished(user)) {
+        trail->freed.name = string_intern(svm->name);
+        keep(&trail->freed.user, user);
+    }
+    g_hash_table_remove(trail->svm_users, key);
+}
+
+static void note_svm_user(struct trail *trail, const struct walk *walk)
+{
+    const struct array *accesses = accesses_of(walk->accesses, trail->call);
+    for (size_t i = 0; i < accesses->count; i++) {
+        struct memory_id id = ARRAY_AT(accesses, struct access, i).storage;
+        if (id.type == OBJECT_SVM)
+            g_hash_table_insert(trail->svm_users, (void *)(uintptr_t)id.number,
+                                (void *)graph_ref(graph_unfinished(walk->graph)->tail->data));
+    }
+}
+
 static void take_call(struct trail *trail, const struct walk *walk,
                       const struct ocltrace_event *event)
 {
@@ -153,6 +177,8 @@ static void take_call(struct trail *trail, const struct walk *walk,
         const struct graph_node *gate = graph_event(walk->graph, first);
         struct span life = {gate ? gate->enqueued_ns : call->end_ns, call->end_ns};
         trail->longest_gate_ns = MAX(trail->longest_gate_ns, span_length(life));
+    } else if (g_str_equal(call->function->name, "clSVMFree")) {
+        take_free(trail, walk, ocltrace_arg(call, 1)->number);
     } else if (g_str_equal(call->function->name, "clFlush")) {
         const struct object *queue = objects_look_up(walk->objects, first);
         if (queue)
@@ -171,6 +197,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     if (event->kind == OCLTRACE_CALL && event->call.failed) {
         take_failure(trail, walk, event);
     } else if (event->kind == OCLTRACE_CALL) {
+        trail->call = &event->call;
         take_call(trail, walk, event);
     } else if (event->kind == OCLTRACE_TIMES) {
         take_times(trail, walk, event);
@@ -186,6 +213,8 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
 {
     struct trail *trail = context;
     trail->is_blind |= graph_is_full(walk->graph);
+    if (walk->accesses && !trail->finishes)
+        note_svm_user(trail, walk);
     if (!trail->finishes)
         return;
     if (trail->latest && trail->latest_thread == work->thread && !trail->latest->is_gated)
@@ -222,6 +251,16 @@ static void take_lanes(struct trail *trail, const struct walk *walk)
             trail->progress_ns = MAX(trail->progress_ns, process_time_ns(process, lanes[i].ticks));
 }
 
+/* A kernel can crash before the free has returned. */
+static void take_unfinished_frees(struct trail *trail, const struct walk *walk)
+{
+    for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
+        const struct ocltrace_call *call = ocltrace_thread(walk->events, i)->unfinished;
+        if (call && g_str_equal(call->function->name, "clSVMFree"))
+            take_free(trail, walk, ocltrace_arg(call, 1)->number);
+    }
+}
+
 static bool wants(const struct ocltrace_function *function)
 {
     return function->action != ACTION_QUERY && function->api_class != CLASS_KERNEL;
@@ -244,6 +283,7 @@ struct walk *trail_read(struct trail *trail, struct consumer *consumer,
     *trail = (struct trail){
         .longest_runs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .flushed_ns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .svm_users = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)graph_unref),
         .finishes = warnings_has_setting(process, SETTING_finish),
         .casualties = g_ptr_array_new_with_free_func(free_casualty),
         .casualties_by_command = g_hash_table_new(number_hash, g_int64_equal),
@@ -254,10 +294,12 @@ struct walk *trail_read(struct trail *trail, struct consumer *consumer,
                                   .enqueued = take_enqueue,
                                   .ended = take_end,
                                   .wants_graph = wants_graph,
+                                  .wants_accesses = process->signal != 0,
                                   .skips_builds = true};
     struct walk *walk = walk_open(process, consumer, 1);
     walk_advance(walk, SIZE_MAX);
     take_lanes(trail, walk);
+    take_unfinished_frees(trail, walk);
     return walk;
 }
 
@@ -265,6 +307,8 @@ void trail_clear(struct trail *trail)
 {
     keep(&trail->poll.node, NULL);
     keep(&trail->latest, NULL);
+    keep(&trail->freed.user, NULL);
+    g_hash_table_unref(trail->svm_users);
     for (size_t i = 0; i < TRAIL_CALLBACKS; i++)
         keep(&trail->callbacks[i].node, NULL);
     g_hash_table_unref(trail->casualties_by_command);

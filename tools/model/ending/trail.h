@@ -43,6 +43,13 @@ struct trail {
     struct trail_callback callbacks[TRAIL_CALLBACKS]; /* the latest that were set, in a ring */
     uint64_t callback_count;
 
+    const struct ocltrace_call *call; /* the one that is being read */
+    GHashTable *svm_users;            /* by an allocation's number: the latest node to use it */
+    struct {
+        const char *name;
+        const struct graph_node *user;
+    } freed; /* the latest that was freed while that node was unfinished */
+
     int32_t device_error;
     const char *device_error_function;
     int64_t device_error_ns;

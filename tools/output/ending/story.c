@@ -83,6 +83,10 @@ static const char *tell_callback(const struct ending *ending)
     if (callback->state == CALLBACK_RUNNING)
         return words_intern("%s has not returned for %s.", name,
                             units_time(callback->running_ns).text);
+    if (callback->unflushed_queue)
+        return words_intern("%s may be meant to set it, but nothing has flushed queue#%" PRIu64
+                            ", so that command need never start: call clFlush.",
+                            name, callback->unflushed_queue);
     return words_intern(callback->state == CALLBACK_RETURNED
                             ? "%s was due, and did not set it."
                             : "%s, which may be meant to set it, is not due yet.",
@@ -123,6 +127,8 @@ static const char *tell_hang(const struct ending *ending)
         words_add(sentences, tell_callback(ending));
     else if (ending->suspects.count && !ending->is_forked)
         words_add(sentences, tell_commands(ending));
+    else if (!ending->is_waiting && !ending->is_forked)
+        words_add(sentences, "The driver has not returned from it.");
     return words_paragraph(sentences);
 }
 
@@ -170,6 +176,12 @@ const char *story_of(const struct ending *ending)
     const char *story = ending->kind == ENDING_STUCK ? tell_hang(ending)
                         : ending->device_error       ? tell_device_error(ending)
                                                      : tell_signal(ending);
+    if (ending->released)
+        story = words_intern("%s %s was given %s, which had already been released.", story,
+                             ending->function, ending->released);
+    if (ending->freed)
+        story = words_intern("%s clSVMFree had freed %s without waiting for %s, which uses it.",
+                             story, ending->freed, quoted(ending->freed_user));
     return ending_blames_fork(ending)
                ? words_intern("%s It was forked after its parent used OpenCL: use spawn or exec.",
                               story)
@@ -182,7 +194,7 @@ bool story_needs_finish(const struct ending *ending)
         ending->suspects.count > 1 || (ending->suspects.count && ending->kind == ENDING_CRASHED &&
                                        !ending->device_error && !was_in_driver(ending));
     return is_in_doubt && !warnings_has_setting(ending->process, SETTING_finish) &&
-           !ending_blames_fork(ending) && !ending->callback.state;
+           !ending_blames_fork(ending) && !ending->callback.state && !ending->freed;
 }
 
 const char *story_finish_command(const struct ending *ending)
@@ -194,6 +206,12 @@ const char *story_advice(const struct ending *ending)
 {
     if (ending_blames_fork(ending))
         return NULL;
+    if (ending->freed)
+        return "Wait for the commands before clSVMFree, or use clEnqueueSVMFree.";
+    if (ending->released)
+        return "Each release needs a creation or a retain of its own, and the last ends all use.";
+    if (ending->callback.unflushed_queue)
+        return "A wait for a user event flushes no queue. Call clFlush before it.";
     if (story_needs_finish(ending))
         return "A run with --finish waits for each command, and so settles which it is.";
     if (ending->callback.state == CALLBACK_RUNNING && ending->kind == ENDING_STUCK)
