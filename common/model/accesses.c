@@ -176,7 +176,7 @@ void accesses_update(struct accesses *accesses, const struct ocltrace_event *eve
         return;
     struct arguments *arguments = obtain_arguments(accesses, kernel);
     struct array *list = &arguments->list;
-    setbit(arguments->is_set, index);
+    arguments->is_set[index / 8] |= (uint8_t)(1U << index % 8);
     size_t place = 0;
     while (place < list->count && ARRAY_AT(list, struct access, place).argument < index)
         place++;

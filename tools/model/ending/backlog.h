@@ -1,8 +1,30 @@
 /* The unfinished commands that something waits for, directly or not. */
 #pragma once
 
-#include "model/ending/ending.h"
 #include "model/graph.h"
+#include "model/walk.h"
+
+enum { ENDING_MOST_LINKS = 4, ENDING_MOST_SUSPECTS = 6 };
+
+struct ending_link {
+    const char *name; /* a kernel's or a function's */
+    uint64_t queue;
+};
+
+/* What a wait is behind, nearest first. A longer chain keeps its start and its last command. */
+struct ending_chain {
+    struct ending_link links[ENDING_MOST_LINKS];
+    size_t length;
+    uint64_t user_event; /* N, as in event#N, if the root is one that was not set */
+};
+
+/* The commands that may have been running, by name. */
+struct ending_suspects {
+    const char *names[ENDING_MOST_SUSPECTS];
+    size_t count;    /* of the names above */
+    bool has_more;   /* than those */
+    size_t commands; /* of all names */
+};
 
 struct backlog {
     GPtrArray *nodes;                    /* oldest first */

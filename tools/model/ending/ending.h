@@ -2,34 +2,13 @@
  * and crashes from here. docs/hangs.md has the rules. */
 #pragma once
 
+#include "model/ending/backlog.h"
 #include "model/walk.h"
 
 enum ending_kind {
     ENDING_PLAIN, /* it exited, is at work, or was interrupted with no sign of trouble */
     ENDING_STUCK,
     ENDING_CRASHED,
-};
-
-enum { ENDING_MOST_LINKS = 4, ENDING_MOST_SUSPECTS = 6 };
-
-struct ending_link {
-    const char *name; /* a kernel's or a function's */
-    uint64_t queue;
-};
-
-/* What a wait is behind, nearest first. A longer chain keeps its start and its last command. */
-struct ending_chain {
-    struct ending_link links[ENDING_MOST_LINKS];
-    size_t length;
-    uint64_t user_event; /* N, as in event#N, if the root is one that was not set */
-};
-
-/* The commands that may have been running, by name. */
-struct ending_suspects {
-    const char *names[ENDING_MOST_SUSPECTS];
-    size_t count;    /* of the names above */
-    bool has_more;   /* than those */
-    size_t commands; /* of all names */
 };
 
 enum ending_callback_state { CALLBACK_NONE, CALLBACK_AWAITED, CALLBACK_RUNNING, CALLBACK_RETURNED };
