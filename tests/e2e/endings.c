@@ -172,6 +172,15 @@ TEST(a_driver_that_calls_back_late_gives_only_candidates)
                 "candidates are `produce`, `fft` and `consume`");
 }
 
+TEST(an_abort_inside_a_launch_blames_no_kernel)
+{
+    use_fake_driver("platform \"Portable Computing Language\"\n"
+                    "device cpu\ntype cpu\ndriver_version 3.1\nabort clEnqueueNDRangeKernel");
+    spawn_finish(start("three_kernels", "0"));
+    assert_story("three_kernels.oclt", "crashed",
+                 "signal 6 \\(Aborted\\) in clEnqueueNDRangeKernel\\.");
+}
+
 TEST(a_crash_of_the_host_blames_no_kernel)
 {
     finish_sick(start("host_crash", "0"), "host_crash", "crashed",

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum action { FAIL, DELAY, CRASH, KILL, HANG, WITHOUT, MESSAGE, SPIN, ACTIONS };
+enum action { FAIL, DELAY, CRASH, ABORT, KILL, HANG, WITHOUT, MESSAGE, SPIN, ACTIONS };
 
 static struct fault {
     enum action action;
@@ -40,7 +40,7 @@ static void parse_fault(enum action action)
 
 bool faults_parse(const char *keyword)
 {
-    static const char *const keywords[] = {"fail", "delay",   "crash",   "kill",
+    static const char *const keywords[] = {"fail", "delay",   "crash",   "abort", "kill",
                                            "hang", "without", "message", "spin"};
     for (enum action action = FAIL; action < ACTIONS; action++) {
         if (strcmp(keyword, keywords[action]) == 0) {
@@ -88,6 +88,8 @@ static cl_int play(const struct fault *fault)
     case SPIN:
         spin(fault->value);
         return CL_SUCCESS;
+    case ABORT:
+        return raise(SIGABRT);
     case CRASH:
     case KILL:
         signal(SIGSEGV, SIG_DFL);

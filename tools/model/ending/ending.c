@@ -123,12 +123,13 @@ static struct backlog backlog_of_waiter(const struct inquiry *self)
     return backlog_new(self->walk->graph, targets, self->ending.kind == ENDING_CRASHED);
 }
 
-/* A launch that has not returned may have started all the same. */
+/* A launch that has not returned may have started all the same. But it is the driver that aborts.
+ */
 static void add_launch_in_call(struct inquiry *self, const struct ocltrace_thread *thread)
 {
     const struct ocltrace_call *call = thread->unfinished;
     const struct kernel *kernel = call ? catalog_kernel(self->walk->catalog, call->kernel) : NULL;
-    if (!kernel)
+    if (!kernel || self->ending.process->signal == SIGABRT)
         return;
     struct backlog ahead = backlog_of(self, call);
     if (ahead.is_drained)
