@@ -50,7 +50,10 @@ static void take_back(void)
 {
     for (uint32_t count = spool->returned_count; returned_count != count; returned_count++) {
         size_t unit = spool->returned[returned_count % SPOOL_UNITS];
-        toggle(unit, (size_t)spool_chunk(spool, unit)->size / SPOOL_UNIT);
+        struct chunk_header *chunk = spool_chunk(spool, unit);
+        /* The order after its last thread runs through the writer, where no checker sees it. */
+        (void)atomic_load_explicit((_Atomic uint16_t *)&chunk->closed, memory_order_acquire);
+        toggle(unit, (size_t)chunk->size / SPOOL_UNIT);
     }
 }
 
