@@ -219,7 +219,7 @@ void daemon_begin(const char *name, _Atomic uint32_t *started)
     sigaddset(&prod, SIGURG);
     sigaction(SIGURG, &(struct sigaction){.sa_handler = note_prod, .sa_flags = SA_RESTART}, NULL);
     pthread_sigmask(SIG_UNBLOCK, &prod, NULL);
-    prctl(PR_SET_NAME, name);
+    syscall(SYS_prctl, PR_SET_NAME, name); /* a sanitizer's own prctl() takes a lock */
     raise_limit(RLIMIT_NOFILE);
     *started = 1;
     segment_wake(started);

@@ -324,11 +324,12 @@ void writer_run(struct segment shared)
     segment = shared;
     spool = shared.bytes;
     struct spool_setup setup = spool->setup;
-    totals = totals_new(setup.max_size);
-    if (!totals || setup.revision != SPOOL_REVISION)
+    if (setup.revision != SPOOL_REVISION)
         daemon_exit();
     intake_init(&intake, spool, shared.size, setup.process);
+    /* First, since a fork may find the heap locked, and the program waits for this without end. */
     daemon_begin("ocltrace-writer", &spool->started);
+    totals = totals_new(setup.max_size);
     monitor_init(&monitor, &setup);
     const char *refusal = store_open(&store, &setup);
     memcpy(spool->setup.path, store.file.setup.path, sizeof setup.path);
