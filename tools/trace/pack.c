@@ -64,7 +64,7 @@ struct pack *pack_open(struct file *file, struct pack_cache *cache, struct ocltr
     if (read_table(pack, error))
         return pack;
     pack_close(pack);
-    return NULL;
+    return NULL; /* NOLINT(clang-analyzer-unix.Malloc): it does not follow that loop to the free */
 }
 
 void pack_close(struct pack *pack)

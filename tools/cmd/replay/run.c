@@ -87,7 +87,10 @@ static void add_limits(void)
 
 G_GNUC_NORETURN static void run_in_child(const struct replay_run *run, int reply)
 {
-    replay = (struct replay_context){run, run->capture, json_object(), .reply = reply};
+    replay.run = run;
+    replay.capture = run->capture;
+    replay.result = json_object();
+    replay.reply = reply;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what the kernel prints is no part of the report */
