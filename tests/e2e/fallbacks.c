@@ -47,6 +47,13 @@ TEST(run_leads_with_why_the_call_failed)
     assert_contains(run->err, why);
 }
 
+TEST(run_leads_with_the_compilers_error)
+{
+    struct outcome *run = RUN(.way = WAY_RUN, .trace = "t.oclt",
+                              .argv = ARGS(test_program("resilient"), "unbuilt", "3"));
+    assert_matches(run->err, "^A build with no options failed .* The log says: .*'Real'$");
+}
+
 static const char *const long_runs[][3] = {
     {"second", "when 100", "only on the GPU \"Second\""},
     {"host", "when 39000", "no kernel ran"},

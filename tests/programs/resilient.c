@@ -1,6 +1,7 @@
 /* resilient WAY COUNT: launches COUNT times on the first device, waiting and reading after each.
  * At an error it goes on by its WAY: with the "host" alone, on the "second" device, or with the
- * "same" one. With "quit" it exits, and with "linger" it does so over a second later. */
+ * "same" one. With "quit" it exits, and with "linger" it does so over a second later.
+ * With "unbuilt" it meets a source that does not build after the launches, and lingers. */
 #include "support/program/rig.h"
 
 #include <stdlib.h>
@@ -37,6 +38,11 @@ int main(int argc, char **argv)
             return strcmp(argv[1], "host") != 0;
         }
         move_to_second();
+    }
+    if (strcmp(argv[1], "unbuilt") == 0) {
+        MUST(!clBuildProgram(rig_new_program("kernel void k(global Real *p) {}"), 0, NULL, "", NULL,
+                             NULL));
+        rig_sleep_ms(1100);
     }
     return 0;
 }

@@ -94,7 +94,17 @@ static void print_ending(const struct profile *profile, const char *typed)
         text_line(stderr, 0, "To settle which: %s", story_finish_command(sickest));
 }
 
-/* Only a lone failed call is surely the one that the program gave up at. */
+static void print_build_failure(const struct finding *failed)
+{
+    g_auto(GStrv) lines = g_strsplit(failed->evidence ?: "", "\n", -1);
+    char **line = lines;
+    while (*line && !strstr(*line, "error"))
+        line++;
+    text_line(stderr, 0, "%s%s%.200s", failed->message, *line ? " The log says: " : "",
+              *line ?: "");
+}
+
+/* Only a lone failure is surely the one that the program gave up at. */
 static void print_fallback_cause(struct ocltrace *trace)
 {
     struct check *check = check_new();
@@ -102,9 +112,12 @@ static void print_fallback_cause(struct ocltrace *trace)
     reading_walk(trace, &consumer, 1);
     check_finish(check);
     const struct finding *failed = findings_find(check_findings(check), "failed-call");
-    if (failed && failed->severity == FINDING_FAULT && failed->fix &&
-        findings_count(check_findings(check), FINDING_FAULT) == 1)
+    const struct finding *build = findings_find(check_findings(check), "build-failed");
+    bool is_lone = findings_count(check_findings(check), FINDING_FAULT) == 1;
+    if (is_lone && failed && failed->severity == FINDING_FAULT && failed->fix)
         text_line(stderr, 0, "%s %s", failed->message, failed->fix);
+    else if (is_lone && build && build->severity == FINDING_FAULT)
+        print_build_failure(build);
     check_free(check);
 }
 
