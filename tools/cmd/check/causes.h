@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cmd/check/origins.h"
-#include "cmd/check/sources.h"
+#include "model/source/sources.h"
 #include "model/walk.h"
 #include "output/units.h"
 #include "output/words.h"

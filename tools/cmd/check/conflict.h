@@ -1,8 +1,8 @@
 /* Whether two commands that nothing orders get in each other's way, and how sure that is. */
 #pragma once
 
-#include "cmd/check/parameters.h"
 #include "common/model/accesses.h"
+#include "model/source/parameters.h"
 
 struct range {
     uint64_t start, end;

@@ -1,7 +1,7 @@
 /* Commands that touch the same memory, where one writes and the calls do nothing to order them. */
 #include "cmd/check/conflict.h"
 #include "cmd/check/rule.h"
-#include "cmd/check/sources.h"
+#include "model/source/sources.h"
 #include "trace/string_hash.h"
 
 #include <inttypes.h>

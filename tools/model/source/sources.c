@@ -1,4 +1,4 @@
-#include "cmd/check/sources.h"
+#include "model/source/sources.h"
 
 #include "model/code.h"
 

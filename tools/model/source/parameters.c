@@ -1,4 +1,4 @@
-#include "cmd/check/parameters.h"
+#include "model/source/parameters.h"
 
 #include "output/words.h"
 

@@ -2,7 +2,7 @@
  * could change is left unknown. */
 #pragma once
 
-#include "cmd/check/tokens.h"
+#include "model/source/tokens.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 /* The sources of one process's kernels, each read when it is first asked about. */
 #pragma once
 
-#include "cmd/check/parameters.h"
 #include "model/catalog.h"
+#include "model/source/parameters.h"
 
 /* Starts as zeros. */
 struct sources {

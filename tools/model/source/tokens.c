@@ -1,4 +1,4 @@
-#include "cmd/check/tokens.h"
+#include "model/source/tokens.h"
 
 static const char *past_line(const char *at)
 {
