@@ -1,5 +1,6 @@
 #include "output/table.h"
 
+#include "output/demangle.h"
 #include "output/safe.h"
 #include "output/text.h"
 
@@ -47,7 +48,7 @@ table *table_new(const char *const *titles)
 void table_add_row(table *self, const char *const *cells)
 {
     for (guint i = 0; i < self->columns->len; i++) {
-        char *cell = safe_copy(*cells ? *cells++ : "", SAFE_LINE);
+        char *cell = demangle_words(safe_copy(*cells ? *cells++ : "", SAFE_LINE));
         struct column *column = column_at(self, i);
         column->used |= *cell != '\0';
         column->width = MAX(column->width, width_of(cell));

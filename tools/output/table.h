@@ -1,4 +1,4 @@
-/* Tables that fit the width of text.h. Cells are made safe, and long ones wrap.
+/* Tables that fit the width of text.h. Cells are made safe and demangled, and long ones wrap.
  *
  *     g_autoptr(table) kernels = TABLE("Kernel", ">Launches");
  *     TABLE_ROW(kernels, kernel->name, units_count(kernel->launches).text);

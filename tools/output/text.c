@@ -1,5 +1,6 @@
 #include "output/text.h"
 
+#include "output/demangle.h"
 #include "output/safe.h"
 #include "output/units.h"
 
@@ -56,8 +57,10 @@ const char *text_line_end(const char *text, int room, bool split_words)
 }
 
 /* The first line's indent is already written. */
-static void wrap(FILE *out, enum text_style style, int indent, const char *text)
+static void wrap(FILE *out, enum text_style style, int indent, const char *safe)
 {
+    g_autofree char *readable = demangle_words(g_strdup(safe));
+    const char *text = readable;
     int room = text_width(out) - indent;
     const char *on = style ? text_colour(out, style) : "";
     const char *off = style ? text_colour(out, TEXT_PLAIN) : "";

@@ -1,4 +1,5 @@
-/* Prose for people. Everything that these functions print is made safe first. */
+/* Prose for people. Everything that these functions print is made safe first.
+ * Paragraphs and headings show mangled names demangled. */
 #pragma once
 
 #include <glib.h>

@@ -1,6 +1,7 @@
 #include "cmd/dump/annotations.h"
 
 #include "output/decode/call_format.h"
+#include "output/demangle.h"
 #include "output/safe.h"
 #include "output/text.h"
 #include "output/units.h"
@@ -208,7 +209,8 @@ static void write_text_command(struct entries *entries, const struct work *work,
                                const struct ocltrace_times *times)
 {
     GString *out = entries->out;
-    const char *name = work_name(work) + (work->kernel ? 0 : strlen(WORK_FUNCTION_PREFIX));
+    const char *name = work->kernel ? demangle(work->kernel->name)
+                                    : work->function->name + strlen(WORK_FUNCTION_PREFIX);
     line_text(out, "--- ");
     safe_append(out, name, (gssize)strnlen(name, LONGEST_NAME), SAFE_LINE);
     if (work->kernel && work->kernel->has_namesake) {

@@ -125,6 +125,7 @@ static struct timeline_sink open_chrome(struct pool *pool, struct atomic_file *o
     line_text(output->buffer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     return (struct timeline_sink){.context = chrome,
                                   .wants_json = true,
+                                  .demangles = true,
                                   .process = take_process,
                                   .track = take_track,
                                   .slice = take_slice,

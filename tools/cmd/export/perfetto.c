@@ -219,6 +219,7 @@ static struct timeline_sink open_perfetto(struct pool *pool G_GNUC_UNUSED,
         atomic_file_abandon(output, "this format is binary, and not for a terminal");
     protobuf_close(output->buffer, open_sequenced(output->buffer, SEQUENCE_CLEARED));
     return (struct timeline_sink){.context = output,
+                                  .demangles = true,
                                   .label = take_label,
                                   .process = take_process,
                                   .track = take_track,

@@ -1,5 +1,6 @@
 #include "cmd/report/lod_timeline.h"
 
+#include "output/demangle.h"
 #include "output/line.h"
 #include "trace/string_hash.h"
 
@@ -70,7 +71,8 @@ static void append_slices(GString *out, const struct piece *piece, struct texts 
     enum shade shade = piece->shade == SHADE_OTHER_KERNEL
                            ? lod_timeline_kernel_shade(profile, piece->name)
                            : piece->shade;
-    APPEND_NUMBERS(out, shade, number_of(texts, piece->name), piece->count);
+    APPEND_NUMBERS(out, shade, number_of(texts, piece->name ? demangle(piece->name) : NULL),
+                   piece->count);
     if (piece->count > 1) {
         APPEND_NUMBERS(out, piece->total, piece->longest, piece->failed);
         return;

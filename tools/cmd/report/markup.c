@@ -1,5 +1,6 @@
 #include "cmd/report/markup.h"
 
+#include "output/demangle.h"
 #include "output/safe.h"
 
 #include <inttypes.h>
@@ -21,7 +22,8 @@ void markup_fill(GString *out, const char *pattern, const char *const *texts)
         g_assert(hole);
         size_t length = strnlen(*texts, LONGEST_TEXT);
         g_string_append_len(out, pattern, hole - pattern);
-        markup_text(out, *texts, length);
+        g_autofree char *readable = demangle_words(g_strndup(*texts, length));
+        markup_text(out, readable, strlen(readable));
         if ((*texts)[length])
             g_string_append(out, "…");
     }

@@ -4,6 +4,7 @@
 #include "common/settings/selector.h"
 #include "model/bound.h"
 #include "model/build_logs.h"
+#include "output/demangle.h"
 #include "output/json.h"
 
 static json_t *split_json(const struct time_split *split)
@@ -117,6 +118,8 @@ static json_t *variant_json(const struct command_row *row)
 static json_t *kernel_json(const struct command_row *row)
 {
     json_t *object = set_launches(row_on_device("name", row->name, row->device), row);
+    if (demangle(row->name) != row->name)
+        JSON_ADD(object, MEMBER("title", demangle(row->name)));
     if (profile_has_variants(row))
         return JSON_ADD(object,
                         MEMBER("variants", JSON_LIST(struct command_row, variant, row->variants,

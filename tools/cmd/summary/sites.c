@@ -1,5 +1,6 @@
 #include "cmd/summary/sites.h"
 
+#include "output/demangle.h"
 #include "output/json.h"
 #include "output/message.h"
 #include "output/safe.h"
@@ -78,7 +79,7 @@ static char *fold(const struct site *site)
     }
     add_folded(line, site->function);
     if (site->kernel)
-        add_folded(line, site->kernel);
+        add_folded(line, demangle(site->kernel));
     return g_string_free(line, FALSE);
 }
 

@@ -1,11 +1,11 @@
 #include "model/symbols/symbols.h"
 
+#include "output/demangle.h"
 #include "trace/containers.h"
 #include "trace/string_hash.h"
 
 #include <dwarf.h>
 #include <gelf.h>
-#include <libiberty/demangle.h>
 
 /* The code of a function, or of a unit of debug data. */
 struct range {
@@ -90,8 +90,7 @@ static const char *readable_name(const char *name)
     if (!name)
         return NULL;
     g_autofree char *bare = g_strndup(name, strcspn(name, "@"));
-    g_autofree char *demangled = cplus_demangle_v3(bare, DMGL_NO_OPTS);
-    return string_intern(demangled ? demangled : bare);
+    return demangle_function(bare);
 }
 
 static const char *name_of(Dwarf_Die *function)

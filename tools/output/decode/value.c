@@ -1,6 +1,7 @@
 #include "output/decode/value.h"
 
 #include "common/api/errors.h"
+#include "output/demangle.h"
 #include "output/safe.h"
 
 #include <math.h>
@@ -44,7 +45,8 @@ void value_object(struct value_writer *writer, const struct object *object, cons
     if (*object->label && !writer->style.json &&
         (object->type == OBJECT_KERNEL || writer->labels_devices)) {
         line_char(out, '(');
-        safe_append(out, object->label, (gssize)strnlen(object->label, LONGEST_LABEL), SAFE_LINE);
+        const char *label = demangle(object->label);
+        safe_append(out, label, (gssize)strnlen(label, LONGEST_LABEL), SAFE_LINE);
         line_char(out, ')');
     }
     if (suffix)

@@ -35,6 +35,7 @@ struct timeline_sink {
     bool wants_json;    /* in details */
     bool wants_untimed; /* commands that finished well with no device times come too */
     bool wants_builds;  /* in each process's catalog */
+    bool demangles;     /* the names of kernels, for a viewer */
     void (*label)(void *context, const struct label *label);
     void (*process)(void *context, const struct timeline_process *process);
     void (*track)(void *context, struct track *track);

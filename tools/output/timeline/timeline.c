@@ -1,6 +1,7 @@
 #include "output/timeline/timeline.h"
 
 #include "model/warnings.h"
+#include "output/demangle.h"
 #include "output/safe.h"
 #include "output/timeline/details.h"
 #include "output/timeline/tracks.h"
@@ -114,6 +115,12 @@ static void emit(struct timeline *timeline, struct slice *slice)
     timeline->sink.slice(timeline->sink.context, slice);
 }
 
+static const struct label *name_kernel(struct timeline *timeline, const struct kernel *kernel)
+{
+    return labels_get(&timeline->labels,
+                      timeline->sink.demangles ? demangle(kernel->name) : kernel->name);
+}
+
 static const struct label *name_function(struct timeline *timeline,
                                          const struct ocltrace_function *function)
 {
@@ -205,7 +212,7 @@ static void take_work(void *context, const struct walk *walk, const struct work 
         !place(timeline, &slice, is_timed ? work->start_ns : work->call_end_ns,
                is_timed ? work->end_ns : work->call_end_ns))
         return;
-    slice.name = work->kernel ? labels_get(&timeline->labels, work->kernel->name)
+    slice.name = work->kernel ? name_kernel(timeline, work->kernel)
                               : name_function(timeline, work->function);
     if (timeline_time(&timeline->current.process, work->call_end_ns) >= timeline->window.start_ns)
         slice.link = link_of(timeline, work->id);
