@@ -20,6 +20,19 @@ static bool may_give(struct build_logs *logs, uint64_t blob, uint64_t size)
     return logs->repeated_bytes <= MOST_REPEATED_BYTES;
 }
 
+/* Errors tend to come last, so a log that does not fit loses its middle. */
+static void read_ends(const struct ocltrace_process *process, uint64_t blob, uint64_t size,
+                      char *log, size_t kept)
+{
+    static const char gap[] = "\n[the middle of this log is left out]\n";
+    size_t tail = kept < size && kept / 2 > strlen(gap) ? kept / 2 : 0;
+    ocltrace_blob_read(process, blob, 0, log, kept - tail);
+    if (!tail)
+        return;
+    ocltrace_blob_read(process, blob, size - tail, log + kept - tail, tail);
+    memcpy(log + kept - tail - (sizeof gap - 1), gap, sizeof gap - 1);
+}
+
 char *build_logs_next(struct build_logs *logs, const struct catalog *catalog,
                       const struct build *build)
 {
@@ -30,12 +43,12 @@ char *build_logs_next(struct build_logs *logs, const struct catalog *catalog,
         uint64_t size;
         if (repeats_log(targets, i) || !ocltrace_blob_size(catalog->process, targets[i].log, &size))
             continue;
-        size = MIN(size, room);
-        room -= size;
-        g_autofree char *log = g_malloc0(size + 1);
-        bool is_given = !size || may_give(logs, targets[i].log, size);
+        size_t kept = MIN(size, room);
+        room -= kept;
+        g_autofree char *log = g_malloc0(kept + 1);
+        bool is_given = !kept || may_give(logs, targets[i].log, kept);
         if (is_given)
-            ocltrace_blob_read(catalog->process, targets[i].log, 0, log, size);
+            read_ends(catalog->process, targets[i].log, size, log, kept);
         if (text->len && text->str[text->len - 1] != '\n')
             g_string_append_c(text, '\n');
         g_string_append(text, is_given ? log : "(the same log as an earlier build's)");

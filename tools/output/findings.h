@@ -7,6 +7,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
+struct ocltrace_process;
+
 enum finding_severity { FINDING_FAULT, FINDING_WARNING, FINDING_NOTE };
 
 struct finding {
@@ -16,6 +18,8 @@ struct finding {
     char *evidence;      /* somebody else's words, such as a log; this and the rest may be NULL */
     const char *fix;     /* this and the command are constant or interned */
     const char *command; /* to copy into a shell */
+    const struct ocltrace_process *process; /* where it was first seen, or NULL */
+    int64_t time_ns;                        /* on that process's clock, or 0 */
 };
 
 /* An array of `struct finding *`, which owns them. */

@@ -19,6 +19,9 @@ void check_free(struct check *check);
 /* Also report probing, waste too small to matter, and more than a few findings of one kind. */
 void check_keep_everything(struct check *check);
 
+/* Findings then tell their times from that instant, and not from their own process's start. */
+void check_set_clock(struct check *check, uint64_t zero_realtime_ns);
+
 struct consumer check_consumer(struct check *check);
 void check_finish(struct check *check);
 
@@ -31,3 +34,6 @@ json_t *check_json(const struct check *check);
 /* Interned: one sentence, and a list of sentences on what could not be judged. */
 const char *check_verdict(const struct check *check);
 const GPtrArray *check_warnings(const struct check *check);
+
+/* The verdict, for a list that holds other commands' findings too. */
+const char *check_verdict_of(const struct check *check, const GPtrArray *findings);

@@ -21,6 +21,7 @@ struct check {
     struct stacks *stacks;
     bool keeps_everything, has_stacks;
     size_t process_count;
+    uint64_t zero_realtime_ns; /* 0 while each process has its own clock */
     /* From the first call, and from the first enqueue, to the last call: over all processes.
      * [0] is for rules that read only records, and [1] for those that read totals. */
     uint64_t run_ns[2], working_ns[2];

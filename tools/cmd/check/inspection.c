@@ -58,6 +58,11 @@ void check_keep_everything(struct check *check)
     check->keeps_everything = true;
 }
 
+void check_set_clock(struct check *check, uint64_t zero_realtime_ns)
+{
+    check->zero_realtime_ns = zero_realtime_ns;
+}
+
 static struct occurrence *obtain(struct rule_run *run, const struct occurrence *wanted)
 {
     struct occurrence *seen = g_hash_table_lookup(run->index, wanted);
@@ -69,6 +74,9 @@ static struct occurrence *obtain(struct rule_run *run, const struct occurrence *
     }
     seen = POOL_COPY(run->check->pool, wanted);
     seen->evidence = pool_string(run->check->pool);
+    if (run->check->zero_realtime_ns)
+        seen->clock_ns =
+            (int64_t)(seen->first_process->origin_realtime_ns - run->check->zero_realtime_ns);
     g_hash_table_add(run->index, seen);
     g_ptr_array_add(run->occurrences, seen);
     return seen;

@@ -21,6 +21,7 @@ struct entry {
     uint64_t count, cost_ns;
     struct stack *stack;
     const struct ocltrace_process *process; /* the first */
+    int64_t first_ns;
     size_t processes;
 };
 
@@ -37,7 +38,7 @@ const char *rule_times(uint64_t count)
 
 const char *rule_when(const struct occurrence *seen)
 {
-    const char *first = words_intern("at %.6f s", (double)seen->first_ns / 1e9);
+    const char *first = words_intern("at %.6f s", ((double)seen->first_ns + (double)seen->clock_ns) / 1e9);
     return seen->count > 1 ? words_intern("%s, first %s", rule_times(seen->count), first) : first;
 }
 
@@ -69,6 +70,7 @@ static struct entry *add_entry(struct report *report, const struct occurrence *s
         .stack = seen->stack,
         .processes = seen->processes,
         .process = seen->first_process,
+        .first_ns = seen->first_ns,
     };
     g_ptr_array_add(report->entries, entry);
     return entry;
@@ -173,6 +175,8 @@ static void publish(struct check *check, const struct entry *entry)
     finding->evidence = g_string_free(evidence, evidence->len == 0);
     finding->fix = string_intern(entry->advice);
     finding->command = entry->command;
+    finding->process = entry->process;
+    finding->time_ns = entry->first_ns;
 }
 
 static void add_warnings(struct check *check)
@@ -218,13 +222,18 @@ json_t *check_json(const struct check *check)
 
 const char *check_verdict(const struct check *check)
 {
+    return check_verdict_of(check, check->findings);
+}
+
+const char *check_verdict_of(const struct check *check, const GPtrArray *findings)
+{
     static const char *const nouns[] = {
         [FINDING_FAULT] = "fault", [FINDING_WARNING] = "warning", [FINDING_NOTE] = "note"};
     g_autoptr(GPtrArray) counts = g_ptr_array_new();
     for (enum finding_severity severity = 0; severity < G_N_ELEMENTS(nouns); severity++)
-        if (findings_count(check->findings, severity))
+        if (findings_count(findings, severity))
             words_add(counts,
-                      words_count(findings_count(check->findings, severity), nouns[severity]));
+                      words_count(findings_count(findings, severity), nouns[severity]));
     return words_intern("%s in %s.", counts->len ? words_join(counts) : "No findings",
                         words_count(check->call_count, "call"));
 }

@@ -39,6 +39,7 @@ struct occurrence {
     size_t processes;
     const struct ocltrace_process *first_process;
     int64_t first_ns;
+    int64_t clock_ns; /* what makes that a time on the clock of check_set_clock() */
 
     /* The rule's own. */
     uint64_t cost_ns, bytes, excused;

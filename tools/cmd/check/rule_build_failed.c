@@ -2,6 +2,7 @@
 #include "cmd/check/meanings.h"
 #include "cmd/check/rule.h"
 #include "model/build_logs.h"
+#include "model/diagnostics.h"
 
 enum { MOST_LOG_BYTES = 16384 };
 
@@ -15,7 +16,8 @@ static struct occurrence *count_failure(struct inspection *in, const struct buil
         rule_count_many(in, key, rule_build_stack(in, build), build->start_ns, build->count);
     if (seen->is_new) {
         g_autofree char *log = build_logs_of(in->walk->catalog, build);
-        g_string_append_len(seen->evidence, log, (gssize)MIN(strlen(log), MOST_LOG_BYTES));
+        g_autofree char *excerpt = diagnostics_excerpt(log, MOST_LOG_BYTES);
+        g_string_append(seen->evidence, excerpt);
         seen->advice = *log ? NULL : meanings_of_status("clBuildProgram", build->error);
     }
     return seen;

@@ -38,6 +38,14 @@ void value_numbers(struct value_writer *writer, struct value_type type, const ui
 void value_bytes(struct value_writer *writer, struct value_type type, const unsigned char *bytes,
                  size_t count);
 
+/* A kernel's argument of 1, 2, 4 or 8 bytes, as text. One of unknown type shows as an integer, and
+ * as a real number too if that is likely. */
+enum value_scalar { SCALAR_UNKNOWN, SCALAR_SIGNED, SCALAR_UNSIGNED, SCALAR_REAL };
+void value_scalar(GString *out, uint64_t bits, size_t width, enum value_scalar type);
+
+/* The live object that a kernel's argument of a pointer's size may stand for, or NULL. */
+const struct object *value_kernel_object(struct objects *objects, uint64_t bits);
+
 /* In JSON, these enclose what is not a number. */
 static inline void value_quote(struct value_writer *writer)
 {

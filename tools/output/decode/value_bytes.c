@@ -84,44 +84,70 @@ static void write_numbers(struct value_writer *writer, struct value_type type,
         value_numbers(writer, type, numbers, count);
 }
 
-/* What the bits would be as a float or a double, or NAN unless that has an everyday size. */
-static double as_everyday_real(uint64_t bits, size_t width)
+static double as_real(uint64_t bits, size_t width)
 {
     union {
         uint64_t bits;
         double wide;
         float narrow;
     } view = {bits};
-    double real = width == sizeof(double) ? view.wide : (double)view.narrow;
-    return fabs(real) >= 1e-9 && fabs(real) <= 1e12 ? real : (double)NAN;
+    return width == sizeof(double) ? view.wide : (double)view.narrow;
 }
 
-/* The trace does not have the argument's type, so an integer comes with its likely meaning. */
+static bool is_everyday(double real)
+{
+    return fabs(real) >= 1e-9 && fabs(real) <= 1e12;
+}
+
+static int64_t as_signed(uint64_t bits, size_t width)
+{
+    unsigned unused = (unsigned)(64 - 8 * width);
+    return (int64_t)(bits << unused) >> unused;
+}
+
+static int64_t as_likely_integer(uint64_t bits, size_t width)
+{
+    return width < sizeof(float) ? (int64_t)bits : as_signed(bits, width);
+}
+
+void value_scalar(GString *out, uint64_t bits, size_t width, enum value_scalar type)
+{
+    double real = width < sizeof(float) ? (double)NAN : as_real(bits, width);
+    if (type == SCALAR_UNSIGNED) {
+        line_unsigned(out, bits);
+    } else if (type == SCALAR_SIGNED) {
+        line_signed(out, as_signed(bits, width));
+    } else if (type == SCALAR_REAL) {
+        g_string_append_printf(out, "%.*g", width == sizeof(float) ? 7 : 15, real);
+    } else {
+        line_signed(out, as_likely_integer(bits, width));
+        if (is_everyday(real)) {
+            line_text(out, " or ");
+            line_real(out, real);
+            line_text(out, width == 4 ? "f" : "");
+        }
+    }
+}
+
+/* The trace does not have the argument's type. */
 static void write_scalar(struct value_writer *writer, uint64_t bits, size_t width)
 {
-    GString *out = writer->out;
-    unsigned unused = (unsigned)(64 - 8 * width);
-    int64_t number = width < sizeof(float) ? (int64_t)bits : (int64_t)(bits << unused) >> unused;
     if (writer->style.json) {
-        line_signed(out, number);
+        line_signed(writer->out, as_likely_integer(bits, width));
         return;
     }
-    line_char(out, '[');
-    line_signed(out, number);
-    double real = width < sizeof(float) ? (double)NAN : as_everyday_real(bits, width);
-    if (!isnan(real)) {
-        line_text(out, " or ");
-        line_real(out, real);
-        line_text(out, width == 4 ? "f" : "");
-    }
-    line_char(out, ']');
+    line_char(writer->out, '[');
+    value_scalar(writer->out, bits, width, SCALAR_UNKNOWN);
+    line_char(writer->out, ']');
 }
 
-static bool can_be_kernel_arg(const struct object *object)
+const struct object *value_kernel_object(struct objects *objects, uint64_t bits)
 {
-    enum object_type type = object->type;
-    return object->references && (objects_is_memory(type) || type == OBJECT_SAMPLER ||
-                                  type == OBJECT_QUEUE || type == OBJECT_ACCELERATOR);
+    const struct object *object = objects_look_up(objects, bits);
+    enum object_type type = object && object->references ? object->type : OBJECT_OTHER;
+    bool can_be_argument = objects_is_memory(type) || type == OBJECT_SAMPLER ||
+                           type == OBJECT_QUEUE || type == OBJECT_ACCELERATOR;
+    return can_be_argument ? object : NULL;
 }
 
 static void write_kernel_arg(struct value_writer *writer, const unsigned char *bytes, size_t count)
@@ -132,8 +158,8 @@ static void write_kernel_arg(struct value_writer *writer, const unsigned char *b
     }
     uint64_t bits = load(bytes, count);
     const struct object *object =
-        count == writer->pointer_bytes ? objects_look_up(writer->objects, bits) : NULL;
-    if (!object || !can_be_kernel_arg(object)) {
+        count == writer->pointer_bytes ? value_kernel_object(writer->objects, bits) : NULL;
+    if (!object) {
         write_scalar(writer, bits, count);
     } else if (writer->style.json) {
         value_object(writer, object, "?");
