@@ -38,7 +38,8 @@ const char *rule_times(uint64_t count)
 
 const char *rule_when(const struct occurrence *seen)
 {
-    const char *first = words_intern("at %.6f s", ((double)seen->first_ns + (double)seen->clock_ns) / 1e9);
+    const char *first =
+        words_intern("at %.6f s", ((double)seen->first_ns + (double)seen->clock_ns) / 1e9);
     return seen->count > 1 ? words_intern("%s, first %s", rule_times(seen->count), first) : first;
 }
 
@@ -232,8 +233,7 @@ const char *check_verdict_of(const struct check *check, const GPtrArray *finding
     g_autoptr(GPtrArray) counts = g_ptr_array_new();
     for (enum finding_severity severity = 0; severity < G_N_ELEMENTS(nouns); severity++)
         if (findings_count(findings, severity))
-            words_add(counts,
-                      words_count(findings_count(findings, severity), nouns[severity]));
+            words_add(counts, words_count(findings_count(findings, severity), nouns[severity]));
     return words_intern("%s in %s.", counts->len ? words_join(counts) : "No findings",
                         words_count(check->call_count, "call"));
 }
