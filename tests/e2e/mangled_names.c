@@ -33,7 +33,7 @@ TEST_EACH(people_read_the_demangled_name_and_programs_the_mangled_one, 2)
     json_t *summary = OCLTRACE_JSON("summary", "t.oclt");
     ck_assert_str_eq(jq_text(summary, "kernels/name=%s/title", mangled), title);
     assert_contains(OCLTRACE("export", "--format", "csv", "-o", "-", "t.oclt")->out,
-                    test_format(",%s,", mangled));
+                    test_format("\"kernel\",\"%s\"", mangled));
 }
 
 TEST(a_selector_takes_the_mangled_name)
