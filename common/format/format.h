@@ -184,18 +184,19 @@ enum { POINTEE_NULL, POINTEE_UNREAD, POINTEE_COUNT_BASE /* plus the number of el
 
 /* Pairs of tag and varint after a call's arguments. */
 enum call_extra {
-    EXTRA_COMMAND = 1,  /* the id that this command's RECORD_TIMES will carry */
-    EXTRA_DEVICE = 2,   /* a `device` note's id: where the command runs */
-    EXTRA_KERNEL = 3,   /* a `kernel` note's id: the one launched, or one for each created */
-    EXTRA_PROGRAM = 4,  /* a `program` note's id: the one created */
-    EXTRA_BUILD = 5,    /* a `build` note's id */
-    EXTRA_BYTES = 6,    /* what a transfer moves */
-    EXTRA_GROUP = 7,    /* sampled timing: the set of like commands that this one belongs to */
-    EXTRA_PERIOD = 8,   /* sampled timing: this command had one chance in so many to be timed */
-    EXTRA_STACK = 9,    /* a `stack` note's id */
-    EXTRA_ALTERED = 10, /* 1: a setting changed what this call did */
-    EXTRA_CUT = 11,     /* the index of an argument that had more elements than are kept */
-    EXTRA_LANE = 12,    /* from 1: the process's lane that shows when this command is over */
+    EXTRA_COMMAND = 1,     /* the id that this command's RECORD_TIMES will carry */
+    EXTRA_DEVICE = 2,      /* a `device` note's id: where the command runs */
+    EXTRA_KERNEL = 3,      /* a `kernel` note's id: the one launched, or one for each created */
+    EXTRA_PROGRAM = 4,     /* a `program` note's id: the one created */
+    EXTRA_BUILD = 5,       /* a `build` note's id */
+    EXTRA_BYTES = 6,       /* what a transfer moves */
+    EXTRA_GROUP = 7,       /* sampled timing: the set of like commands that this one belongs to */
+    EXTRA_PERIOD = 8,      /* sampled timing: this command had one chance in so many to be timed */
+    EXTRA_STACK = 9,       /* a `stack` note's id */
+    EXTRA_ALTERED = 10,    /* 1: a setting changed what this call did */
+    EXTRA_CUT = 11,        /* the index of an argument that had more elements than are kept */
+    EXTRA_LANE = 12,       /* from 1: the process's lane that shows when this command is over */
+    EXTRA_LOCAL_SIZE = 13, /* one for each dimension: what a setting put in the call's place */
 };
 
 enum note_field { FIELD_NUMBER = 1, FIELD_SIGNED = 2, FIELD_BYTES = 3 };

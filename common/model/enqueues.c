@@ -2,6 +2,7 @@
 
 #include "common/containers/heap.h"
 #include "common/containers/table.h"
+#include "common/format/format.h"
 
 #include <sys/param.h>
 
@@ -141,6 +142,9 @@ static void describe_launch(const struct ocltrace_call *call, struct work *work)
         if (counts_groups)
             work->size.global[i] *= work->size.local[i];
     }
+    for (size_t i = 0, found = 0; call->altered && i < call->extra_count; i++)
+        if (call->extras[i].tag == EXTRA_LOCAL_SIZE && found < work->size.dimensions)
+            work->size.local[found++] = call->extras[i].value;
 }
 
 static void describe_replay(struct enqueues *enqueues, const struct ocltrace_call *call,

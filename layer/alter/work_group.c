@@ -30,10 +30,15 @@ static int find_rule(const struct kernel_function *kernel)
     return found;
 }
 
+static uint64_t dimensions_of(const struct call *call)
+{
+    return call->args[call_roles[call->id][ROLE_KERNEL] + 1];
+}
+
 /* Returns why the size cannot be used, or NULL once the call has succeeded with it. */
 static const char *try_rule(struct call *call, const struct work_group_rule *rule)
 {
-    for (uint64_t i = call->args[call_roles[call->id][ROLE_KERNEL] + 1]; i < 3; i++)
+    for (uint64_t i = dimensions_of(call); i < 3; i++)
         if (rule->size[i] > 1)
             return "the launch has fewer dimensions";
     uint64_t *slot = &call->args[call_roles[call->id][ROLE_LOCAL_SIZE]], own = *slot;
@@ -46,13 +51,20 @@ static const char *try_rule(struct call *call, const struct work_group_rule *rul
     return name ? name : "the driver refused it";
 }
 
+static void record_rule(struct call *call, const struct work_group_rule *rule)
+{
+    call_add_extra(call, EXTRA_ALTERED, 1);
+    for (uint64_t i = 0; i < dimensions_of(call) && i < COUNT_OF(rule->size); i++)
+        call_add_extra(call, EXTRA_LOCAL_SIZE, rule->dimensions ? rule->size[i] : 0);
+}
+
 static void around(struct call *call)
 {
     const struct kernel_function *kernel = kernels_function(call_role_pointer(call, ROLE_KERNEL));
     int index = find_rule(kernel);
     const char *problem = index < 0 ? NULL : try_rule(call, &rules->at[index]);
     if (index >= 0 && !problem) {
-        call_add_extra(call, EXTRA_ALTERED, 1);
+        record_rule(call, &rules->at[index]);
         return;
     }
     hook_proceed(call);

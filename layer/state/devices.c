@@ -39,6 +39,16 @@ static const struct description_field fields[] = {
     {"timer_resolution", CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof(size_t)},
 };
 
+static const struct description_field nvidia_fields[] = {
+    {"capability_major", CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof(cl_uint)},
+    {"capability_minor", CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, sizeof(cl_uint)},
+};
+
+static const struct description_field amd_fields[] = {
+    {"unit_local_memory", CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD, sizeof(cl_uint)},
+    {"unit_simds", CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD, sizeof(cl_uint)},
+};
+
 static cl_version version_of(struct query query)
 {
     char *text = query_copy(query, CL_DEVICE_VERSION, NULL), *rest = NULL;
@@ -80,7 +90,7 @@ static void add_amd_board(struct note *note, struct query query, struct device *
 }
 
 /* Asks only what the device says that it supports: drivers report failed queries to the program. */
-static void add_hardware_identity(struct note *note, struct query query, struct device *device)
+static void add_extension_facts(struct note *note, struct query query, struct device *device)
 {
     char *extensions = query_copy(query, CL_DEVICE_EXTENSIONS, NULL);
     const char *list = extensions ? extensions : "";
@@ -100,8 +110,14 @@ static void add_hardware_identity(struct note *note, struct query query, struct 
     } else if (is_amd) {
         add_amd_address(note, query);
     }
-    if (is_amd)
+    if (is_amd) {
         add_amd_board(note, query, device);
+        description_add(note, query, amd_fields, COUNT_OF(amd_fields));
+    }
+    if (strstr(list, "cl_nv_device_attribute_query"))
+        description_add(note, query, nvidia_fields, COUNT_OF(nvidia_fields));
+    device->tells_spills =
+        device->type & CL_DEVICE_TYPE_GPU && strstr(list, "cl_intel_required_subgroup_size");
     free(extensions);
 }
 
@@ -138,7 +154,7 @@ static struct device *describe(struct loader *loader, cl_device_id handle, const
     if (parent)
         note_number(&note, "parent", parent->id);
     description_add(&note, query, fields, COUNT_OF(fields));
-    add_hardware_identity(&note, query, device);
+    add_extension_facts(&note, query, device);
 
     lock_take(LOCK_OBJECTS);
     struct device *rival = parent ? NULL : devices_find(handle);

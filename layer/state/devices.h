@@ -16,6 +16,7 @@ struct device {
     const struct platform *platform; /* may be NULL */
     char *name;                      /* with its board's, if it has one */
     struct quirks quirks;
+    bool tells_spills; /* by Intel's query of a kernel */
     atomic_bool announced;
 };
 

@@ -104,6 +104,8 @@ void kernels_note_use(const struct kernel *kernel, const struct device *device,
         {"private_memory", CL_KERNEL_PRIVATE_MEM_SIZE, sizeof(cl_ulong)},
         {"preferred_multiple", CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof(size_t)},
     };
+    static const struct description_field spills = {"spill_memory", CL_KERNEL_SPILL_MEM_SIZE_INTEL,
+                                                    sizeof(cl_ulong)};
     enum { FIELDS_IN_1_0 = 2 };
     struct kernel_function *function = kernel->function;
     uint64_t bit = (uint64_t)1 << (device->id - 1) % 64;
@@ -118,6 +120,10 @@ void kernels_note_use(const struct kernel *kernel, const struct device *device,
     note_number(&note, "device", device->id);
     description_add(&note, query, fields,
                     device->version < CL_MAKE_VERSION(1, 1, 0) ? FIELDS_IN_1_0 : COUNT_OF(fields));
+    description_add(&note, query, &spills, device->tells_spills);
+    size_t required[3] = {0};
+    query_into(query, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
+    note_number(&note, "required_work_group", required[0] * required[1] * required[2]);
     facts_add_owned(&note, &function->notes);
 }
 

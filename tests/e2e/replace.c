@@ -108,6 +108,8 @@ TEST(a_work_group_size_is_applied_where_it_fits)
     ck_assert_str_eq(run->out, "sum=128\n");
     assert_contains(run->err, "no kernel named other was launched");
     assert_matches(OCLTRACE("dump", "t.oclt")->out, "clEnqueueNDRangeKernel.*altered");
+    ck_assert_int_eq(
+        jq_int(OCLTRACE_JSON("summary", "--by-size", "t.oclt"), "kernels/0/sizes/0/local/0"), 4);
 
     run = RUN(.argv = argv, .way = WAY_PRELOAD, .env = ARGS("OCLTRACE_WORK_GROUP=grouped=7"));
     ck_assert_str_eq(run->out, "sum=64\n");

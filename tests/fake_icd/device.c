@@ -69,6 +69,8 @@ CORE(100, cl_int, clGetDeviceInfo, cl_device_id device, cl_device_info name, QUE
     ENTER(device, DEVICE);
     const struct device_model *model = device->model;
     cl_device_id parent = object_is(device->object.parent, DEVICE) ? device->object.parent : NULL;
+    if (script_answer(model, name))
+        return ANSWER(cl_uint, (cl_uint)*script_answer(model, name));
     switch (name) {
     case CL_DEVICE_TYPE:
         return ANSWER(cl_device_type, model->type);

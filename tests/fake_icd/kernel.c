@@ -159,6 +159,11 @@ CORE(100, cl_int, clGetKernelWorkGroupInfo, cl_kernel kernel, cl_device_id devic
      cl_kernel_work_group_info name, QUERY_PARAMETERS)
 {
     ENTER(kernel, KERNEL);
+    const int64_t *scripted = object_is(device, DEVICE) ? script_answer(device->model, name) : NULL;
+    if (scripted && name == CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
+        return ANSWER(size_t, (size_t)*scripted, 1, 1);
+    if (scripted)
+        return ANSWER(cl_ulong, (cl_ulong)*scripted);
     switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
         return ANSWER(size_t, work_group_limit(kernel));

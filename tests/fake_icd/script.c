@@ -179,6 +179,22 @@ static void parse_kernel_time(void)
     device->kernel_times[device->kernel_time_count++].ns = script_number();
 }
 
+static void parse_answer(void)
+{
+    if (device->answer_count == MAX_ANSWERS)
+        script_reject("too many answers");
+    device->answers[device->answer_count].query = script_number();
+    device->answers[device->answer_count++].number = script_number();
+}
+
+const int64_t *script_answer(const struct device_model *model, cl_uint query)
+{
+    for (size_t i = 0; i < model->answer_count; i++)
+        if (model->answers[i].query == query)
+            return &model->answers[i].number;
+    return NULL;
+}
+
 /* Where a keyword's value goes: one member is set. */
 struct field {
     const char *keyword;
@@ -218,6 +234,7 @@ static bool parse_device_field(const char *keyword)
         {"uuid", .parse = parse_uuid},
         {"pci", .parse = parse_pci},
         {"amd_board", .parse = parse_amd_board},
+        {"answer", .parse = parse_answer},
         {"reuses_events", .flag = &script.reuses_events},
         {"unavailable", .flag = &device->unavailable},
         {"kernel_time", .parse = parse_kernel_time},

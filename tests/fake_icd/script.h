@@ -4,6 +4,7 @@
 #include "object.h"
 
 enum { MAX_PLATFORMS = 8, MAX_DEVICES = 16, MAX_EXTENSIONS = 64, MAX_KERNEL_TIMES = 8 };
+enum { MAX_ANSWERS = 8 };
 enum { WORK_GROUP_LIMIT = 256 };
 
 enum stamps {
@@ -39,6 +40,10 @@ struct device_model {
         int64_t ns;
     } kernel_times[MAX_KERNEL_TIMES];
     size_t kernel_time_count;
+    struct {
+        int64_t query, number;
+    } answers[MAX_ANSWERS];
+    size_t answer_count;
     enum stamps stamps;
     int64_t stamps_every;
     atomic_long kernels_enqueued;
@@ -73,6 +78,9 @@ bool script_has_word(void);
 const char *script_word(void);
 int64_t script_number(void);
 _Noreturn void script_reject(const char *why);
+
+/* What an `answer` line gives for the query, or NULL. */
+const int64_t *script_answer(const struct device_model *model, cl_uint query);
 
 /* Such as 120 for "OpenCL 1.2". */
 int identity_version(const struct identity *identity);

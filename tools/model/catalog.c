@@ -126,6 +126,10 @@ static void read_device(struct catalog *catalog, const struct ocltrace_note *not
         NUMBER(local_memory),
         NUMBER(max_work_group),
         NUMBER(timer_resolution),
+        NUMBER(capability_major),
+        NUMBER(capability_minor),
+        NUMBER(unit_local_memory),
+        NUMBER(unit_simds),
     };
     g_autofree char *title = g_strdup_printf(SELECTOR_BOARD_TITLE, device.board_name, device.name);
     device.title = *device.board_name ? string_intern(title) : device.name;
@@ -272,8 +276,11 @@ static void read_kernel(struct catalog *catalog, const struct ocltrace_note *not
 static void read_kernel_use(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct kernel *kernel = LINK(KERNEL, kernel);
-    struct kernel_use use = {LINK(DEVICE, device), NUMBER(local_memory), NUMBER(private_memory),
-                             NUMBER(max_work_group), NUMBER(preferred_multiple)};
+    struct kernel_use use = {
+        LINK(DEVICE, device),       NUMBER(local_memory),
+        NUMBER(private_memory),     NUMBER(max_work_group),
+        NUMBER(preferred_multiple), NUMBER(required_work_group),
+        NUMBER(spill_memory),       .tells_spills = ocltrace_field(note, "spill_memory", NULL)};
     if (kernel && kernel->uses->len < MOST_TARGETS)
         g_array_append_val(kernel->uses, use);
 }

@@ -39,7 +39,9 @@ struct device {
     bool available;
     uint64_t vendor_id, compute_units, global_memory, local_memory, max_work_group,
         timer_resolution;
-    enum work_clock timed_by; /* what its events are */
+    uint64_t capability_major, capability_minor; /* NVIDIA's, or 0 */
+    uint64_t unit_local_memory, unit_simds;      /* AMD's, of one compute unit; or 0 */
+    enum work_clock timed_by;                    /* what its events are */
 };
 
 struct program {
@@ -81,6 +83,9 @@ struct build {
 struct kernel_use {
     const struct device *device;
     uint64_t local_memory, private_memory, max_work_group, preferred_multiple;
+    uint64_t required_work_group; /* its items, or 0 */
+    uint64_t spill_memory;
+    bool tells_spills;
 };
 
 struct kernel {
