@@ -45,11 +45,11 @@ struct diagnostic diagnostics_parse(const char *line, size_t length)
     static GRegex *diagnostic, *own_file;
     g_autoptr(GMatchInfo) match = NULL;
     if (!matches(&diagnostic, DIAGNOSTIC, line, length, &match))
-        return (struct diagnostic){DIAGNOSTIC_NONE};
+        return (struct diagnostic){.kind = DIAGNOSTIC_NONE};
     const char *kind =
         edge(match, edge(match, KIND_BEFORE, false) ? KIND_BEFORE : KIND_AFTER, false);
     if (!kind)
-        return (struct diagnostic){DIAGNOSTIC_NONE};
+        return (struct diagnostic){.kind = DIAGNOSTIC_NONE};
     const char *file = edge(match, FILE_NAME, false), *file_end = edge(match, FILE_NAME, true);
     return (struct diagnostic){
         .kind = *kind == 'e'   ? DIAGNOSTIC_ERROR
