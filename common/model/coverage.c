@@ -2,7 +2,6 @@
 
 #include "common/containers/heap.h"
 
-#include <stdbool.h>
 #include <sys/param.h>
 
 enum { MOST_HELD = 1 << 16, SLICE_COUNT = 4096, UNCOVERED = COVERAGE_MOST_LEVELS };
@@ -18,7 +17,7 @@ struct slice {
 };
 
 struct coverage {
-    int64_t from_ns, settled_ns;
+    int64_t from_ns, until_ns, settled_ns;
     struct level levels[COVERAGE_MOST_LEVELS];
     struct slice *slices; /* NULL until something has to be settled before the end */
     unsigned slice_shift;
@@ -30,8 +29,14 @@ struct coverage *coverage_new(int64_t from_ns)
 {
     struct coverage *coverage = HEAP_NEW(struct coverage);
     coverage->from_ns = coverage->settled_ns = from_ns;
+    coverage->until_ns = INT64_MAX;
     coverage->result.extent = (struct span){INT64_MAX, INT64_MIN};
     return coverage;
+}
+
+void coverage_stop_at(struct coverage *coverage, int64_t until_ns)
+{
+    coverage->until_ns = until_ns;
 }
 
 static void offer_gap(struct coverage_result *result, struct span gap)
@@ -211,6 +216,7 @@ static void make_room(struct coverage *coverage, struct level *level)
 void coverage_add(struct coverage *coverage, unsigned level, int64_t start_ns, int64_t end_ns)
 {
     start_ns = MAX(start_ns, coverage->from_ns);
+    end_ns = MIN(end_ns, coverage->until_ns);
     if (end_ns <= start_ns)
         return;
     struct span *extent = &coverage->result.extent;
@@ -223,6 +229,48 @@ void coverage_add(struct coverage *coverage, unsigned level, int64_t start_ns, i
         add_late(coverage, level, (struct span){start_ns, MIN(end_ns, coverage->settled_ns)});
     if (end_ns > coverage->settled_ns)
         push(held, (struct span){MAX(start_ns, coverage->settled_ns), end_ns});
+}
+
+struct span coverage_sharp_part(const struct coverage *coverage, struct span span)
+{
+    struct span sharp = span, settled = {coverage->from_ns + 1, coverage->settled_ns};
+    if (span_holds(settled, span.start_ns))
+        sharp.start_ns = MIN(slice_start(coverage, slice_at(coverage, span.start_ns - 1) + 1),
+                             coverage->settled_ns);
+    if (span_holds(settled, span.end_ns))
+        sharp.end_ns = slice_start(coverage, slice_at(coverage, span.end_ns));
+    return span_length(sharp) < span_length(span) / 2 ? span : sharp;
+}
+
+static void add_slices(const struct coverage *coverage, struct span span, uint64_t *level_ns)
+{
+    struct span settled = {coverage->from_ns, coverage->settled_ns};
+    span = span_overlap(span, settled);
+    if (!span_length(span))
+        return;
+    size_t last = slice_at(coverage, span.end_ns - 1);
+    for (size_t i = slice_at(coverage, span.start_ns); i <= last; i++) {
+        struct span whole = span_overlap(
+            (struct span){slice_start(coverage, i), slice_start(coverage, i + 1)}, settled);
+        double share = (double)span_length(span_overlap(span, whole)) / (double)span_length(whole);
+        for (size_t level = 0; level < COVERAGE_MOST_LEVELS; level++)
+            level_ns[level] += (uint64_t)(share * (double)coverage->slices[i].ns[level]);
+    }
+}
+
+void coverage_within(struct coverage *coverage, struct span span, uint64_t *level_ns)
+{
+    add_slices(coverage, span, level_ns);
+    size_t next[COVERAGE_MOST_LEVELS] = {0};
+    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
+        put_in_order(&coverage->levels[i]);
+    for (int64_t now_ns = MAX(span.start_ns, coverage->settled_ns); now_ns < span.end_ns;) {
+        struct span step = {now_ns, span.end_ns};
+        unsigned level = level_at(coverage, next, now_ns, &step.end_ns);
+        if (level != UNCOVERED)
+            level_ns[level] += span_length(step);
+        now_ns = step.end_ns;
+    }
 }
 
 struct coverage_result coverage_finish(struct coverage *coverage)

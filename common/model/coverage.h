@@ -6,6 +6,7 @@
  * slices that it covers whole, and is shared out in proportion in the others. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,13 +26,32 @@ struct coverage;
 
 /* What lies before `from_ns` is left out. */
 struct coverage *coverage_new(int64_t from_ns);
+void coverage_stop_at(struct coverage *coverage, int64_t until_ns); /* and what lies after this */
 void coverage_add(struct coverage *coverage, unsigned level, int64_t start_ns, int64_t end_ns);
 
 /* Frees the coverage. */
 struct coverage_result coverage_finish(struct coverage *coverage);
 
+/* Adds what covers a stretch so far to `level_ns`. Where that has been settled, it is exact only
+ * from one slice's edge to another's; coverage_sharp_part() narrows a stretch to those, unless that
+ * would leave less than half. */
+void coverage_within(struct coverage *coverage, struct span span, uint64_t *level_ns);
+struct span coverage_sharp_part(const struct coverage *coverage, struct span span);
+
 /* The result so far. */
 struct coverage_result coverage_peek(const struct coverage *coverage);
+
+static inline bool span_holds(struct span span, int64_t ns)
+{
+    return ns >= span.start_ns && ns < span.end_ns;
+}
+
+/* What two have in common. It may end before it starts. */
+static inline struct span span_overlap(struct span a, struct span b)
+{
+    return (struct span){a.start_ns > b.start_ns ? a.start_ns : b.start_ns,
+                         a.end_ns < b.end_ns ? a.end_ns : b.end_ns};
+}
 
 static inline uint64_t span_length(struct span span)
 {

@@ -34,7 +34,8 @@ struct namesake {
 
 struct meter {
     struct figures figures;
-    int64_t start_ns;
+    struct span span;    /* whose time is split */
+    struct span counted; /* whose commands are */
     bool has_sizes;
     size_t sizes_left, most_rows;
     uint64_t first_number;
@@ -52,7 +53,8 @@ struct meter {
 struct meter *meter_new(int64_t start_ns, struct meter_limits limits)
 {
     struct meter *meter = HEAP_NEW(struct meter);
-    meter->start_ns = start_ns;
+    meter->span = (struct span){start_ns, INT64_MAX};
+    meter->counted = (struct span){INT64_MIN, INT64_MAX};
     meter->has_sizes = limits.sizes > 0;
     meter->sizes_left = limits.sizes;
     meter->most_rows = MIN(limits.rows, MOST_ROWS);
@@ -68,11 +70,31 @@ struct meter *meter_new(int64_t start_ns, struct meter_limits limits)
 struct meter *meter_new_beside(const struct meter *meter)
 {
     struct meter *beside =
-        meter_new(meter->start_ns,
+        meter_new(meter->span.start_ns,
                   (struct meter_limits){.sizes = meter->sizes_left, .rows = meter->most_rows});
     beside->first_number = meter->rows.count;
     beside->namesakes = meter->namesakes;
     return beside;
+}
+
+static struct coverage *new_coverage(const struct meter *meter)
+{
+    struct coverage *coverage = coverage_new(meter->span.start_ns);
+    coverage_stop_at(coverage, meter->span.end_ns);
+    return coverage;
+}
+
+void meter_confine(struct meter *meter, struct span span)
+{
+    meter->counted = span;
+    meter->span = span_overlap(meter->span, span);
+    coverage_finish(meter->phases);
+    meter->phases = new_coverage(meter);
+}
+
+struct coverage *meter_phases(struct meter *meter)
+{
+    return meter->phases;
 }
 
 static void free_row(void *row)
@@ -149,7 +171,10 @@ void meter_add_call(struct meter *meter, struct objects *objects, const struct o
 {
     uint64_t *peak = &meter->figures.process.peak_memory;
     meter->held = objects_held(objects);
-    *peak = MAX(*peak, meter->held->memory_bytes);
+    if (call->start_ns < meter->counted.start_ns)
+        *peak = meter->held->memory_bytes;
+    else if (call->start_ns < meter->counted.end_ns)
+        *peak = MAX(*peak, meter->held->memory_bytes);
     phases_add_call(meter->phases, call);
     compiles_add_call(meter->compiles, objects, call);
 }
@@ -287,7 +312,7 @@ static void add_busy_time(struct meter *meter, const struct work *work)
     struct lane *lane = table_find_or_add(&meter->lanes, &meter->figures.lanes, &work->root_id,
                                           sizeof *lane, MOST_LANES);
     if (lane && !lane->busy)
-        lane->busy = coverage_new(meter->start_ns);
+        lane->busy = new_coverage(meter);
     if (work->kind == WORK_OTHER)
         return;
     enum phase phase = work->kind == WORK_TRANSFER ? PHASE_TRANSFERS : PHASE_KERNELS;
@@ -302,8 +327,13 @@ static void add_busy_time(struct meter *meter, const struct work *work)
 
 void meter_add_work(struct meter *meter, const struct work *work)
 {
-    add_to_rows(meter, work);
-    add_busy_time(meter, work);
+    bool is_counted = span_holds(meter->counted, work->call_start_ns);
+    if (is_counted)
+        add_to_rows(meter, work);
+    if (is_counted ||
+        (work->outcome == WORK_TIMED &&
+         span_length(span_overlap(meter->span, (struct span){work->start_ns, work->end_ns}))))
+        add_busy_time(meter, work);
     phases_add(meter->phases, PHASE_BUILDS, compiles_add_work(meter->compiles, work));
 }
 

@@ -14,6 +14,13 @@ struct meter_limits {
 struct meter *meter_new(int64_t start_ns, struct meter_limits limits);
 void meter_free(struct meter *meter);
 
+/* Before anything is added. Only the commands that were enqueued in the stretch are then counted,
+ * but its time is split among all that went on in it. */
+void meter_confine(struct meter *meter, struct span span);
+
+/* What the time is split by, for questions about a part of it. */
+struct coverage *meter_phases(struct meter *meter);
+
 /* Before the kernel's first launch. Past the first thousand, those of one name share a row. */
 void meter_name_kernel(struct meter *meter, uint64_t id, const char *name);
 

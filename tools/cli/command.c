@@ -81,3 +81,9 @@ guint64 command_duration(const char *option, const char *value)
         command_refuse("%s %s: %s", option, value, problem.text);
     return ns;
 }
+
+gint64 command_instant(const char *option, const char *value)
+{
+    guint64 ns = command_duration(option, value);
+    return (gint64)MIN(ns, G_MAXINT64);
+}

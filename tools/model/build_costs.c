@@ -1,6 +1,7 @@
 #include "model/build_costs.h"
 
-void build_costs_of(const struct catalog *catalog, struct compile_lists compiles, GArray *results)
+void build_costs_of(const struct catalog *catalog, struct compile_lists compiles,
+                    struct span within, GArray *results)
 {
     guint first = results->len;
     g_autoptr(GHashTable) costs = g_hash_table_new(NULL, NULL);
@@ -23,4 +24,10 @@ void build_costs_of(const struct catalog *catalog, struct compile_lists compiles
         if (cost && span_length(stall->span) >= COMPILES_SHORTEST_STALL_NS)
             cost->first_launch_ns += span_length(stall->span);
     }
+    guint kept = first;
+    for (guint i = first; i < results->len; i++)
+        if (span_holds(within, g_array_index(results, struct build_cost, i).build->start_ns))
+            g_array_index(results, struct build_cost, kept++) =
+                g_array_index(results, struct build_cost, i);
+    g_array_set_size(results, kept);
 }

@@ -11,8 +11,9 @@ struct build_cost {
     uint64_t first_launch_ns; /* in first launches of its kernels, with the devices idle */
 };
 
-/* Appends a struct build_cost for each of the catalog's builds. */
-void build_costs_of(const struct catalog *catalog, struct compile_lists compiles, GArray *results);
+/* Appends a struct build_cost for each of the catalog's builds that began `within`. */
+void build_costs_of(const struct catalog *catalog, struct compile_lists compiles,
+                    struct span within, GArray *results);
 
 static inline uint64_t build_cost_total(const struct build_cost *cost)
 {

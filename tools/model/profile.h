@@ -12,6 +12,7 @@
 #include "model/ending/ending.h"
 #include "model/machine.h"
 #include "model/sampling.h"
+#include "model/time_range.h"
 #include "model/time_split.h"
 
 struct idle_gap {
@@ -107,6 +108,7 @@ enum event_kind { EVENT_ON_CPU, EVENT_PADDED, EVENT_ELSEWHERE, EVENT_KIND_COUNT 
 
 struct profile {
     struct machines *machines;
+    const struct time_range *range; /* NULL for the whole run. Set it before profile_consumer(). */
 
     /* Of pointers to the rows above. profile_finish() sorts all but the processes by cost. */
     GPtrArray *processes, *devices, *transfers, *calls, *ranks;

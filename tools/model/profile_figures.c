@@ -180,12 +180,12 @@ static void add_calls(struct adding *self, const struct function_figures *figure
         function->api_class == CLASS_CONTEXT && figures->count > figures->errors;
 }
 
-static void add_threads(struct adding *self)
+static void add_threads(struct adding *self, bool has_end)
 {
     const struct walk *walk = self->walk;
     self->row->threads =
         MAX(ocltrace_thread_count(walk->events), walk->totals ? walk->totals->run.threads : 0);
-    for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
+    for (size_t i = 0; has_end && i < ocltrace_thread_count(walk->events); i++) {
         const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
         if (!thread->in_call)
             continue;
@@ -259,9 +259,15 @@ static bool has_errors(const struct walk *walk, const struct figures *figures)
 void profile_add_figures(struct profile *profile, const struct walk *walk,
                          const struct figures *figures, uint64_t overwritten_ns)
 {
+    struct span range = time_range_of(profile->range, walk->process), recorded;
+    struct time_split split =
+        time_split_of(walk, &figures->process, overwritten_ns, range, &recorded);
+    if (profile->range && !span_length(recorded))
+        return;
+    bool has_end = recorded.end_ns < range.end_ns;
     g_autoptr(pool_owner) pool = pool_new();
     struct process_row *row = POOL_NEW(profile->pool, process_row, walk->process, walk->catalog,
-                                       .peak_memory = figures->process.peak_memory,
+                                       recorded, split, .peak_memory = figures->process.peak_memory,
                                        .open_calls = pool_list(profile->pool));
     POOL_KEEP(profile->pool, catalog_ref(walk->catalog), catalog_unref);
     g_ptr_array_add(profile->processes, row);
@@ -279,11 +285,11 @@ void profile_add_figures(struct profile *profile, const struct walk *walk,
     EACH_ROW(const struct command_figures, commands, &figures->commands)
         add_commands(&self, commands);
     add_samples(&self, figures);
-    add_threads(&self);
-    row->ending = ending_of(walk, profile->outcomes[WORK_FAILED] > failed_before ||
-                                      has_errors(walk, figures));
-    build_costs_of(walk->catalog, figures->compiles, profile->builds);
-    row->split = time_split_of(walk, &figures->process, overwritten_ns, &row->recorded);
+    add_threads(&self, has_end);
+    if (has_end)
+        row->ending = ending_of(walk, profile->outcomes[WORK_FAILED] > failed_before ||
+                                          has_errors(walk, figures));
+    build_costs_of(walk->catalog, figures->compiles, range, profile->builds);
     add_lanes(&self, figures);
     if (!walk->process->exited && !walk->process->successor && !walk_lacks_calls(walk))
         holdings_add(&profile->held, &figures->process.held);

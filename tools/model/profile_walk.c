@@ -8,6 +8,7 @@
 
 struct process_reading {
     struct meter *meter;
+    struct span range;
     int64_t latest_ns;
     struct durations decoded[OCLTRACE_MAX_FUNCTIONS];
     uint64_t overwritten_ns; /* the gaps that a ring left, in a trace with no totals */
@@ -20,7 +21,10 @@ static void begin_process(void *context, const struct walk *walk)
         return;
     struct meter_limits limits = {profile->by_size ? SIZE_MAX : 0, SIZE_MAX, SIZE_MAX};
     int64_t start_ns = walk->process->start_ns;
-    profile->reading = NEW(process_reading, meter_new(start_ns, limits), .latest_ns = start_ns);
+    profile->reading = NEW(process_reading, meter_new(start_ns, limits),
+                           time_range_of(profile->range, walk->process), .latest_ns = start_ns);
+    if (profile->range)
+        meter_confine(profile->reading->meter, profile->reading->range);
     EACH_PTR(const struct kernel, kernel, walk->catalog->kernels)
         meter_name_kernel(profile->reading->meter, kernel->id, kernel->name);
 }
@@ -30,27 +34,50 @@ static bool wants(const struct ocltrace_function *function)
     return phases_of(function) != PHASE_HOST;
 }
 
-/* Some calls were decoded, and the reader tallied the others. */
-static void count_calls(struct process_reading *reading, const struct walk *walk, unsigned kind)
+/* Some calls were decoded, and the reader tallied the others. It cannot do that for a stretch. */
+static void count_calls(const struct profile *profile, const struct walk *walk, unsigned kind)
 {
+    struct process_reading *reading = profile->reading;
     const struct durations *decoded = &reading->decoded[kind];
-    struct ocltrace_tally others = ocltrace_tally(walk->events, kind);
+    struct ocltrace_tally others =
+        profile->range ? (struct ocltrace_tally){0} : ocltrace_tally(walk->events, kind);
     if (!decoded->count && !others.count)
         return;
     struct function_figures *figures = meter_function(reading->meter, kind);
     figures->count = decoded->count + others.count;
-    figures->unmeasured = decoded->unmeasured + events_unmeasured(walk->events, kind);
+    figures->unmeasured =
+        decoded->unmeasured + (others.count ? events_unmeasured(walk->events, kind) : 0);
     figures->total_ns = durations_total(decoded) + (uint64_t)others.total_ns;
     figures->longest_ns = MAX(decoded->longest, (uint64_t)others.longest_ns);
 }
 
+/* A polling loop that lies across an end of the stretch is shared out by its time. */
+static void count_repeats(struct process_reading *reading, const struct ocltrace_event *event)
+{
+    const struct ocltrace_repeats *repeats = &event->repeats;
+    struct span loop = {repeats->start_ns, event->time_ns + 1};
+    double share =
+        (double)span_length(span_overlap(loop, reading->range)) / (double)span_length(loop);
+    struct durations *decoded = &reading->decoded[repeats->function->kind];
+    uint64_t count = (uint64_t)MIN(share * (double)repeats->calls.count + 0.5, 1e18);
+    if (!count)
+        return;
+    decoded->count += count;
+    decoded->measured_total += (uint64_t)(share * (double)MAX(repeats->calls.total_ns, 0));
+    decoded->longest = MAX(decoded->longest, (uint64_t)repeats->calls.longest_ns);
+}
+
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
-    struct process_reading *reading = ((struct profile *)context)->reading;
+    const struct profile *profile = context;
+    struct process_reading *reading = profile->reading;
     if (!reading)
         return;
     if (event->kind == OCLTRACE_GAP)
-        reading->overwritten_ns += span_length((struct span){reading->latest_ns, event->time_ns});
+        reading->overwritten_ns += span_length(
+            span_overlap((struct span){reading->latest_ns, event->time_ns}, reading->range));
+    if (event->kind == OCLTRACE_REPEATS && profile->range)
+        count_repeats(reading, event);
     reading->latest_ns = MAX(reading->latest_ns, event->time_ns);
     if (event->kind == OCLTRACE_OWN_TIME)
         meter_add_own_time(reading->meter,
@@ -58,10 +85,12 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     if (event->kind != OCLTRACE_CALL)
         return;
     const struct ocltrace_call *call = &event->call;
+    meter_add_call(reading->meter, walk->objects, call);
+    if (!span_holds(reading->range, call->start_ns))
+        return;
     durations_add(&reading->decoded[call->function->kind],
                   (uint64_t)(call->end_ns - call->start_ns));
     meter_function(reading->meter, call->function->kind)->errors += call->failed;
-    meter_add_call(reading->meter, walk->objects, call);
 }
 
 static void take_work(void *profile, const struct walk *walk, const struct work *work)
@@ -79,7 +108,7 @@ static void end_process(void *context, const struct walk *walk)
         return;
     }
     for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++)
-        count_calls(reading, walk, kind);
+        count_calls(profile, walk, kind);
     EACH_PTR(const struct build, build, walk->catalog->builds)
         if (build->asynchronous)
             meter_add_background_build(
@@ -98,5 +127,6 @@ struct consumer profile_consumer(struct profile *profile)
                              take_event,
                              .finished = take_work,
                              .end = end_process,
-                             .reads = READS_TOTALS};
+                             .wants_all = profile->range != NULL,
+                             .reads = profile->range ? READS_RECORDS : READS_TOTALS};
 }

@@ -26,9 +26,9 @@ static struct span recorded_span(const struct walk *walk, struct span covered)
 }
 
 struct time_split time_split_of(const struct walk *walk, const struct process_figures *figures,
-                                uint64_t overwritten_ns, struct span *recorded)
+                                uint64_t overwritten_ns, struct span within, struct span *recorded)
 {
-    *recorded = recorded_span(walk, figures->phases.extent);
+    *recorded = span_overlap(recorded_span(walk, figures->phases.extent), within);
     struct time_split split = {0};
     phases_read(&figures->phases, figures->has_untimed_kernel, split.phase_ns);
     for (enum phase phase = 0; phase < PHASE_HOST; phase++)

@@ -11,9 +11,10 @@ struct time_split {
 };
 
 /* At the end of the walk. `overwritten_ns` is left out of the wall time, and `recorded` is set to
- * the stretch of the process's life that was split. */
+ * the stretch of the process's life that was split, which lies `within` the one that was metered.
+ */
 struct time_split time_split_of(const struct walk *walk, const struct process_figures *figures,
-                                uint64_t overwritten_ns, struct span *recorded);
+                                uint64_t overwritten_ns, struct span within, struct span *recorded);
 
 /* Gives a phase time that sampling did not see, from those in which it may have passed. */
 void time_split_credit(struct time_split *split, enum phase phase, uint64_t ns);

@@ -65,8 +65,9 @@ struct consumer {
 
     bool (*wants_graph)(const struct ocltrace_process *process);
     bool wants_accesses;
-    bool skips_builds; /* if all do, the catalog is catalog_of_kernels() */
-    bool wants_all;    /* every call, decoded */
+    bool skips_builds;       /* if all do, the catalog is catalog_of_kernels() */
+    bool wants_all;          /* every call, decoded */
+    bool sees_outside_range; /* see time_range_filter() */
     enum consumer_reads reads;
 };
 

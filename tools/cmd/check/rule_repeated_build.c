@@ -1,6 +1,7 @@
 /* The same source, built again with the same options for the same devices. */
 #include "cmd/check/rule.h"
 #include "model/build_groups.h"
+#include "model/time_range.h"
 #include "trace/string_hash.h"
 
 static void begin(struct inspection *in)
@@ -39,7 +40,7 @@ static void end(struct inspection *in)
     g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct build_cost));
     const struct digest *totals = in->walk->totals;
     build_costs_of(in->walk->catalog, totals ? totals->figures.compiles : compiles_lists(in->state),
-                   costs);
+                   TIME_RANGE_ALL, costs);
     compiles_free(in->state);
     EACH_VAL(const struct build_cost, cost, costs) {
         const struct build *build = cost->build;

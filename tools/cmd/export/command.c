@@ -42,12 +42,6 @@ static const struct export_format *format_of_file(const char *path)
     command_refuse("choose --format chrome, perfetto, csv, sqlite or openmetrics");
 }
 
-static int64_t parse_time(const char *option, const char *value)
-{
-    uint64_t ns = command_duration(option, value);
-    return (int64_t)MIN(ns, INT64_MAX);
-}
-
 static void take_option(int key, const char *value)
 {
     if (key == 'f')
@@ -55,9 +49,9 @@ static void take_option(int key, const char *value)
     else if (key == 'o')
         output = value;
     else if (key == KEY_FROM)
-        window.start_ns = parse_time("--from", value);
+        window.start_ns = command_instant("--from", value);
     else
-        window.end_ns = parse_time("--to", value);
+        window.end_ns = command_instant("--to", value);
 }
 
 /* Both return the warnings, which reading can add to. */

@@ -1,17 +1,21 @@
 #include "cmd/summary/summary.h"
 
 #include "cli/reading.h"
+#include "cmd/summary/sections.h"
 #include "cmd/summary/sites.h"
 #include "output/json.h"
+#include "output/message.h"
 
 enum { KEY_BY_SIZE = 's', KEY_TOP = 'n', KEY_ALL = 'a', DEFAULT_ROWS = 10 };
-enum { KEY_STACKS = COMMAND_FIRST_LONG_KEY, KEY_FOLDED };
+enum { KEY_STACKS = COMMAND_FIRST_LONG_KEY, KEY_FOLDED, KEY_FROM, KEY_TO };
 
 static const struct argp_option options[] = {
     {"by-size", KEY_BY_SIZE, NULL, 0,
      "Split each kernel by work size, and show its local and private memory", 0},
     {"top", KEY_TOP, "N", 0, "Show the N most expensive rows of each table (default 10)", 0},
     {"all", KEY_ALL, NULL, 0, "Show every row, as --json always does", 0},
+    {"from", KEY_FROM, "TIME", 0, "Only from this long after the run started, such as 1.5s", 0},
+    {"to", KEY_TO, "TIME", 0, "Only until this long after the run started", 0},
     {"stacks", KEY_STACKS, NULL, 0,
      "Show the place in the program that made each hot call; needs a trace recorded with --stacks",
      0},
@@ -25,6 +29,8 @@ static const struct argp_option options[] = {
 static bool by_size, shows_stacks, folds;
 static enum sites_weight weight;
 static size_t most_rows = DEFAULT_ROWS;
+static bool has_range;
+static struct time_range range = {.span = {0, INT64_MAX}};
 
 static void take_option(int key, const char *value)
 {
@@ -37,45 +43,75 @@ static void take_option(int key, const char *value)
             (enum sites_weight)command_keyword("--folded", value, weights, G_N_ELEMENTS(weights));
     if (key == KEY_ALL || key == KEY_TOP)
         most_rows = key == KEY_ALL ? SIZE_MAX : command_number("--top", value, 1, G_MAXUINT);
+    has_range |= key == KEY_FROM || key == KEY_TO;
+    if (key == KEY_FROM)
+        range.span.start_ns = command_instant("--from", value);
+    if (key == KEY_TO)
+        range.span.end_ns = command_instant("--to", value);
 }
 
-static void print_json(const struct ocltrace *trace, const struct profile *profile,
+static void print_json(const struct ocltrace *trace, const struct page *page,
                        const struct sites *sites)
 {
-    json_t *report = summary_json(profile);
+    json_t *report = summary_json(page->profile);
+    JSON_ADD(report, MEMBER("next_step", next_step_json(&page->step)));
     if (shows_stacks)
         JSON_ADD(report, MEMBER("sites", sites_json(sites)));
     JSON_ADD(report, MEMBER("warnings", reading_warnings_json(trace)));
-    summary_print_json(stdout, report, profile);
+    summary_print_json(stdout, report, page->profile);
+}
+
+static void offer_steps(struct page *page)
+{
+    next_step_finish(page->profile, &page->step);
+}
+
+/* The profile, which comes first, needs to see what lies outside the range too. */
+static void walk(struct ocltrace *trace, struct consumer *consumers, size_t count)
+{
+    g_autoptr(pool_owner) pool = pool_new();
+    for (size_t i = 1; has_range && i < count; i++)
+        consumers[i] = time_range_filter(pool, &range, consumers[i]);
+    reading_walk(trace, consumers, count);
 }
 
 static int run(const struct invocation *invocation)
 {
     if (folds && invocation->json)
         command_refuse("--folded is a format of its own; --stacks --json has the same stacks");
+    if (range.span.start_ns >= range.span.end_ns)
+        command_refuse("--from must be earlier than --to");
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;
+    range.zero_realtime_ns = time_range_zero(trace);
     struct profile *profile = profile_new(trace, by_size);
+    profile->range = has_range ? &range : NULL;
     struct sites *sites = sites_new();
     struct consumer consumers[] = {profile_consumer(profile), sites_consumer(sites)};
-    reading_walk(trace, consumers, shows_stacks || folds ? 2 : 1);
+    walk(trace, consumers, G_N_ELEMENTS(consumers) - !(shows_stacks || folds));
     profile_finish(profile);
     sites_finish(sites);
 
-    if (folds) {
+    struct page page = {stdout, profile, .most_rows = most_rows};
+    offer_steps(&page);
+    bool is_outside = has_range && !profile->processes->len;
+    if (is_outside) {
+        message_error("the trace has no process in that stretch; without --from and --to, the "
+                      "summary opens with the run's length");
+    } else if (folds) {
         sites_print_folded(stdout, sites, weight);
     } else if (invocation->json) {
-        print_json(trace, profile, sites);
+        print_json(trace, &page, sites);
     } else {
-        summary_print(stdout, profile, most_rows);
+        summary_print(&page);
         if (shows_stacks)
             sites_print(stdout, sites, most_rows);
     }
     sites_free(sites);
     profile_free(profile);
     reading_close(trace);
-    return STATUS_OK;
+    return is_outside ? STATUS_TROUBLE : STATUS_OK;
 }
 
 COMMAND(.name = "summary", .purpose = "Where the time went", .order = 30, .usage = INPUTS_USAGE,

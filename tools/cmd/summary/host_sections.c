@@ -71,7 +71,8 @@ void section_calls(const struct page *page)
                   summary_call_time(row, row->total_ns / MAX(row->count, 1)).text,
                   row->unmeasured < row->count ? units_time(row->longest_ns).text : "");
     }
-    section_print(&(struct page){page->out, page->profile, shown}, "Calls", rows, calls->len);
+    section_print(&(struct page){page->out, page->profile, .most_rows = shown}, "Calls", rows,
+                  calls->len);
 }
 
 static void print_ranks(const struct page *page)

@@ -52,24 +52,32 @@ static void print_warnings(FILE *out, const struct profile *profile, const char 
             text_item(out, TEXT_WARNING, 0, "Note: ", "%s", warning->message);
 }
 
-void summary_print(FILE *out, const struct profile *profile, size_t most_rows)
+static void print_step(FILE *out, const struct next_step *step)
 {
-    const struct page page = {out, profile, most_rows};
+    if (step->message)
+        text_item(out, TEXT_STRONG, 0, "Next: ", "%s", step->message);
+}
+
+void summary_print(const struct page *page)
+{
+    FILE *out = page->out;
+    const struct profile *profile = page->profile;
     if (profile->call_count) {
         text_paragraph(out, 0, "%s", summary_subject(profile));
         fputc('\n', out);
     }
     text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
+    print_step(out, &page->step);
     print_warnings(out, profile, NULL);
     if (profile->devices->len || profile->builds->len)
         print_split(out, profile);
-    section_kernels(&page);
-    section_kernel_sizes(&page);
-    section_transfers(&page);
-    section_builds(&page);
-    section_devices(&page);
-    section_calls(&page);
-    section_processes(&page);
+    section_kernels(page);
+    section_kernel_sizes(page);
+    section_transfers(page);
+    section_builds(page);
+    section_devices(page);
+    section_calls(page);
+    section_processes(page);
 }
 
 void summary_print_brief(FILE *out, const struct profile *profile)
@@ -82,5 +90,5 @@ void summary_print_brief(FILE *out, const struct profile *profile)
     }
     if (!profile_sickest(profile))
         print_warnings(out, profile, "build-failed");
-    section_kernels(&(struct page){out, profile, BRIEF_ROWS});
+    section_kernels(&(struct page){out, profile, .most_rows = BRIEF_ROWS});
 }

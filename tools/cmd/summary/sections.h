@@ -1,7 +1,7 @@
 /* The summary's tables. Each prints nothing when it would have no rows. */
 #pragma once
 
-#include "model/profile.h"
+#include "cmd/summary/next_step.h"
 #include "output/table.h"
 #include "output/text.h"
 #include "output/units.h"
@@ -9,7 +9,8 @@
 struct page {
     FILE *out;
     const struct profile *profile;
-    size_t most_rows;
+    size_t most_rows; /* of each table: the most expensive */
+    struct next_step step;
 };
 
 void section_kernels(const struct page *page);

@@ -37,8 +37,8 @@ const char *summary_kernel_label(const struct command_row *row);
 const char *summary_kernels_footnote(const GPtrArray *kernels, size_t most_rows);
 const char *summary_transfers_footnote(const GPtrArray *transfers, size_t most_rows);
 
-/* Tables show their `most_rows` most expensive rows. */
-void summary_print(FILE *out, const struct profile *profile, size_t most_rows);
+struct page;
+void summary_print(const struct page *page);
 
 /* The verdict and the top kernels, as `run` shows them. */
 void summary_print_brief(FILE *out, const struct profile *profile);

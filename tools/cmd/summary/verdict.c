@@ -16,6 +16,16 @@ static const char *const cause_names[BOUND_COUNT] = {
     [BOUND_HOST] = "the host",
 };
 
+static const char *tell_range(const struct time_range *range)
+{
+    if (!range)
+        return "";
+    return words_intern(
+        ", from %s to %s",
+        range->span.start_ns ? units_time((uint64_t)range->span.start_ns).text : "the start",
+        range->span.end_ns < INT64_MAX ? units_time((uint64_t)range->span.end_ns).text : "the end");
+}
+
 const char *summary_subject(const struct profile *profile)
 {
     if (!profile->processes->len)
@@ -27,11 +37,11 @@ const char *summary_subject(const struct profile *profile)
     const struct ocltrace_process *process = busiest->process;
     guint others = profile->processes->len - 1;
     return words_intern(
-        "%s %s: %s%s, %s%s", *process->program ? process->program : "(unknown program)",
+        "%s %s%s: %s%s, %s%s", *process->program ? process->program : "(unknown program)",
         others ? words_intern("and %s", words_count(others, "other process"))
                : words_intern("(pid %" PRIu64 ")", process->pid),
-        units_time(profile->elapsed_ns).text, profile->is_partial ? " recorded" : "",
-        words_count(profile->call_count, "call"),
+        tell_range(profile->range), units_time(profile->elapsed_ns).text,
+        profile->is_partial ? " recorded" : "", words_count(profile->call_count, "call"),
         profile->launches ? words_intern(", %s", words_count(profile->launches, "launch")) : "");
 }
 
@@ -141,6 +151,9 @@ static const char *explain(const struct profile *profile, const struct bound *bo
 /* What a program that launched nothing did instead. */
 static const char *explain_idleness(const struct profile *profile)
 {
+    if (profile->range)
+        return profile->is_partial ? "The recorded part of this stretch holds no kernel launch."
+                                   : "No kernel was launched in this stretch.";
     if (!profile->call_count)
         return "The trace holds no finished OpenCL call.";
     if (profile->is_partial)

@@ -1,5 +1,6 @@
 #include "output/timeline/timeline.h"
 
+#include "model/time_range.h"
 #include "model/warnings.h"
 #include "output/demangle.h"
 #include "output/safe.h"
@@ -37,17 +38,6 @@ struct timeline {
     unsigned process_count, track_count;
     struct current current;
 };
-
-static uint64_t earliest_start(const struct ocltrace *trace)
-{
-    uint64_t earliest = UINT64_MAX;
-    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
-        const struct ocltrace_process *process = ocltrace_process(trace, i);
-        if (!catalog_is_own_process(process))
-            earliest = MIN(earliest, process->origin_realtime_ns + (uint64_t)process->start_ns);
-    }
-    return earliest;
-}
 
 GArray *timeline_warnings(const struct ocltrace *trace)
 {
@@ -260,9 +250,10 @@ struct timeline *timeline_new(const struct ocltrace *trace, const struct timelin
     struct pool *pool = pool_new();
     struct labels labels = {pool, pool_table(pool, string_hash, g_str_equal), sink->label,
                             sink->context};
-    struct timeline *timeline = POOL_NEW(pool, timeline, pool, *sink, window, earliest_start(trace),
-                                         POOL_KEEP(pool, machines_new(trace), machines_free),
-                                         labels, .pids = pool_table(pool, NULL, NULL));
+    struct timeline *timeline =
+        POOL_NEW(pool, timeline, pool, *sink, window, time_range_zero(trace),
+                 POOL_KEEP(pool, machines_new(trace), machines_free), labels,
+                 .pids = pool_table(pool, NULL, NULL));
     for (size_t kind = 0; kind < SLICE_KIND_COUNT; kind++)
         timeline->categories[kind] = labels_get(&timeline->labels, categories[kind]);
     return timeline;
