@@ -127,3 +127,19 @@ TEST(a_changed_kernel_is_a_mismatch_and_a_broken_one_shows_its_log)
     assert_status(broken, 2);
     assert_contains(broken->err, "undeclared identifier 'oops'");
 }
+
+/* Only the compiler knows which branch holds. As floats, the recorded tens are nearly 0. */
+TEST(a_typedef_is_compared_as_its_scalars_and_a_nan_is_no_small_difference)
+{
+    record("user_event", "twice");
+    scratch_write("edit.cl", "#if __OPENCL_VERSION__ < 100\ntypedef int2 real2;\n"
+                             "#else\ntypedef float2 real2;\n#endif\n"
+                             "kernel void twice(global real2 *p) {\n"
+                             "    if (get_global_id(0) == 0) p[0] = (real2)(1e-9f, NAN);\n"
+                             "}\n");
+    struct outcome *replayed =
+        OCLTRACE("replay", "t.oclt", "--source", "edit.cl", "--absolute", "1e-6", "--runs", "1");
+    assert_status(replayed, 1);
+    assert_matches(replayed->out, "1 of 64 floats differ; 1 is NaN or infinite, and among the "
+                                  "finite\\s+ones\\s+the\\s+largest");
+}

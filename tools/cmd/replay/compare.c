@@ -1,55 +1,7 @@
 
-#include "cmd/replay/elements.h"
 #include "cmd/replay/memory.h"
 #include "output/json.h"
-
-#include <float.h>
-#include <math.h>
-
-enum { MOST_SHOWN = 5 };
-
-struct comparison {
-    const struct element_type *type;
-    const struct tolerance *tolerance;
-    uint64_t inexact, wrong;
-    double largest_relative, largest_absolute;
-    json_t *first;
-};
-
-static bool is_tolerated(struct comparison *self, const void *recorded, const void *replayed)
-{
-    const struct tolerance *tolerance = self->tolerance;
-    if (!elements_are_real(self->type))
-        return false;
-    double expected = elements_value(self->type, recorded),
-           got = elements_value(self->type, replayed);
-    bool is_lenient = tolerance->relative > 0 || tolerance->absolute > 0;
-    if (!isfinite(expected) || !isfinite(got))
-        return is_lenient && isnan(expected) && isnan(got);
-    double gap = MIN(fabs(expected - got), DBL_MAX), size = MAX(fabs(expected), fabs(got));
-    self->largest_absolute = MAX(self->largest_absolute, gap);
-    self->largest_relative = MAX(self->largest_relative, gap > 0 ? gap / size : 0);
-    return is_lenient && (gap <= tolerance->absolute || gap <= tolerance->relative * size);
-}
-
-static void compare_piece(struct comparison *self, const char *recorded, const char *replayed,
-                          size_t offset, size_t size)
-{
-    if (memcmp(recorded, replayed, size) == 0)
-        return;
-    for (size_t at = 0, step = self->type->size; at < size; at += step) {
-        if (memcmp(recorded + at, replayed + at, step) == 0)
-            continue;
-        self->inexact++;
-        if (is_tolerated(self, recorded + at, replayed + at) || self->wrong++ >= MOST_SHOWN)
-            continue;
-        json_array_append_new(self->first,
-                              json_pack("{so ss ss}", "element",
-                                        output_json_number((offset + at) / step), "recorded",
-                                        elements_show(self->type, recorded + at).text, "replayed",
-                                        elements_show(self->type, replayed + at).text));
-    }
-}
+#include "values/signature.h"
 
 /* The argument that starts nearest to the memory's start. */
 static size_t find_argument(const struct capture *capture, size_t memory)
@@ -64,14 +16,21 @@ static size_t find_argument(const struct capture *capture, size_t memory)
     return found;
 }
 
+static const struct element_type *declared_type(size_t argument)
+{
+    const struct signature_argument *declared = signature_at(replay.signature, argument);
+    return *declared->declaration
+               ? declared->element
+               : elements_of_declaration(memory_declaration(argument, CL_KERNEL_ARG_TYPE_NAME));
+}
+
 /* --as is for buffers whose declaration says nothing: bytes, structs and unknown typedefs. */
 static const struct element_type *find_type(const struct memory *memory, size_t argument)
 {
     const char *assumed = replay.run->tolerance.type;
     const struct element_type *type =
-        memory->is_image
-            ? elements_of_channel(ocltrace_number(memory->note, "channel_type"))
-            : elements_of_declaration(memory_declaration(argument, CL_KERNEL_ARG_TYPE_NAME));
+        memory->is_image ? elements_of_channel(ocltrace_number(memory->note, "channel_type"))
+                         : declared_type(argument);
     if (assumed && !memory->is_image && type->size == 1)
         type = elements_of_declaration(assumed);
     return memory->size % type->size ? elements_of_declaration("") : type;
@@ -80,24 +39,20 @@ static const struct element_type *find_type(const struct memory *memory, size_t 
 static json_t *compare_memory(size_t index, size_t argument)
 {
     const struct memory *memory = capture_memory(replay.capture, index);
-    struct comparison self = {find_type(memory, argument), &replay.run->tolerance,
-                              .first = json_array()};
+    struct comparison self = {find_type(memory, argument), .tolerance = &replay.run->tolerance};
     char *recorded = g_malloc(memory_piece_size(memory, 0));
     char *replayed = g_malloc(memory_piece_size(memory, 0));
     for (size_t at = 0, size; at < memory->size; at += size) {
         size = memory_piece_size(memory, at);
         memory_read_blob(memory->after, at, recorded, size);
         memory_read_piece(index, at, replayed);
-        compare_piece(&self, recorded, replayed, at, size);
+        comparison_add(&self, recorded, replayed, at, size);
     }
     g_free(recorded);
     g_free(replayed);
-    return JSON_NEW(MEMBER("argument", argument),
+    return JSON_ADD(comparison_to_json(&self), MEMBER("argument", argument),
                     MEMBER("name", memory_declaration(argument, CL_KERNEL_ARG_NAME)),
-                    MEMBER("type", self.type->name),
-                    MEMBER("elements", memory->size / self.type->size), FIELD(&self, inexact),
-                    FIELD(&self, wrong), FIELD(&self, largest_relative),
-                    FIELD(&self, largest_absolute), FIELD(&self, first));
+                    MEMBER("elements", memory->size / self.type->size));
 }
 
 /* A launch that changed nothing is matched by any kernel that does nothing. */

@@ -20,6 +20,7 @@ struct replay_context {
     cl_context context;
     cl_command_queue queue;
     cl_kernel kernel;
+    const struct signature *signature;
     void **memories; /* a cl_mem, or an address, for each of the capture's */
     bool *is_output; /* for each too: whether the launch changes it; known after the comparison */
 };

@@ -4,6 +4,7 @@
 #include "common/programs/edits.h"
 #include "model/code.h"
 #include "output/json.h"
+#include "values/signature.h"
 
 #include <unistd.h>
 
@@ -222,12 +223,13 @@ void program_build_kernel(void)
     /* A relative #include or -I means the program's own directory, if this machine has it. */
     bool is_at_home = chdir(ocltrace_text(capture->catalog->process->note, "directory")) == 0;
     cl_int status;
-    cl_program program = build_spec_build(
-        spec, &(struct build_spec_target){replay.functions, replay.context, replay.device},
-        &status);
+    struct build_spec_target target = {replay.functions, replay.context, replay.device};
+    cl_program program = build_spec_build(spec, &target, &status);
     if (status != CL_SUCCESS && program)
         keep_log(program);
     replay_check(status, "build the program%s", is_at_home ? "" : " away from its directory");
     replay.kernel = CL(clCreateKernel)(program, capture->kernel, &status);
     replay_check(status, "create the kernel %s", capture->kernel);
+    replay.signature =
+        signatures_get(signatures_new(), &target, spec, NULL, replay.kernel, capture->kernel);
 }

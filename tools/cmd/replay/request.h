@@ -2,16 +2,12 @@
 #pragma once
 
 #include "cmd/replay/capture.h"
+#include "values/compare.h"
 
 /* What differs from the recorded program. Each may be NULL. */
 struct changes {
     const char *source; /* a file, or a directory as extract writes it */
     const char *options, *added_options;
-};
-
-struct tolerance {
-    double relative, absolute;
-    const char *type; /* of all buffers' elements, or NULL to go by their declarations */
 };
 
 /* What one run is asked to do. */

@@ -4,6 +4,7 @@
 #include "output/table.h"
 #include "output/units.h"
 #include "output/words.h"
+#include "values/compare.h"
 
 #include <inttypes.h>
 
@@ -34,17 +35,11 @@ static void print_output(const json_t *output)
 {
     uint64_t wrong = number_at(output, "wrong"), inexact = number_at(output, "inexact");
     const char *name = text_at(output, "name");
-    g_autofree char *gaps =
-        real_at(output, "largest_absolute") > 0
-            ? g_strdup_printf("; the largest differences are %.2g relative and %.2g absolute",
-                              real_at(output, "largest_relative"),
-                              real_at(output, "largest_absolute"))
-            : g_strdup("");
     text_paragraph(stdout, DETAIL_INDENT, "Argument %" PRIu64 "%s%s%s: %s of %s %ss %s%s.",
                    number_at(output, "argument"), *name ? " (" : "", name, *name ? ")" : "",
                    units_count(wrong ? wrong : inexact).text,
                    units_count(number_at(output, "elements")).text, text_at(output, "type"),
-                   wrong ? "differ" : "are inexact", gaps);
+                   wrong ? "differ" : "are inexact", comparison_gaps(output));
     g_autoptr(table) rows = TABLE(">Element", ">Recorded", ">Replayed");
     const json_t *first;
     for (size_t i = 0; (first = json_array_get(json_object_get(output, "first"), i)); i++)

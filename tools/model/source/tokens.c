@@ -1,6 +1,6 @@
 #include "model/source/tokens.h"
 
-static const char *past_line(const char *at)
+const char *tokens_past_line(const char *at)
 {
     for (; *at && *at != '\n'; at++)
         if (*at == '\\')
@@ -12,7 +12,7 @@ static const char *past_line(const char *at)
 static const char *past_filler(const char *at)
 {
     if (at[0] == '/' && at[1] == '/')
-        return past_line(at);
+        return tokens_past_line(at);
     if (at[0] == '/' && at[1] == '*') {
         for (at += 2; *at && !(at[0] == '*' && at[1] == '/');)
             at++;
@@ -79,7 +79,7 @@ GArray *tokens_of(const char *source)
     for (const char *at = source, *next; *at; at = next) {
         if (*at == '#') {
             take_directive(at, branches, &count);
-            next = past_line(at);
+            next = tokens_past_line(at);
         } else if ((next = past_filler(at)) == at) {
             struct token token = {at, length_at(at),
                                   .branch = g_array_index(branches, unsigned, branches->len - 1)};

@@ -18,6 +18,9 @@ enum { TOKENS_PADDING = 8 };
 /* A new array of struct token, without comments, strings and directives. */
 GArray *tokens_of(const char *source);
 
+/* The end of a line, with those that backslashes join to it. */
+const char *tokens_past_line(const char *at);
+
 /* Whether it is one of the words, which blanks separate. */
 bool tokens_is(const struct token *token, const char *words);
 

@@ -19,10 +19,17 @@ struct element_type {
 const struct element_type *elements_of_declaration(const char *declaration);
 const struct element_type *elements_of_channel(uint64_t channel_type);
 
+static inline const struct element_type *elements_bytes(void)
+{
+    return elements_of_declaration("");
+}
+
 static inline bool elements_are_real(const struct element_type *type)
 {
     return type->form == ELEMENT_FLOAT || type->scale > 0;
 }
 
+/* A signed integer's sign is extended. */
+uint64_t elements_bits(const struct element_type *type, const void *bytes);
 double elements_value(const struct element_type *type, const void *bytes);
 struct unit_text elements_show(const struct element_type *type, const void *bytes);

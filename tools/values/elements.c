@@ -1,4 +1,4 @@
-#include "cmd/replay/elements.h"
+#include "values/elements.h"
 
 #include "common/api/opencl.h"
 
@@ -49,7 +49,7 @@ const struct element_type *elements_of_channel(uint64_t channel_type)
     return &types[0].type;
 }
 
-static uint64_t read_bits(const struct element_type *type, const void *bytes)
+uint64_t elements_bits(const struct element_type *type, const void *bytes)
 {
     uint64_t bits = 0, sign = (uint64_t)1 << (8 * type->size - 1);
     memcpy(&bits, bytes, type->size);
@@ -72,7 +72,7 @@ double elements_value(const struct element_type *type, const void *bytes)
         uint64_t bits;
         float single;
         double wide;
-    } value = {read_bits(type, bytes)};
+    } value = {elements_bits(type, bytes)};
     if (type->form != ELEMENT_FLOAT)
         return (double)(int64_t)value.bits / MAX(type->scale, 1);
     return type->size == 2 ? half_value(value.bits) : type->size == 4 ? value.single : value.wide;
@@ -85,8 +85,8 @@ struct unit_text elements_show(const struct element_type *type, const void *byte
         snprintf(shown.text, sizeof shown.text, "%.*g",
                  (int)(2 * type->size + 1 + (type->size < 4)), elements_value(type, bytes));
     else if (type->form == ELEMENT_SIGNED)
-        snprintf(shown.text, sizeof shown.text, "%" PRId64, (int64_t)read_bits(type, bytes));
+        snprintf(shown.text, sizeof shown.text, "%" PRId64, (int64_t)elements_bits(type, bytes));
     else
-        snprintf(shown.text, sizeof shown.text, "%" PRIu64, read_bits(type, bytes));
+        snprintf(shown.text, sizeof shown.text, "%" PRIu64, elements_bits(type, bytes));
     return shown;
 }

@@ -1,0 +1,17 @@
+/* What a kernel's text names, in itself or through its functions and macros. Where the text does
+ * not show what a kernel reaches, it has the traits of its whole program. */
+#pragma once
+
+#include "values/definitions.h"
+
+enum kernel_trait {
+    TRAIT_NO_SOURCE = 1 << 0, /* so it may have any of the others */
+    TRAIT_ATOMICS = 1 << 1,
+    TRAIT_INFINITY = 1 << 2,
+    TRAIT_NAN = 1 << 3,
+    TRAIT_BIT_CASTS = 1 << 4,
+    TRAIT_FLOATS = 1 << 5, /* of single or half precision */
+    TRAIT_DOUBLES = 1 << 6,
+};
+
+unsigned traits_of(const struct definitions *definitions, const char *kernel);
