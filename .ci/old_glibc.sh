@@ -12,9 +12,11 @@ use_old_glibc() {
             --channel conda-forge "$1=2.17"
     fi
     ln -sfn /usr/include/CL "$sysroot/usr/include/CL"
+    ln -sfn /usr/include/xxhash.h "$sysroot/usr/include/xxhash.h"
     # Debian's compilers look in some of their own folders before the sysroot's.
     # shellcheck disable=SC2034
     old_glibc=(-DCMAKE_SYSROOT="$sysroot" -DOPENCL_INCLUDE_DIR="$sysroot/usr/include"
+        -DXXHASH_INCLUDE_DIR="$sysroot/usr/include"
         -DCMAKE_C_FLAGS="-isystem $sysroot/usr/include -B$sysroot/usr/lib64 -B$sysroot/lib64")
 }
 

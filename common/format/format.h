@@ -172,6 +172,7 @@ enum record_kind {
     RECORD_OWN_TIME = 4,
     RECORD_ENTERED = 5,     /* the arguments of a call that is about to be made */
     RECORD_CALLBACK = 6,    /* the thread enters or leaves one of the program's event callbacks */
+    RECORD_DATA = 7,        /* a note with the program's data, which only a replay asks for */
     RECORD_FIRST_CALL = 16, /* from here on, a `function` note describes each kind */
 };
 
@@ -197,7 +198,16 @@ enum call_extra {
     EXTRA_CUT = 11,        /* the index of an argument that had more elements than are kept */
     EXTRA_LANE = 12,       /* from 1: the process's lane that shows when this command is over */
     EXTRA_LOCAL_SIZE = 13, /* one for each dimension: what a setting put in the call's place */
+    EXTRA_TRANSFER = 14,   /* the id by which records of data name the call's host memory */
 };
+
+/* Data lies in its record if it is short, and otherwise in pieces that each fill one chunk. */
+enum { DATA_LONGEST_INLINE = 128, DATA_PIECE = 252 << 10 };
+
+static inline uint64_t format_piece_blob(uint32_t piece)
+{
+    return UINT64_C(0xda7ada7a) << 32 | piece;
+}
 
 enum note_field { FIELD_NUMBER = 1, FIELD_SIGNED = 2, FIELD_BYTES = 3 };
 

@@ -42,7 +42,7 @@ static uint64_t pixel_size(uint64_t order, uint64_t type)
 }
 
 /* Members that an image's type does not use may hold anything. */
-static unsigned described_extent(const uint64_t *desc, uint64_t extent[3])
+unsigned image_size_described(const uint64_t *desc, uint64_t extent[3])
 {
     unsigned type = (unsigned)desc[DESC_TYPE];
     bool is_line = type == CL_MEM_OBJECT_IMAGE1D || type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
@@ -61,7 +61,7 @@ unsigned image_size_extent(const struct ocltrace_call *call, uint64_t extent[3])
     const struct ocltrace_value *desc = ocltrace_arg_by_name(call, "image_desc");
     extent[0] = extent[1] = extent[2] = 0;
     if (desc->numbers && desc->count >= DESC_COUNT)
-        return described_extent(desc->numbers, extent);
+        return image_size_described(desc->numbers, extent);
     if (ocltrace_param_index(call->function, "height") < 0)
         return 0;
     bool is_deep = ocltrace_param_index(call->function, "depth") >= 0;

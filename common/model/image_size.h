@@ -9,3 +9,6 @@ uint64_t image_size_of(const struct ocltrace_call *call);
 /* Its size as a region would give it, with layers after the last dimension. Returns its
  * cl_mem_object_type; or 0, with an extent of zeros, if the call does not tell. */
 unsigned image_size_extent(const struct ocltrace_call *call, uint64_t extent[3]);
+
+/* The same from the first five members of a cl_image_desc. */
+unsigned image_size_described(const uint64_t *desc, uint64_t extent[3]);

@@ -59,3 +59,13 @@ bool settings_is_variable(const char *assignment)
 {
     return strncmp(assignment, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0;
 }
+
+const struct setting *settings_against_data(const struct settings *settings)
+{
+    return !settings->data                ? NULL
+           : settings->ring               ? &settings_table[SETTING_ring]
+           : settings->delay              ? &settings_table[SETTING_delay]
+           : settings->classes            ? &settings_table[SETTING_classes]
+           : settings->launches.first > 1 ? &settings_table[SETTING_launches]
+                                          : NULL;
+}

@@ -40,4 +40,7 @@ bool settings_set(struct settings *settings, enum setting_id id, const char *tex
  * names the variable too. */
 bool settings_assign(struct settings *settings, char *assignment, struct value_problem *problem);
 
+/* The setting that would leave out calls which a replay of OCLTRACE_DATA needs, or NULL. */
+const struct setting *settings_against_data(const struct settings *settings);
+
 bool settings_is_variable(const char *assignment);

@@ -75,6 +75,22 @@ uint64_t blob_store(const void *data, size_t size)
     return blob.id;
 }
 
+bool blob_store_as(uint64_t id, const void *data, size_t size)
+{
+    lock_take(LOCK_OBJECTS);
+    bool has_room = promise(size);
+    lock_drop(LOCK_OBJECTS);
+    return has_room && send(&(struct blob){.id = id, .size = size}, data, 0, size);
+}
+
+bool blob_is_full(void)
+{
+    lock_take(LOCK_OBJECTS);
+    bool is_full = !process_is_recording() || promised >= link_blob_allowance();
+    lock_drop(LOCK_OBJECTS);
+    return is_full;
+}
+
 struct blob *blob_open(uint64_t id, size_t size)
 {
     lock_take(LOCK_OBJECTS);

@@ -9,6 +9,12 @@
  * hash_bytes(), even if there was no room for them. */
 uint64_t blob_store(const void *data, size_t size);
 
+/* Stores the bytes under an id of the caller's. False means that the trace cannot keep them. */
+bool blob_store_as(uint64_t id, const void *data, size_t size);
+
+/* Whether the trace can keep no more. */
+bool blob_is_full(void);
+
 /* One that is filled piece by piece, and takes memory only for the pieces on their way. */
 struct blob {
     uint64_t id;

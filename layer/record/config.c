@@ -11,6 +11,7 @@
 enum { DEFAULT_RING_BYTES = 64 << 20 };
 
 struct config config;
+static const struct setting *against_data;
 
 static char **copy_assignments(void)
 {
@@ -34,6 +35,8 @@ void config_load(void)
     struct value_problem problem;
     for (char **entry = config.assignments; entry && *entry; entry++)
         settings_assign(&config.settings, *entry, &problem);
+    if ((against_data = settings_against_data(&config.settings)))
+        config.settings.data = false;
     if (config.settings.ring && !config.settings.max_size)
         config.settings.max_size = DEFAULT_RING_BYTES;
 }
@@ -45,6 +48,9 @@ void config_report(void)
     for (char **entry = config.assignments; entry && *entry; entry++)
         if (!settings_assign(&scratch, *entry, &problem))
             message_say("%s. Carrying on without it.", problem.text);
+    if (against_data)
+        message_say("%s leaves out calls that OCLTRACE_DATA needs. Carrying on without the data.",
+                    against_data->variable);
     if (config.settings.log)
         message_say("OCLTRACE_LOG needs `ocltrace run`. Carrying on without it.");
 }

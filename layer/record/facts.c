@@ -23,11 +23,12 @@ static struct stream *stream_for(const struct note *note)
         const char *name;
         enum facts_stream stream;
     } places[] = {
-        {"process", FACTS_PROCESS}, {"function", FACTS_PROCESS}, {"unrecorded", FACTS_PROCESS},
-        {"loader", FACTS_PROCESS},  {"driver", FACTS_PROCESS},   {"platform", FACTS_PROCESS},
-        {"device", FACTS_PROCESS},  {"choice", FACTS_PROCESS},   {"program", FACTS_BUILDS},
-        {"build", FACTS_BUILDS},    {"built", FACTS_BUILDS},     {"source-key", FACTS_BUILDS},
-        {"binaries", FACTS_BUILDS},
+        {"process", FACTS_PROCESS},  {"function", FACTS_PROCESS}, {"unrecorded", FACTS_PROCESS},
+        {"loader", FACTS_PROCESS},   {"driver", FACTS_PROCESS},   {"platform", FACTS_PROCESS},
+        {"device", FACTS_PROCESS},   {"choice", FACTS_PROCESS},   {"program", FACTS_BUILDS},
+        {"build", FACTS_BUILDS},     {"built", FACTS_BUILDS},     {"source-key", FACTS_BUILDS},
+        {"binaries", FACTS_BUILDS},  {"includes", FACTS_BUILDS},  {"data", FACTS_PROCESS},
+        {"data-end", FACTS_PROCESS},
     };
     for (size_t i = 0; i < COUNT_OF(places) && !note->broken; i++)
         if (note->bytes[0] == strlen(places[i].name) &&

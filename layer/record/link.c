@@ -78,6 +78,7 @@ static void describe(struct spool_setup *setup, uint64_t process)
     setup->started = self.started;
     setup->max_size = config.settings.max_size;
     setup->is_ring = config.settings.ring;
+    setup->has_data = config.settings.data;
     setup->is_privileged = config.privileged;
     snprintf(setup->census, sizeof setup->census, "%s",
              config.settings.census ? config.settings.census : "");

@@ -72,15 +72,20 @@ void note_text(struct note *note, const char *key, const char *text)
         note_bytes(note, key, text, strlen(text));
 }
 
-bool note_write(const struct note *note, struct stream *stream)
+bool note_write_as(const struct note *note, struct stream *stream, enum record_kind kind,
+                   uint64_t ticks)
 {
-    uint8_t *at =
-        note->broken ? NULL : stream_begin(stream, RECORD_NOTE, clock_ticks(), note->size);
+    uint8_t *at = note->broken ? NULL : stream_begin(stream, kind, ticks, note->size);
     if (at)
         stream_commit(stream, mempcpy(at, note->bytes, note->size));
     else
         process_count(&process_state()->lost_records);
     return at;
+}
+
+bool note_write(const struct note *note, struct stream *stream)
+{
+    return note_write_as(note, stream, RECORD_NOTE, clock_ticks());
 }
 
 void note_free(struct note *note)

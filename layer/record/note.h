@@ -22,4 +22,6 @@ void note_text(struct note *note, const char *key, const char *text);
 /* Writes the note, or counts it as lost. */
 bool note_write(const struct note *note, struct stream *stream);
 
+bool note_write_as(const struct note *note, struct stream *stream, enum record_kind kind,
+                   uint64_t ticks);
 void note_free(struct note *note);

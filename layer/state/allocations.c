@@ -2,6 +2,7 @@
 
 #include "os/locks.h"
 #include "record/hook.h"
+#include "state/objects.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -19,14 +20,29 @@ static int compare_allocations(const void *left, const void *right)
     return a->start + a->size <= b->start ? -1 : b->start + b->size <= a->start;
 }
 
-static void drop_allocations(struct allocation range)
+/* Under LOCK_OBJECTS. */
+static struct allocation *find(struct allocation range)
 {
-    for (struct allocation **node; (node = tfind(&range, &allocation_tree, compare_allocations));) {
-        struct allocation *found = *node;
+    struct allocation **node = tfind(&range, &allocation_tree, compare_allocations);
+    return node ? *node : NULL;
+}
+
+static struct allocation *take_out(struct allocation range)
+{
+    lock_take(LOCK_OBJECTS);
+    struct allocation *found = find(range);
+    if (found) {
         tdelete(found, &allocation_tree, compare_allocations);
-        free(found);
         allocation_count--;
     }
+    lock_drop(LOCK_OBJECTS);
+    return found;
+}
+
+static void drop_allocations(struct allocation range)
+{
+    for (struct allocation *found; (found = take_out(range)); free(found))
+        objects_drop(found->attachment);
 }
 
 static void add_allocation(const struct call *call)
@@ -37,12 +53,43 @@ static void add_allocation(const struct call *call)
     *made = (struct allocation){(uintptr_t)call->result, (size_t)call_role(call, ROLE_BYTES),
                                 call->id == CALL_clSVMAlloc      ? CALL_clEnqueueSVMMemcpy
                                 : call->id == CALL_clSVMAllocARM ? CALL_clEnqueueSVMMemcpyARM
-                                                                 : CALL_clEnqueueMemcpyINTEL};
+                                                                 : CALL_clEnqueueMemcpyINTEL,
+                                NULL};
     drop_allocations(*made);
+    lock_take(LOCK_OBJECTS);
     if (made->size && tsearch(made, &allocation_tree, compare_allocations))
         allocation_count++;
     else
         free(made);
+    lock_drop(LOCK_OBJECTS);
+}
+
+bool allocations_hold(uintptr_t address)
+{
+    lock_take(LOCK_OBJECTS);
+    bool holds = find((struct allocation){address, .size = 1});
+    lock_drop(LOCK_OBJECTS);
+    return holds;
+}
+
+void *allocations_attachment(uintptr_t address)
+{
+    lock_take(LOCK_OBJECTS);
+    const struct allocation *found = find((struct allocation){address, .size = 1});
+    void *attachment = found ? objects_use(found->attachment) : NULL;
+    lock_drop(LOCK_OBJECTS);
+    return attachment;
+}
+
+void allocations_attach(uintptr_t address, struct object *attachment)
+{
+    lock_take(LOCK_OBJECTS);
+    struct allocation *found = find((struct allocation){address, .size = 1});
+    struct object *spare = found ? found->attachment : attachment;
+    if (found)
+        found->attachment = attachment;
+    lock_drop(LOCK_OBJECTS);
+    objects_drop(spare);
 }
 
 static struct allocations listing; /* twalk() passes no context */
@@ -98,20 +145,14 @@ static bool wants(enum call_id id)
 static void around(struct call *call)
 {
     /* Before the driver, which may give the address to another thread at once. */
-    if (api_functions[call->id].action == ACTION_FREE) {
-        lock_take(LOCK_OBJECTS);
+    if (api_functions[call->id].action == ACTION_FREE)
         drop_allocations((struct allocation){(uintptr_t)ARG(call, clSVMFree, pointer), .size = 1});
-        lock_drop(LOCK_OBJECTS);
-    }
     hook_proceed(call);
-    if (call->result) {
-        lock_take(LOCK_OBJECTS);
+    if (call->result)
         add_allocation(call);
-        lock_drop(LOCK_OBJECTS);
-    }
 }
 
-HOOK(allocations, .stage = STAGE_DRIVER, .wants = wants, .around = around);
+HOOK(allocations, .stage = STAGE_INNERMOST, .wants = wants, .around = around);
 
 void allocations_follow(void)
 {

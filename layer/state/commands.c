@@ -96,6 +96,12 @@ void commands_drop_waits(struct waits *waits)
     free(waits);
 }
 
+void commands_settle_riders(struct command_rider *riders, struct thread *thread, bool has_run)
+{
+    for (struct command_rider *rider; (rider = riders); rider->settle(rider, thread, has_run))
+        riders = rider->next;
+}
+
 static void release(const struct command *command)
 {
     if (command->event)
@@ -153,6 +159,10 @@ static void settle(const struct visit *visit, struct pending *pending, cl_int st
         mutex_lock(&queue->flight.lock);
     } else {
         outcome_assume(status, &outcome);
+    }
+    if (UNLIKELY(command->riders)) {
+        commands_settle_riders(command->riders, visit->thread, outcome.end != COMMAND_FAILED);
+        command->riders = NULL;
     }
     if (!is_over || pending->is_over)
         return;
@@ -372,6 +382,7 @@ uint64_t commands_add(const struct command *command, struct thread *thread)
         flight->spare = pending->newer;
     } else if (!(pending = malloc(sizeof *pending))) {
         mutex_unlock(&flight->lock);
+        commands_settle_riders(command->riders, thread, false);
         release(command);
         return 0;
     }

@@ -18,6 +18,16 @@ struct command_client {
     void (*forget)(const struct command *command);
 };
 
+/* Further parties that hear of a command's end, before the program does and whoever its client is.
+ */
+struct command_rider {
+    struct command_rider *next;
+    /* Runs once, perhaps under the queue's lock, so it must not call the driver. */
+    void (*settle)(struct command_rider *rider, struct thread *thread, bool has_run);
+};
+
+void commands_settle_riders(struct command_rider *riders, struct thread *thread, bool has_run);
+
 /* The events of a wait list that may tell of further commands, each with a use. */
 struct waits {
     struct waits *next;
@@ -36,6 +46,7 @@ struct command {
     uint64_t mark;                       /* what must end before it does */
     struct waits *waits;                 /* may be NULL */
     struct event *entry;                 /* of the program's event, with a use; may be NULL */
+    struct command_rider *riders;        /* may be NULL */
     bool may_be_long;                    /* the client's as well */
     bool is_watched;                     /* the driver is to call back when it is over */
 };

@@ -110,7 +110,7 @@ static void put_in_flight(struct call *call, void *data)
         return;
     uint64_t sequence = 0;
     command->is_watched = completions_must_watch(queue);
-    if (command->client || command->waits)
+    if (command->client || command->waits || command->riders)
         sequence = commands_add(command, call->thread);
     else
         objects_drop(command->entry);

@@ -70,10 +70,11 @@ static struct limits find_limits(struct space *space)
         share = steady_share(space, (used + available) / DEFAULT_DISK_SHARE);
     }
     if (!limits.cap) {
-        limits.cap = share < SMALLEST_CAP ? SMALLEST_CAP : smaller(share, DEFAULT_CAP);
-        limits.cap_cause = limits.disk == used   ? LOSS_DISK_FULL
-                           : share < DEFAULT_CAP ? LOSS_DISK_SHARE
-                                                 : LOSS_MAX_SIZE;
+        uint64_t most = file->setup.has_data && share != UINT64_MAX ? UINT64_MAX : DEFAULT_CAP;
+        limits.cap = share < SMALLEST_CAP ? SMALLEST_CAP : smaller(share, most);
+        limits.cap_cause = limits.disk == used ? LOSS_DISK_FULL
+                           : share < most      ? LOSS_DISK_SHARE
+                                               : LOSS_MAX_SIZE;
     }
     if (files_size_limit() < limits.cap)
         limits = (struct limits){files_size_limit(), LOSS_FILE_SIZE_LIMIT, limits.disk};
@@ -116,6 +117,15 @@ static bool is_to_be_kept(const struct chunk_header *header, uint64_t kept, uint
                      : header->kind == CHUNK_FACTS ? of_facts
                                                    : 0;
     return space_is_essential(header) || kept + header->size <= eighths(cap, share);
+}
+
+/* A replay needs all that came before the data stopped, and the process takes a while to hear that
+ * it has. */
+static bool is_for_replay(const struct trace_file *file, const struct chunk_header *header,
+                          uint64_t cap)
+{
+    return file->setup.has_data &&
+           file->header.kept + header->size <= eighths(cap, BLOBS_EIGHTHS + NAMES_EIGHTHS) / 2;
 }
 
 static bool put_empty(struct trace_file *file, uint64_t offset, struct chunk_header header)
@@ -226,7 +236,8 @@ static uint64_t find_room(struct space *space, struct chunk_header *header)
     struct trace_file *file = space->file;
     struct limits limits = find_limits(space);
     uint64_t end = file->header.allocated + header->size, offset = 0;
-    header->is_kept = is_to_be_kept(header, file->header.kept, limits.cap);
+    header->is_kept = is_to_be_kept(header, file->header.kept, limits.cap) ||
+                      is_for_replay(file, header, limits.cap);
     if (end > longest_file(header, limits.cap))
         trace_file_fail(file, limits.cap_cause);
     else if ((end > limits.disk && !space_is_essential(header)) || was_refused_lately(space))

@@ -30,7 +30,7 @@ struct spool_setup {
     uint64_t process;
     uint64_t pid, started; /* as in task_process() */
     uint64_t max_size;     /* 0 for the default */
-    bool is_ring, is_privileged;
+    bool is_ring, is_privileged, has_data;
     char census[48]; /* the value of OCLTRACE_CENSUS */
     char host[HOST_NAME_MAX + 1];
     char path[PATH_MAX]; /* the writer puts back the one that it chose */

@@ -73,7 +73,8 @@ static void retire(struct store *store, struct parcel *parcel)
     store->own.closed_calls += parcel->header.calls;
     if (parcel->header.kind == CHUNK_BLOB && parcel->header.is_kept)
         store->blob_bytes += parcel->header.committed;
-    if (parcel->header.is_kept && store->remembered.bytes + parcel->capacity <= most)
+    if (parcel->header.is_kept && parcel->header.kind != CHUNK_CALLS &&
+        store->remembered.bytes + parcel->capacity <= most)
         list_add(&store->remembered, parcel);
     else
         parcel_free(parcel);

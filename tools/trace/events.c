@@ -146,6 +146,11 @@ void ocltrace_events_close(struct ocltrace_events *events)
     g_free(events);
 }
 
+void events_want_data(struct ocltrace_events *events)
+{
+    events->reading.wants_data = true;
+}
+
 void ocltrace_events_want_own_time(struct ocltrace_events *events)
 {
     events->reading.wants_own_time = true;

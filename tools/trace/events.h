@@ -8,5 +8,8 @@ struct ocltrace_events *events_open_at_end(struct ocltrace_facts *facts);
 /* Gives the events of those chunks. */
 struct ocltrace_events *events_open_newest(struct ocltrace_facts *facts);
 
+/* From now on, records of data are given as notes. */
+void events_want_data(struct ocltrace_events *events);
+
 /* How many of the calls in ocltrace_tally() have no measured duration. */
 uint64_t events_unmeasured(const struct ocltrace_events *events, unsigned kind);

@@ -10,7 +10,7 @@
 enum { LONGEST_PUBLIC_VALUE = 8 };
 
 const struct privacy_blob privacy_public_blobs[] = {
-    {"program", "blob"}, {"built", "log"}, {"binaries", "key"}, {0}};
+    {"program", "blob"}, {"built", "log"}, {"binaries", "key"}, {"includes", "blob"}, {0}};
 
 /* Names, build options and the driver's answers are public, and all other bytes are not. */
 bool privacy_covers_value(const struct ocltrace_param *param, size_t size)
@@ -64,6 +64,8 @@ void privacy_redact_note(struct ocltrace_note *note)
 {
     if (g_str_equal(note->name, "process"))
         redact_process(note);
+    else if (g_str_equal(note->name, "data"))
+        note->field_count = 0;
     else if (g_str_equal(note->name, "capture-argument"))
         drop_long_values(note);
 }

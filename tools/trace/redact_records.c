@@ -78,7 +78,10 @@ static bool put_body(struct array *out, unsigned kind, struct cursor body,
         return put_call(out, body, facts->functions[kind], space);
     if (kind == RECORD_NOTE)
         return put_note(out, body);
-    put_between(out, body.at, body.end);
+    if (kind == RECORD_DATA)
+        put_text(out, "-", 1); /* a note that says nothing */
+    else
+        put_between(out, body.at, body.end);
     return true;
 }
 

@@ -172,7 +172,8 @@ static bool consider_record(struct thread *thread, struct reading *reading)
         window_reject(&thread->window, record, "a call's function is not described");
         return false;
     } else if (record->kind != RECORD_NOTE && record->kind != RECORD_TIMES &&
-               record->kind != RECORD_REPEATS && record->kind != RECORD_OWN_TIME) {
+               record->kind != RECORD_REPEATS && record->kind != RECORD_OWN_TIME &&
+               record->kind != RECORD_DATA) {
         if (window_take(&thread->window, record))
             take_whereabouts(thread, reading);
         return false;
@@ -306,9 +307,9 @@ bool thread_deliver(struct thread *thread, struct reading *reading)
         event->kind = OCLTRACE_REPEATS;
         return read_repeats(thread, reading);
     }
-    if (record->kind == RECORD_NOTE) {
+    if (record->kind == RECORD_NOTE || record->kind == RECORD_DATA) {
         event->kind = OCLTRACE_NOTE;
-        return read_note(thread, reading);
+        return (record->kind == RECORD_NOTE || reading->wants_data) && read_note(thread, reading);
     }
     uint64_t duration;
     event->kind = OCLTRACE_CALL;

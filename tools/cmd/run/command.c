@@ -62,6 +62,9 @@ static GStrv gather_settings(struct settings *settings)
             return NULL;
         }
     }
+    if (settings_against_data(settings))
+        command_refuse("--%s leaves out calls that a replay needs, so it cannot go with --data",
+                       settings_against_data(settings)->option);
     /* Now absolute, for children that start in another directory. */
     if (settings->replace)
         environment = g_environ_setenv(environment, settings_table[SETTING_replace].variable,
