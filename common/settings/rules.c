@@ -5,14 +5,22 @@
 #include "common/api/opencl.h"
 #include "common/settings/nearest.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { WORD_BYTES = 96 };
 
+enum { LONGEST_PATTERN = 255 };
+
 bool rule_names(struct rule_name name, const char *kernel)
 {
-    return strncmp(kernel, name.text, (size_t)name.length) == 0 && !kernel[name.length];
+    if (!memchr(name.text, '*', (size_t)name.length) &&
+        !memchr(name.text, '?', (size_t)name.length))
+        return strncmp(kernel, name.text, (size_t)name.length) == 0 && !kernel[name.length];
+    char pattern[LONGEST_PATTERN + 1];
+    snprintf(pattern, sizeof pattern, "%.*s", name.length, name.text);
+    return fnmatch(pattern, kernel, 0) == 0;
 }
 
 bool rules_choose(const value_captures *rules, const char *kernel, uint64_t launch)
@@ -51,8 +59,10 @@ static bool take_kernel(const char **text, struct rule_name *kernel, const char 
                         struct value_problem *problem)
 {
     *kernel = rules_take(text, ":=,;");
-    bool is_name = kernel->length && !strchr("0123456789", *kernel->text) &&
-                   strcspn(kernel->text, "*?/-" VALUE_BLANKS) >= (size_t)kernel->length;
+    size_t length = (size_t)kernel->length;
+    bool is_name = length && !strchr("0123456789", *kernel->text) &&
+                   strcspn(kernel->text, "/-" VALUE_BLANKS) >= length &&
+                   (length <= LONGEST_PATTERN || strcspn(kernel->text, "*?") >= length);
     return is_name || value_refuse(problem, "'%.*s' is not a kernel's name; expected %s",
                                    kernel->length, kernel->text, example);
 }

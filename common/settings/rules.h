@@ -43,6 +43,7 @@ bool value_parse_work_groups(const char *text, value_work_groups *value,
                              struct value_problem *problem);
 bool value_parse_faults(const char *text, value_faults *value, struct value_problem *problem);
 
+/* In a name, * stands for any characters and ? for one. */
 bool rule_names(struct rule_name name, const char *kernel);
 bool rules_choose(const value_captures *rules, const char *kernel, uint64_t launch);
 

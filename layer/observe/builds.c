@@ -1,7 +1,9 @@
 /* Builds, compiles and links: a `build` note before the driver starts, so that one which never
  * ends still shows, and a `built` note with the outcome and the logs. */
+#include "observe/includes.h"
 #include "os/readable.h"
 #include "record/blob.h"
+#include "record/config.h"
 #include "record/facts.h"
 #include "record/hash.h"
 #include "record/hook.h"
@@ -80,6 +82,21 @@ static void add_headers(struct note *note, const struct call *call, struct progr
     }
 }
 
+/* The program is valid, since it has an id. */
+static void note_includes(const struct build *build, const struct call *call, const char *options)
+{
+    if (!(config.settings.data || config.settings.capture.count) || !build->program.id ||
+        call->id == CALL_clLinkProgram)
+        return;
+    size_t size;
+    char *source =
+        query_copy(ABOUT(build->loader, clGetProgramInfo, POINTER(call, clBuildProgram, program)),
+                   CL_PROGRAM_SOURCE, &size);
+    if (source)
+        includes_store(build->program.build, source, options);
+    free(source);
+}
+
 static void note_start(struct build *build, const struct call *call)
 {
     static atomic_uint count;
@@ -99,6 +116,7 @@ static void note_start(struct build *build, const struct call *call)
     if (call->id == CALL_clCompileProgram)
         add_headers(&note, call, &build->program);
     facts_add(&note);
+    note_includes(build, call, options);
 }
 
 static struct build *begin(const struct call *call)

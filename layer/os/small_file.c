@@ -1,6 +1,11 @@
 #include "os/small_file.h"
 
+#include "os/errno_guard.h"
+#include "os/files.h"
+
 #include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 size_t small_file_read(const char *path, char *text, size_t room)
@@ -12,4 +17,28 @@ size_t small_file_read(const char *path, char *text, size_t room)
         close(fd);
     text[length] = '\0';
     return length;
+}
+
+char *small_file_locate(const char *path)
+{
+    return realpath(path, NULL);
+}
+
+/* Merely opening a device or a pipe may have an effect. */
+char *small_file_load(const char *path, size_t most, size_t *size)
+{
+    struct errno_guard guard = errno_guard_begin();
+    struct stat status;
+    bool fits = !stat(path, &status) && S_ISREG(status.st_mode) && (uint64_t)status.st_size <= most;
+    int fd = fits ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    *size = fits ? (size_t)status.st_size : 0;
+    char *text = fd < 0 ? NULL : calloc(*size + 1, 1);
+    if (text && !files_read(fd, 0, text, *size)) {
+        free(text);
+        text = NULL;
+    }
+    if (fd >= 0)
+        close(fd);
+    errno_guard_end(guard);
+    return text;
 }

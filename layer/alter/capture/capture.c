@@ -4,7 +4,9 @@
 #include "os/message.h"
 #include "os/readable.h"
 #include "record/config.h"
+#include "record/hash.h"
 #include "record/hook.h"
+#include "record/table.h"
 #include "state/enqueues.h"
 
 #include <inttypes.h>
@@ -12,9 +14,13 @@
 #include <stdlib.h>
 
 static const value_captures *const rules = &config.settings.capture;
-static _Atomic uint64_t launches[RULES_MOST]; /* at the first rule with each name */
+static _Atomic uint64_t most_launches[RULES_MOST]; /* of a kernel that each rule names */
 static atomic_bool in_use, in_command_buffer[RULES_MOST];
-static char other_kernels[240]; /* for a message; under LOCK_OBJECTS */
+
+/* Under LOCK_OBJECTS. */
+static struct table counters;   /* of launches, by a hash of each name that some rule has */
+static char other_kernels[240]; /* for a message */
+static bool has_more_kernels;
 
 static bool is_launch(enum call_id id)
 {
@@ -44,13 +50,25 @@ static bool wants(enum call_id id)
                             id == CALL_clCommandNDRangeKernelKHR);
 }
 
-/* The first rule that names the kernel, or -1. */
-static int find_rule(const char *kernel)
+/* NULL for a kernel that no rule names. */
+static _Atomic uint64_t *counter_of(const struct kernel_function *kernel)
 {
-    for (int i = 0; i < (int)rules->count; i++)
-        if (rule_names(rules->at[i].kernel, kernel))
-            return i;
-    return -1;
+    size_t rule = 0;
+    while (rule < rules->count && !rule_names(rules->at[rule].kernel, kernel->name))
+        rule++;
+    if (rule == rules->count)
+        return NULL;
+    lock_take(LOCK_OBJECTS);
+    _Atomic uint64_t *counter = table_obtain(&counters, hash_text(kernel->name), sizeof *counter);
+    lock_drop(LOCK_OBJECTS);
+    return counter;
+}
+
+static void note_launch(const struct kernel_function *kernel, uint64_t number)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        if (number > most_launches[i] && rule_names(rules->at[i].kernel, kernel->name))
+            most_launches[i] = number;
 }
 
 static void remember_other(const struct kernel_function *kernel)
@@ -59,8 +77,10 @@ static void remember_other(const struct kernel_function *kernel)
     snprintf(word, sizeof word, " %s,", kernel->name);
     lock_take(LOCK_OBJECTS);
     size_t used = strlen(other_kernels);
-    if (!strstr(other_kernels, word) && used + strlen(word) < sizeof other_kernels)
+    bool is_new = !strstr(other_kernels, word), fits = used + strlen(word) < sizeof other_kernels;
+    if (is_new && fits)
         memcpy(other_kernels + used, word, strlen(word) + 1);
+    has_more_kernels |= is_new && !fits;
     lock_drop(LOCK_OBJECTS);
 }
 
@@ -148,25 +168,28 @@ static void capture(struct call *call, const struct kernel_function *kernel, uin
 static void launch(struct call *call)
 {
     const struct kernel_function *kernel = kernels_function(call_role_pointer(call, ROLE_KERNEL));
-    int rule = kernel ? find_rule(kernel->name) : -1;
-    uint64_t number = rule < 0 ? 0 : ++launches[rule];
+    _Atomic uint64_t *counter = kernel ? counter_of(kernel) : NULL;
+    uint64_t number = counter ? ++*counter : 0;
     if (number && rules_choose(rules, kernel->name, number) &&
         queues_find(call_role_pointer(call, ROLE_QUEUE)))
         capture(call, kernel, number);
     else
         hook_proceed(call);
     if (number && call->status != CL_SUCCESS)
-        launches[rule]--;
-    else if (kernel && !number)
+        --*counter;
+    else if (number)
+        note_launch(kernel, number);
+    else if (kernel)
         remember_other(kernel);
 }
 
 static void follow(struct call *call)
 {
     const struct kernel_function *kernel = kernels_function(call_role_pointer(call, ROLE_KERNEL));
-    int rule = kernel ? find_rule(kernel->name) : -1;
-    if (rule >= 0 && call->id == CALL_clCommandNDRangeKernelKHR)
-        in_command_buffer[rule] = true;
+    for (size_t i = 0; kernel && call->id == CALL_clCommandNDRangeKernelKHR && i < rules->count;
+         i++)
+        if (rule_names(rules->at[i].kernel, kernel->name))
+            in_command_buffer[i] = true;
     hook_proceed(call);
 }
 
@@ -194,19 +217,19 @@ static void report_if_unmet(const struct capture_rule *rule)
 {
     char name[256];
     snprintf(name, sizeof name, "%.*s", rule->kernel.length, rule->kernel.text);
-    int first = find_rule(name);
-    uint64_t count = first < 0 ? 0 : launches[first];
+    uint64_t count = most_launches[rule - rules->at];
     size_t others = strlen(other_kernels);
     if (count >= rule->launches.first)
         return;
-    if (first >= 0 && in_command_buffer[first])
+    if (in_command_buffer[rule - rules->at])
         message_say("cannot capture %s: launches in a command buffer cannot be taken apart", name);
     else if (count)
         message_say("cannot capture launch %" PRIu64 " of %s: its last launch was number %" PRIu64,
                     rule->launches.first, name, count);
     else
-        message_say("cannot capture %s: no kernel of that name was launched%s%.*s", name,
-                    others ? ". These were:" : "", (int)others - 1, other_kernels);
+        message_say("cannot capture %s: no kernel of that name was launched%s%.*s%s", name,
+                    others ? ". These were:" : "", (int)others - 1, other_kernels,
+                    has_more_kernels ? ", and more that `ocltrace summary` lists" : "");
 }
 
 __attribute__((destructor)) static void report(void)

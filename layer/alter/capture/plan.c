@@ -27,10 +27,12 @@ static uint64_t memory_number(const struct plan *plan, void *memory, cl_uint nam
     return query_number(ABOUT(plan->loader, clGetMemObjectInfo, memory), name, width);
 }
 
+/* Intel's runtime makes a buffer that lies in an SVM allocation a part of an object of its own. */
 static void *parent_of(const struct plan *plan, void *memory)
 {
-    return query_handle(ABOUT(plan->loader, clGetMemObjectInfo, memory),
-                        CL_MEM_ASSOCIATED_MEMOBJECT);
+    void *parent =
+        query_handle(ABOUT(plan->loader, clGetMemObjectInfo, memory), CL_MEM_ASSOCIATED_MEMOBJECT);
+    return parent && memory_number(plan, parent, CL_MEM_SIZE, sizeof(size_t)) ? parent : NULL;
 }
 
 static void *outermost(const struct plan *plan, void *memory)
@@ -75,7 +77,10 @@ static void view_memory(struct plan *plan, size_t index)
         !(memory_number(plan, memory, CL_MEM_FLAGS, sizeof(cl_mem_flags)) & CL_MEM_READ_ONLY);
     if (type == CL_MEM_OBJECT_BUFFER) {
         view->root = outermost(plan, memory);
-        view->offset = size_of(ABOUT(plan->loader, clGetMemObjectInfo, memory), CL_MEM_OFFSET);
+        view->offset =
+            view->root == memory
+                ? 0
+                : size_of(ABOUT(plan->loader, clGetMemObjectInfo, memory), CL_MEM_OFFSET);
         view->size = size_of(ABOUT(plan->loader, clGetMemObjectInfo, memory), CL_MEM_SIZE);
     } else if (type == CL_MEM_OBJECT_PIPE) {
         capture_plan_refuse(plan, "argument %zu is a pipe, which the host cannot read", index);
