@@ -1,6 +1,7 @@
 #include "cmd/summary/summary.h"
 
 #include "cli/reading.h"
+#include "cmd/summary/limits_section.h"
 #include "cmd/summary/sections.h"
 #include "cmd/summary/sites.h"
 #include "output/json.h"
@@ -11,7 +12,9 @@ enum { KEY_STACKS = COMMAND_FIRST_LONG_KEY, KEY_FOLDED, KEY_FROM, KEY_TO };
 
 static const struct argp_option options[] = {
     {"by-size", KEY_BY_SIZE, NULL, 0,
-     "Split each kernel by work size, and show its local and private memory", 0},
+     "Split each kernel by work size, and show its memory and the bandwidth that its arguments "
+     "imply",
+     0},
     {"top", KEY_TOP, "N", 0, "Show the N most expensive rows of each table (default 10)", 0},
     {"all", KEY_ALL, NULL, 0, "Show every row, as --json always does", 0},
     {"from", KEY_FROM, "TIME", 0, "Only from this long after the run started, such as 1.5s", 0},
@@ -55,6 +58,7 @@ static void print_json(const struct ocltrace *trace, const struct page *page,
 {
     json_t *report = summary_json(page->profile);
     JSON_ADD(report, MEMBER("next_step", next_step_json(&page->step)));
+    JSON_ADD(report, MEMBER("limits", limits_json(page->limits)));
     if (shows_stacks)
         JSON_ADD(report, MEMBER("sites", sites_json(sites)));
     JSON_ADD(report, MEMBER("warnings", reading_warnings_json(trace)));
@@ -63,6 +67,7 @@ static void print_json(const struct ocltrace *trace, const struct page *page,
 
 static void offer_steps(struct page *page)
 {
+    limits_offer(page->limits, &page->step);
     next_step_finish(page->profile, &page->step);
 }
 
@@ -87,13 +92,16 @@ static int run(const struct invocation *invocation)
     range.zero_realtime_ns = time_range_zero(trace);
     struct profile *profile = profile_new(trace, by_size);
     profile->range = has_range ? &range : NULL;
+    struct limits *limits = limits_new(trace, by_size);
     struct sites *sites = sites_new();
-    struct consumer consumers[] = {profile_consumer(profile), sites_consumer(sites)};
+    struct consumer consumers[] = {profile_consumer(profile), limits_consumer(limits),
+                                   sites_consumer(sites)};
     walk(trace, consumers, G_N_ELEMENTS(consumers) - !(shows_stacks || folds));
     profile_finish(profile);
+    limits_finish(limits);
     sites_finish(sites);
 
-    struct page page = {stdout, profile, .most_rows = most_rows};
+    struct page page = {stdout, profile, .most_rows = most_rows, .limits = limits};
     offer_steps(&page);
     bool is_outside = has_range && !profile->processes->len;
     if (is_outside) {
@@ -109,6 +117,7 @@ static int run(const struct invocation *invocation)
             sites_print(stdout, sites, most_rows);
     }
     sites_free(sites);
+    limits_free(limits);
     profile_free(profile);
     reading_close(trace);
     return is_outside ? STATUS_TROUBLE : STATUS_OK;

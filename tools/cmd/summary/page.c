@@ -72,6 +72,7 @@ void summary_print(const struct page *page)
     if (profile->devices->len || profile->builds->len)
         print_split(out, profile);
     section_kernels(page);
+    section_limits(page);
     section_kernel_sizes(page);
     section_transfers(page);
     section_builds(page);

@@ -11,10 +11,12 @@ struct page {
     const struct profile *profile;
     size_t most_rows; /* of each table: the most expensive */
     struct next_step step;
+    const struct limits *limits;
 };
 
 void section_kernels(const struct page *page);
 void section_kernel_sizes(const struct page *page);
+void section_limits(const struct page *page);
 void section_transfers(const struct page *page);
 void section_devices(const struct page *page);
 void section_builds(const struct page *page);
