@@ -9,7 +9,8 @@ target_compile_options(ocltrace_layer PRIVATE -pthread -fno-plt)
 # Drivers keep our callbacks, so the library must never be unloaded. Its references to its own
 # exports must not bind to a loader's, and must all be bound before dlsym is first called.
 # The unwinder is a private copy, because a shared one could shadow a driver's own.
-target_link_options(ocltrace_layer PRIVATE -static-libgcc LINKER:--wrap,_dl_find_object,--exclude-libs,ALL
+target_link_options(ocltrace_layer PRIVATE -static-libgcc LINKER:--wrap,_dl_find_object,--wrap,_Unwind_Find_FDE
+  LINKER:--exclude-libs,ALL
                     LINKER:-z,nodelete,-z,now,-Bsymbolic-functions,--as-needed)
 # The dynamic linker can run the library as a program, which is the writer.
 target_link_options(ocltrace_layer PRIVATE LINKER:-e,writer_entry)

@@ -199,6 +199,7 @@ enum call_extra {
     EXTRA_LANE = 12,       /* from 1: the process's lane that shows when this command is over */
     EXTRA_LOCAL_SIZE = 13, /* one for each dimension: what a setting put in the call's place */
     EXTRA_TRANSFER = 14,   /* the id by which records of data name the call's host memory */
+    EXTRA_SLEPT = 15,      /* nanoseconds of the long pause that this call ends */
 };
 
 /* Data lies in its record if it is short, and otherwise in pieces that each fill one chunk. */
@@ -208,6 +209,9 @@ static inline uint64_t format_piece_blob(uint32_t piece)
 {
     return UINT64_C(0xda7ada7a) << 32 | piece;
 }
+
+/* Between one enqueue or wait and the next. */
+enum { FORMAT_LONG_PAUSE_NS = 200 * 1000 };
 
 enum note_field { FIELD_NUMBER = 1, FIELD_SIGNED = 2, FIELD_BYTES = 3 };
 

@@ -1,6 +1,7 @@
 #include "entry/lifetime.h"
 
 #include "entry/copies.h"
+#include "observe/generated_code.h"
 #include "os/errno_guard.h"
 #include "os/jiffy.h"
 #include "os/locks.h"
@@ -47,6 +48,7 @@ __attribute__((constructor)) static void on_load(void)
 
 __attribute__((destructor)) static void on_exit_of_process(void)
 {
+    generated_code_finish();
     struct process_state *state = process_state();
     clock_calibrate(state);
     *shared_word(&state->exit_ticks) = clock_ticks();

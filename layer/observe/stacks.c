@@ -1,9 +1,9 @@
-/* OCLTRACE_STACKS: each distinct call stack is noted once, and calls carry its id.
- *
- * backtrace() would load the system's libgcc_s, and a driver that brings a newer one under the
- * same name would then fail to load. So the unwinder is a private copy, linked statically. */
+/* OCLTRACE_STACKS: each distinct call stack is noted once, and calls carry its id. */
+#include "observe/generated_code.h"
+#include "observe/unwinding.h"
 #include "os/errno_guard.h"
 #include "os/locks.h"
+#include "os/readable.h"
 #include "os/symbols.h"
 #include "record/config.h"
 #include "record/facts.h"
@@ -12,19 +12,8 @@
 #include "record/table.h"
 
 #include <stdlib.h>
-#include <unwind.h>
 
-enum {
-    MOST_FRAMES = 64,
-    MOST_OWN_FRAMES = 16, /* of this library and the loader, on top of the program's */
-    MOST_STACKS = 1 << 16,
-};
-
-struct frames {
-    size_t count;
-    uint64_t hash;
-    uintptr_t addresses[MOST_OWN_FRAMES + MOST_FRAMES];
-};
+enum { MOST_STACKS = 1 << 16 };
 
 /* A hash of addresses gives a generation of modules and an id. A hash of modules and offsets gives
  * the id alone. */
@@ -33,17 +22,6 @@ struct known {
 };
 static struct table by_addresses, by_content, module_ids;
 static uint32_t stack_count, module_count;
-
-static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
-{
-    struct frames *frames = argument;
-    uintptr_t address = _Unwind_GetIP(context);
-    if (!address)
-        return _URC_END_OF_STACK;
-    frames->addresses[frames->count++] = address;
-    frames->hash = hash_add(frames->hash, address);
-    return frames->count < COUNT_OF(frames->addresses) ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
 
 static uint32_t note_module(const struct module *module, uint64_t key, const void *build_id,
                             size_t size)
@@ -76,13 +54,26 @@ static uint32_t identify_module(const struct module *module)
     return id ? id : note_module(module, key, build_id, size);
 }
 
+/* Past the generated code, frame pointers lead through code that need not keep them. */
+static size_t count_trusted(const struct frames *frames)
+{
+    struct module module;
+    size_t count = frames->count;
+    for (; count > frames->by_tables; count--) {
+        const void *address = call_as_pointer(frames->addresses[count - 1] - 1);
+        if (!modules_at(address, &module) && readable_bytes(address, 1))
+            break;
+    }
+    return count;
+}
+
 /* Returns a hash of what it wrote. A return address may lie just past its module's code. */
 static uint64_t describe(struct note *note, const struct frames *frames,
                          const struct loader *loader)
 {
     uint64_t hash = 0;
-    size_t kept = 0, at = 0;
-    for (; at < frames->count && kept < MOST_FRAMES; at++) {
+    size_t kept = 0, at = 0, count = count_trusted(frames);
+    for (; at < count && kept < UNWINDING_MOST_FRAMES; at++) {
         struct module module;
         const void *address = call_as_pointer(frames->addresses[at] - 1);
         bool is_known = modules_at(address, &module);
@@ -92,10 +83,13 @@ static uint64_t describe(struct note *note, const struct frames *frames,
         uint32_t id = is_known ? identify_module(&module) : 0;
         note_number(note, "module", id);
         note_number(note, "offset", frames->addresses[at] - (id ? module.bias : 0));
-        hash = hash_add(hash_add(hash, id), frames->addresses[at]);
+        uint32_t code = is_known ? 0 : generated_code_identify(frames->addresses[at]);
+        if (code)
+            note_number(note, "code", code);
+        hash = hash_add(hash_add(hash, (uint64_t)code << 32 | id), frames->addresses[at]);
         kept++;
     }
-    if (at < frames->count || frames->count == COUNT_OF(frames->addresses))
+    if (at < count || frames->count == COUNT_OF(frames->addresses))
         note_number(note, "cut", 1);
     return hash;
 }
@@ -125,9 +119,7 @@ static uint32_t learn(const struct frames *frames, const struct loader *loader, 
 static uint32_t identify(const struct loader *loader)
 {
     struct frames frames;
-    frames.count = 0;
-    frames.hash = 0;
-    _Unwind_Backtrace(add_frame, &frames);
+    unwinding_read(&frames);
     uint32_t generation = (uint32_t)modules_generation();
     struct known *known = table_find(&by_addresses, frames.hash);
     uint64_t generation_and_id = known ? known->generation_and_id : 0;
@@ -142,6 +134,12 @@ static bool deserves_stack(const struct call *call)
     return call->status != CL_SUCCESS || function->action == ACTION_CREATE ||
            function->action == ACTION_BUILD || function->action == ACTION_WAIT ||
            strncmp(function->name, "clEnqueue", strlen("clEnqueue")) == 0;
+}
+
+static void begin(void)
+{
+    if (config.settings.stacks)
+        generated_code_begin();
 }
 
 static bool wants(enum call_id id)
@@ -162,7 +160,8 @@ static void enter_child(void)
 {
     by_addresses.slots = by_content.slots = module_ids.slots = NULL;
     stack_count = 0;
+    generated_code_enter_child();
 }
 
-HOOK(stacks, .stage = STAGE_SELECT, .is_slow = true, .wants = wants, .around = around,
-     .enter_child = enter_child);
+HOOK(stacks, .stage = STAGE_SELECT, .is_slow = true, .begin = begin, .wants = wants,
+     .around = around, .enter_child = enter_child);

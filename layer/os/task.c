@@ -1,5 +1,7 @@
 #include "os/task.h"
 
+#include "os/clock.h"
+#include "os/compiler.h"
 #include "os/errno_guard.h"
 #include "os/locks.h"
 #include "os/small_file.h"
@@ -8,6 +10,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,6 +43,30 @@ uint32_t task_thread(char name[16])
     prctl(PR_GET_NAME, name);
     errno_guard_end(guard);
     return (uint32_t)gettid();
+}
+
+uintptr_t task_stack_end(uintptr_t address)
+{
+    static THREAD_LOCAL void *start;
+    static THREAD_LOCAL size_t size;
+    if (!size) {
+        struct errno_guard guard = errno_guard_begin();
+        pthread_attr_t attributes;
+        size = 1; /* a failure is not tried again */
+        if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+            pthread_attr_getstack(&attributes, &start, &size);
+            pthread_attr_destroy(&attributes);
+        }
+        errno_guard_end(guard);
+    }
+    return address - (uintptr_t)start < size ? (uintptr_t)start + size : 0;
+}
+
+struct task_usage task_usage(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage); /* its times are only as fine as the kernel's tick */
+    return (struct task_usage){clock_ns(CLOCK_THREAD_CPUTIME_ID), (uint64_t)usage.ru_nvcsw};
 }
 
 bool task_is_privileged(void)

@@ -21,6 +21,15 @@ enum { TASK_STARTED_FIELD = 22 };
 /* Returns the thread's id. The name may lack its NUL. */
 uint32_t task_thread(char name[16]);
 
+/* The end of this thread's stack, or 0 if the address is not in that, as on a coroutine's. */
+uintptr_t task_stack_end(uintptr_t address);
+
+/* What this thread has done so far. It takes two system calls. */
+struct task_usage {
+    uint64_t cpu_ns, sleeps;
+};
+struct task_usage task_usage(void);
+
 /* Whether the program is setuid or the like. */
 bool task_is_privileged(void);
 

@@ -19,6 +19,9 @@ struct stack *stacks_find(struct stacks *stacks, const struct ocltrace_facts *fa
 /* Of struct frame, innermost first, without the C library's frames below main(). */
 const GArray *stacks_frames(struct stack *stack);
 
+/* The innermost that is the program's own, or else the innermost; NULL for no stack. */
+const struct frame *stacks_own_frame(struct stack *stack);
+
 /* "price (pricer.c:41)", "price (libmc.so+0x1a2b)" or "libmc.so+0x1a2b", as a new string. */
 char *stacks_frame_text(const struct frame *frame);
 
@@ -29,5 +32,6 @@ void stacks_append(GString *text, struct stack *stack, size_t most);
 uint64_t stacks_hash_top(struct stack *stack, size_t most);
 json_t *stacks_json(struct stack *stack);
 
-/* New sentences about the modules whose symbols were wanted and could not be read. */
+/* New sentences about the modules whose symbols were wanted and could not be read, and about
+ * runtimes that were not asked to name their code. */
 GPtrArray *stacks_problems(const struct stacks *stacks);

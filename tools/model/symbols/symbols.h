@@ -11,6 +11,7 @@ struct frame {
     uint64_t offset;             /* of the return address */
     const char *function, *file; /* NULL where unknown */
     unsigned line;
+    bool is_script; /* named by a perf map, which gives no module, offset or line */
 };
 
 struct symbols {
