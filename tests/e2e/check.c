@@ -2,6 +2,8 @@
  * on the fake driver, whose delays do not depend on the machine. */
 #include "support/harness.h"
 
+#include <unistd.h>
+
 static struct outcome *record(const char *mode, const char *number, const char *setting)
 {
     return RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .env = ARGS(setting),
@@ -202,7 +204,7 @@ static const struct {
     {"created-in-loop", "many_objects", "1", "0", "delay clCreateBuffer 200us", 199, 39},
     {"created-in-loop", "many_objects", "1", "0", "delay clCreateKernel 200us", 199, 39},
     {"work-group-size", "work_groups", "1", "64", "kernel_time 2ms", 20, 38},
-    {"work-group-size", "work_groups", "33", "0", "kernel_time 2ms", 20, 19},
+    {"work-group-size", "work_groups", "16", "33", "kernel_time 2ms", 20, 19},
 };
 
 TEST_EACH(waste_is_found_with_its_cost, G_N_ELEMENTS(wastes))
@@ -221,14 +223,45 @@ TEST_EACH(time_that_is_needed_is_no_waste, G_N_ELEMENTS(wastes))
     assert_none(findings_with_status(0, "--all"));
 }
 
+/* As in hashcat, whose kernel is written in vectors: each work-item takes long. */
+TEST(a_processor_is_not_taken_to_have_idle_lanes)
+{
+    use_fake_driver("type cpu\nkernel_time 2ms");
+    assert_none(findings_of("work_groups", "1", 0));
+    json_t *unsure = jq_get(findings_with_status(0, "--all"), "id=work-group-size");
+    ck_assert_int_eq(jq_int(unsure, "cost_ns"), 0);
+
+    use_fake_driver("type cpu\ncompute_units 1\nkernel_time 150us");
+    unlink("t.oclt");
+    record("work_groups", "1", NULL);
+    ck_assert_int_gt(jq_int(findings_with_status(0, "--all"), "id=work-group-size/cost_ns"), 0);
+}
+
+TEST(work_groups_that_all_run_at_once_cost_nothing)
+{
+    use_fake_driver("compute_units 500\nkernel_time 2ms");
+    assert_none(findings_of("work_groups", "1", 0));
+}
+
+TEST(advice_that_has_been_followed_is_not_repeated)
+{
+    use_fake_driver("kernel_time 2ms");
+    const char *command = jq_text(findings_of("work_groups", "1", 0), "id=work-group-size/command");
+    const char *option = match_group(command, "^ocltrace run --work-group (\\w+=256) -- ");
+    unlink("t.oclt");
+    record("work_groups", "1", test_format("OCLTRACE_WORK_GROUP=%s", option));
+    assert_none(findings_with_status(0, "--all"));
+    ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", "t.oclt"), "limits/0/work_group"), 256);
+}
+
 TEST(waste_is_ranked_by_cost)
 {
     use_fake_driver("kernel_time 2ms");
-    record("work_groups", "33", NULL);
+    record("work_groups", "16", NULL);
     record("work_groups", "1", NULL);
     json_t *findings = findings_with_status(0, NULL);
     assert_contains(jq_text(findings, "0/message"), "work-groups of 1 item ");
-    assert_contains(jq_text(findings, "1/message"), "work-groups of 33 items");
+    assert_contains(jq_text(findings, "1/message"), "work-groups of 16 items");
 }
 
 TEST_EACH(driver_messages_are_kept_and_change_nothing, 6)

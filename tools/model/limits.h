@@ -52,5 +52,11 @@ struct consumer limits_consumer(struct limits *limits);
 void limits_finish(struct limits *limits);
 void limits_free(struct limits *limits);
 
+/* Whether the shape took enough of the kernel's time to speak for it. */
+static inline bool limits_is_typical(const struct limits_row *row)
+{
+    return row->shape.total_ns >= row->total_ns / 4;
+}
+
 /* In bytes a second, if a launch went over each of its buffers once; 0 if that is not known. */
 uint64_t limits_bandwidth(const struct limits_row *row);

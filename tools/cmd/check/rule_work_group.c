@@ -1,51 +1,82 @@
-/* A device runs work-items in bundles of the kernel's preferred multiple, so a work-group of any
- * other size leaves lanes idle. The cost is the idle lanes' share of the kernel's time. */
+/* A device runs work-items in bundles of the kernel's preferred multiple, so a smaller work-group
+ * leaves lanes idle. The cost is the idle lanes' share of the kernel's time, for the launches in
+ * which filling them is known to pay. */
 #include "cmd/check/rule.h"
+#include "common/api/opencl.h"
+#include "model/occupancy.h"
+#include "output/rerun.h"
 
 enum {
-    FEWEST_BUNDLES = 4, /* a launch with less work has nothing to regroup */
-    LEAST_IDLE_PERCENT = 10,
+    LEAST_GROUPS_A_UNIT = 64, /* fewer may all run at once, however they are grouped */
+    NARROWEST_VECTOR = 8,
+    SHORT_GROUP_NS = 25,
+    INTEL_SHORT_GROUP_NS = 250,
 };
 
-static double idle_share(uint64_t group, uint64_t multiple)
+/* A processor has lanes only where its compiler turns work-items into vectors, which no query
+ * tells. But a work-group that takes little longer than an empty one is sure to be too small. */
+static bool would_pay(const struct work *work, uint64_t groups_a_unit)
 {
-    double idle = (double)((multiple - group % multiple) % multiple);
-    return idle / ((double)group + idle);
+    const struct device *device = work->device;
+    if (!(device->type & CL_DEVICE_TYPE_CPU))
+        return true;
+    bool is_intel = device->platform && g_str_equal(device->platform->name, "Intel(R) OpenCL");
+    return work->duration_ns / groups_a_unit <= (is_intel ? INTEL_SHORT_GROUP_NS : SHORT_GROUP_NS);
+}
+
+static void suggest(struct inspection *in, struct occurrence *seen, const struct work *work,
+                    const struct kernel_use *use)
+{
+    uint64_t better = occupancy_better_group(work->device, use, &work->size);
+    if (better && !work->kernel->has_namesake)
+        seen->command =
+            rerun_command(in->walk->process,
+                          CHANGES({SETTING_work_group,
+                                   words_intern("%s=%u", work->kernel->name, (unsigned)better)}));
+    const char *multiple = words_intern("%s", units_count(use->preferred_multiple).text);
+    seen->advice =
+        !work->size.local[0] && !use->required_work_group
+            ? words_intern(
+                  "The driver chose that size because it divides the global size. Round that up "
+                  "to a multiple of %s or more, and have the kernel skip the extra items.",
+                  multiple)
+            : words_intern("Use a multiple of %s.%s", multiple,
+                           seen->command ? " To try that without a change to the program, run this "
+                                           "and check its results:"
+                                         : "");
 }
 
 static void finished(struct inspection *in, const struct work *work)
 {
-    if (!work->kernel || !work->device || !work->size.local[0])
+    if (!work->kernel || !work->device)
         return;
     const struct kernel_use *use = catalog_kernel_use(work->kernel, work->device);
-    uint64_t group = 1, items = 1;
-    for (unsigned i = 0; i < work->size.dimensions; i++) {
-        group *= work->size.local[i];
-        items *= work->size.global[i];
-    }
-    if (!use || use->preferred_multiple < 2 || items / FEWEST_BUNDLES < use->preferred_multiple ||
-        !group || idle_share(group, use->preferred_multiple) * 100 < LEAST_IDLE_PERCENT)
+    struct geometry launch = occupancy_geometry(work->device, use, &work->size);
+    uint64_t groups_a_unit = occupancy_groups(launch) / MAX(work->device->compute_units, 1);
+    if (!use || groups_a_unit < LEAST_GROUPS_A_UNIT || launch.group > use->preferred_multiple / 2 ||
+        (work->device->type & CL_DEVICE_TYPE_CPU && launch.group >= NARROWEST_VECTOR))
         return;
-    struct occurrence_key key = {work->kernel->name, .numbers = {group, use->preferred_multiple}};
+    struct occurrence_key key = {work->kernel->name,
+                                 .numbers = {launch.group, use->preferred_multiple}};
     struct occurrence *seen = rule_count(in, key, work->stack, work->call_start_ns);
-    if (work->outcome == WORK_TIMED) {
-        double idle_ns = (double)work->duration_ns * idle_share(group, use->preferred_multiple);
-        seen->cost_ns += (uint64_t)idle_ns * MAX(work->period, 1);
-    }
+    if (seen->is_new)
+        suggest(in, seen, work, use);
+    double idle_share = 1 - (double)launch.group / (double)use->preferred_multiple;
+    if (work->outcome == WORK_TIMED && would_pay(work, groups_a_unit))
+        seen->cost_ns += (uint64_t)((double)work->duration_ns * idle_share) * MAX(work->period, 1);
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
 {
-    uint64_t group = seen->key.numbers[0], multiple = seen->key.numbers[1];
-    const char *advice = words_intern(
-        "Up to %.0f%% of the lanes are idle, and the cost is that share of the kernel's time. Use "
-        "a multiple of %s, or pass NULL and let the driver choose.",
-        100 * idle_share(group, multiple), units_count(multiple).text);
-    if (seen->cost_ns)
-        rule_find_waste(report, seen, advice,
-                        "%s ran %s in work-groups of %s where the device prefers a multiple of %s",
-                        seen->key.subject, rule_times(seen->count), words_count(group, "item"),
-                        units_count(multiple).text);
+    const char *what = words_intern(
+        "%s ran %s in work-groups of %s where the device prefers a multiple of %s",
+        seen->key.subject, rule_times(seen->count), words_count(seen->key.numbers[0], "item"),
+        units_count(seen->key.numbers[1]).text);
+    if (!seen->cost_ns)
+        rule_find_harmless(report, seen, "%s. The trace cannot tell whether that cost anything.",
+                           what);
+    else
+        rule_find_waste(report, seen, seen->advice, "%s", what);
 }
 
 RULE(.id = "work-group-size", .finished = finished, .describe = describe)

@@ -127,6 +127,8 @@ static struct reason reason_of(const struct limits_row *row)
 {
     const struct occupancy *occupancy = &row->occupancy;
     bool is_low = occupancy->warps * 4 <= occupancy->most_warps;
+    if (!limits_is_typical(row))
+        return (struct reason){NULL, ""};
     if (occupancy->idle_units * 4 > row->device->compute_units)
         return idle_units(row);
     if (is_near_peak(row))

@@ -34,7 +34,7 @@ static GPtrArray *shown_rows(const struct limits *limits, size_t most_rows)
 {
     GPtrArray *shown = g_ptr_array_new();
     EACH_FIRST(struct limits_row, row, limits->rows, most_rows)
-        if (tells_something(row) &&
+        if (tells_something(row) && limits_is_typical(row) &&
             (most_rows == SIZE_MAX || row->total_ns >= limits->total_ns / LEAST_SHARE))
             g_ptr_array_add(shown, row);
     return shown;
