@@ -79,8 +79,11 @@ size_t ocltrace_blob_read(const struct ocltrace_process *public, uint64_t id, ui
         return 0;
     size = (size_t)MIN(size, length - offset);
     size_t done = 0;
-    for (const struct blob_part *part;
+    for (struct blob_part *part;
          done < size && (part = find_part(process_of(public), id, offset + done));) {
+        if (chunk_is_piece(&part->chunk.header) && !part->is_sound &&
+            !(part->is_sound = chunk_verify(&part->chunk)))
+            break;
         uint64_t skipped = offset + done - part->offset;
         size_t wanted = (size_t)MIN(size - done, part->size - skipped);
         size_t got = source_read(part->chunk.source, chunk_locate(&part->chunk, skipped),

@@ -6,6 +6,7 @@
 struct blob_part {
     struct chunk chunk;
     uint64_t offset, size; /* within the blob */
+    bool is_sound;         /* a piece of data whose checksum has been found right */
     /* In a first part: whether all the others were there, and one more than the generation then. */
     bool is_whole;
     uint64_t checked;

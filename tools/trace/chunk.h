@@ -33,3 +33,10 @@ static inline uint64_t chunk_locate(const struct chunk *chunk, uint64_t position
 {
     return chunk->offset + sizeof(struct chunk_header) + position;
 }
+
+/* Whether it holds a piece of the program's data. */
+static inline bool chunk_is_piece(const struct chunk_header *header)
+{
+    return header->kind == CHUNK_BLOB &&
+           header->blob.id == format_piece_blob((uint32_t)header->blob.id);
+}

@@ -155,7 +155,8 @@ bool process_index_add(GHashTable *processes, struct source *source, uint64_t of
     if (source_has_checksums(source) || header->kind == CHUNK_CALLS ||
         header->kind == CHUNK_FACTS || header->kind == CHUNK_TOTALS)
         chunk = chunk_from_header(source, offset, header);
-    if (!chunk_verify(&chunk))
+    /* Data is most of a trace that has any, and few commands read it. Those check it then. */
+    if (!chunk_is_piece(header) && !chunk_verify(&chunk))
         return !source->has_writers;
     struct process *process = find_or_add(processes, source, header->process);
     if (process->source == source) {

@@ -2,10 +2,12 @@
  * ever reads the program's own memory, and adds no command. */
 #include "observe/data/memory.h"
 #include "observe/data/uses.h"
+#include "os/message.h"
 #include "os/readable.h"
 #include "record/config.h"
 #include "record/facts.h"
 #include "record/hook.h"
+#include "record/process.h"
 #include "state/allocations.h"
 #include "state/enqueues.h"
 #include "state/kernels.h"
@@ -21,6 +23,8 @@ static void begin(void)
     struct note note = note_new("data");
     note_number(&note, "piece", DATA_PIECE);
     facts_add_lasting(&note);
+    if (!config.settings.quiet && !config.settings.purpose && process_is_recording())
+        message_say("the trace will hold the program's data; treat it as you would that data");
 }
 
 static bool creates_memory(enum call_id id)

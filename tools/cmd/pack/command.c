@@ -14,7 +14,8 @@ static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "Where the pack goes (default: pack.oclt); it must not exist", 0},
     {"level", 'l', "N", 0, "How hard to compress, from 1 to 19 (default: 3)", 0},
     {"redact", KEY_REDACT, NULL, 0,
-     "Leave out command-line arguments, by-value arguments over 8 bytes, and captured data", 0},
+     "Leave out command-line arguments, by-value arguments over 8 bytes, and the program's data",
+     0},
     {0},
 };
 

@@ -153,7 +153,7 @@ static int trace_command(char **command, GStrv environment, const struct setting
     child_wait(&child);
     g_autofree char *written = has_started ? destination_locate(path, began_us) : NULL;
     if (written)
-        post_run_report(written, command[0], census_close(), child.wait_status, settings->quiet);
+        post_run_report(written, command[0], census_close(), child.wait_status, settings);
     return child_mirror_end(&child);
 }
 

@@ -154,8 +154,9 @@ static const char *print_verdicts(const char *trace_path, const char *typed, con
 }
 
 void post_run_report(const char *trace_path, const char *program, struct census_result census,
-                     int wait_status, bool quiet)
+                     int wait_status, const struct settings *settings)
 {
+    bool quiet = settings->quiet;
     const char *death =
         WIFSIGNALED(wait_status) && !quiet
             ? words_intern("%s was killed by %s", program, story_signal(WTERMSIG(wait_status)))
@@ -186,4 +187,6 @@ void post_run_report(const char *trace_path, const char *program, struct census_
     const char *next = print_verdicts(trace_path, typed, death);
     fputc('\n', stderr);
     text_line(stderr, 0, "More: ocltrace %s %s", next, typed);
+    if (settings->data)
+        text_line(stderr, 0, "The trace holds the program's data: ocltrace replay %s", typed);
 }
