@@ -111,7 +111,7 @@ static const struct element_type *of_definitions(struct typedefs *self, const ch
 static const struct element_type *of_name(struct typedefs *self, const char *name, unsigned depth)
 {
     const struct element_type *type = elements_of_declaration(name);
-    if (type != elements_bytes() && !type->scale)
+    if (type != elements_bytes() && type->scale <= 0)
         return type;
     if (g_str_equal(name, "void"))
         return NULL;
