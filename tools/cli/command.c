@@ -5,6 +5,7 @@
 #include "output/safe.h"
 #include "trace/containers.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static GPtrArray *commands, *shown;
@@ -61,6 +62,18 @@ guint64 command_number(const char *option, const char *value, guint64 least, gui
                        " to %" G_GUINT64_FORMAT,
                        option, value, least, most);
     return number;
+}
+
+double command_fraction(const char *option, const char *value)
+{
+    char *end;
+    double number = g_ascii_strtod(value, &end);
+    const char *rest = value_skip_blanks(end);
+    bool is_percent = *rest == '%';
+    if (end == value || *value_skip_blanks(rest + is_percent) || !isfinite(number) || number < 0)
+        command_refuse("%s %s: expected a number from 0 up, such as 1e-5, 0.001 or 0.1%%", option,
+                       value);
+    return is_percent ? number / 100 : number;
 }
 
 size_t command_keyword(const char *option, const char *value, const char *const *words,

@@ -67,3 +67,6 @@ gint64 command_instant(const char *option, const char *value); /* nanoseconds, a
 guint64 command_number(const char *option, const char *value, guint64 least, guint64 most);
 size_t command_keyword(const char *option, const char *value, const char *const *words,
                        size_t count);
+
+/* A number from 0 up, such as 1e-5 or 0.1%. */
+double command_fraction(const char *option, const char *value);

@@ -100,3 +100,14 @@ json_t *output_json_texts(const GPtrArray *texts)
         json_array_append_new(array, output_json_text(texts->pdata[i]));
     return array;
 }
+
+const char *output_json_text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+uint64_t output_json_number_at(const json_t *object, const char *key)
+{
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}

@@ -27,6 +27,10 @@ json_t *output_json_texts(const GPtrArray *texts);
 
 void output_json_set_text(json_t *object, const char *key, const char *text);
 
+/* A member of an object, or else "" and 0. */
+const char *output_json_text_at(const json_t *object, const char *key);
+uint64_t output_json_number_at(const json_t *object, const char *key);
+
 /* Objects, member by member. A value's C type decides its form; a plain int, which may as well be a
  * condition, needs a cast. A json_t is taken over, and a NULL one is left out.
  *
