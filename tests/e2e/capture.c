@@ -88,6 +88,17 @@ TEST(a_launch_that_never_came_is_reported)
     assert_contains(record("user_event", "twice:9")->err, "its last launch was number 1");
 }
 
+TEST(a_wildcard_counts_each_kernel_apart)
+{
+    scratch_write("main.cl", "kernel void other(global int *p) {}");
+    use_fake_driver("");
+    struct outcome *run = RUN(.argv = ARGS(test_program("flows"), "from_file"), .way = WAY_PRELOAD,
+                              .trace = "t.oclt", .env = ARGS("OCLTRACE_CAPTURE=*,b?mp:3"));
+    assert_contains(run->err, "captured launch 1 of bump");
+    assert_contains(run->err, "captured launch 1 of other");
+    assert_contains(run->err, "cannot capture launch 3 of b?mp: its last launch was number 1");
+}
+
 TEST(a_binary_replays_only_on_its_own_driver)
 {
     assert_status(RUN(.argv = ARGS(test_program("captured"), "cached")), 0);

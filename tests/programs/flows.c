@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -312,6 +313,21 @@ static void threads(void)
         MUST(pthread_join(all[i], NULL));
 }
 
+/* Builds main.cl with the options in $OPTIONS. */
+static void from_file(void)
+{
+    static char source[4096];
+    FILE *file = fopen("main.cl", "r");
+    MUST(!file || !fread(source, 1, sizeof source - 1, file) || fclose(file));
+    set_up();
+    cl_program program = rig_new_program(source);
+    MUST(clBuildProgram(program, 0, NULL, getenv("OPTIONS"), NULL, NULL));
+    cl_mem buffer = buffer_from(1000);
+    bump(buffer, N);
+    launch(rig_new_kernel(program, "other", buffer), N);
+    show(buffer);
+}
+
 static void killed(void)
 {
     plain();
@@ -331,10 +347,10 @@ static void unmapped(void)
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
-        MODE(plain),    MODE(rectangles), MODE(images),  MODE(maps),
-        MODE(gated),    MODE(unblocked),  MODE(relayed), MODE(in_place),
-        MODE(coarse),   MODE(fine),       MODE(linked),  MODE(repeating),
-        MODE(changing), MODE(threads),    MODE(killed),  MODE(unmapped),
+        MODE(plain),     MODE(rectangles), MODE(images),   MODE(maps),    MODE(gated),
+        MODE(unblocked), MODE(relayed),    MODE(in_place), MODE(coarse),  MODE(fine),
+        MODE(linked),    MODE(repeating),  MODE(changing), MODE(threads), MODE(killed),
+        MODE(unmapped),  MODE(from_file),
     };
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -351,8 +351,10 @@ void transfers_drop_mappings(struct transfer **mappings)
     mutex_lock(&lock);
     for (struct transfer *map = *mappings, *next; map; map = next) {
         next = map->next;
+        map->link = NULL;
         drop_map(map);
     }
+    *mappings = NULL;
     mutex_unlock(&lock);
 }
 
