@@ -81,11 +81,12 @@ static void add_view(struct accesses *accesses, const struct object *object,
     view.object = (struct memory_id){object->type, object->number, object->handle};
     view.reads &= !(flags & CL_MEM_WRITE_ONLY);
     view.writes &= !(flags & CL_MEM_READ_ONLY);
+    view.is_host_memory |= (flags & CL_MEM_USE_HOST_PTR) != 0;
     if (region->count == 2) {
         view.offset += region->numbers[0];
         view.size = region->numbers[1];
     }
-    if (parent || !view.reads || !view.writes) {
+    if (parent || view.is_host_memory || !view.reads || !view.writes) {
         free(table_take(&accesses->views, &object->handle));
         table_add(&accesses->views, heap_copy(&view, sizeof view));
     }
@@ -239,4 +240,9 @@ const struct array *accesses_of(struct accesses *accesses, const struct ocltrace
         }
     }
     return &accesses->found;
+}
+
+bool accesses_copies_host_memory(const struct ocltrace_call *call)
+{
+    return ocltrace_arg_by_name(call, "flags")->number & CL_MEM_COPY_HOST_PTR;
 }

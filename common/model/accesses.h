@@ -17,8 +17,9 @@ struct access {
     struct memory_id storage; /* the same, or the parent of a sub-buffer or an image */
     uint64_t offset, size;    /* in the storage; the size is 0 if it is unknown */
     bool reads, writes;
-    bool is_exact;     /* otherwise it may do these, somewhere in that range */
-    unsigned argument; /* its index in the kernel, or else in the call */
+    bool is_exact;       /* otherwise it may do these, somewhere in that range */
+    bool is_host_memory; /* the storage is the program's own, which it can write at any time */
+    unsigned argument;   /* its index in the kernel, or else in the call */
 };
 
 struct accesses;
@@ -38,3 +39,6 @@ const struct array *accesses_of(struct accesses *accesses, const struct ocltrace
 
 /* Whether a call has set that argument of the kernel, or of the one that it was cloned from. */
 bool accesses_is_set(const struct accesses *accesses, const struct object *kernel, unsigned index);
+
+/* Whether a call that makes a memory object fills it with a copy of the program's memory. */
+bool accesses_copies_host_memory(const struct ocltrace_call *call);

@@ -95,12 +95,18 @@ static void take_enqueue(struct walker *walker, const struct ocltrace_event *eve
     }
     if (walker->walk.graph)
         graph_add(walker->walk.graph, &event->call, &work);
+    walker->walk.call = &event->call;
     TELL_EACH(walker, enqueued, each->context, &walker->walk, &work);
     flight_add(walker->flight, &work);
 }
 
 static void take_event(struct walker *walker, const struct ocltrace_event *event)
 {
+    struct data data;
+    if (event->kind == OCLTRACE_NOTE && data_parse(event, &data)) {
+        TELL_EACH(walker, data, each->context, &walker->walk, &data);
+        return;
+    }
     walker->now_ns = event->time_ns;
     objects_update(walker->walk.objects, event);
     const struct landmark *landmark = walker->walk.landmark;
@@ -177,6 +183,9 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
     walk->events = walk->totals ? events_open_at_end(walk->facts)
                                 : ocltrace_events_open(walk->facts, is_wanted, walker);
     ocltrace_events_want_own_time(walk->events);
+    for (const struct consumer *each = consumers; each < walker->consumers_end; each++)
+        if (each->data)
+            data_want(walk->events);
     TELL_EACH(walker, begin, each->context, walk);
     return walk;
 }

@@ -13,6 +13,7 @@
 #include "common/model/accesses.h"
 #include "common/totals/digest.h"
 #include "model/graph.h"
+#include "trace/data.h"
 
 /* One process, as far as it has been read. */
 struct walk {
@@ -23,6 +24,7 @@ struct walk {
     struct objects *objects;
     struct graph *graph; /* this and the next are NULL unless a consumer wants them */
     struct accesses *accesses;
+    const struct ocltrace_call *call; /* during `enqueued`, the call that did it */
     uint64_t memory_bytes; /* in buffers, images, SVM and USM that the program holds now */
 
     /* A walk of the totals has no commands, and its only events are the landmarks. Its `events`
@@ -58,6 +60,9 @@ struct consumer {
      * better known; this comes at once, with the same outcome and duration, and the raw stamps. */
     void (*ended)(void *context, const struct walk *walk, const struct work *work,
                   const struct ocltrace_event *times);
+
+    /* What `run --data` stored. No other function is told of it. */
+    void (*data)(void *context, const struct walk *walk, const struct data *data);
 
     /* Like `wants`, for a choice that depends on the context. It is asked once for each function.
      * Commands are not followed if every consumer refuses their function, and there is no graph. */

@@ -242,6 +242,12 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     }
 }
 
+static void take_data(void *check, const struct walk *walk, const struct data *data)
+{
+    (void)walk;
+    TELL_RULES((struct check *)check, data, data);
+}
+
 static void enqueued(void *context, const struct walk *walk, const struct work *work)
 {
     (void)walk;
@@ -313,6 +319,7 @@ struct consumer check_consumer(struct check *check)
                              finished,
                              {created, released, NULL, check},
                              end,
+                             .data = take_data,
                              .wants_graph = graph_has_choices,
                              .wants_all = true,
                              .wants_accesses = true,

@@ -111,7 +111,7 @@ void rule_find_waste(struct report *report, const struct occurrence *seen, const
     RAW_FORMAT(what, format);
     const char *message = words_intern("%s, which cost about %s, or %s of the run.", what,
                                        units_time(cost_ns).text, units_share(cost_ns, run_ns).text);
-    bool is_large = matters && cost_ns >= run_ns / WASTE_SHARE_TO_WARN;
+    bool is_large = matters && !seen->is_suspect && cost_ns >= run_ns / WASTE_SHARE_TO_WARN;
     struct entry *entry =
         add_entry(report, seen, is_large ? FINDING_WARNING : FINDING_NOTE, message);
     entry->cost_ns = MAX(cost_ns, 1);

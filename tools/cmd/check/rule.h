@@ -44,6 +44,7 @@ struct occurrence {
     /* The rule's own. */
     uint64_t cost_ns, bytes, excused;
     bool is_confirmed;
+    bool is_suspect;   /* waste that is not proved, and so at most a note */
     GString *evidence; /* starts empty */
     const char *advice, *command;
 
@@ -72,6 +73,7 @@ struct rule {
     void (*begin)(struct inspection *in);
     void (*call)(struct inspection *in, const struct ocltrace_event *event);
     void (*note)(struct inspection *in, const struct ocltrace_event *event);
+    void (*data)(struct inspection *in, const struct data *data);
     void (*enqueued)(struct inspection *in, const struct work *work);
     void (*finished)(struct inspection *in, const struct work *work);
     /* These come before the call that causes them. A release's `call` may be NULL. */

@@ -1,7 +1,10 @@
 #include "cmd/summary/summary.h"
 
 #include "cli/reading.h"
+#include "cmd/summary/buffer_section.h"
+#include "cmd/summary/idle_section.h"
 #include "cmd/summary/limits_section.h"
+#include "cmd/summary/needless_step.h"
 #include "cmd/summary/sections.h"
 #include "cmd/summary/sites.h"
 #include "output/json.h"
@@ -59,15 +62,19 @@ static void print_json(const struct ocltrace *trace, const struct page *page,
     json_t *report = summary_json(page->profile);
     JSON_ADD(report, MEMBER("next_step", next_step_json(&page->step)));
     JSON_ADD(report, MEMBER("limits", limits_json(page->limits)));
+    JSON_ADD(report, MEMBER("idle", idle_json(page->idle)),
+             MEMBER("buffers", buffer_json(page->traffic)));
     if (shows_stacks)
         JSON_ADD(report, MEMBER("sites", sites_json(sites)));
     JSON_ADD(report, MEMBER("warnings", reading_warnings_json(trace)));
     summary_print_json(stdout, report, page->profile);
 }
 
-static void offer_steps(struct page *page)
+static void offer_steps(struct ocltrace *trace, struct page *page)
 {
     limits_offer(page->limits, &page->step);
+    idle_offer(page->profile, page->idle, &page->step);
+    needless_offer(trace, page->profile, page->traffic, &page->step);
     next_step_finish(page->profile, &page->step);
 }
 
@@ -94,15 +101,21 @@ static int run(const struct invocation *invocation)
     profile->range = has_range ? &range : NULL;
     struct limits *limits = limits_new(trace, by_size);
     struct sites *sites = sites_new();
+    struct idle *idle = idle_new(sites->stacks);
+    struct traffic *traffic = traffic_new(sites->stacks);
     struct consumer consumers[] = {profile_consumer(profile), limits_consumer(limits),
+                                   idle_consumer(idle), traffic_consumer(traffic),
                                    sites_consumer(sites)};
     walk(trace, consumers, G_N_ELEMENTS(consumers) - !(shows_stacks || folds));
     profile_finish(profile);
     limits_finish(limits);
+    idle_finish(idle);
+    traffic_finish(traffic);
     sites_finish(sites);
 
-    struct page page = {stdout, profile, .most_rows = most_rows, .limits = limits};
-    offer_steps(&page);
+    struct page page = {stdout,           profile,      .most_rows = most_rows,
+                        .limits = limits, .idle = idle, .traffic = traffic};
+    offer_steps(trace, &page);
     bool is_outside = has_range && !profile->processes->len;
     if (is_outside) {
         message_error("the trace has no process in that stretch; without --from and --to, the "
@@ -116,6 +129,8 @@ static int run(const struct invocation *invocation)
         if (shows_stacks)
             sites_print(stdout, sites, most_rows);
     }
+    traffic_free(traffic);
+    idle_free(idle);
     sites_free(sites);
     limits_free(limits);
     profile_free(profile);

@@ -17,9 +17,14 @@ void next_step_offer(struct next_step *best, const char *id, uint64_t worth_ns, 
     *best = (struct next_step){id, words_intern("%s", message), worth_ns};
 }
 
+uint64_t next_step_least_ns(const struct profile *profile)
+{
+    return profile->split.wall_ns / LEAST_SHARE;
+}
+
 void next_step_finish(const struct profile *profile, struct next_step *best)
 {
-    if (best->worth_ns < profile->split.wall_ns / LEAST_SHARE || profile_sickest(profile))
+    if (best->worth_ns < next_step_least_ns(profile) || profile_sickest(profile))
         *best = (struct next_step){0};
 }
 

@@ -22,6 +22,9 @@ static inline uint64_t next_step_guess(uint64_t concerned_ns)
     return concerned_ns / 4;
 }
 
+/* A step that is worth less is not shown. */
+uint64_t next_step_least_ns(const struct profile *profile);
+
 /* Makes the offers that need only the profile, and drops a winner that is not worth the trouble. */
 void next_step_finish(const struct profile *profile, struct next_step *best);
 

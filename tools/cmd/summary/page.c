@@ -75,8 +75,10 @@ void summary_print(const struct page *page)
     section_limits(page);
     section_kernel_sizes(page);
     section_transfers(page);
+    section_buffers(page);
     section_builds(page);
     section_devices(page);
+    section_idle(page);
     section_calls(page);
     section_processes(page);
 }

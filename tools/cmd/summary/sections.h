@@ -12,12 +12,16 @@ struct page {
     size_t most_rows; /* of each table: the most expensive */
     struct next_step step;
     const struct limits *limits;
+    const struct idle *idle;
+    const struct traffic *traffic;
 };
 
 void section_kernels(const struct page *page);
 void section_kernel_sizes(const struct page *page);
 void section_limits(const struct page *page);
 void section_transfers(const struct page *page);
+void section_buffers(const struct page *page);
+void section_idle(const struct page *page);
 void section_devices(const struct page *page);
 void section_builds(const struct page *page);
 void section_calls(const struct page *page);

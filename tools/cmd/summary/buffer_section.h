@@ -1,0 +1,11 @@
+/* The summary's transfers, by buffer. */
+#pragma once
+
+#include "cmd/summary/sections.h"
+#include "model/symbols/traffic.h"
+#include "output/json.h"
+
+/* A new table of the first rows. */
+table *buffer_table(const struct profile *profile, const struct traffic *traffic, size_t most_rows);
+
+json_t *buffer_json(const struct traffic *traffic);
