@@ -156,48 +156,81 @@ static void put_in_order(struct level *level)
     level->disordered = false;
 }
 
-/* The level that holds at `now_ns`, and until when at most. `next` moves past spent spans. */
-static unsigned level_at(const struct coverage *coverage, size_t *next, int64_t now_ns,
-                         int64_t *until_ns)
+/* A level that has spans, and the first of them that is not spent. */
+struct place {
+    struct span span; /* at the end of time once all are spent */
+    const struct span *next, *end;
+    unsigned level;
+};
+
+/* Returns the end of the places that it has filled. */
+static struct place *begin_sweep(struct coverage *coverage, struct place *end)
 {
     for (unsigned i = 0; i < COVERAGE_MOST_LEVELS; i++) {
-        const struct level *level = &coverage->levels[i];
-        while (next[i] < level->count && level->spans[next[i]].end_ns <= now_ns)
-            next[i]++;
-        if (next[i] == level->count)
-            continue;
-        struct span span = level->spans[next[i]];
-        *until_ns = MIN(*until_ns, span.start_ns <= now_ns ? span.end_ns : span.start_ns);
-        if (span.start_ns <= now_ns)
-            return i;
+        struct level *level = &coverage->levels[i];
+        put_in_order(level);
+        if (level->count)
+            *end++ =
+                (struct place){level->spans[0], level->spans + 1, level->spans + level->count, i};
+    }
+    return end;
+}
+
+static void pass_spent(struct place *place, int64_t now_ns)
+{
+    while (place->span.end_ns <= now_ns)
+        place->span =
+            place->next < place->end ? *place->next++ : (struct span){INT64_MAX, INT64_MAX};
+}
+
+/* The level that holds at the step's start. The step is cut to end where that may change. */
+static inline unsigned level_at(struct place *place, const struct place *end, struct span *step)
+{
+    for (; place < end; place++) {
+        pass_spent(place, step->start_ns);
+        if (place->span.start_ns <= step->start_ns) {
+            step->end_ns = MIN(step->end_ns, place->span.end_ns);
+            return place->level;
+        }
+        step->end_ns = MIN(step->end_ns, place->span.start_ns);
     }
     return UNCOVERED;
+}
+
+static void drop_spent(struct level *level, int64_t until_ns)
+{
+    size_t low = 0, high = level->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (level->spans[middle].end_ns <= until_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    level->count -= low;
+    if (low)
+        memmove(level->spans, level->spans + low, level->count * sizeof *level->spans);
 }
 
 /* `until_ns` is the end of a span, so no gap is split. */
 static void settle(struct coverage *coverage, int64_t until_ns)
 {
-    size_t next[COVERAGE_MOST_LEVELS] = {0};
-    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
-        put_in_order(&coverage->levels[i]);
-    while (coverage->settled_ns < until_ns) {
-        struct span step = {coverage->settled_ns, until_ns};
-        unsigned level = level_at(coverage, next, step.start_ns, &step.end_ns);
-        if (level != UNCOVERED)
+    struct place places[COVERAGE_MOST_LEVELS], *end = begin_sweep(coverage, places);
+    for (int64_t now_ns = coverage->settled_ns; now_ns < until_ns;) {
+        struct span step = {now_ns, until_ns};
+        unsigned level = level_at(places, end, &step);
+        if (level != UNCOVERED) {
             count_span(coverage, level, step);
-        else if (coverage->has_settled_span)
+            coverage->has_settled_span = true;
+        } else if (coverage->has_settled_span &&
+                   span_length(step) > span_length(coverage->result.gaps[COVERAGE_GAPS - 1])) {
             offer_gap(&coverage->result, step);
-        coverage->has_settled_span |= level != UNCOVERED;
-        coverage->settled_ns = step.end_ns;
+        }
+        now_ns = step.end_ns;
     }
-    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++) {
-        struct level *level = &coverage->levels[i];
-        while (next[i] < level->count && level->spans[next[i]].end_ns <= until_ns)
-            next[i]++;
-        level->count -= next[i];
-        if (next[i])
-            memmove(level->spans, level->spans + next[i], level->count * sizeof *level->spans);
-    }
+    coverage->settled_ns = MAX(coverage->settled_ns, until_ns);
+    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
+        drop_spent(&coverage->levels[i], until_ns);
 }
 
 static void make_room(struct coverage *coverage, struct level *level)
@@ -261,12 +294,10 @@ static void add_slices(const struct coverage *coverage, struct span span, uint64
 void coverage_within(struct coverage *coverage, struct span span, uint64_t *level_ns)
 {
     add_slices(coverage, span, level_ns);
-    size_t next[COVERAGE_MOST_LEVELS] = {0};
-    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
-        put_in_order(&coverage->levels[i]);
+    struct place places[COVERAGE_MOST_LEVELS], *end = begin_sweep(coverage, places);
     for (int64_t now_ns = MAX(span.start_ns, coverage->settled_ns); now_ns < span.end_ns;) {
         struct span step = {now_ns, span.end_ns};
-        unsigned level = level_at(coverage, next, now_ns, &step.end_ns);
+        unsigned level = level_at(places, end, &step);
         if (level != UNCOVERED)
             level_ns[level] += span_length(step);
         now_ns = step.end_ns;

@@ -8,11 +8,21 @@ struct rule_run {
     struct inspection inspection; /* first, so that either pointer converts to the other */
     const struct rule *rule;
     struct check *check;
-    bool is_active; /* in this walk */
     GHashTable *index;
     GPtrArray *occurrences;     /* in the order first seen */
     struct occurrence overflow; /* stands in for all beyond the most that are kept */
     GPtrArray *threads;
+};
+
+enum { MOST_RULES = 63 };
+
+#define RULE_FUNCTIONS(X) \
+    X(begin) X(call) X(note) X(data) X(enqueued) X(finished) X(created) X(released) X(end)
+#define RULE_LISTENERS(function) struct rule_run *function[MOST_RULES + 1];
+
+/* For each function, the rules that have it and take part in this walk, and then NULL. */
+struct rule_listeners {
+    RULE_FUNCTIONS(RULE_LISTENERS)
 };
 
 struct check {
@@ -29,6 +39,7 @@ struct check {
     GPtrArray *warnings; /* interned sentences */
 
     /* The process that is being read. */
+    struct rule_listeners listeners;
     bool has_gap, has_errors;
     struct ending ending;
     int64_t first_ns, first_work_ns, last_ns;

@@ -9,11 +9,10 @@ enum { MOST_OCCURRENCES = 2000, MOST_SHOWN_ELEMENTS = 16 };
 
 static GPtrArray *rules;
 
-/* Calls a function of every rule that has it. */
-#define TELL_RULES(check, function, ...)                                       \
-    for (struct rule_run *run = (check)->runs; run < (check)->runs_end; run++) \
-        if (run->rule->function && run->is_active)                             \
-    run->rule->function(&run->inspection, ##__VA_ARGS__)
+/* Calls a function of every rule that has it, and that takes part in this walk. */
+#define TELL_RULES(check, function, ...)                                   \
+    for (struct rule_run **run = (check)->listeners.function; *run; run++) \
+    (*run)->rule->function(&(*run)->inspection, ##__VA_ARGS__)
 
 static int by_id(const void *a, const void *b)
 {
@@ -23,6 +22,7 @@ static int by_id(const void *a, const void *b)
 void rule_register(const struct rule *rule)
 {
     rules = rules ? rules : g_ptr_array_new();
+    g_assert(rules->len < MOST_RULES);
     g_ptr_array_add(rules, (void *)rule);
     g_ptr_array_sort(rules, by_id);
 }
@@ -190,6 +190,25 @@ static bool is_known_to_have_gaps(const struct walk *walk)
     return process->lost_calls || unread || (process->skipped_calls && classes && *classes);
 }
 
+static void enlist(struct rule_run **list, struct rule_run *run)
+{
+    while (*list)
+        list++;
+    *list = run;
+}
+
+static void choose_listeners(struct check *check, const struct walk *walk)
+{
+    struct rule_listeners *lists = &check->listeners;
+    memset(lists, 0, sizeof *lists);
+    for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
+        if (run->rule->reads_totals ? walk->follows_totals : walk->totals != NULL)
+            continue;
+#define LISTEN(function) enlist(lists->function, run->rule->function ? run : NULL);
+        RULE_FUNCTIONS(LISTEN)
+    }
+}
+
 static void begin(void *context, const struct walk *walk)
 {
     struct check *check = context;
@@ -202,10 +221,9 @@ static void begin(void *context, const struct walk *walk)
     check->dropped_ns = 0;
     check->has_errors = false;
     memset(check->function_names, 0, sizeof check->function_names);
-    for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
-        run->is_active = run->rule->reads_totals ? !walk->follows_totals : !walk->totals;
+    for (struct rule_run *run = check->runs; run < check->runs_end; run++)
         run->inspection = (struct inspection){walk, g_malloc0(run->rule->state_size)};
-    }
+    choose_listeners(check, walk);
     if (walk->totals && walk->process->overwritten_calls)
         words_add(
             check->warnings,

@@ -103,6 +103,7 @@ static int run(const struct invocation *invocation)
     struct sites *sites = sites_new();
     struct idle *idle = idle_new(sites->stacks);
     struct traffic *traffic = traffic_new(sites->stacks);
+    traffic->range = profile->range;
     struct consumer consumers[] = {profile_consumer(profile), limits_consumer(limits),
                                    idle_consumer(idle), traffic_consumer(traffic),
                                    sites_consumer(sites)};

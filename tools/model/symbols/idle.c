@@ -161,8 +161,8 @@ static void hold(struct idle *idle, const struct walk *walk, const struct pause 
     }
 }
 
-static void end_pause(struct idle *idle, const struct walk *walk, const struct ocltrace_call *call,
-                      struct landmark_call until)
+G_GNUC_NO_INLINE static void end_pause(struct idle *idle, const struct walk *walk,
+                                       const struct ocltrace_call *call, struct landmark_call until)
 {
     struct pause *pause = &idle->reading->next;
     pause->span.end_ns = call->start_ns;
@@ -207,7 +207,7 @@ static uint64_t overlap(struct span a, struct span b)
 }
 
 /* It comes after the call around which it was spent. */
-static void take_own_time(struct idle_reading *reading, struct span own)
+G_GNUC_NO_INLINE static void take_own_time(struct idle_reading *reading, struct span own)
 {
     struct pause *next = &reading->next;
     next->own_ns += overlap(own, (struct span){next->span.start_ns, INT64_MAX});

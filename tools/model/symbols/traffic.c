@@ -38,6 +38,7 @@ struct traffic_reading {
     struct seat *others;
     guint first_row;
     bool has_data;
+    const struct walk *walk;
 };
 
 struct traffic *traffic_new(struct stacks *stacks)
@@ -134,16 +135,14 @@ static void released(struct object *object, const struct ocltrace_call *call, vo
     }
 }
 
-static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
+static void created(struct object *object, const struct ocltrace_call *call, void *context)
 {
     struct traffic *traffic = context;
-    const struct ocltrace_call *call = &event->call;
-    if (event->kind != OCLTRACE_CALL || call->function->action != ACTION_CREATE ||
-        call->function->api_class != CLASS_MEMORY || call->failed || !traffic->reading ||
+    if (!objects_is_memory(object->type) || !traffic->reading || call->failed ||
         !accesses_copies_host_memory(call))
         return;
-    const struct object *object = objects_look_up(walk->objects, call->result.number);
-    if (!object)
+    const struct walk *walk = traffic->reading->walk;
+    if (!span_holds(time_range_of(traffic->range, walk->process), call->start_ns))
         return;
     struct traffic_flow *flow = &row_of(traffic, walk, object)->flows[TRAFFIC_TO_DEVICE];
     flow->count++;
@@ -204,7 +203,7 @@ static void begin(void *context, const struct walk *walk)
     if (!walk->totals)
         traffic->reading =
             NEW(traffic_reading, TABLE_OF(struct kind, key), TABLE_OF(struct member, handle),
-                .first_row = traffic->rows->len, !data_coverage(walk->facts).problem);
+                .first_row = traffic->rows->len, !data_coverage(walk->facts).problem, walk);
 }
 
 static void end(void *context, const struct walk *walk)
@@ -224,10 +223,10 @@ struct consumer traffic_consumer(struct traffic *traffic)
     return (struct consumer){traffic,
                              begin,
                              NULL,
-                             take_event,
+                             NULL,
                              enqueued,
                              finished,
-                             {.released = released, .context = traffic},
+                             {created, released, NULL, traffic},
                              end,
                              .reads = READS_TOTALS};
 }

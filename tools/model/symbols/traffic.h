@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/symbols/stacks.h"
-#include "model/walk.h"
+#include "model/time_range.h"
 
 enum traffic_way { TRAFFIC_TO_DEVICE, TRAFFIC_TO_HOST, TRAFFIC_MAPPED, TRAFFIC_WAYS };
 
@@ -31,6 +31,7 @@ struct traffic {
     struct stacks *stacks;
     struct pool *pool;
     struct traffic_reading *reading;
+    const struct time_range *range; /* to be set, if the consumer is given that filter */
 };
 
 /* `stacks` must outlive it. A process whose calls were dropped is left out. */
