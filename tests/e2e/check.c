@@ -254,6 +254,21 @@ TEST(advice_that_has_been_followed_is_not_repeated)
     ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", "t.oclt"), "limits/0/work_group"), 256);
 }
 
+/* The last release frees the context too, on NVIDIA in 60 ms. */
+TEST(a_release_that_nothing_replaces_is_no_waste)
+{
+    use_fake_driver("log calls");
+    record("many_objects", "1", NULL);
+    use_fake_driver(
+        test_format("delay clReleaseMemObject 500ms when %d", fake_calls("clReleaseMemObject")));
+    unlink("t.oclt");
+    record("many_objects", "1", NULL);
+    json_t *findings = findings_with_status(0, "--all");
+    ck_assert_ptr_nonnull(jq_find(findings, "id=created-in-loop"));
+    ck_assert_int_lt(jq_sum(OCLTRACE_JSON("check", "--all", "t.oclt"), "findings", "cost_ns"),
+                     500000000);
+}
+
 TEST(waste_is_ranked_by_cost)
 {
     use_fake_driver("kernel_time 2ms");

@@ -4,9 +4,10 @@
 
 enum { FEWEST = 50, LARGEST_FREE_COPY = 65536 };
 
+/* A release is charged only once its object is replaced. The program's last ones are needed, and
+ * one of them may take the whole context down. */
 struct turnover {
-    uint64_t spare[OBJECT_TYPE_COUNT];
-    struct occurrence *latest[OBJECT_TYPE_COUNT]; /* which the next release is charged to */
+    uint64_t spare[OBJECT_TYPE_COUNT], release_ns[OBJECT_TYPE_COUNT];
 };
 
 /* Events and sub-buffers are meant to be short-lived, and programs have a rule of their own. */
@@ -30,12 +31,12 @@ static void created(struct inspection *in, struct object *object, const struct o
     struct turnover *turnover = in->state;
     if (!turnover->spare[object->type] || !is_worth_keeping(object))
         return;
-    turnover->spare[object->type]--;
+    uint64_t release_ns = turnover->release_ns[object->type] / turnover->spare[object->type]--;
+    turnover->release_ns[object->type] -= release_ns;
     struct occurrence_key key = {rule_function_name(in, call->function), .numbers = {object->type}};
     struct occurrence *seen = rule_count(in, key, call->stack, call->start_ns);
     seen->bytes += object->size;
-    seen->cost_ns += avoidable_ns(object, call);
-    turnover->latest[object->type] = seen;
+    seen->cost_ns += avoidable_ns(object, call) + release_ns;
 }
 
 static void released(struct inspection *in, struct object *object, const struct ocltrace_call *call)
@@ -44,8 +45,7 @@ static void released(struct inspection *in, struct object *object, const struct 
     if (!call || !is_worth_keeping(object))
         return;
     turnover->spare[object->type]++;
-    if (turnover->latest[object->type])
-        turnover->latest[object->type]->cost_ns += rule_call_ns(call);
+    turnover->release_ns[object->type] += rule_call_ns(call);
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
