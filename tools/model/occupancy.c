@@ -7,7 +7,7 @@
 #define MOST_ITEMS (UINT64_C(1) << 48)
 enum { MOST_UNITS = 1 << 16, MOST_GROUP = 1 << 16, MOST_LOCAL_MEMORY = 1 << 30, KIB = 1024 };
 enum { INTEL = 0x8086, INTEL_FEWEST_LANES = 8, AMD_LANES = 64, AMD_ENOUGH_WAVES = 4 };
-enum { GOOD_GROUP = 256, WARP = 32, NVIDIA_MOST_GROUP = 1024 };
+enum { GOOD_GROUP = 256, WARP = 32, NVIDIA_USUAL_GROUP = 256, NVIDIA_MOST_GROUP = 1024 };
 
 /* A multiprocessor's registers lie in four files, and a warp takes them from one, 256 at a time. */
 enum { REGISTER_FILES = 4, FILE_REGISTERS = 16384, REGISTER_STEP = 256 };
@@ -30,18 +30,38 @@ static const struct architecture *architecture_of(const struct device *device)
     return NULL;
 }
 
-/* Given no size, NVIDIA's driver takes the largest that divides a launch of one dimension. */
+static uint64_t largest_divisor(uint64_t number, uint64_t most)
+{
+    uint64_t divisor = MIN(number, most);
+    while (number % divisor)
+        divisor--;
+    return divisor;
+}
+
+/* Given no size, NVIDIA's driver takes the largest divisor of the first dimension up to 256. If
+ * that is small it may take a larger one, as far as the registers allow, and then this gives 0. */
+static uint64_t nvidia_choice(uint64_t width)
+{
+    static struct choice {
+        uint64_t width, group;
+    } recent[61];
+    struct choice *known = &recent[width % G_N_ELEMENTS(recent)];
+    if (known->width != width) {
+        uint64_t group = largest_divisor(width, NVIDIA_USUAL_GROUP);
+        bool is_sure =
+            group >= NVIDIA_USUAL_GROUP / 2 || group == largest_divisor(width, NVIDIA_MOST_GROUP);
+        *known = (struct choice){width, is_sure ? group : 0};
+    }
+    return known->group;
+}
+
 static uint64_t chosen_group(const struct device *device, const struct kernel_use *use,
-                             const struct work_size *size, uint64_t items)
+                             const struct work_size *size)
 {
     if (!use || use->required_work_group)
         return use ? use->required_work_group : 0;
-    if (!device->capability_major || size->global[0] != items)
-        return 0;
-    uint64_t group = MIN(use->max_work_group, NVIDIA_MOST_GROUP);
-    while (group && items % group)
-        group--;
-    return group;
+    bool is_nvidia = device->capability_major && use->max_work_group == NVIDIA_USUAL_GROUP;
+    return is_nvidia ? nvidia_choice(size->global[0]) : 0;
 }
 
 struct geometry occupancy_geometry(const struct device *device, const struct kernel_use *use,
@@ -54,7 +74,7 @@ struct geometry occupancy_geometry(const struct device *device, const struct ker
             return (struct geometry){0};
     if (!items || items > MOST_ITEMS)
         return (struct geometry){0};
-    group = group ? group : chosen_group(device, use, size, items);
+    group = group ? group : chosen_group(device, use, size);
     return group > MOST_GROUP ? (struct geometry){0} : (struct geometry){items, group};
 }
 
@@ -118,6 +138,9 @@ static void add_warps(struct occupancy *result, const struct architecture *unit,
                        occupancy_groups(geometry) - 1 >= units;
     if (launched < fitting)
         result->limiter = LIMITER_LAUNCH;
+    /* Registers often allow no more than half, and would then be the limit. */
+    if (result->is_bound && result->warps * 2 > result->most_warps)
+        result->limiter = LIMITER_NONE;
 }
 
 /* AMD's driver tells nothing of registers, so local memory is named only where it leaves little. */

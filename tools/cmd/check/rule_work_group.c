@@ -33,17 +33,14 @@ static void suggest(struct inspection *in, struct occurrence *seen, const struct
             rerun_command(in->walk->process,
                           CHANGES({SETTING_work_group,
                                    words_intern("%s=%u", work->kernel->name, (unsigned)better)}));
-    const char *multiple = words_intern("%s", units_count(use->preferred_multiple).text);
-    seen->advice =
-        !work->size.local[0] && !use->required_work_group
-            ? words_intern(
-                  "The driver chose that size because it divides the global size. Round that up "
-                  "to a multiple of %s or more, and have the kernel skip the extra items.",
-                  multiple)
-            : words_intern("Use a multiple of %s.%s", multiple,
-                           seen->command ? " To try that without a change to the program, run this "
-                                           "and check its results:"
-                                         : "");
+    bool is_chosen = !work->size.local[0] && !use->required_work_group;
+    seen->advice = words_intern(
+        "%sUse a multiple of %s%s",
+        is_chosen ? "The driver chose that size, as a divisor of the first dimension. " : "",
+        units_count(use->preferred_multiple).text,
+        seen->command
+            ? ". To try that without changing the program, run this and check its results:"
+            : ", with the global size rounded up to suit.");
 }
 
 static void finished(struct inspection *in, const struct work *work)

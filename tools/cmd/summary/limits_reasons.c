@@ -84,12 +84,12 @@ static struct reason small_groups(const struct limits_row *row)
 {
     uint64_t better = occupancy_better_group(row->device, row->use, &row->shape.size);
     bool is_chosen = !row->shape.size.local[0] && !(row->use && row->use->required_work_group);
-    if (is_chosen && !better)
+    if (is_chosen)
         return (struct reason){
             "occupancy",
-            words_intern("Round the global size of %s up to a multiple of 256: for %s work-items "
-                         "the driver can only choose work-groups of %s.",
-                         name_of(row), units_count(row->geometry.items).text,
+            words_intern("Give %s a local size, and round its global size up to suit: for a first "
+                         "dimension of %s, the driver chooses work-groups of %s.",
+                         name_of(row), units_count(row->shape.size.global[0]).text,
                          units_count(row->geometry.group).text)};
     return (struct reason){
         "occupancy",

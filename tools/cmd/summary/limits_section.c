@@ -52,7 +52,8 @@ static struct unit_text count_cell(uint64_t count)
 
 static const char *occupancy_cell(const struct occupancy *occupancy)
 {
-    return occupancy->most_warps
+    bool says_nothing = occupancy->is_bound && !occupancy->limiter;
+    return occupancy->most_warps && !says_nothing
                ? words_intern("%s%s", occupancy->is_bound ? "<=" : "",
                               units_share(occupancy->warps, occupancy->most_warps).text)
                : "";
