@@ -9,7 +9,7 @@
 
 enum { MOST_HELD = 64, RECENT_SHAPES = 61 };
 
-/* A work with zeros for its id and its call's times. It is shared by count. */
+/* A work with zeros for its id, its ordinal and its call's times. It is shared by count. */
 struct shape {
     size_t references;
     struct work work;
@@ -17,7 +17,7 @@ struct shape {
 
 /* There can be a million, so like ones share all else that is known of them. */
 struct pending {
-    uint64_t id;
+    uint64_t id, ordinal;
     TAILQ_ENTRY(pending) link;
     int64_t call_start_ns, call_end_ns;
     struct shape *shape;
@@ -74,6 +74,7 @@ static struct work unfinished_work(const struct pending *pending)
 {
     struct work work = pending->shape->work;
     work.id = pending->id;
+    work.ordinal = pending->ordinal;
     work.call_start_ns = pending->call_start_ns;
     work.call_end_ns = pending->call_end_ns;
     work.outcome = WORK_UNFINISHED;
@@ -99,7 +100,7 @@ static void give_up(struct flight *flight, struct pending *pending)
 /* Padding that differs would only keep two shapes from being shared. */
 static struct shape *share_shape(struct flight *flight, struct work *work)
 {
-    work->id = 0;
+    work->id = work->ordinal = 0;
     work->call_start_ns = work->call_end_ns = 0;
     uint64_t mix = 7 * work->kernel_id + (uintptr_t)work->function + work->queue + work->bytes;
     struct shape **recent = &flight->recent_shapes[mix % RECENT_SHAPES];
@@ -126,7 +127,8 @@ void flight_add(struct flight *flight, struct work *work)
     if (pending || flight->pending_by_id.count >= WORK_MOST_PENDING)
         give_up(flight, pending ? pending : TAILQ_FIRST(&flight->pending));
     pending = heap_resize(NULL, sizeof *pending);
-    *pending = (struct pending){work->id, .call_start_ns = work->call_start_ns, work->call_end_ns};
+    *pending = (struct pending){work->id, work->ordinal, .call_start_ns = work->call_start_ns,
+                                work->call_end_ns};
     pending->shape = share_shape(flight, work);
     TAILQ_INSERT_TAIL(&flight->pending, pending, link);
     table_add(&flight->pending_by_id, pending);

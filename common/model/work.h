@@ -72,8 +72,9 @@ struct work_launches {
 struct work {
     enum work_kind kind;
     enum work_outcome outcome;
-    int32_t status; /* of a failed command */
-    uint64_t id;    /* the trace's command id; 0 if unwatched */
+    int32_t status;   /* of a failed command */
+    uint64_t id;      /* the trace's command id; 0 if unwatched */
+    uint64_t ordinal; /* in a walk: how many commands its process had enqueued before */
 
     const struct ocltrace_function *function;
     unsigned thread;

@@ -106,6 +106,7 @@ static json_t *summary_of(struct ocltrace *trace, const struct digest *digest)
     walk_advance(walk, SIZE_MAX);
     walk_close(walk);
     profile_finish(self.profile);
+    self.profile->loop = NULL; /* which is found from the order of the records */
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);

@@ -22,25 +22,22 @@ static void move(struct bound *bound, enum bound_kind from, enum bound_kind to, 
 }
 
 /* Time in enqueues and waits starts as the driver's, and goes to whatever explains it. */
-static void explain_driver_time(struct bound *bound, const struct profile *profile)
+static void explain_driver_time(struct bound *bound, const uint64_t *phase_ns,
+                                struct command_counts counts)
 {
-    const uint64_t *phase_ns = profile->split.phase_ns;
-    struct tally kernels = profile_all_kernels(profile);
-    uint64_t accounted = tally_accounted(&kernels);
     uint64_t overhead_ns = phase_ns[PHASE_ENQUEUES] + phase_ns[PHASE_WAITS];
-    uint64_t known = profile->outcomes[WORK_TIMED] + profile->estimated_count;
-    bool lacks_times = accounted * 2 < kernels.count || known * 2 < bound->commands;
+    bool lacks_times = counts.known_launches * 2 < counts.launches || counts.known * 2 < counts.all;
 
-    bound->from_waits = lacks_times && phase_ns[PHASE_WAITS] / bound->commands > LONG_WAIT_NS;
+    bound->from_waits = lacks_times && phase_ns[PHASE_WAITS] / counts.all > LONG_WAIT_NS;
     if (bound->from_waits) {
-        move(bound, BOUND_DRIVER, kernels.count ? BOUND_DEVICE : BOUND_TRANSFERS,
+        move(bound, BOUND_DRIVER, counts.launches ? BOUND_DEVICE : BOUND_TRANSFERS,
              phase_ns[PHASE_WAITS]);
         overhead_ns -= phase_ns[PHASE_WAITS];
     }
-    if (bound->commands < MANY_COMMANDS || overhead_ns / bound->commands > LONGEST_OVERHEAD_NS)
+    if (counts.all < MANY_COMMANDS || overhead_ns / counts.all > LONGEST_OVERHEAD_NS)
         return;
     move(bound, BOUND_DRIVER, BOUND_LAUNCH_RATE, overhead_ns);
-    if (accounted && tally_estimate_ns(&kernels) / accounted < SHORT_KERNEL_NS)
+    if (counts.known_launches && counts.launches_ns / counts.known_launches < SHORT_KERNEL_NS)
         move(bound, BOUND_DEVICE, BOUND_LAUNCH_RATE, phase_ns[PHASE_KERNELS]);
 }
 
@@ -53,7 +50,7 @@ static enum bound_kind largest_but(const struct bound *bound, enum bound_kind ex
     return largest;
 }
 
-struct bound bound_of(const struct profile *profile)
+struct bound bound_of_split(const struct time_split *split, struct command_counts counts)
 {
     static const enum bound_kind causes[PHASE_COUNT] = {
         [PHASE_KERNELS] = BOUND_DEVICE,     [PHASE_TRANSFERS] = BOUND_TRANSFERS,
@@ -61,19 +58,34 @@ struct bound bound_of(const struct profile *profile)
         [PHASE_ENQUEUES] = BOUND_DRIVER,    [PHASE_WAITS] = BOUND_DRIVER,
         [PHASE_OTHER_CALLS] = BOUND_DRIVER, [PHASE_HOST] = BOUND_HOST,
     };
-    struct bound bound = {0};
-    if (!profile->call_count)
-        return bound;
+    struct bound bound = {.commands = counts.all};
     for (size_t phase = 0; phase < PHASE_COUNT; phase++)
         if (phase != PHASE_TRACER)
-            bound.ns[causes[phase]] += profile->split.phase_ns[phase];
-    for (size_t outcome = 0; outcome < WORK_OUTCOME_COUNT; outcome++)
-        bound.commands += profile->outcomes[outcome];
-    if (bound.commands)
-        explain_driver_time(&bound, profile);
+            bound.ns[causes[phase]] += split->phase_ns[phase];
+    if (counts.all)
+        explain_driver_time(&bound, split->phase_ns, counts);
     bound.kind = largest_but(&bound, BOUND_NONE);
     bound.runner_up = largest_but(&bound, bound.kind);
     return bound;
+}
+
+/* A stretch may lie wholly within one call. */
+struct bound bound_of(const struct profile *profile)
+{
+    if (!profile->call_count && !profile->range)
+        return (struct bound){0};
+    struct tally kernels = profile_all_kernels(profile);
+    struct command_counts counts = {0, profile->outcomes[WORK_TIMED] + profile->estimated_count,
+                                    kernels.count, tally_accounted(&kernels),
+                                    tally_estimate_ns(&kernels)};
+    for (size_t outcome = 0; outcome < WORK_OUTCOME_COUNT; outcome++)
+        counts.all += profile->outcomes[outcome];
+    return bound_of_split(&profile->split, counts);
+}
+
+struct bound bound_of_loop(const struct loop *loop)
+{
+    return bound_of_split(&loop->split, loop->commands);
 }
 
 const char *bound_word(enum bound_kind kind)
@@ -81,6 +93,14 @@ const char *bound_word(enum bound_kind kind)
     static const char *const words[BOUND_COUNT] = {"none",   "device",   "transfers", "launch-rate",
                                                    "builds", "start-up", "driver",    "host"};
     return words[kind];
+}
+
+const char *bound_title(enum bound_kind kind)
+{
+    static const char *const titles[BOUND_COUNT] = {"nothing",     "the device", "transfers",
+                                                    "launch rate", "builds",     "start-up",
+                                                    "the driver",  "the host"};
+    return titles[kind];
 }
 
 struct distortion bound_distortion(const struct profile *profile)

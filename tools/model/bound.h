@@ -23,7 +23,10 @@ struct bound {
 };
 
 struct bound bound_of(const struct profile *profile);
-const char *bound_word(enum bound_kind kind); /* such as "launch-rate" */
+struct bound bound_of_loop(const struct loop *loop); /* over its measured iterations */
+struct bound bound_of_split(const struct time_split *split, struct command_counts counts);
+const char *bound_word(enum bound_kind kind);  /* such as "launch-rate" */
+const char *bound_title(enum bound_kind kind); /* what follows "bound by" */
 
 /* What timing the commands cost, if that is enough to distort the run; otherwise zeros. */
 struct distortion {

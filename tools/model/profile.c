@@ -199,6 +199,9 @@ static void add_up_processes(struct profile *profile)
         profile->call_count += row->calls;
         profile->launches += row->launches;
         profile->peak_memory = MAX(profile->peak_memory, row->peak_memory);
+        if (row->loop &&
+            (!profile->loop || span_length(row->loop->span) > span_length(profile->loop->span)))
+            profile->loop = row->loop;
         if (any_worked && !row->commands)
             continue;
         profile->processes_in_split++;

@@ -10,6 +10,7 @@
 
 #include "model/build_groups.h"
 #include "model/ending/ending.h"
+#include "model/loop/loop.h"
 #include "model/machine.h"
 #include "model/sampling.h"
 #include "model/time_range.h"
@@ -92,6 +93,7 @@ struct process_row {
     size_t threads;
     GPtrArray *open_calls;
     struct ending ending;
+    const struct loop *loop; /* or NULL */
 };
 
 /* All the processes of one rank, under MPI or Slurm. */
@@ -120,7 +122,8 @@ struct profile {
     /* The sum over the processes that enqueued work; if none did, over all. */
     struct time_split split;
     size_t processes_in_split;
-    uint64_t elapsed_ns; /* from the first process's start to the last one's end */
+    uint64_t elapsed_ns;     /* from the first process's start to the last one's end */
+    const struct loop *loop; /* the longest of the processes' main loops, or NULL */
 
     uint64_t mean_rank_ns; /* of the ranks' device time */
     double imbalance;      /* how far the busiest rank lies above that: 0.5 is half as much again */

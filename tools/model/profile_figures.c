@@ -256,14 +256,16 @@ static bool has_errors(const struct walk *walk, const struct figures *figures)
     return false;
 }
 
-void profile_add_figures(struct profile *profile, const struct walk *walk,
-                         const struct figures *figures, uint64_t overwritten_ns)
+struct process_row *profile_add_figures(struct profile *profile, const struct walk *walk,
+                                        const struct figures *figures, uint64_t overwritten_ns)
 {
-    struct span range = time_range_of(profile->range, walk->process), recorded;
-    struct time_split split =
-        time_split_of(walk, &figures->process, overwritten_ns, range, &recorded);
+    struct span range = time_range_of(profile->range, walk->process);
+    struct span recorded = time_split_span(walk, &figures->process, range);
     if (profile->range && !span_length(recorded))
-        return;
+        return NULL;
+    struct time_split split =
+        time_split_of_levels(&figures->process.phases, figures->process.has_untimed_kernel,
+                             MAX(span_length(recorded), overwritten_ns) - overwritten_ns);
     bool has_end = recorded.end_ns < range.end_ns;
     g_autoptr(pool_owner) pool = pool_new();
     struct process_row *row = POOL_NEW(profile->pool, process_row, walk->process, walk->catalog,
@@ -294,4 +296,5 @@ void profile_add_figures(struct profile *profile, const struct walk *walk,
     if (!walk->process->exited && !walk->process->successor && !walk_lacks_calls(walk))
         holdings_add(&profile->held, &figures->process.held);
     profile->is_partial |= walk_lacks_calls(walk) || row->open_calls->len;
+    return row;
 }

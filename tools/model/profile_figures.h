@@ -5,5 +5,5 @@
 #include "model/profile.h"
 
 /* At the end of its walk. `overwritten_ns` is time that the figures do not cover. */
-void profile_add_figures(struct profile *profile, const struct walk *walk,
-                         const struct figures *figures, uint64_t overwritten_ns);
+struct process_row *profile_add_figures(struct profile *profile, const struct walk *walk,
+                                        const struct figures *figures, uint64_t overwritten_ns);

@@ -2,13 +2,23 @@
  */
 #include "common/format/durations.h"
 #include "common/model/meter.h"
+#include "model/loop/figures.h"
 #include "model/profile.h"
 #include "model/profile_figures.h"
 #include "trace/events.h"
 
+/* How much is read of a process that is otherwise known by its totals. */
+enum { SAMPLE_COMMANDS = 4096, SAMPLE_EVENTS = 1 << 16, SAMPLE_STEP = 256 };
+
 struct process_reading {
     struct meter *meter;
     struct span range;
+    struct loop_finder finder;
+    const struct ocltrace_call *call; /* the latest */
+    uint64_t commands;                /* that the finder was given, which must follow each other */
+    bool is_past_range, lacks_start;
+    struct process_row *sampled; /* the row of the totals, in a walk that only seeks its loop */
+    const struct walk *of_totals;
     int64_t latest_ns;
     struct durations decoded[OCLTRACE_MAX_FUNCTIONS];
     uint64_t overwritten_ns; /* the gaps that a ring left, in a trace with no totals */
@@ -21,8 +31,9 @@ static void begin_process(void *context, const struct walk *walk)
         return;
     struct meter_limits limits = {profile->by_size ? SIZE_MAX : 0, SIZE_MAX, SIZE_MAX};
     int64_t start_ns = walk->process->start_ns;
-    profile->reading = NEW(process_reading, meter_new(start_ns, limits),
-                           time_range_of(profile->range, walk->process), .latest_ns = start_ns);
+    profile->reading =
+        NEW(process_reading, meter_new(start_ns, limits),
+            time_range_of(profile->range, walk->process), loop_finder_new(), .latest_ns = start_ns);
     if (profile->range)
         meter_confine(profile->reading->meter, profile->reading->range);
     EACH_PTR(const struct kernel, kernel, walk->catalog->kernels)
@@ -76,6 +87,10 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     if (event->kind == OCLTRACE_GAP)
         reading->overwritten_ns += span_length(
             span_overlap((struct span){reading->latest_ns, event->time_ns}, reading->range));
+    if (event->kind == OCLTRACE_GAP) {
+        loop_finder_stop(&reading->finder);
+        reading->lacks_start |= !reading->commands;
+    }
     if (event->kind == OCLTRACE_REPEATS && profile->range)
         count_repeats(reading, event);
     reading->latest_ns = MAX(reading->latest_ns, event->time_ns);
@@ -84,19 +99,78 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
                            (struct span){event->own_time.start_ns, event->own_time.end_ns});
     if (event->kind != OCLTRACE_CALL)
         return;
-    const struct ocltrace_call *call = &event->call;
+    const struct ocltrace_call *call = reading->call = &event->call;
     meter_add_call(reading->meter, walk->objects, call);
     if (!span_holds(reading->range, call->start_ns))
         return;
+    history_add_call(reading->finder.history, event);
     durations_add(&reading->decoded[call->function->kind],
                   (uint64_t)(call->end_ns - call->start_ns));
     meter_function(reading->meter, call->function->kind)->errors += call->failed;
 }
 
+static void take_enqueue(void *profile, const struct walk *walk, const struct work *work)
+{
+    (void)walk;
+    struct process_reading *reading = ((struct profile *)profile)->reading;
+    reading->is_past_range |= work->call_start_ns >= reading->range.end_ns;
+    if (reading->is_past_range ||
+        (!reading->commands && work->call_start_ns < reading->range.start_ns))
+        return;
+    reading->commands++;
+    loop_finder_enqueued(&reading->finder, reading->call, work);
+}
+
 static void take_work(void *profile, const struct walk *walk, const struct work *work)
 {
     (void)walk;
-    meter_add_work(((struct profile *)profile)->reading->meter, work);
+    struct process_reading *reading = ((struct profile *)profile)->reading;
+    meter_add_work(reading->meter, work);
+    if (span_holds(reading->range, work->call_start_ns))
+        loop_finder_finished(&reading->finder, work);
+}
+
+static struct loop *find_loop(struct profile *profile, const struct walk *walk,
+                              const struct figures *figures, struct span recorded)
+{
+    struct process_reading *reading = profile->reading;
+    loop_finder_stop(&reading->finder);
+    return loop_new(profile->pool, &reading->finder,
+                    (struct loop_setting){walk, meter_phases(reading->meter), figures, recorded});
+}
+
+static void end_reading(struct profile *profile)
+{
+    loop_finder_clear(&profile->reading->finder);
+    meter_free(profile->reading->meter);
+    g_clear_pointer(&profile->reading, g_free);
+}
+
+static void end_sample(void *context, const struct walk *walk)
+{
+    struct profile *profile = context;
+    struct process_reading *reading = profile->reading;
+    struct process_row *row = reading->sampled;
+    struct loop *loop = find_loop(profile, walk, meter_figures(reading->meter), row->recorded);
+    if (loop && loop_extrapolate(loop, reading->of_totals, row->split, !reading->lacks_start))
+        row->loop = loop;
+    end_reading(profile);
+}
+
+/* The totals know nothing of order, so the pattern comes from the first records that are left. */
+static void sample_loop(struct profile *profile, const struct walk *of_totals,
+                        struct process_row *row)
+{
+    const struct consumer consumer = {profile,           begin_process,       wants,
+                                      take_event,        take_enqueue,        take_work,
+                                      .end = end_sample, .skips_builds = true};
+    struct walk *walk = walk_open(row->process, &consumer, 1);
+    profile->reading->sampled = row;
+    profile->reading->of_totals = of_totals;
+    for (size_t events = 0; events < SAMPLE_EVENTS && profile->reading->commands < SAMPLE_COMMANDS;
+         events += SAMPLE_STEP)
+        walk_advance(walk, SAMPLE_STEP);
+    walk_close(walk);
 }
 
 static void end_process(void *context, const struct walk *walk)
@@ -104,7 +178,9 @@ static void end_process(void *context, const struct walk *walk)
     struct profile *profile = context;
     struct process_reading *reading = profile->reading;
     if (!reading) {
-        profile_add_figures(profile, walk, &walk->totals->figures, 0);
+        struct process_row *row = profile_add_figures(profile, walk, &walk->totals->figures, 0);
+        if (row->commands > PATTERN_FEWEST_INTERVALS)
+            sample_loop(profile, walk, row);
         return;
     }
     for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++)
@@ -114,9 +190,11 @@ static void end_process(void *context, const struct walk *walk)
             meter_add_background_build(
                 reading->meter,
                 (struct span){build->start_ns, build->start_ns + (int64_t)build->duration_ns});
-    profile_add_figures(profile, walk, meter_figures(reading->meter), reading->overwritten_ns);
-    meter_free(reading->meter);
-    g_clear_pointer(&profile->reading, g_free);
+    const struct figures *figures = meter_figures(reading->meter);
+    struct process_row *row = profile_add_figures(profile, walk, figures, reading->overwritten_ns);
+    if (row)
+        row->loop = find_loop(profile, walk, figures, row->recorded);
+    end_reading(profile);
 }
 
 struct consumer profile_consumer(struct profile *profile)
@@ -125,7 +203,8 @@ struct consumer profile_consumer(struct profile *profile)
                              begin_process,
                              wants,
                              take_event,
-                             .finished = take_work,
+                             take_enqueue,
+                             take_work,
                              .end = end_process,
                              .wants_all = profile->range != NULL,
                              .reads = profile->range ? READS_RECORDS : READS_TOTALS};

@@ -25,18 +25,22 @@ static struct span recorded_span(const struct walk *walk, struct span covered)
                          last_ns};
 }
 
-struct time_split time_split_of(const struct walk *walk, const struct process_figures *figures,
-                                uint64_t overwritten_ns, struct span within, struct span *recorded)
+struct time_split time_split_of_levels(const struct coverage_result *covered,
+                                       bool has_untimed_kernel, uint64_t wall_ns)
 {
-    *recorded = span_overlap(recorded_span(walk, figures->phases.extent), within);
     struct time_split split = {0};
-    phases_read(&figures->phases, figures->has_untimed_kernel, split.phase_ns);
+    phases_read(covered, has_untimed_kernel, split.phase_ns);
     for (enum phase phase = 0; phase < PHASE_HOST; phase++)
         split.wall_ns += split.phase_ns[phase];
-    uint64_t explained_ns = split.wall_ns + overwritten_ns;
-    split.phase_ns[PHASE_HOST] = MAX(span_length(*recorded), explained_ns) - explained_ns;
+    split.phase_ns[PHASE_HOST] = MAX(wall_ns, split.wall_ns) - split.wall_ns;
     split.wall_ns += split.phase_ns[PHASE_HOST];
     return split;
+}
+
+struct span time_split_span(const struct walk *walk, const struct process_figures *figures,
+                            struct span within)
+{
+    return span_overlap(recorded_span(walk, figures->phases.extent), within);
 }
 
 void time_split_credit(struct time_split *split, enum phase phase, uint64_t ns)

@@ -10,11 +10,13 @@ struct time_split {
     uint64_t phase_ns[PHASE_COUNT];
 };
 
-/* At the end of the walk. `overwritten_ns` is left out of the wall time, and `recorded` is set to
- * the stretch of the process's life that was split, which lies `within` the one that was metered.
- */
-struct time_split time_split_of(const struct walk *walk, const struct process_figures *figures,
-                                uint64_t overwritten_ns, struct span within, struct span *recorded);
+/* At the end of the walk: the stretch of the process's life to split, within the metered one. */
+struct span time_split_span(const struct walk *walk, const struct process_figures *figures,
+                            struct span within);
+
+/* What the levels leave of the wall time is the host's. */
+struct time_split time_split_of_levels(const struct coverage_result *covered,
+                                       bool has_untimed_kernel, uint64_t wall_ns);
 
 /* Gives a phase time that sampling did not see, from those in which it may have passed. */
 void time_split_credit(struct time_split *split, enum phase phase, uint64_t ns);

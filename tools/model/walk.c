@@ -16,6 +16,7 @@ struct walker {
     struct flight *flight;
     struct landmarks landmarks;
     int64_t now_ns;
+    uint64_t commands;
     bool makes_work[OCLTRACE_MAX_FUNCTIONS];
 };
 
@@ -86,6 +87,7 @@ static void take_enqueue(struct walker *walker, const struct ocltrace_event *eve
 {
     struct work work;
     enqueues_describe(walker->enqueues, event, &work);
+    work.ordinal = walker->commands++;
     work.kernel = catalog_kernel(walker->walk.catalog, work.kernel_id);
     work.device = catalog_device(walker->walk.catalog, work.device_id);
     if (work.device) {

@@ -17,6 +17,41 @@ static json_t *split_json(const struct time_split *split)
     return object;
 }
 
+static json_t *part_json(const struct loop *loop, const struct loop_part *part)
+{
+    return JSON_NEW(
+        FIELD(part, name),
+        MEMBER("direction", part->direction ? work_direction_word(part->direction) : NULL),
+        MEMBER("queue", part->queue ? output_json_number(part->queue) : json_null()),
+        FIELD(part, count), FIELD(part, bytes),
+        MEMBER("time_ns", part->is_timed ? output_json_number(part->ns) : json_null()),
+        MEMBER("critical_ns", loop->has_path ? output_json_number(part->path_ns) : json_null()),
+        MEMBER("estimate", part->is_estimate));
+}
+
+/* NULL without a loop. */
+static json_t *steady_json(const struct loop *loop)
+{
+    if (!loop)
+        return NULL;
+    const char *set_up = bound_word(bound_of_split(&loop->before, (struct command_counts){0}).kind);
+    return JSON_NEW(
+        FIELD(loop, iterations), FIELD(loop, iteration_ns),
+        MEMBER("bound", bound_word(bound_of_loop(loop).kind)), FIELD(loop->process, pid),
+        MEMBER("start_ns", loop->span.start_ns - loop->process->start_ns),
+        MEMBER("end_ns", loop->span.end_ns - loop->process->start_ns), FIELD(loop, warm_up),
+        FIELD(loop, measured), FIELD(loop, threads), MEMBER("from_totals", loop->is_sample),
+        MEMBER("best_iteration_ns",
+               loop->best_ns ? output_json_number(loop->best_ns) : json_null()),
+        MEMBER("time", split_json(&loop->split)),
+        MEMBER("set_up",
+               JSON_NEW(MEMBER("bound", set_up), MEMBER("time", split_json(&loop->before)))),
+        MEMBER("parts", JSON_LIST(struct loop_part, part, loop->parts, part_json(loop, part))),
+        MEMBER("critical_gaps", loop->has_path ? JSON_NEW(MEMBER("host_ns", loop->path_host_ns),
+                                                          MEMBER("launch_ns", loop->path_launch_ns))
+                                               : json_null()));
+}
+
 static json_t *process_json(const void *memory)
 {
     const struct process_row *row = memory;
@@ -207,9 +242,9 @@ json_t *summary_json(const struct profile *profile)
         MEMBER("verdict", JSON_NEW(MEMBER("bound", sickest ? ending_word(sickest->kind)
                                                            : bound_word(bound_of(profile).kind)),
                                    MEMBER("message", summary_verdict(profile)))),
-        MEMBER("notes", reading_list_json(warnings)), FIELD(profile, elapsed_ns),
-        MEMBER("time", split_json(&profile->split)), MEMBER("commands", commands),
-        MEMBER("peak_memory_bytes", profile->peak_memory),
+        MEMBER("steady", steady_json(profile->loop)), MEMBER("notes", reading_list_json(warnings)),
+        FIELD(profile, elapsed_ns), MEMBER("time", split_json(&profile->split)),
+        MEMBER("commands", commands), MEMBER("peak_memory_bytes", profile->peak_memory),
         MEMBER("processes",
                JSON_LIST(struct process_row, row, profile->processes, process_json(row))),
         MEMBER("devices", JSON_LIST(struct device_row, row, profile->devices, device_json(row))),

@@ -1,9 +1,19 @@
 #include "cmd/summary/next_step.h"
 
+#include "model/bound.h"
 #include "output/json.h"
+#include "output/units.h"
 #include "output/words.h"
 
-enum { LEAST_SHARE = 20 }; /* a step must be worth one part in so many of the wall time */
+/* A step must be worth one part in so many of the time outside builds and start-up. */
+enum { LEAST_SHARE = 40 };
+
+/* What the advice is about: the main loop, or else the whole run. */
+struct scope {
+    const struct loop *loop;
+    const struct time_split *split;
+    struct bound bound;
+};
 
 void next_step_offer(struct next_step *best, const char *id, uint64_t worth_ns, const char *format,
                      ...)
@@ -19,12 +29,125 @@ void next_step_offer(struct next_step *best, const char *id, uint64_t worth_ns, 
 
 uint64_t next_step_least_ns(const struct profile *profile)
 {
-    return profile->split.wall_ns / LEAST_SHARE;
+    const struct time_split *split = &profile->split;
+    return (split->wall_ns - split->phase_ns[PHASE_BUILDS] - split->phase_ns[PHASE_STARTUP]) /
+           LEAST_SHARE;
+}
+
+static const char *share_of(const struct scope *scope, uint64_t ns)
+{
+    return words_intern("%s of %s", units_share(ns, scope->split->wall_ns).text,
+                        scope->loop ? "each iteration" : "the time");
+}
+
+/* Time that another queue hides gains nothing. */
+static void offer_kernel(struct next_step *best, const struct profile *profile,
+                         const struct scope *scope)
+{
+    const struct command_row *top = profile->kernels->len ? profile->kernels->pdata[0] : NULL;
+    const char *name = top ? top->name : NULL;
+    uint64_t ns = top && !scope->loop ? tally_estimate_ns(&top->tally) : 0;
+    for (guint i = 0; scope->loop && i < scope->loop->parts->len; i++) {
+        const struct loop_part *part = scope->loop->parts->pdata[i];
+        uint64_t part_ns =
+            scope->loop->measured * (scope->loop->has_path ? part->path_ns : part->ns);
+        if (part->kind == WORK_KERNEL && part_ns > ns) {
+            name = part->name;
+            ns = part_ns;
+        }
+    }
+    ns = MIN(ns, scope->bound.ns[BOUND_DEVICE]);
+    if (scope->bound.from_waits)
+        next_step_offer(best, "device-times", next_step_guess(scope->bound.ns[BOUND_DEVICE]),
+                        "Record the run with 'ocltrace run --timing all', to see which commands "
+                        "the host waits for.");
+    else if (ns)
+        next_step_offer(best, "faster-kernel", next_step_guess(ns),
+                        "Make %s faster, which takes %s. 'ocltrace run --capture %s' stores a "
+                        "launch for 'ocltrace replay' to tune.",
+                        name, share_of(scope, ns), words_shell(name));
+}
+
+static void offer_transfers(struct next_step *best, const struct scope *scope)
+{
+    uint64_t ns = scope->bound.ns[BOUND_TRANSFERS];
+    next_step_offer(best, "fewer-transfers", next_step_guess(ns),
+                    "Keep data on the device, and move only what has changed: transfers take %s.",
+                    share_of(scope, ns));
+}
+
+static void offer_launch_rate(struct next_step *best, const struct scope *scope)
+{
+    const uint64_t *phase_ns = scope->split->phase_ns;
+    uint64_t ns = scope->bound.ns[BOUND_LAUNCH_RATE];
+    if (phase_ns[PHASE_WAITS] > phase_ns[PHASE_ENQUEUES])
+        next_step_offer(best, "fewer-waits", next_step_guess(ns),
+                        "Wait less often, by enqueueing more between blocking calls: for %s the "
+                        "host waits while no command runs.",
+                        share_of(scope, phase_ns[PHASE_WAITS]));
+    else
+        next_step_offer(
+            best, "fewer-launches", next_step_guess(ns),
+            "Do the work in fewer and larger commands, by merging kernels or batching%s: "
+            "short ones take %s.",
+            phase_ns[PHASE_WAITS] > phase_ns[PHASE_ENQUEUES] / 2 ? ", and wait less often" : "",
+            share_of(scope, ns));
+}
+
+static void offer_host(struct next_step *best, const struct scope *scope)
+{
+    const uint64_t *phase_ns = scope->split->phase_ns;
+    next_step_offer(best, "host-code", next_step_guess(phase_ns[PHASE_HOST]),
+                    "Shorten the program's own code, or let commands run meanwhile: it takes %s. "
+                    "'ocltrace run --stacks' shows where the idle gaps are.",
+                    share_of(scope, phase_ns[PHASE_HOST]));
+    if (!scope->loop)
+        return;
+    next_step_offer(best, "objects-once", next_step_guess(phase_ns[PHASE_OTHER_CALLS]),
+                    "Make buffers and other objects once, before the loop: making and releasing "
+                    "them takes %s.",
+                    share_of(scope, phase_ns[PHASE_OTHER_CALLS]));
+    next_step_offer(best, "build-once", phase_ns[PHASE_BUILDS],
+                    "Build programs and make kernels once, before the loop: that takes %s.",
+                    share_of(scope, phase_ns[PHASE_BUILDS]));
+}
+
+/* Builds that bind a run are seldom cached ones. Lesser ones may be. */
+static void offer_cache(struct next_step *best, const struct profile *profile, bool is_bound)
+{
+    uint64_t ns = 0, set_up_ns = profile->split.phase_ns[PHASE_BUILDS];
+    EACH_PTR(const struct build_group, group, profile->build_groups.list) {
+        const struct program *program = group->first.build->program;
+        if (group->first.build->status == BUILD_SUCCESS)
+            ns += program && g_str_equal(program->origin, "binary") ? group->first_launch_ns
+                                                                    : group->total_ns;
+    }
+    if (profile->loop)
+        set_up_ns -= MIN(profile->loop->split.phase_ns[PHASE_BUILDS], set_up_ns);
+    ns = MIN(ns, set_up_ns);
+    next_step_offer(best, "cache-builds", is_bound ? ns / 2 : next_step_guess(ns),
+                    "Run it again, since most drivers cache what they compile. If that still takes "
+                    "%s, have the program store its binaries and load those.",
+                    units_time(ns).text);
 }
 
 void next_step_finish(const struct profile *profile, struct next_step *best)
 {
-    if (best->worth_ns < next_step_least_ns(profile) || profile_sickest(profile))
+    const struct loop *loop = profile->loop;
+    const struct scope whole = {NULL, &profile->split, bound_of(profile)};
+    const struct scope scope =
+        loop ? (struct scope){loop, &loop->split, bound_of_loop(loop)} : whole;
+    if (profile->devices->len) {
+        offer_kernel(best, profile, &scope);
+        offer_transfers(best, &scope);
+        offer_launch_rate(best, &scope);
+        offer_host(best, &scope);
+    }
+    if (profile->devices->len && whole.bound.kind == BOUND_HOST)
+        offer_host(best, &whole);
+    offer_cache(best, profile, whole.bound.kind == BOUND_BUILDS);
+    if (best->worth_ns < next_step_least_ns(profile) || profile_sickest(profile) ||
+        profile->failed_builds)
         *best = (struct next_step){0};
 }
 

@@ -62,15 +62,16 @@ void summary_print(const struct page *page)
 {
     FILE *out = page->out;
     const struct profile *profile = page->profile;
-    if (profile->call_count) {
+    if (profile->call_count || profile->range) {
         text_paragraph(out, 0, "%s", summary_subject(profile));
         fputc('\n', out);
     }
     text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
     print_step(out, &page->step);
     print_warnings(out, profile, NULL);
-    if (profile->devices->len || profile->builds->len)
+    if (profile->devices->len || profile->builds->len || profile->range)
         print_split(out, profile);
+    section_loop(page);
     section_kernels(page);
     section_limits(page);
     section_kernel_sizes(page);
@@ -90,6 +91,9 @@ void summary_print_brief(FILE *out, const struct profile *profile)
     if (profile->devices->len && !profile_sickest(profile)) {
         fputc('\n', out);
         text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
+        struct next_step step = {0};
+        next_step_finish(profile, &step);
+        print_step(out, &step);
     }
     if (!profile_sickest(profile))
         print_warnings(out, profile, "build-failed");

@@ -16,6 +16,7 @@ struct page {
     const struct traffic *traffic;
 };
 
+void section_loop(const struct page *page);
 void section_kernels(const struct page *page);
 void section_kernel_sizes(const struct page *page);
 void section_limits(const struct page *page);

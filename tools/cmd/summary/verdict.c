@@ -1,6 +1,7 @@
 /* The summary's opening sentences. */
 #include "cmd/summary/summary.h"
 
+#include "cmd/summary/loop_section.h"
 #include "model/bound.h"
 #include "output/ending/story.h"
 #include "output/words.h"
@@ -8,13 +9,6 @@
 #include <inttypes.h>
 
 enum { MOST_RIVALS = 100 };
-
-static const char *const cause_names[BOUND_COUNT] = {
-    [BOUND_DEVICE] = "the device",       [BOUND_TRANSFERS] = "transfers",
-    [BOUND_LAUNCH_RATE] = "launch rate", [BOUND_BUILDS] = "builds",
-    [BOUND_STARTUP] = "start-up",        [BOUND_DRIVER] = "the driver",
-    [BOUND_HOST] = "the host",
-};
 
 static const char *tell_range(const struct time_range *range)
 {
@@ -133,8 +127,7 @@ static const char *explain(const struct profile *profile, const struct bound *bo
     case BOUND_TRANSFERS:
         return explain_transfers(profile);
     case BOUND_LAUNCH_RATE:
-        return words_intern("getting %s short commands through the driver, %s each. Fewer and "
-                            "larger launches, or fewer waits, would help.",
+        return words_intern("getting %s short commands through the driver, %s each.",
                             units_count(bound->commands).text,
                             units_time(bound->ns[BOUND_LAUNCH_RATE] / bound->commands).text);
     case BOUND_BUILDS:
@@ -190,7 +183,8 @@ const char *summary_verdict(const struct profile *profile)
     struct bound bound = bound_of(profile);
     if (!profile->launches)
         words_add(sentences, explain_idleness(profile));
-    if (bound.kind == BOUND_NONE || (!profile->devices->len && !profile->builds->len))
+    if (bound.kind == BOUND_NONE ||
+        (!profile->devices->len && !profile->builds->len && !profile->range))
         return words_paragraph(sentences);
 
     uint64_t wall_ns = profile->split.wall_ns, ns = bound.ns[bound.kind];
@@ -198,12 +192,16 @@ const char *summary_verdict(const struct profile *profile)
     struct tally work = profile_all_work(profile);
     bool is_estimate = work.estimated_count || padding_matters(tally_doubt_ns(&work), ns);
     words_addf(sentences, "Bound by %s: %s%s of the %stime (%s%s) was spent %s",
-               cause_names[bound.kind], is_estimate ? "about " : "", units_share(ns, wall_ns).text,
+               bound_title(bound.kind), is_estimate ? "about " : "", units_share(ns, wall_ns).text,
                profile->is_partial ? "recorded " : "", units_time(ns).text,
                processes > 1 ? words_intern(", over %zu processes", processes) : "",
                explain(profile, &bound));
-    if (bound.runner_up != BOUND_NONE && bound.ns[bound.runner_up] >= ns / 2)
-        words_addf(sentences, "Close behind: %s, with %s.", cause_names[bound.runner_up],
+    enum bound_kind of_loop = profile->loop ? bound_of_loop(profile->loop).kind : BOUND_NONE;
+    if (bound.runner_up != BOUND_NONE && bound.runner_up != of_loop &&
+        bound.ns[bound.runner_up] >= ns / 2)
+        words_addf(sentences, "Close behind: %s, with %s.", bound_title(bound.runner_up),
                    units_share(bound.ns[bound.runner_up], wall_ns).text);
+    if (profile->loop)
+        words_add(sentences, loop_verdict(profile->loop, of_loop == bound.kind));
     return words_paragraph(sentences);
 }

@@ -1,0 +1,293 @@
+#include "model/loop/figures.h"
+
+enum {
+    MAIN_SHARE = 3,     /* the main loop is at least one part in so many of the work */
+    RECURRING = 8,      /* builds belong to a loop that has one in so many iterations */
+    NOTABLE_SHARE = 10, /* of the device time, for a part's doubt to be the loop's */
+};
+
+static uint64_t whole_number(double number)
+{
+    return (uint64_t)CLAMP(number + 0.5, 0, 1e18);
+}
+
+static struct time_split split_within(struct loop_setting setting, struct span span)
+{
+    struct coverage_result covered = {0};
+    span = span_overlap(span, setting.recorded);
+    coverage_within(setting.phases, span, covered.level_ns);
+    return time_split_of_levels(&covered, setting.figures->process.has_untimed_kernel,
+                                span_length(span));
+}
+
+static void scale(struct time_split *split, uint64_t wall_ns)
+{
+    double factor = (double)wall_ns / (double)MAX(split->wall_ns, 1);
+    split->wall_ns = 0;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        split->wall_ns += split->phase_ns[phase] =
+            whole_number(factor * (double)split->phase_ns[phase]);
+}
+
+static void take_away(struct time_split *from, enum phase phase, uint64_t ns)
+{
+    ns = MIN(ns, from->phase_ns[phase]);
+    from->phase_ns[phase] -= ns;
+    from->wall_ns -= ns;
+}
+
+static void subtract(struct time_split *from, struct time_split part)
+{
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        take_away(from, phase, part.phase_ns[phase]);
+}
+
+static void move_to_set_up(struct loop *loop, enum phase phase, uint64_t ns)
+{
+    ns = MIN(ns, loop->split.phase_ns[phase]);
+    take_away(&loop->split, phase, ns);
+    loop->before.phase_ns[phase] += ns;
+    loop->before.wall_ns += ns;
+}
+
+static uint64_t command_time(const struct time_split *split)
+{
+    return split->phase_ns[PHASE_KERNELS] + split->phase_ns[PHASE_TRANSFERS] +
+           split->phase_ns[PHASE_ENQUEUES] + split->phase_ns[PHASE_WAITS];
+}
+
+static uint64_t lone_builds_ns(const struct loop *loop, struct loop_setting setting)
+{
+    uint64_t count = 0, ns = 0;
+    EACH_PTR(const struct build, build, setting.walk->catalog->builds) {
+        count += span_holds(loop->span, build->start_ns);
+        ns += span_holds(loop->span, build->start_ns) ? build->duration_ns : 0;
+    }
+    EACH_ROW(const struct compile_stall, stall, &setting.figures->compiles.stalls)
+        ns += span_length(span_overlap(stall->span, loop->span));
+    return count * RECURRING < loop->measured ? ns : 0;
+}
+
+/* Most of a run's spans lie in the loop, so it is quicker to take the rest from the whole. */
+static bool split_time(struct loop *loop, const struct loop_finder *finder,
+                       struct loop_setting setting)
+{
+    const struct process_figures *process = &setting.figures->process;
+    struct time_split whole = time_split_of_levels(&process->phases, process->has_untimed_kernel,
+                                                   span_length(setting.recorded));
+    struct span sharp = coverage_sharp_part(setting.phases, loop->span);
+    loop->before = split_within(setting, (struct span){INT64_MIN, sharp.start_ns});
+    loop->split = whole;
+    subtract(&loop->split, loop->before);
+    subtract(&loop->split, split_within(setting, (struct span){sharp.end_ns, INT64_MAX}));
+    scale(&loop->split, span_length(loop->span));
+    scale(&loop->before,
+          span_length((struct span){setting.recorded.start_ns, loop->span.start_ns}));
+    move_to_set_up(loop, PHASE_TRACER, UINT64_MAX);
+    move_to_set_up(loop, PHASE_BUILDS, lone_builds_ns(loop, setting));
+    int64_t active_ns = (int64_t)span_length(finder->active) - finder->built_ns;
+    return command_time(&loop->split) >= command_time(&whole) / MAIN_SHARE ||
+           streak_time(finder->longest) >= active_ns / MAIN_SHARE;
+}
+
+/* The commands that sampling passed over are given the time of those that it did not. */
+static struct loop_part part_of(struct loop *loop, const struct command_type *type,
+                                const struct streak_sums *sums)
+{
+    double iterations = (double)loop->measured, count = (double)sums->count / iterations;
+    double each_ns = sums->timed ? sums->ns / sums->weight : command_type_ns(type);
+    bool is_launch = type->kind == WORK_KERNEL || type->kind == WORK_REPLAY;
+    uint64_t known = type->weight > 0 ? sums->count : 0;
+    loop->commands.all += sums->count;
+    loop->commands.known += known;
+    if (is_launch) {
+        loop->commands.launches += sums->count;
+        loop->commands.known_launches += known;
+        loop->commands.launches_ns += whole_number(each_ns * (double)sums->count);
+    }
+    if (type->kind != WORK_OTHER)
+        time_split_credit(&loop->split, is_launch ? PHASE_KERNELS : PHASE_TRANSFERS,
+                          whole_number(each_ns * (double)(sums->count - sums->timed)));
+    return (struct loop_part){
+        type->name,
+        type->kind,
+        type->direction,
+        sums->queue,
+        .is_timed = known > 0,
+        .is_estimate =
+            known && (sums->timed < sums->count ||
+                      padding_matters(whole_number(type->doubt_ns), whole_number(type->ns))),
+        .count = count,
+        .blocking = (double)sums->blocking / iterations,
+        .bytes = whole_number((double)sums->bytes / iterations),
+        .ns = type->kind == WORK_OTHER ? 0 : whole_number(each_ns * count),
+    };
+}
+
+static int most_time_first(const void *a, const void *b)
+{
+    const struct loop_part *first = *(void *const *)a, *second = *(void *const *)b;
+    return ORDER(second->ns, first->ns) ?: ORDER(second->count, first->count);
+}
+
+static void add_parts(struct loop *loop, struct pool *pool, const struct loop_finder *finder)
+{
+    const struct streak *streak = finder->longest;
+    for (uint32_t number = 0; number < streak->sums->len; number++) {
+        if (!streak->sums->pdata[number])
+            continue;
+        struct loop_part part =
+            part_of(loop, finder->history->types->pdata[number], streak->sums->pdata[number]);
+        if (streak->path)
+            part.path_ns =
+                whole_number((double)part.ns * critical_path_share(streak->path, number));
+        g_ptr_array_add(loop->parts, POOL_COPY(pool, &part));
+    }
+    g_ptr_array_sort(loop->parts, most_time_first);
+}
+
+static uint64_t busy_ns(const struct loop *loop)
+{
+    return loop->split.phase_ns[PHASE_KERNELS] + loop->split.phase_ns[PHASE_TRANSFERS];
+}
+
+/* What the parts on the path leave of an iteration is gaps, shared out as they were in the sample.
+ */
+static void set_pace(struct loop *loop)
+{
+    const struct loop_part *first = loop->parts->pdata[0];
+    uint64_t iterations = loop->measured;
+    uint64_t path_ns = 0, gaps_ns = loop->path_host_ns + loop->path_launch_ns;
+    bool lacks_times = false;
+    loop->iteration_ns = loop->split.wall_ns / iterations;
+    EACH_PTR(const struct loop_part, part, loop->parts) {
+        path_ns += part->path_ns;
+        lacks_times |= !part->is_timed && part->kind != WORK_OTHER;
+        loop->has_queues |= !part->queue || part->queue != first->queue;
+        loop->is_estimate |=
+            part->is_estimate && part->ns > busy_ns(loop) / iterations / NOTABLE_SHARE;
+    }
+    loop->best_ns = lacks_times ? 0 : busy_ns(loop) / iterations;
+    loop->has_path &= !lacks_times;
+    uint64_t left_ns = loop->iteration_ns - MIN(path_ns, loop->iteration_ns);
+    loop->path_host_ns = MIN(left_ns, whole_number((double)left_ns * (double)loop->path_host_ns /
+                                                   (double)MAX(gaps_ns, 1)));
+    loop->path_launch_ns = left_ns - loop->path_host_ns;
+}
+
+/* Threads that run side by side begin their iterations in bursts, so a piece holds several. */
+static void add_paces(struct loop *loop, const struct streak *streak)
+{
+    uint64_t step = streak->threads > 1 ? 2 * streak->threads / streak->stride + 1 : 1;
+    for (uint64_t i = step; streak->has_marks && i <= streak->measured / streak->stride;
+         i += step) {
+        uint64_t ns =
+            (uint64_t)(streak->marks[i] - streak->marks[i - step]) / (step * streak->stride);
+        g_array_append_val(loop->paces, ns);
+    }
+}
+
+struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
+                      struct loop_setting setting)
+{
+    const struct streak *streak = finder->longest;
+    if (!streak || !streak->measured)
+        return NULL;
+    struct loop loop = {setting.walk->process,
+                        streak->span,
+                        streak->example,
+                        .iterations = streak->warm_up + streak->measured + 1,
+                        streak->warm_up,
+                        streak->threads,
+                        .measured = streak->measured,
+                        .has_path = streak->path != NULL,
+                        .path_host_ns = streak->path ? streak->path->host_ns : 0,
+                        .path_launch_ns = streak->path ? streak->path->launch_ns : 0};
+    if (!split_time(&loop, finder, setting) || loop.split.wall_ns < loop.measured)
+        return NULL;
+    if (streak->is_drained)
+        scale(&loop.split, loop.split.wall_ns - loop.split.wall_ns / (loop.measured + 1));
+    else
+        loop.span.end_ns += (int64_t)(loop.split.wall_ns / loop.measured);
+    loop.span.end_ns = MIN(loop.span.end_ns, setting.recorded.end_ns);
+    loop.after = split_within(setting, (struct span){loop.span.end_ns, INT64_MAX});
+    loop.parts = pool_list(pool);
+    loop.paces = POOL_ARRAY(pool, uint64_t);
+    add_parts(&loop, pool, finder);
+    add_paces(&loop, streak);
+    set_pace(&loop);
+    return POOL_COPY(pool, &loop);
+}
+
+/* What the totals have of a part's commands. */
+static struct command_figures total_of(const struct loop_part *part, const struct walk *walk)
+{
+    struct command_figures total = {.first_ns = INT64_MAX, .last_ns = INT64_MIN};
+    EACH_ROW(const struct command_figures, row, &walk->totals->figures.commands) {
+        const struct kernel *kernel =
+            catalog_kernel(walk->catalog, row->key.kernel_id & ~(uint64_t)FIGURES_MORE_KERNELS);
+        const struct ocltrace_function *function =
+            ocltrace_function(walk->facts, (unsigned)row->key.function);
+        const char *name = kernel ? kernel->name : function ? function->name : "";
+        if (row->key.direction != part->direction || !g_str_equal(name, part->name))
+            continue;
+        total.tally.count += row->tally.count;
+        total.first_ns = MIN(total.first_ns, row->first_ns);
+        total.last_ns = MAX(total.last_ns, row->last_ns);
+    }
+    return total;
+}
+
+/* The time outside the loop is taken to be of the kinds that set-up and clean-up are made of. */
+static struct time_split split_of_totals(const struct loop *loop, struct time_split split)
+{
+    static const enum phase outer[] = {PHASE_STARTUP, PHASE_BUILDS, PHASE_HOST, PHASE_OTHER_CALLS};
+    subtract(&split, loop->before);
+    for (size_t i = 0; i < G_N_ELEMENTS(outer); i++)
+        take_away(&split, outer[i], split.wall_ns - MIN(split.wall_ns, span_length(loop->span)));
+    scale(&split, span_length(loop->span));
+    take_away(&split, PHASE_TRACER, UINT64_MAX);
+    return split;
+}
+
+static void multiply(struct command_counts *counts, double factor)
+{
+    uint64_t *all[] = {&counts->all, &counts->known, &counts->launches, &counts->known_launches,
+                       &counts->launches_ns};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        *all[i] = whole_number(factor * (double)*all[i]);
+}
+
+bool loop_extrapolate(struct loop *loop, const struct walk *of_totals, struct time_split whole,
+                      bool has_start)
+{
+    const struct loop_part *regular = loop->parts->pdata[0];
+    double commands = 0, each = (double)loop->commands.all / (double)loop->measured;
+    EACH_PTR(const struct loop_part, part, loop->parts)
+        regular = regular->count < 1 && part->count > regular->count ? part : regular;
+    EACH_ROW(const struct command_figures, row, &of_totals->totals->figures.commands)
+        commands += (double)row->tally.count;
+    struct command_figures total = total_of(regular, of_totals);
+    uint64_t iterations = whole_number((double)total.tally.count / regular->count);
+    if (ABS((double)iterations * each - commands) > commands / 4)
+        return false;
+    if (iterations <= loop->iterations + 1)
+        return true;
+
+    if (!has_start) {
+        loop->span.start_ns = total.first_ns;
+        loop->warm_up = 0;
+        loop->before = (struct time_split){0};
+    }
+    loop->span.end_ns = total.last_ns;
+    loop->after = (struct time_split){0};
+    loop->split = split_of_totals(loop, whole);
+    loop->iterations = iterations;
+    loop->is_sample = true;
+    loop->has_path = false;
+    g_array_set_size(loop->paces, 0);
+    multiply(&loop->commands, (double)(iterations - loop->warm_up - 1) / (double)loop->measured);
+    loop->measured = iterations - loop->warm_up - 1;
+    set_pace(loop);
+    return loop->iteration_ns > 0;
+}
