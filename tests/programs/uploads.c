@@ -165,11 +165,12 @@ static void gated(void)
     }
 }
 
-/* So many buffers of different sizes, which are all kept. */
+/* Two buffers of each of so many sizes, which are all kept. */
 static void many(void)
 {
     for (size_t size = 1; size <= (size_t)mode_number; size++)
-        MUST(!clCreateBuffer(rig.context, CL_MEM_COPY_HOST_PTR, size, table, NULL));
+        for (int i = 0; i < 2; i++)
+            MUST(!clCreateBuffer(rig.context, CL_MEM_COPY_HOST_PTR, size, table, NULL));
 }
 
 int main(int argc, char **argv)

@@ -23,7 +23,8 @@ static uint64_t most_worth(const struct traffic *traffic)
     EACH_PTR(const struct traffic_row, row, traffic->rows) {
         const struct traffic_flow *flow = &row->flows[TRAFFIC_TO_DEVICE];
         if (flow->count >= NEEDLESS_FEWEST &&
-            (row->has_data || flow->bytes >= NEEDLESS_FEWEST * NEEDLESS_SMALLEST_SUSPECT))
+            (row->has_data ||
+             MAX(row->size, flow->bytes / flow->count) >= NEEDLESS_SMALLEST_SUSPECT))
             ns += worth_of(traffic_ns(flow), row->has_data);
     }
     return ns;

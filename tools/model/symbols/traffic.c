@@ -8,7 +8,6 @@
 enum {
     MOST_SEPARATE = 256, /* rows of a process, after which like objects share one at any time */
     MOST_KINDS = 4096,
-    MOST_MEMBERS = 1 << 16,
     MOST_ROWS = 1 << 16,
 };
 
@@ -16,7 +15,6 @@ struct seat {
     struct traffic_row row; /* first, so that either pointer converts to the other */
     struct kind *kind;
     struct seat *next_free;
-    uint64_t holders;
 };
 
 /* Objects that are alike. */
@@ -25,6 +23,7 @@ struct kind {
         uint64_t type, size, stack;
     } key;
     struct seat *free, *newest;
+    uint64_t shared_up_to; /* once its objects share the newest row: the highest of their numbers */
 };
 
 struct member {
@@ -70,29 +69,25 @@ static struct seat *others(struct traffic *traffic, const struct walk *walk)
 }
 
 /* NULL past the limits. */
-static struct seat *find_seat(struct traffic *traffic, const struct walk *walk,
-                              const struct object *object)
+static struct kind *kind_of(struct traffic *traffic, const struct object *object)
 {
-    struct traffic_reading *reading = traffic->reading;
+    struct table *kinds = &traffic->reading->kinds;
     struct kind wanted = {.key = {object->type, object->size, object->stack}};
-    struct kind *kind = table_find(&reading->kinds, &wanted.key);
-    bool is_full = traffic->rows->len >= MOST_ROWS;
-    if (!kind && (is_full || reading->kinds.count == MOST_KINDS))
-        return NULL;
-    if (!kind) {
-        table_add(&reading->kinds, kind = g_memdup2(&wanted, sizeof wanted));
-    } else if (kind->free) {
-        struct seat *seat = kind->free;
-        kind->free = seat->next_free;
-        return seat;
-    } else if (is_full || traffic->rows->len - reading->first_row >= MOST_SEPARATE) {
-        return kind->newest;
-    }
+    struct kind *kind = table_find(kinds, &wanted.key);
+    if (!kind && traffic->rows->len < MOST_ROWS && kinds->count < MOST_KINDS)
+        table_add(kinds, kind = g_memdup2(&wanted, sizeof wanted));
+    return kind;
+}
+
+static struct seat *new_seat(struct traffic *traffic, struct kind *kind,
+                             const struct object *object)
+{
+    const struct walk *walk = traffic->reading->walk;
     struct traffic_row row = {string_intern(object->name),
                               object->creator ? string_intern(object->creator->name) : NULL,
                               stacks_find(traffic->stacks, walk->facts, object->stack),
                               walk->process,
-                              reading->has_data,
+                              traffic->reading->has_data,
                               object->created_ns,
                               .size = object->size};
     return kind->newest = add_seat(traffic, row, kind);
@@ -101,18 +96,23 @@ static struct seat *find_seat(struct traffic *traffic, const struct walk *walk,
 static struct traffic_row *row_of(struct traffic *traffic, const struct walk *walk,
                                   const struct object *object)
 {
-    struct table *members = &traffic->reading->members;
-    const struct member *member = object ? table_find(members, &object->handle) : NULL;
+    struct traffic_reading *reading = traffic->reading;
+    const struct member *member = object ? table_find(&reading->members, &object->handle) : NULL;
     if (member)
         return &member->seat->row;
-    struct seat *seat = object && object->references && members->count < MOST_MEMBERS
-                            ? find_seat(traffic, walk, object)
-                            : NULL;
-    if (!seat)
+    struct kind *kind = object && object->references ? kind_of(traffic, object) : NULL;
+    if (!kind)
         return &others(traffic, walk)->row;
+    bool is_crowded = traffic->rows->len >= MIN(MOST_ROWS, reading->first_row + MOST_SEPARATE);
+    if (kind->shared_up_to || (is_crowded && kind->newest && !kind->free)) {
+        kind->newest->row.objects += object->number > kind->shared_up_to;
+        kind->shared_up_to = MAX(kind->shared_up_to, object->number);
+        return &kind->newest->row;
+    }
+    struct seat *seat = kind->free ?: new_seat(traffic, kind, object);
+    kind->free = seat->next_free;
     seat->row.objects++;
-    seat->holders++;
-    table_add(members, NEW(member, object->handle, seat));
+    table_add(&reading->members, NEW(member, object->handle, seat));
     return &seat->row;
 }
 
@@ -129,7 +129,7 @@ static void released(struct object *object, const struct ocltrace_call *call, vo
         return;
     g_autofree struct member *member = table_take(&reading->members, &object->handle);
     struct seat *seat = member ? member->seat : NULL;
-    if (seat && !--seat->holders) {
+    if (seat) {
         seat->next_free = seat->kind->free;
         seat->kind->free = seat;
     }
