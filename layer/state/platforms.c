@@ -63,7 +63,10 @@ static struct platform *describe(struct loader *loader, cl_platform_id handle, c
     if (index)
         note_number(&note, "index", *index);
     description_add(&note, query, fields, COUNT_OF(fields));
-    note_text(&note, "library", keep_driver(handle));
+    const char *library = keep_driver(handle);
+    note_text(&note, "library", library);
+    if (library)
+        note_number(&note, "dispatch", *(const uintptr_t *)handle);
     char *name = query_copy(query, CL_PLATFORM_NAME, NULL);
 
     lock_take(LOCK_OBJECTS);

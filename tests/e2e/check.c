@@ -294,3 +294,10 @@ TEST_EACH(driver_messages_are_kept_and_change_nothing, 6)
     ck_assert_str_eq(jq_text(finding, "evidence"), "page fault at 0x1f00");
     ck_assert_int_eq(jq_int(finding, "count"), 2);
 }
+
+TEST(a_handle_in_the_place_of_its_address_is_a_fault)
+{
+    json_t *finding = jq_get(findings_of("handle_as_value", NULL, 1), "id=handle-as-value");
+    assert_contains(jq_text(finding, "message"), "argument 0 of sc_add");
+    ck_assert_int_eq(jq_int(finding, "count"), 1);
+}

@@ -250,12 +250,19 @@ static void messages(void)
         MUST(clReleaseContext(context));
 }
 
+static void handle_as_value(void)
+{
+    MUST(clSetKernelArg(rig.kernel, 0, sizeof(cl_mem), rig.counter));
+    MUST(clSetKernelArg(rig.kernel, 0, sizeof(cl_mem), &rig.counter));
+}
+
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
         MODE(well_written),
         MODE(failed_calls),
         MODE(probing),
+        MODE(handle_as_value),
         MODE(failed_build),
         MODE(failed_background_build),
         MODE(build_with_fallback),
