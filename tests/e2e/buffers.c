@@ -61,8 +61,8 @@ TEST_EACH(the_summary_proposes_what_they_cost, 2)
     json_t *step = jq_get(OCLTRACE_JSON("summary", "t.oclt"), "next_step");
     ck_assert_str_eq(jq_text(step, "id"), "redundant-transfer");
     assert_contains(jq_text(step, "message"), _i ? "Stop uploading" : "may be needless");
-    ck_assert_int_ge(jq_sum(OCLTRACE_JSON("check", "t.oclt"), "findings", "cost_ns"), 19 * 30 * MS);
-    ck_assert_int_ge(jq_int(step, "worth_ns"), 19 * 30 * MS / (_i ? 1 : 2));
+    ck_assert_int_ge(jq_sum(OCLTRACE_JSON("check", "t.oclt"), "findings", "cost_ns"), 28 * 29 * MS);
+    ck_assert_int_ge(jq_int(step, "worth_ns"), 28 * 29 * MS / (_i ? 1 : 2));
 }
 
 TEST_EACH(other_needless_transfers_are_found, 4)

@@ -47,7 +47,7 @@ static void enqueued(struct inspection *in, const struct work *work)
 static void finished(struct inspection *in, const struct work *work)
 {
     struct state *state = in->state;
-    if (work->direction == DIRECTION_TO_DEVICE)
+    if (work->kind == WORK_TRANSFER)
         state->model.finished(state->search, in->walk, work);
 }
 

@@ -25,7 +25,8 @@ static uint64_t most_worth(const struct traffic *traffic)
         if (flow->count >= NEEDLESS_FEWEST &&
             (row->has_data ||
              MAX(row->size, flow->bytes / flow->count) >= NEEDLESS_SMALLEST_SUSPECT))
-            ns += worth_of(traffic_ns(flow), row->has_data);
+            ns += worth_of(traffic_ns(flow) + traffic_ns(&row->flows[TRAFFIC_TO_HOST]),
+                           row->has_data);
     }
     return ns;
 }

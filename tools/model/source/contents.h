@@ -8,6 +8,7 @@ struct content {
     uint64_t offset, size;
     uint64_t key;      /* equal for the same bytes, or for those suspected to be; 0 if unknown */
     uint64_t transfer; /* that moved them */
+    uint64_t command;  /* likewise */
     bool was_read;
 };
 

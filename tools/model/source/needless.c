@@ -37,6 +37,9 @@ struct reading {
     struct address {
         uint64_t address, owner, key;
     } addresses[RECENT];
+    struct read {
+        uint64_t command, ns;
+    } reads[RECENT];
     uint64_t released_keys[RECENT];
     uint64_t last_key;
 };
@@ -107,7 +110,7 @@ static struct needless *count(struct reading *reading, enum needless_kind kind,
                               const struct object *object, const struct ocltrace_call *call,
                               uint64_t bytes)
 {
-    uint64_t key[] = {kind, object->size, call->stack, object->stack};
+    uint64_t key[] = {kind, object->size, bytes, call->stack, object->stack};
     if (!span_holds(reading->span, call->start_ns))
         return NULL;
     struct needless *found =
@@ -193,10 +196,8 @@ static void created(struct object *object, const struct ocltrace_call *call, voi
     struct needless *found = was_released(reading, content.key)
                                  ? count(reading, NEEDLESS_CREATION, object, call, object->size)
                                  : NULL;
-    if (found) {
-        found->timed++;
-        found->timed_ns += (uint64_t)(call->end_ns - call->start_ns);
-    }
+    if (found)
+        histogram_add(&found->uploads, (uint64_t)(call->end_ns - call->start_ns), 1);
     contents_learn(&reading->contents, storage, content);
 }
 
@@ -206,6 +207,13 @@ static bool relays(const struct reading *reading, const struct content *known)
     const struct transfer *read = &reading->transfers[known->transfer % RECENT];
     return read->awaited_at && read->id == known->transfer &&
            read->awaited_at == ocltrace_arg_by_name(reading->walk->call, "ptr")->number;
+}
+
+static void add_read(const struct reading *reading, struct needless *found, uint64_t command)
+{
+    const struct read *read = &reading->reads[command % RECENT];
+    if (command && read->command == command)
+        histogram_add(&found->reads, read->ns, 1);
 }
 
 static void judge_upload(struct reading *reading, const struct work *work,
@@ -224,6 +232,8 @@ static void judge_upload(struct reading *reading, const struct work *work,
         found = count(reading, NEEDLESS_CREATION, object, call, work->bytes);
     if (found)
         tags_put(&reading->tags, work, found);
+    if (found && found->key.kind == NEEDLESS_ROUND_TRIP)
+        add_read(reading, found, known->command);
     if (!found || found->key.kind == NEEDLESS_CREATION)
         contents_forget(&reading->contents, storage, content->offset, content->size);
 }
@@ -240,7 +250,7 @@ static bool take_transfer(struct reading *reading, const struct work *work,
                           work->bytes == object->size;
     if (!work->bytes || access->is_host_memory || !(access->is_exact || is_whole_image))
         return false;
-    struct content content = {access->offset, work->bytes,
+    struct content content = {access->offset, work->bytes, .command = work->id,
                               .was_read = work->direction == DIRECTION_TO_HOST};
     if (reading->has_data)
         follow_data(reading, call, access->storage, &content);
@@ -286,20 +296,37 @@ static void enqueued(void *context, const struct walk *walk, const struct work *
 }
 
 /* A call that blocks also costs the driver's delay in returning, but not its wait for its turn. */
-static void finished(void *context, const struct walk *walk, const struct work *work)
+static uint64_t cost_of(const struct work *work)
 {
-    struct reading *reading = ((struct needless_search *)context)->reading;
-    (void)walk;
-    struct needless *found =
-        work->direction == DIRECTION_TO_DEVICE && reading ? tags_take(&reading->tags, work) : NULL;
-    if (!found || work->outcome != WORK_TIMED)
-        return;
     uint64_t host_ns =
         work->blocking
             ? span_length((struct span){work->start_ns, work->call_end_ns})
             : MIN((uint64_t)(work->call_end_ns - work->call_start_ns), LONGEST_ENQUEUE_NS);
-    found->timed++;
-    found->timed_ns += MAX(work->duration_ns, host_ns);
+    return MAX(work->duration_ns, host_ns);
+}
+
+static void finished(void *context, const struct walk *walk, const struct work *work)
+{
+    struct reading *reading = ((struct needless_search *)context)->reading;
+    (void)walk;
+    if (!reading)
+        return;
+    if (work->direction == DIRECTION_TO_HOST && work->outcome == WORK_TIMED)
+        reading->reads[work->id % RECENT] = (struct read){work->id, cost_of(work)};
+    struct needless *found =
+        work->direction == DIRECTION_TO_DEVICE ? tags_take(&reading->tags, work) : NULL;
+    if (found && work->outcome == WORK_TIMED)
+        histogram_add(&found->uploads, cost_of(work), 1);
+}
+
+/* The median leaves out the scheduler's accidents, which storing the data makes more of. A read
+ * with no times is taken to be like its upload. */
+static uint64_t total_cost(const struct needless *found)
+{
+    uint64_t upload_ns =
+        found->uploads.weight ? histogram_percentile(&found->uploads, 50) : found->shortest_call_ns;
+    uint64_t read_ns = found->reads.weight ? histogram_percentile(&found->reads, 50) : upload_ns;
+    return found->count * (upload_ns + (found->key.kind == NEEDLESS_ROUND_TRIP ? read_ns : 0));
 }
 
 /* A call that is not in the trace may have written anything. */
@@ -334,9 +361,10 @@ static void end(void *context, const struct walk *walk)
     if (!reading)
         return;
     EACH_ROW(struct needless, found, &reading->cases) {
-        found->cost_ns = found->count *
-                         (found->timed ? found->timed_ns / found->timed : found->shortest_call_ns);
+        found->cost_ns = total_cost(found);
         search->found(search->context, walk, found);
+        histogram_clear(&found->uploads);
+        histogram_clear(&found->reads);
     }
     table_clear(&reading->index, free);
     array_clear(&reading->cases);

@@ -2,6 +2,7 @@
  * other, the same host address makes an upload a suspect. docs/check.md has the rules. */
 #pragma once
 
+#include "common/model/histogram.h"
 #include "model/time_range.h"
 
 enum {
@@ -15,10 +16,10 @@ enum needless_kind {
     NEEDLESS_CREATION,   /* it was in a buffer that has been released */
 };
 
-/* Those of one kind, from one place, to buffers of one size that were made at one place. */
+/* Those of one kind and size, from one place, to like buffers. */
 struct needless {
     struct {
-        uint64_t kind, size;
+        uint64_t kind, size, transfer_size;
         uint64_t stack, creation_stack; /* ids of notes */
     } key;
     bool is_proved;
@@ -26,9 +27,10 @@ struct needless {
     bool has_others;
     int64_t first_ns;
     uint64_t count, bytes;
-    uint64_t cost_ns; /* of the uploads alone */
+    uint64_t cost_ns; /* of a round trip, both ways */
 
-    uint64_t first_number, timed, timed_ns, shortest_call_ns;
+    uint64_t first_number, shortest_call_ns;
+    struct histogram uploads, reads; /* only until its process ends */
 };
 
 struct needless_search;

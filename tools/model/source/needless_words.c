@@ -25,8 +25,7 @@ const char *needless_advice(const struct needless *needless)
 {
     static const char *const advice[] = {
         [NEEDLESS_UPLOAD] = "Upload it once, and again only when it has changed.",
-        [NEEDLESS_ROUND_TRIP] =
-            "Leave out the upload, and the read too if the host does not need it.",
+        [NEEDLESS_ROUND_TRIP] = "Leave out both, or only the upload if the host needs the data.",
         [NEEDLESS_CREATION] = "Keep the buffer, and use it again.",
     };
     return needless->is_proved ? advice[needless->key.kind]
