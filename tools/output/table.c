@@ -56,6 +56,27 @@ void table_add_row(table *self, const char *const *cells)
     }
 }
 
+guint table_row_count(const table *self)
+{
+    return self->cells->len / self->columns->len;
+}
+
+guint table_column_count(const table *self)
+{
+    return self->columns->len;
+}
+
+bool table_is_numeric(const table *self, guint column)
+{
+    return column_at(self, column)->numeric;
+}
+
+const char *table_cell(const table *self, guint row, guint column)
+{
+    return column_at(self, column)->used ? self->cells->pdata[row * self->columns->len + column]
+                                         : NULL;
+}
+
 /* A clipped column gives up more of its room than one that must show everything. */
 static int spare_room(const struct column *column)
 {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct table table;
@@ -19,6 +20,12 @@ typedef struct table table;
 
 table *table_new(const char *const *titles);
 void table_add_row(table *self, const char *const *cells);
+
+/* For showing it in another way. Row 0 has the titles, and a column that is left out gives NULL. */
+guint table_row_count(const table *self);
+guint table_column_count(const table *self);
+bool table_is_numeric(const table *self, guint column);
+const char *table_cell(const table *self, guint row, guint column);
 
 /* Prints nothing for a table with no rows. */
 void table_print(table *self, FILE *out, int indent);

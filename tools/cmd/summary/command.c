@@ -4,7 +4,6 @@
 #include "cmd/summary/buffer_section.h"
 #include "cmd/summary/idle_section.h"
 #include "cmd/summary/limits_section.h"
-#include "cmd/summary/needless_step.h"
 #include "cmd/summary/sections.h"
 #include "cmd/summary/sites.h"
 #include "output/json.h"
@@ -70,14 +69,6 @@ static void print_json(const struct ocltrace *trace, const struct page *page,
     summary_print_json(stdout, report, page->profile);
 }
 
-static void offer_steps(struct ocltrace *trace, struct page *page)
-{
-    limits_offer(page->limits, &page->step);
-    idle_offer(page->profile, page->idle, &page->step);
-    needless_offer(trace, page->profile, page->traffic, &page->step);
-    next_step_finish(page->profile, &page->step);
-}
-
 /* The profile, which comes first, needs to see what lies outside the range too. */
 static void walk(struct ocltrace *trace, struct consumer *consumers, size_t count)
 {
@@ -116,7 +107,7 @@ static int run(const struct invocation *invocation)
 
     struct page page = {stdout,           profile,      .most_rows = most_rows,
                         .limits = limits, .idle = idle, .traffic = traffic};
-    offer_steps(trace, &page);
+    sections_choose_step(trace, &page);
     bool is_outside = has_range && !profile->processes->len;
     if (is_outside) {
         message_error("the trace has no process in that stretch; without --from and --to, the "

@@ -30,7 +30,7 @@ static bool tells_something(const struct limits_row *row)
            limits_bandwidth(row) || local_memory_of(row) || private_memory_of(row);
 }
 
-static GPtrArray *shown_rows(const struct limits *limits, size_t most_rows)
+GPtrArray *limits_shown_rows(const struct limits *limits, size_t most_rows)
 {
     GPtrArray *shown = g_ptr_array_new();
     EACH_FIRST(struct limits_row, row, limits->rows, most_rows)
@@ -80,7 +80,7 @@ table *limits_table(const struct limits *limits, size_t most_rows)
 {
     table *rows = TABLE("Kernel", "~Device", ">Launch", ">Regs", ">Spills", ">Private", ">Local",
                         ">Occupancy", "Limit", ">Implied", ">Of peak");
-    g_autoptr(GPtrArray) shown = shown_rows(limits, most_rows);
+    g_autoptr(GPtrArray) shown = limits_shown_rows(limits, most_rows);
     EACH_PTR(const struct limits_row, row, shown)
         add_row(rows, limits, row);
     return rows;
@@ -88,7 +88,7 @@ table *limits_table(const struct limits *limits, size_t most_rows)
 
 const char *limits_footnote(const struct limits *limits, size_t most_rows)
 {
-    g_autoptr(GPtrArray) shown = shown_rows(limits, most_rows);
+    g_autoptr(GPtrArray) shown = limits_shown_rows(limits, most_rows);
     g_autoptr(GPtrArray) sentences = g_ptr_array_new(), missing = g_ptr_array_new();
     EACH_PTR(const struct limits_row, row, shown) {
         if (limits_bandwidth(row))
@@ -114,7 +114,7 @@ const char *limits_footnote(const struct limits *limits, size_t most_rows)
 
 void section_limits(const struct page *page)
 {
-    g_autoptr(GPtrArray) shown = shown_rows(page->limits, page->most_rows);
+    g_autoptr(GPtrArray) shown = limits_shown_rows(page->limits, page->most_rows);
     if (!shown->len)
         return;
     g_autoptr(table) rows = limits_table(page->limits, page->most_rows);

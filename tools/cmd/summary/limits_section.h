@@ -12,6 +12,7 @@ void limits_offer(const struct limits *limits, struct next_step *best);
 /* The kernels that take a twentieth of the time, or all for SIZE_MAX. It has no rows if their
  * drivers tell nothing. */
 table *limits_table(const struct limits *limits, size_t most_rows);
+GPtrArray *limits_shown_rows(const struct limits *limits, size_t most_rows); /* a new list */
 const char *limits_footnote(const struct limits *limits, size_t most_rows);
 
 json_t *limits_json(const struct limits *limits);

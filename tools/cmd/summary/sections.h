@@ -16,6 +16,9 @@ struct page {
     const struct traffic *traffic;
 };
 
+/* Fills in the `step`, from finished models. It may read the trace again. */
+void sections_choose_step(struct ocltrace *trace, struct page *page);
+
 void section_loop(const struct page *page);
 void section_kernels(const struct page *page);
 void section_kernel_sizes(const struct page *page);
