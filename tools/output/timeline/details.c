@@ -52,13 +52,26 @@ static const struct label **param_keys(struct details *details,
     return *keys;
 }
 
+/* The inputs of a call that never returned, if the trace has them. */
+static const struct ocltrace_call *unfinished_call(const struct slice *slice)
+{
+    return slice->event || slice->work ? NULL : slice->track->thread->unfinished;
+}
+
 void details_prepare(const struct slice *slice)
 {
     const struct ocltrace_event *event = slice->event;
     if (event && event->kind == OCLTRACE_CALL)
         param_keys(slice->details, event->call.function);
+    if (unfinished_call(slice))
+        param_keys(slice->details, unfinished_call(slice)->function);
     for (size_t i = 0; event && event->kind == OCLTRACE_NOTE && i < event->note.field_count; i++)
         labels_get(slice->details->labels, event->note.fields[i].key);
+}
+
+const struct label *details_queued_key(const struct details *details)
+{
+    return details->keys[KEY_QUEUED];
 }
 
 static void close_value(struct details_writer *writer)
@@ -114,17 +127,31 @@ static void put_size(struct details_writer *writer, enum key key, const uint64_t
     close_word(writer);
 }
 
-static void write_call(struct details_writer *writer, const struct ocltrace_call *call)
+/* The result is the value after the last argument. */
+static void write_values(struct details_writer *writer, const struct ocltrace_call *call,
+                         unsigned count)
 {
     const struct ocltrace_function *function = call->function;
     const struct label **keys = param_keys(writer->details, function);
-    for (unsigned i = 0; i <= function->param_count; i++) {
+    for (unsigned i = 0; i < count; i++) {
         if ((i < function->param_count ? function->params[i] : function->result).wire == WIRE_NONE)
             continue;
         writer->open(writer, keys[i]);
         call_format_value(writer->details->format, writer->out, call, i);
         close_value(writer);
     }
+}
+
+static void write_unfinished(struct details_writer *writer, const struct ocltrace_call *call)
+{
+    if (call)
+        write_values(writer, call, call->function->param_count);
+    put_word(writer, KEY_OUTCOME, "never returned");
+}
+
+static void write_call(struct details_writer *writer, const struct ocltrace_call *call)
+{
+    write_values(writer, call, call->function->param_count + 1);
     if (call->status)
         put_error(writer, call->status);
     if (call->start_ns == call->end_ns)
@@ -192,7 +219,7 @@ void details_write(const struct slice *slice, struct details_writer *writer)
     if (slice->work)
         write_work(writer, slice->work);
     else if (!event)
-        put_word(writer, KEY_OUTCOME, "never returned");
+        write_unfinished(writer, unfinished_call(slice));
     else if (event->kind == OCLTRACE_CALL)
         write_call(writer, &event->call);
     else if (event->kind == OCLTRACE_NOTE)

@@ -19,6 +19,8 @@ struct details *details_new(struct pool *pool, const struct walk *walk, struct l
 /* Announces the slice's keys, for a sink that cannot take a label in the middle of a slice. */
 void details_prepare(const struct slice *slice);
 
+const struct label *details_queued_key(const struct details *details); /* "queued_ns" */
+
 void details_write(const struct slice *slice, struct details_writer *writer);
 
 /* For a sink that wants JSON, {"index":0,"size":8}; for the others, index=0, size=8. */

@@ -23,6 +23,11 @@ static bool take(GArray *lane, struct span span)
 {
     const struct span *spans = (void *)lane->data;
     guint next = 0;
+    if (lane->len && spans[lane->len - 1].start_ns <= span.end_ns) { /* as most are */
+        if (spans[lane->len - 1].end_ns > span.start_ns)
+            return false;
+        next = lane->len;
+    }
     for (guint high = lane->len; next < high;) {
         guint middle = next + (high - next) / 2;
         if (spans[middle].end_ns > span.start_ns)
@@ -32,7 +37,10 @@ static bool take(GArray *lane, struct span span)
     }
     if (next < lane->len && spans[next].start_ns <= span.end_ns)
         return false;
-    g_array_insert_val(lane, next, span);
+    if (next == lane->len)
+        g_array_append_val(lane, span);
+    else
+        g_array_insert_val(lane, next, span);
     if (lane->len > REMEMBERED_SPANS)
         forget_older(lane);
     return true;

@@ -13,6 +13,7 @@
 enum {
     BEYOND_PIDS = 10000000, /* Linux's pids end at 4,194,304 */
     LINK_COMMAND_BITS = 40,
+    RECENT_KERNELS = 128,
 };
 
 /* What lasts for one process. */
@@ -22,6 +23,10 @@ struct current {
     struct tracks *tracks;
     struct details *details;
     const struct label *function_names[OCLTRACE_MAX_FUNCTIONS];
+    struct kernel_name {
+        const struct kernel *kernel;
+        const struct label *label;
+    } kernel_names[RECENT_KERNELS];
     uint64_t memory_bytes;
     int64_t latest_ns;
 };
@@ -105,12 +110,6 @@ static void emit(struct timeline *timeline, struct slice *slice)
     timeline->sink.slice(timeline->sink.context, slice);
 }
 
-static const struct label *name_kernel(struct timeline *timeline, const struct kernel *kernel)
-{
-    return labels_get(&timeline->labels,
-                      timeline->sink.demangles ? demangle(kernel->name) : kernel->name);
-}
-
 static const struct label *name_function(struct timeline *timeline,
                                          const struct ocltrace_function *function)
 {
@@ -118,6 +117,16 @@ static const struct label *name_function(struct timeline *timeline,
     if (!*name)
         *name = labels_get(&timeline->labels, function->name);
     return *name;
+}
+
+static const struct label *name_kernel(struct timeline *timeline, const struct kernel *kernel)
+{
+    struct kernel_name *recent = &timeline->current.kernel_names[kernel->id % RECENT_KERNELS];
+    if (recent->kernel != kernel)
+        *recent = (struct kernel_name){
+            kernel, labels_get(&timeline->labels,
+                               timeline->sink.demangles ? demangle(kernel->name) : kernel->name)};
+    return recent->label;
 }
 
 static uint64_t link_of(const struct timeline *timeline, uint64_t command)
@@ -217,8 +226,8 @@ static void add_open_calls(struct timeline *timeline, const struct walk *walk)
     for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
         const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
         struct slice slice = {.kind = SLICE_CALL, .outcome = "unfinished"};
-        if (!thread->in_call ||
-            !place(timeline, &slice, thread->in_call_since_ns, timeline->current.latest_ns))
+        if (!thread->in_call || !place(timeline, &slice, thread->in_call_since_ns,
+                                       MAX(timeline->current.latest_ns, walk->process->seen_ns)))
             continue;
         slice.name = name_function(timeline, thread->in_call);
         slice.track = tracks_for_thread(timeline->current.tracks, thread);

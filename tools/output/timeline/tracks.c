@@ -18,6 +18,7 @@ struct tracks {
     struct pool *pool;
     GHashTable *threads, *queues;
     struct track *latest_thread, *memory;
+    struct queue *latest_queue;
 };
 
 struct tracks *tracks_new(struct pool *pool, const struct timeline_process *process,
@@ -64,13 +65,16 @@ struct track *tracks_for_memory(struct tracks *tracks)
 
 struct track *tracks_for_command(struct tracks *tracks, const struct work *work, struct span span)
 {
-    struct queue *queue = g_hash_table_lookup(tracks->queues, &work->queue);
+    struct queue *queue = tracks->latest_queue;
+    if (!queue || queue->number != work->queue)
+        queue = g_hash_table_lookup(tracks->queues, &work->queue);
     if (!queue) {
         queue = POOL_NEW(tracks->pool, queue, work->queue,
                          POOL_KEEP(tracks->pool, lanes_new(), g_ptr_array_unref),
                          pool_list(tracks->pool));
         g_hash_table_insert(tracks->queues, &queue->number, queue);
     }
+    tracks->latest_queue = queue;
     unsigned lane = work->outcome == WORK_TIMED ? lanes_place(queue->lanes, span) : 0;
     while (lane >= queue->tracks->len) {
         const struct machine_device *device =
