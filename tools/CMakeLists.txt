@@ -20,12 +20,17 @@ function(tool_requires module)
 endfunction()
 
 # tool_embeds(page_script ${CMAKE_CURRENT_LIST_DIR}/page.js) defines `const char page_script[]`.
-function(tool_embeds symbol path)
-  file(READ ${path} bytes HEX)
+# Several files are joined.
+function(tool_embeds symbol)
+  set(bytes "")
+  foreach(path ${ARGN})
+    file(READ ${path} more HEX)
+    string(APPEND bytes ${more})
+  endforeach()
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.c)
   file(CONFIGURE OUTPUT ${source} CONTENT "const char ${symbol}[] = {${bytes} 0};\n")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   target_sources(ocltrace_tool PRIVATE ${source})
 endfunction()
 

@@ -48,13 +48,14 @@ export class Chromium {
         return result;
     }
 
-    async open(url, { width = 1280, height = 900, scheme = "light" } = {}) {
+    async open(url, { width = 1280, height = 900, scheme = "light", touch = false } = {}) {
+        await this.send("Emulation.setTouchEmulationEnabled", { enabled: touch });
         await this.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
         await this.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: scheme }] });
         await Promise.all([this.#await("Page.loadEventFired"), this.send("Page.navigate", { url })]);
     }
 
-    /** The expression's value, once the page has been painted. */
+    /** The value of an expression, or what a block returns, once the page has been painted. */
     async value(expression) {
         const { result, exceptionDetails } = await this.send("Runtime.evaluate", {
             expression: `new Promise(requestAnimationFrame).then(() => ${expression})`,
@@ -74,6 +75,50 @@ export class Chromium {
 
     mouse(type, x, y, more = {}) {
         return this.send("Input.dispatchMouseEvent", { type, x, y, ...more });
+    }
+
+    type(text) {
+        return this.send("Input.insertText", { text });
+    }
+
+    /** Each step lists where the fingers are. */
+    async touch(...steps) {
+        for (const [i, step] of [...steps, []].entries()) {
+            const type = i === 0 ? "touchStart" : step.length ? "touchMove" : "touchEnd";
+            const touchPoints = step.map(([x, y], id) => ({ x, y, id }));
+            await this.send("Input.dispatchTouchEvent", { type, touchPoints });
+        }
+    }
+
+    async clickAt(x, y) {
+        for (const type of ["mousePressed", "mouseReleased"])
+            await this.mouse(type, x, y, { button: "left", clickCount: 1 });
+    }
+
+    /** The first element that has that text. The click is a real one, so nothing may cover it. */
+    async click(selector, text = "") {
+        await this.clickAt(...await this.value(`{
+            const target = [...document.querySelectorAll(${JSON.stringify(selector)})]
+                .find((each) => each.textContent.includes(${JSON.stringify(text)}));
+            const middle = ([box]) => [box.left + box.width / 2, box.top + box.height / 2];
+            if (!target.contains(document.elementFromPoint(...middle(target.getClientRects()))))
+                target.scrollIntoView({ block: "center" });
+            return middle(target.getClientRects());
+        }`));
+    }
+
+    /** As it shows, with one blank for any white space. */
+    async text(selector) {
+        const text = await this.value(`document.querySelector(${JSON.stringify(selector)}).innerText`);
+        return text.replace(/\s+/g, " ").trim();
+    }
+
+    /** Whether all of the element lies within the window. */
+    shows(selector) {
+        return this.value(`{
+            const box = document.querySelector(${JSON.stringify(selector)}).getBoundingClientRect();
+            return box.height > 0 && box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth;
+        }`);
     }
 
     async stop() {

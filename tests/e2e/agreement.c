@@ -396,9 +396,9 @@ static void read_report_timeline(json_t *found, const char *page)
     json_t *timeline = jq_parse(match_group(page, "id='timeline-data'>([^<]*)"));
     EACH(row, jq_get(timeline, "rows")) {
         EACH(piece, g_str_equal(jq_text(row, "kind"), "queue") ? jq_get(row, "pieces") : NULL) {
-            add(found, "timeline", "commands", "drawn", jq_int(piece, "4"));
-            add(found, "timeline", "commands", "length",
-                jq_int(piece, jq_int(piece, "4") > 1 ? "5" : "1"));
+            json_int_t count = MAX(-jq_int(piece, "2"), 1);
+            add(found, "timeline", "commands", "drawn", count);
+            add(found, "timeline", "commands", "length", jq_int(piece, count > 1 ? "3" : "1"));
         }
     }
 }

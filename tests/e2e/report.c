@@ -1,7 +1,7 @@
 /* The report, as a file. tests/browser has what needs a browser. */
 #include "support/harness.h"
 
-enum { PIECE_LENGTH = 1, PIECE_COUNT = 4, PIECE_TOTAL = 5 };
+enum { PIECE_LENGTH = 1, PIECE_MINUS_COUNT = 2, PIECE_TOTAL = 3 };
 
 static const char *report_of(const char *script, const char *program, const char *argument)
 {
@@ -27,7 +27,8 @@ static json_int_t count_slices(json_t *timeline, const char *kind, json_int_t *t
             continue;
         for (size_t j = 0; j < json_array_size(pieces); j++) {
             json_t *piece = json_array_get(pieces, j);
-            json_int_t slices = json_integer_value(json_array_get(piece, PIECE_COUNT));
+            json_int_t slices =
+                MAX(-json_integer_value(json_array_get(piece, PIECE_MINUS_COUNT)), 1);
             count += slices;
             *total_ns +=
                 json_integer_value(json_array_get(piece, slices > 1 ? PIECE_TOTAL : PIECE_LENGTH));

@@ -1,10 +1,13 @@
 #include "cli/reading.h"
 #include "cmd/audit/judge.h"
 #include "cmd/report/sections.h"
+#include "model/limits.h"
+#include "model/symbols/idle.h"
+#include "model/symbols/traffic.h"
 #include "output/atomic_file.h"
 #include "trace/privacy.h"
 
-enum { KEY_NO_SOURCES = COMMAND_FIRST_LONG_KEY, KEY_WITH_ARGUMENTS };
+enum { KEY_NO_SOURCES = COMMAND_FIRST_LONG_KEY, KEY_WITH_ARGUMENTS, KEY_FROM, KEY_TO };
 
 static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "Where the page goes; - is stdout", 0},
@@ -12,55 +15,73 @@ static const struct argp_option options[] = {
      "Leave out the programs' sources; a build's log may still quote lines of them", 0},
     {"with-arguments", KEY_WITH_ARGUMENTS, NULL, 0,
      "Keep command-line arguments and by-value arguments over 8 bytes, which may be secrets", 0},
+    {"from", KEY_FROM, "TIME", 0,
+     "Start the timeline this long after the run started, such as 1.5s", 0},
+    {"to", KEY_TO, "TIME", 0, "End the timeline there; a shorter one has more detail", 0},
     {0},
 };
 
 static const char *output;
 static bool with_sources = true, with_arguments;
+static struct span window = {0, INT64_MAX};
 
 static void take_option(int key, const char *value)
 {
     if (key == 'o')
         output = value;
+    if (key == KEY_FROM)
+        window.start_ns = command_instant("--from", value);
+    if (key == KEY_TO)
+        window.end_ns = command_instant("--to", value);
     with_sources &= key != KEY_NO_SOURCES;
     with_arguments |= key == KEY_WITH_ARGUMENTS;
 }
 
 static void write_report(struct ocltrace *trace, GString *document)
 {
-    struct profile *profile = profile_new(trace, false);
-    audit *choice = audit_new(profile->machines);
-    struct check *check = check_new();
-    struct lod_timeline *lod = lod_timeline_new();
-    struct timeline_sink sink = lod_timeline_sink(lod);
-    struct timeline *timeline = timeline_new(trace, &sink, TIMELINE_WHOLE);
-    const struct consumer consumers[] = {profile_consumer(profile), check_consumer(check),
-                                         survey_consumer(choice->survey),
-                                         timeline_consumer(timeline)};
+    g_autoptr(pool_owner) pool = pool_new();
+    struct profile *profile = POOL_KEEP(pool, profile_new(trace, false), profile_free);
+    audit *choice = POOL_KEEP(pool, audit_new(profile->machines), audit_free);
+    struct check *check = POOL_KEEP(pool, check_new(), check_free);
+    struct lod_timeline *lod = POOL_KEEP(pool, lod_timeline_new(trace, window), lod_timeline_free);
+    struct limits *limits = POOL_KEEP(pool, limits_new(trace, true), limits_free);
+    struct idle *idle = POOL_KEEP(pool, idle_new(lod->portraits.stacks), idle_free);
+    struct traffic *traffic = POOL_KEEP(pool, traffic_new(lod->portraits.stacks), traffic_free);
+    check_set_clock(check, lod->zero_realtime_ns);
+    struct consumer consumers[] = {[LOD_TIMELINE_CONSUMERS] = profile_consumer(profile),
+                                   check_consumer(check),
+                                   survey_consumer(choice->survey),
+                                   limits_consumer(limits),
+                                   idle_consumer(idle),
+                                   traffic_consumer(traffic)};
+    lod_timeline_consumers(lod, consumers);
     reading_walk(trace, consumers, G_N_ELEMENTS(consumers));
-    timeline_free(timeline);
     profile_finish(profile);
     check_finish(check);
     lod_timeline_finish(lod);
+    limits_finish(limits);
+    idle_finish(idle);
+    traffic_finish(traffic);
 
     verdict_reach(choice, trace, false);
+    struct page answers = {.profile = profile, .limits = limits, .idle = idle, .traffic = traffic};
+    sections_choose_step(trace, &answers);
     g_autoptr(GArray) warnings = timeline_warnings(trace);
     page_write(document, (struct html_page){.profile = profile,
+                                            .answers = &answers,
                                             .audit = choice,
                                             .check = check,
                                             .lod = lod,
                                             .warnings = warnings,
                                             .with_sources = with_sources});
-    lod_timeline_free(lod);
-    check_free(check);
-    audit_free(choice);
-    profile_free(profile);
 }
 
 static int run(const struct invocation *invocation)
 {
     if (!output || !*output)
         command_refuse("say where the page goes, with -o FILE.html");
+    if (window.start_ns > window.end_ns)
+        command_refuse("--from is later than --to");
     struct ocltrace *trace = reading_open(invocation);
     if (!trace)
         return STATUS_TROUBLE;

@@ -1,6 +1,8 @@
 #include "cmd/report/lod_timeline.h"
 
-#include "output/timeline/details.h"
+#include "model/time_range.h"
+#include "output/demangle.h"
+#include "output/safe.h"
 #include "output/timeline/lanes.h"
 #include "trace/string_hash.h"
 
@@ -8,68 +10,83 @@ enum {
     MOST_ROWS = 200, /* no further process is taken in */
     MOST_THREAD_ROWS = 8,
     MOST_QUEUE_ROWS = 24,
-    FINEST_GRAIN_NS = 250,
-    LONGEST_DETAILS = 400,
-    LONGEST_NAME = 200,
+    LONGEST_NAME = 1000,
+
+    MOST_KEPT_NAMES = 1000,
+    MOST_KEPT_FAILURES = 1000,
+    FIRST_STRETCH = 1000, /* the enqueue that starts it; each next one is so many times later */
+    STRETCH_FACTOR = 8,
+    STRETCH_ENQUEUES = 150,
+    STRETCH_CALLS = 1000,
+    MOST_KEPT_COMMANDS = 2000, /* in all stretches, whatever times a trace gives its calls */
 };
 
-static void clear_piece(struct piece *piece)
+/* Names that are made by templates and generators differ at their ends, too. */
+const char *lod_timeline_name(const char *name)
 {
-    g_clear_pointer(&piece->details, g_free);
+    g_autofree char *safe = safe_copy(demangle(name), SAFE_LINE);
+    size_t length = strlen(safe);
+    if (length <= LONGEST_NAME)
+        return string_intern(safe);
+    const char *head_end = g_utf8_find_prev_char(safe, safe + LONGEST_NAME / 2);
+    const char *tail = g_utf8_find_next_char(safe + length - LONGEST_NAME / 2, NULL);
+    g_autofree char *short_name = g_strdup_printf("%.*s…%s", (int)(head_end - safe), safe, tail);
+    return string_intern(short_name);
 }
 
-static void free_row(void *memory)
+enum shade lod_timeline_kernel_shade(const struct profile *profile, const char *name)
 {
-    struct lod_timeline_row *row = memory;
-    EACH_VAL(struct piece, piece, row->pieces)
-        clear_piece(piece);
-    g_array_unref(row->pieces);
-    g_free(row);
+    for (guint i = 0; i < MIN(profile->kernels->len, SHADE_OTHER_KERNEL); i++)
+        if (((const struct command_row *)profile->kernels->pdata[i])->name == name)
+            return i;
+    return SHADE_OTHER_KERNEL;
 }
 
-static const char *clip(GString *text, size_t most)
+int64_t lod_timeline_time(const struct lod_timeline *lod, const struct ocltrace_process *process,
+                          int64_t ns)
 {
-    if (text->len > most) {
-        const char *end = g_utf8_find_prev_char(text->str, text->str + most);
-        g_string_append(g_string_truncate(text, (size_t)(end - text->str)), "…");
-    }
-    return text->str;
+    struct timeline_process placed = {
+        .offset_ns = (int64_t)(process->origin_realtime_ns - lod->zero_realtime_ns)};
+    return timeline_time(&placed, ns);
 }
 
-static const char *intern_name(struct lod_timeline *lod, const char *name)
-{
-    return string_intern(clip(g_string_assign(lod->text, name), LONGEST_NAME));
-}
+/* ---- Rows ---- */
 
 static void take_process(void *context, const struct timeline_process *process)
 {
     struct lod_timeline *lod = context;
-
-    (void)process;
-    lod->current = (struct lod_timeline_process){.is_hidden = lod->rows->len >= MOST_ROWS};
+    lod->current = (struct lod_timeline_process){
+        .is_hidden = lod->pieces.rows->len >= MOST_ROWS,
+        .first_stretch = lod->stretches->len,
+        .stretch_calls = g_array_set_size(lod->current.stretch_calls, 0)};
+    lod->stretch_calls = 0;
     g_hash_table_remove_all(lod->thread_rows);
     lod->hidden_processes += lod->current.is_hidden;
+    if (!lod->current.is_hidden) /* portraits point at its kernels */
+        POOL_KEEP(lod->pool, catalog_ref(process->walk->catalog), catalog_unref);
 }
 
-static struct lod_timeline_row *add_row(struct lod_timeline *lod, const struct track *track,
-                                        const char *name, uint64_t rank)
+static struct piece_row *add_row(struct lod_timeline *lod, const struct track *track,
+                                 const char *name, uint64_t rank)
 {
     const struct timeline_process *process = track->process;
     g_autofree char *title =
         g_strdup_printf("%s, pid %" G_GUINT64_FORMAT, process->name, process->walk->process->pid);
-    struct lod_timeline_row *row =
-        NEW(lod_timeline_row, .kind = track->kind, .process = process->number, .rank = rank,
-            .process_name = intern_name(lod, title),
-            .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece)));
-    row->name = intern_name(lod, name);
-    g_ptr_array_add(lod->rows, row);
-    return row;
+    bool has_device = track->device && rank < UINT64_MAX - 1;
+    return pieces_add_row(&lod->pieces,
+                          (struct piece_row){
+                              .kind = track->kind,
+                              .process = process->walk->process,
+                              .rank = rank,
+                              .process_name = lod_timeline_name(title),
+                              .name = lod_timeline_name(name),
+                              .device = string_intern(has_device ? track->device->id : ""),
+                          });
 }
 
 static void take_track(void *context, struct track *track)
 {
     struct lod_timeline *lod = context;
-
     bool is_thread = track->kind == TRACK_THREAD;
     if (lod->current.is_hidden)
         return;
@@ -79,7 +96,7 @@ static void take_track(void *context, struct track *track)
         track->data = add_row(lod, track, track->lane ? lane : track->name,
                               track->number * LANES_MOST + track->lane);
     } else {
-        struct lod_timeline_row **others = &lod->current.others[track->kind];
+        struct piece_row **others = &lod->current.others[track->kind];
         if (!*others)
             *others = add_row(lod, track, is_thread ? "other threads" : "other queues and lanes",
                               UINT64_MAX - 1);
@@ -89,77 +106,17 @@ static void take_track(void *context, struct track *track)
         g_hash_table_insert(lod->thread_rows, GSIZE_TO_POINTER(track->number), track->data);
 }
 
-/* Returns false if the two must stay apart. `piece` is the later. */
-static bool merge(const struct lod_timeline_row *row, uint64_t grain_ns, struct piece *into,
-                  struct piece *piece)
+/* Own time has a row of its own, where it cannot be merged with calls. */
+static struct piece_row *row_of(struct lod_timeline *lod, const struct slice *slice)
 {
-    bool is_memory = row->kind == TRACK_MEMORY;
-    if (!grain_ns || (!is_memory && MAX(into->longest, piece->longest) >= grain_ns) ||
-        (uint64_t)into->start_ns / grain_ns != (uint64_t)piece->start_ns / grain_ns)
-        return false;
-    into->start_ns = MIN(into->start_ns, piece->start_ns);
-    into->end_ns = MAX(into->end_ns, piece->end_ns);
-    into->count += piece->count;
-    into->failed += piece->failed;
-    into->total = piece->total + (is_memory ? 0 : into->total);
-    if (piece->longest > into->longest) {
-        into->longest = piece->longest;
-        into->name = piece->name;
-        into->shade = piece->shade;
-    }
-    clear_piece(into);
-    clear_piece(piece);
-    return true;
+    if (slice->kind != SLICE_OWN_TIME)
+        return slice->track->data;
+    if (!lod->current.own_time)
+        lod->current.own_time = add_row(lod, slice->track, "ocltrace's own work", UINT64_MAX);
+    return lod->current.own_time;
 }
 
-static int compare_pieces(const void *a, const void *b)
-{
-    int64_t first = ((const struct piece *)a)->start_ns,
-            second = ((const struct piece *)b)->start_ns;
-    return (first > second) - (first < second);
-}
-
-static void compact(struct lod_timeline *lod)
-{
-    lod->piece_count = 0;
-    EACH_PTR(struct lod_timeline_row, row, lod->rows) {
-        g_array_sort(row->pieces, compare_pieces);
-        struct piece *pieces = (void *)row->pieces->data;
-        guint kept = 0;
-        for (guint j = 0; j < row->pieces->len; j++)
-            if (!kept || !merge(row, lod->grain_ns, &pieces[kept - 1], &pieces[j]))
-                pieces[kept++] = pieces[j];
-        g_array_set_size(row->pieces, kept);
-        lod->piece_count += kept;
-    }
-}
-
-/* Leaving a quarter free keeps the work linear. */
-static void make_room(struct lod_timeline *lod)
-{
-    compact(lod);
-    while (lod->piece_count > LOD_TIMELINE_MOST_PIECES / 4 * 3) {
-        lod->grain_ns =
-            lod->grain_ns > INT64_MAX ? UINT64_MAX : MAX(2 * lod->grain_ns, FINEST_GRAIN_NS);
-        compact(lod);
-    }
-}
-
-/* Returns the piece if it stands alone, and otherwise NULL. */
-static struct piece *add_piece(struct lod_timeline *lod, struct lod_timeline_row *row,
-                               struct piece *piece)
-{
-    if (lod->piece_count >= LOD_TIMELINE_MOST_PIECES)
-        make_room(lod);
-    GArray *pieces = row->pieces;
-    lod->end_ns = MAX(lod->end_ns, piece->end_ns);
-    if (pieces->len &&
-        merge(row, lod->grain_ns, &g_array_index(pieces, struct piece, pieces->len - 1), piece))
-        return NULL;
-    lod->piece_count++;
-    g_array_append_vals(pieces, piece, 1);
-    return &g_array_index(pieces, struct piece, pieces->len - 1);
-}
+/* ---- Slices ---- */
 
 static enum shade shade_of(const struct slice *slice)
 {
@@ -172,31 +129,80 @@ static enum shade shade_of(const struct slice *slice)
         return slice->kind == SLICE_TRANSFER  ? SHADE_TRANSFER
                : slice->kind == SLICE_COMMAND ? SHADE_COMMAND
                                               : SHADE_OTHER_KERNEL;
-    if (call->function->action == ACTION_BUILD)
+    const struct ocltrace_function *function = call->function;
+    if (function->action == ACTION_BUILD)
         return SHADE_BUILD;
-    bool waits =
-        call->function->action == ACTION_WAIT || ocltrace_arg_by_role(call, ROLE_BLOCKING)->number;
+    int blocking = function->role_index[ROLE_BLOCKING];
+    bool waits = function->action == ACTION_WAIT || (blocking >= 0 && call->args[blocking].number);
     return waits ? SHADE_WAIT : SHADE_CALL;
 }
 
-static const char *name_of(struct lod_timeline *lod, const struct label *label)
+/* Devices beyond the first few of a name share one. */
+static struct piece_name *name_of(struct lod_timeline *lod, const struct slice *slice)
 {
-
-    while (lod->names->len <= label->id)
-        g_ptr_array_add(lod->names, NULL);
-    if (!lod->names->pdata[label->id])
-        lod->names->pdata[label->id] = (void *)intern_name(lod, label->text->str);
-    return lod->names->pdata[label->id];
+    enum { MOST_DEVICES = 16 };
+    unsigned id = slice->name->id, depth = 0;
+    if (lod->names->len <= id)
+        g_ptr_array_set_size(lod->names, (int)id + 1);
+    struct piece_name *first = lod->names->pdata[id];
+    for (struct piece_name *name = first; name; name = name->next)
+        if (name->device == slice->track->device || ++depth == MOST_DEVICES)
+            return name;
+    const char *own = slice->work && slice->work->kernel ? slice->work->kernel->name : NULL;
+    return lod->names->pdata[id] = POOL_NEW(
+               lod->pool, piece_name, own ? own : string_intern(slice->name->text->str),
+               slice->track->device, first, .keeps_longest = lod->name_count++ < MOST_KEPT_NAMES);
 }
 
-/* Own time has a row of its own, where it cannot be merged with calls. */
-static struct lod_timeline_row *row_of(struct lod_timeline *lod, const struct slice *slice)
+static bool call_is_in_stretch(struct lod_timeline *lod, const struct slice *slice)
 {
-    if (slice->kind != SLICE_OWN_TIME)
-        return slice->track->data;
-    if (!lod->current.own_time)
-        lod->current.own_time = add_row(lod, slice->track, "ocltrace's own work", UINT64_MAX);
-    return lod->current.own_time;
+    GArray *calls = lod->current.stretch_calls;
+    if (slice->link && ++lod->enqueue_count == lod->next_stretch) {
+        lod->next_stretch *= STRETCH_FACTOR;
+        lod->stretch_calls = STRETCH_CALLS;
+        lod->stretch_enqueues = STRETCH_ENQUEUES;
+        g_array_append_vals(calls, &(struct span){slice->event->call.start_ns, 0}, 1);
+        g_array_append_vals(lod->stretches, &(struct span){INT64_MAX, 0}, 1);
+    }
+    if (!lod->stretch_calls)
+        return false;
+    lod->stretch_calls--;
+    if (slice->link) {
+        g_array_index(calls, struct span, calls->len - 1).end_ns = slice->event->call.start_ns;
+        if (!--lod->stretch_enqueues)
+            lod->stretch_calls = 0;
+    }
+    return true;
+}
+
+static void extend(struct span *span, const struct slice *slice)
+{
+    *span = (struct span){MIN(span->start_ns, slice->start_ns), MAX(span->end_ns, slice->end_ns)};
+}
+
+static bool command_is_in_stretch(struct lod_timeline *lod, const struct slice *slice)
+{
+    const GArray *calls = lod->current.stretch_calls;
+    for (guint i = calls->len; i-- > 0;) {
+        struct span span = g_array_index(calls, struct span, i);
+        if (slice->work->call_start_ns < span.start_ns)
+            continue;
+        if (slice->work->call_start_ns > span.end_ns || lod->kept_commands == MOST_KEPT_COMMANDS)
+            return false;
+        lod->kept_commands++;
+        extend(&g_array_index(lod->stretches, struct span, lod->current.first_stretch + i), slice);
+        return true;
+    }
+    return false;
+}
+
+static bool must_keep(struct lod_timeline *lod, const struct slice *slice, enum shade shade)
+{
+    bool is_in_stretch = slice->work                 ? command_is_in_stretch(lod, slice)
+                         : slice->kind == SLICE_CALL ? call_is_in_stretch(lod, slice)
+                                                     : false;
+    return is_in_stretch ||
+           (shade == SHADE_FAILED && lod->kept_failures[!slice->work]++ < MOST_KEPT_FAILURES);
 }
 
 static void take_slice(void *context, const struct slice *slice)
@@ -205,81 +211,86 @@ static void take_slice(void *context, const struct slice *slice)
     if (!slice->track->data || slice->kind == SLICE_MARK)
         return;
     uint64_t length = (uint64_t)(slice->end_ns - slice->start_ns);
+    enum shade shade = shade_of(slice);
+    struct piece_name *name = name_of(lod, slice);
+    bool is_kept = must_keep(lod, slice, shade);
+    bool is_longest = name->keeps_longest && (length > name->longest_ns || !name->longest);
     struct piece model = {.start_ns = slice->start_ns,
                           .end_ns = slice->end_ns,
                           .count = 1,
-                          .failed = slice->has_failed,
                           .total = length,
                           .longest = length,
-                          .name = name_of(lod, slice->name),
-                          .shade = shade_of(slice)};
+                          .failed = shade == SHADE_FAILED,
+                          .is_kept = is_kept || is_longest,
+                          .shade = (uint8_t)shade,
+                          .name = name};
+    extend(&lod->extent, slice);
     if (slice->work && slice->has_duration)
-        lod->work = (struct span){MIN(lod->work.start_ns, slice->start_ns),
-                                  MAX(lod->work.end_ns, slice->end_ns)};
-    struct piece *piece = add_piece(lod, row_of(lod, slice), &model);
+        extend(&lod->work, slice);
+    struct piece *piece = pieces_add(&lod->pieces, row_of(lod, slice), &model);
     if (!piece)
         return;
-    GString *text = g_string_truncate(lod->text, 0);
-    details_append(text, slice);
-    piece->details = g_strdup(clip(text, LONGEST_DETAILS));
-    if (slice->work) {
-        piece->enqueued_ns = timeline_time(slice->track->process, slice->work->call_start_ns);
-        piece->enqueuer =
-            g_hash_table_lookup(lod->thread_rows, GSIZE_TO_POINTER(slice->work->thread));
+    piece->portrait = portraits_take(&lod->portraits, slice, model.is_kept);
+    piece->is_kept = is_kept;
+    if (is_longest) {
+        name->longest = piece->portrait;
+        name->longest_ns = length;
     }
+    if (slice->work)
+        piece->portrait->enqueuer =
+            g_hash_table_lookup(lod->thread_rows, GSIZE_TO_POINTER(slice->work->thread));
 }
 
-static void take_memory(void *lod, struct track *track, int64_t time_ns, uint64_t bytes)
+static void take_memory(void *context, struct track *track, int64_t time_ns, uint64_t bytes)
 {
+    struct lod_timeline *lod = context;
     struct piece piece = {
         .start_ns = time_ns, .end_ns = time_ns, .count = 1, .total = bytes, .longest = bytes};
-    if (track->data)
-        add_piece(lod, track->data, &piece);
+    if (!track->data)
+        return;
+    lod->extent.end_ns = MAX(lod->extent.end_ns, time_ns);
+    pieces_add(&lod->pieces, track->data, &piece);
 }
 
-struct lod_timeline *lod_timeline_new(void)
+struct lod_timeline *lod_timeline_new(const struct ocltrace *trace, struct span window)
 {
-    return NEW(lod_timeline, .rows = g_ptr_array_new_with_free_func(free_row),
-               .work = {INT64_MAX, 0}, .thread_rows = g_hash_table_new(NULL, NULL),
-               .names = g_ptr_array_new(), .text = g_string_new(NULL));
+    struct pool *pool = pool_new();
+    struct arguments *arguments = POOL_KEEP(pool, arguments_new(), arguments_free);
+    struct lod_timeline *lod = POOL_NEW(
+        pool, lod_timeline, .pieces = pieces_new(), .window = window, .extent = {INT64_MAX, 0},
+        .work = {INT64_MAX, 0}, .stretches = POOL_ARRAY(pool, struct span),
+        .zero_realtime_ns = time_range_zero(trace), .pool = pool,
+        .portraits = {arguments, in_flight_new(arguments), stacks_new(pool), pool_string(pool),
+                      POOL_KEEP(pool, g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL),
+                                g_hash_table_unref)},
+        .names = pool_list(pool), .next_stretch = FIRST_STRETCH,
+        .thread_rows = pool_table(pool, NULL, NULL),
+        .current.stretch_calls = POOL_ARRAY(pool, struct span));
+    struct timeline_sink sink = {.context = lod,
+                                 .process = take_process,
+                                 .track = take_track,
+                                 .slice = take_slice,
+                                 .memory = take_memory};
+    lod->timeline = POOL_KEEP(pool, timeline_new(trace, &sink, window), timeline_free);
+    return lod;
 }
 
-struct timeline_sink lod_timeline_sink(struct lod_timeline *lod)
+void lod_timeline_consumers(struct lod_timeline *lod, struct consumer consumers[])
 {
-    return (struct timeline_sink){.context = lod,
-                                  .process = take_process,
-                                  .track = take_track,
-                                  .slice = take_slice,
-                                  .memory = take_memory};
-}
-
-static int compare_rows(const void *a, const void *b)
-{
-    const struct lod_timeline_row *first = *(void *const *)a, *second = *(void *const *)b;
-    if (first->process != second->process)
-        return first->process < second->process ? -1 : 1;
-    if (first->kind != second->kind)
-        return first->kind < second->kind ? -1 : 1;
-    return (first->rank > second->rank) - (first->rank < second->rank);
+    consumers[0] = arguments_consumer(lod->portraits.arguments);
+    consumers[1] = timeline_consumer(lod->timeline);
+    consumers[2] = in_flight_consumer(lod->portraits.in_flight);
 }
 
 void lod_timeline_finish(struct lod_timeline *lod)
 {
-    compact(lod);
-    for (guint i = lod->rows->len; i-- > 0;)
-        if (!((struct lod_timeline_row *)lod->rows->pdata[i])->pieces->len)
-            g_ptr_array_remove_index_fast(lod->rows, i);
-    g_ptr_array_sort(lod->rows, compare_rows);
-    for (guint i = 0; i < lod->rows->len; i++)
-        ((struct lod_timeline_row *)lod->rows->pdata[i])->index = i;
+    g_clear_pointer(&lod->portraits.in_flight, in_flight_free);
+    pieces_finish(&lod->pieces);
+    lod->extent = (struct span){lod->window.start_ns, MIN(lod->extent.end_ns, lod->window.end_ns)};
 }
 
 void lod_timeline_free(struct lod_timeline *lod)
 {
-    g_hash_table_unref(lod->thread_rows);
-    g_ptr_array_unref(lod->names);
-    g_string_free(lod->text, TRUE);
-
-    g_ptr_array_unref(lod->rows);
-    g_free(lod);
+    pieces_clear(&lod->pieces);
+    pool_free(lod->pool);
 }

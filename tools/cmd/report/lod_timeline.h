@@ -1,73 +1,56 @@
-/* A timeline of bounded size. Slices stay as they are while there is room. Beyond that, time is cut
- * into cells of one `grain_ns`, and a row's short slices that start in one cell become one piece.
- * The grain doubles whenever room runs out again. Long slices stay exact throughout. */
+/* The page's timeline: it takes a trace's slices, and chooses their rows and which must stay exact.
+ * Those are the first failures, the longest of each name, and a few stretches of the run. */
 #pragma once
 
+#include "cmd/report/portraits.h"
 #include "model/profile.h"
 #include "output/timeline/timeline.h"
 
-enum { LOD_TIMELINE_MOST_PIECES = 100000 };
-
-/* The page's --shade-N colours. The most expensive kernels have one each. */
-enum shade {
-    SHADE_OTHER_KERNEL = 7,
-    SHADE_TRANSFER,
-    SHADE_COMMAND,
-    SHADE_CALL,
-    SHADE_WAIT,
-    SHADE_BUILD,
-    SHADE_FAILED,
-    SHADE_TRACER,
-};
-
-/* In a memory row, `longest` is the most bytes held and `total` the bytes held at the end. */
-struct piece {
-    int64_t start_ns, end_ns;
-    uint64_t count, failed, total, longest;
-    const char *name; /* interned; this and the shade are the longest slice's */
-    enum shade shade;
-
-    /* Only while it is one slice: */
-    char *details;
-    int64_t enqueued_ns;
-    const struct lod_timeline_row *enqueuer; /* NULL for a call */
-};
-
-struct lod_timeline_row {
-    enum track_kind kind;
-    unsigned process;
-    uint64_t rank;                   /* among its process's rows of that kind */
-    unsigned index;                  /* among all, once the timeline is finished */
-    const char *process_name, *name; /* interned */
-    GArray *pieces;
-};
+enum { LOD_TIMELINE_CONSUMERS = 3 };
 
 struct lod_timeline {
-    GPtrArray *rows;
-    uint64_t grain_ns; /* 0 while nothing is merged */
-    size_t piece_count, hidden_processes;
-    int64_t end_ns;
-    struct span work; /* from the first timed command to the last */
-    GPtrArray *names; /* by label id */
-    GString *text;
+    struct pieces pieces;
+    size_t hidden_processes;
+    struct span window;        /* that was asked for */
+    struct span extent, work;  /* of all slices, and of the timed commands */
+    GArray *stretches;         /* of struct span: commands that stay exact, with their enqueues */
+    uint64_t zero_realtime_ns; /* see time_range_zero() */
 
-    /* About the process that is being read. */
-    GHashTable *thread_rows; /* by number */
+    /* While it is being filled in. */
+    struct pool *pool;
+    struct timeline *timeline;
+    struct portraits portraits;
+    GPtrArray *names; /* of struct piece_name, by label id */
+    size_t name_count, kept_commands;
+    size_t kept_failures[2];                  /* commands, and calls */
+    uint64_t enqueue_count, next_stretch;     /* the second is a value of the first */
+    unsigned stretch_calls, stretch_enqueues; /* that it still has room for */
+    GHashTable *thread_rows;                  /* of the process that is being read, by number */
     struct lod_timeline_process {
         bool is_hidden;
-        struct lod_timeline_row *own_time;
+        struct piece_row *own_time;
         unsigned row_counts[TRACK_MEMORY + 1];
-        struct lod_timeline_row *others[TRACK_MEMORY + 1]; /* for the tracks beyond the most */
+        struct piece_row *others[TRACK_MEMORY + 1]; /* for the tracks beyond the most */
+        guint first_stretch;
+        GArray
+            *stretch_calls; /* of struct span on the process's clock, for each of its stretches */
     } current;
 };
 
-struct lod_timeline *lod_timeline_new(void);
-struct timeline_sink lod_timeline_sink(struct lod_timeline *lod);
-void lod_timeline_finish(
-    struct lod_timeline *lod); /* drops empty rows, and puts the rest in order */
+struct lod_timeline *lod_timeline_new(const struct ocltrace *trace, struct span window);
+void lod_timeline_consumers(struct lod_timeline *lod, struct consumer consumers[]); /* in order */
+void lod_timeline_finish(struct lod_timeline *lod);
 void lod_timeline_free(struct lod_timeline *lod);
 
-/* The data of assets/view.js, which holds no '<'. */
-void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
-                              const struct profile *profile);
+/* A process's own time on the timeline. */
+int64_t lod_timeline_time(const struct lod_timeline *lod, const struct ocltrace_process *process,
+                          int64_t ns);
+
+/* What the timeline calls a kernel or a function: safe, of bounded length, and interned. */
+const char *lod_timeline_name(const char *name);
+
 enum shade lod_timeline_kernel_shade(const struct profile *profile, const char *name);
+
+/* Appends the data of assets/data.js, which holds no '<'. */
+void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
+                              const struct profile *profile, bool with_sources);

@@ -1,133 +1,178 @@
+/* assets/data.js describes the numbers, and reads them. */
 #include "cmd/report/lod_timeline.h"
 
-#include "output/demangle.h"
+#include "cmd/report/portrait_lists.h"
 #include "output/line.h"
-#include "trace/string_hash.h"
 
 #include <inttypes.h>
 
-enum { TEXT_BUDGET = 2 << 20 };
-
-/* Each different text is stored once. Number 0 is "", for those that found no room. */
-struct texts {
-    GHashTable *numbers;
-    GString *json;
+struct writing {
+    GString *out;
+    const struct profile *profile;
+    struct portrait_lists lists;
+    struct numbering kinds;
+    GHashTable *names; /* of the commands that were waited for */
 };
 
-/* Within a script element, a '<' could start the tag that ends it. */
-static void append_string(GString *out, const char *text)
+enum { KIND_MEMBERS = 7 }; /* before its waits */
+
+static void append_number(GString *out, int64_t number)
 {
-    g_autoptr(GString) json = g_string_new(NULL);
-    line_json_string(json, text, strlen(text));
-    g_string_replace(json, "<", "\\u003c", 0);
-    line_bytes(out, json->str, json->len);
+    line_char(out, ',');
+    line_signed(out, number);
 }
 
-static guint number_of(struct texts *texts, const char *text)
+static guint number_of_name(struct writing *writing, const char *name)
 {
-    guint number = text ? GPOINTER_TO_UINT(g_hash_table_lookup(texts->numbers, text)) : 0;
-    if (number || !text || texts->json->len > TEXT_BUDGET)
+    guint number = name ? GPOINTER_TO_UINT(g_hash_table_lookup(writing->names, name)) : 0;
+    if (number || !name)
         return number;
-    number = g_hash_table_size(texts->numbers) + 1;
-    g_hash_table_insert(texts->numbers, (void *)text, GUINT_TO_POINTER(number));
-    line_char(texts->json, ',');
-    append_string(texts->json, text);
+    number = numbering_text(&writing->lists.texts, lod_timeline_name(name));
+    g_hash_table_insert(writing->names, (void *)name, GUINT_TO_POINTER(number));
     return number;
 }
 
-/* Names get room first, and then the details of commands. */
-static void reserve_texts(struct texts *texts, const struct lod_timeline *lod, bool names)
+static unsigned listed_waits(const struct portrait *portrait)
 {
-    EACH_PTR(const struct lod_timeline_row, row, lod->rows)
-        if (names || row->kind == TRACK_QUEUE)
-            EACH_VAL(const struct piece, piece, row->pieces)
-                number_of(texts, names ? piece->name : piece->details);
+    return MIN(portrait->wait_count, IN_FLIGHT_MOST_WAITS);
 }
 
-enum shade lod_timeline_kernel_shade(const struct profile *profile, const char *name)
+/* What like slices have in common. */
+static guint kind_of(struct writing *writing, const struct piece *piece)
 {
-    for (guint i = 0; i < MIN(profile->kernels->len, SHADE_OTHER_KERNEL); i++)
-        if (((const struct command_row *)profile->kernels->pdata[i])->name == name)
-            return i;
-    return SHADE_OTHER_KERNEL;
-}
-
-static void append_numbers(GString *out, const uint64_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        line_char(out, ',');
-        line_unsigned(out, numbers[i]);
+    const struct portrait *portrait = piece->portrait;
+    struct piece_name *name = piece->name;
+    if (!name->number) {
+        name->number = number_of_name(writing, name->text);
+        name->kernel_shade = lod_timeline_kernel_shade(writing->profile, name->text);
     }
+    guint kind[KIND_MEMBERS + 2 * IN_FLIGHT_MOST_WAITS], count = 0;
+    kind[count++] = piece->shade == SHADE_OTHER_KERNEL ? name->kernel_shade : piece->shade;
+    kind[count++] = name->number;
+    if (portrait) {
+        kind[count++] = portrait_lists_details(&writing->lists, portrait);
+        kind[count++] = portrait_lists_site(&writing->lists, portrait);
+        kind[count++] = portrait->kernel ? number_of_name(writing, portrait->kernel->name) : 0;
+    }
+    if (portrait && portrait->is_command) {
+        kind[count++] = portrait->enqueuer ? portrait->enqueuer->index + 1 : 0;
+        kind[count++] =
+            portrait->lacks_waits ? G_MAXINT : portrait->wait_count - listed_waits(portrait);
+        for (unsigned i = 0; i < listed_waits(portrait); i++) {
+            kind[count++] = number_of_name(writing, portrait->waits[i].name);
+            kind[count++] = (guint)portrait->waits[i].number;
+        }
+    }
+    return numbering_array(&writing->kinds, kind, count);
 }
-
-#define APPEND_NUMBERS(out, ...)                         \
-    append_numbers(out, (const uint64_t[]){__VA_ARGS__}, \
-                   sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
 
 /* What follows a piece's start and length. */
-static void append_slices(GString *out, const struct piece *piece, struct texts *texts,
-                          const struct profile *profile)
+static void append_slices(struct writing *writing, const struct piece_row *row,
+                          const struct piece *piece)
 {
-    enum shade shade = piece->shade == SHADE_OTHER_KERNEL
-                           ? lod_timeline_kernel_shade(profile, piece->name)
-                           : piece->shade;
-    APPEND_NUMBERS(out, shade, number_of(texts, piece->name ? demangle(piece->name) : NULL),
-                   piece->count);
+    GString *out = writing->out;
+    const struct portrait *portrait = piece->portrait;
     if (piece->count > 1) {
-        APPEND_NUMBERS(out, piece->total, piece->longest, piece->failed);
-        return;
+        append_number(out, -(int64_t)piece->count);
+        append_number(out, (int64_t)MIN(piece->total, INT64_MAX));
+        append_number(out, piece->failed);
+        append_number(out, portrait ? portrait->start_ns - piece->start_ns : 0);
+        append_number(out, (int64_t)piece->longest);
     }
-    APPEND_NUMBERS(out, number_of(texts, piece->details));
-    if (piece->enqueuer)
-        APPEND_NUMBERS(out, (uint64_t)MAX(piece->start_ns - piece->enqueued_ns, 0),
-                       piece->enqueuer->index);
+    append_number(out, kind_of(writing, piece));
+    if (!portrait)
+        return;
+    guint arguments = portrait_lists_arguments(&writing->lists, portrait, row->process);
+    if (arguments || portrait->is_command)
+        append_number(out, arguments);
+    if (!portrait->is_command)
+        return;
+    append_number(out, portrait->start_ns - portrait->enqueued_ns);
+    for (unsigned i = 0; i < listed_waits(portrait); i++)
+        append_number(out, portrait->enqueued_ns - portrait->waits[i].enqueued_ns);
 }
 
-static void append_row(GString *out, const struct lod_timeline_row *row, struct texts *texts,
-                       const struct profile *profile)
+static void append_row(struct writing *writing, const struct piece_row *row)
 {
     static const char *const kinds[] = {
         [TRACK_THREAD] = "thread", [TRACK_QUEUE] = "queue", [TRACK_MEMORY] = "memory"};
-    g_string_append_printf(
-        out, "\n{\"kind\":\"%s\",\"process\":%u,\"process_name\":", kinds[row->kind], row->process);
-    append_string(out, row->process_name);
+    GString *out = writing->out;
+    g_string_append_printf(out, "%s\n{\"kind\":\"%s\",\"process\":%zu,\"process_name\":",
+                           row->index ? "," : "", kinds[row->kind], row->process->index);
+    numbering_append_string(out, row->process_name);
     line_text(out, ",\"name\":");
-    append_string(out, row->name);
+    numbering_append_string(out, row->name);
+    line_text(out, ",\"device\":");
+    numbering_append_string(out, row->device);
     line_text(out, ",\"pieces\":[");
     int64_t previous_ns = 0;
     for (guint i = 0; i < row->pieces->len; i++) {
         const struct piece *piece = &g_array_index(row->pieces, struct piece, i);
         line_text(out, i ? ",[" : "[");
         line_signed(out, piece->start_ns - previous_ns);
-        APPEND_NUMBERS(out, (uint64_t)(piece->end_ns - piece->start_ns));
-        if (row->kind == TRACK_MEMORY)
-            APPEND_NUMBERS(out, MIN(piece->longest, INT64_MAX), MIN(piece->total, INT64_MAX));
-        else
-            append_slices(out, piece, texts, profile);
+        append_number(out, piece->end_ns - piece->start_ns);
+        if (row->kind == TRACK_MEMORY) {
+            append_number(out, (int64_t)MIN(piece->longest, INT64_MAX));
+            append_number(out, (int64_t)MIN(piece->total, INT64_MAX));
+        } else {
+            append_slices(writing, row, piece);
+        }
         line_char(out, ']');
         previous_ns = piece->start_ns;
     }
     line_text(out, "]}");
 }
 
-void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
-                              const struct profile *profile)
+/* The slices that links lead to get room first, and then the other commands. */
+static void reserve_lists(struct portrait_lists *lists, const GPtrArray *rows, bool is_exempt)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(string_hash, g_str_equal);
-    g_autoptr(GString) json = g_string_new("\"\"");
-    struct texts texts = {numbers, json};
-    reserve_texts(&texts, lod, true);
-    reserve_texts(&texts, lod, false);
-
-    struct span work = span_length(lod->work) ? lod->work : (struct span){0, lod->end_ns};
-    g_string_append_printf(out,
-                           "{\"end\":%" PRId64 ",\"work\":[%" PRId64 ",%" PRId64 "],\"rows\":[",
-                           lod->end_ns, work.start_ns, work.end_ns);
-    for (guint i = 0; i < lod->rows->len; i++) {
-        line_text(out, i ? "," : "");
-        append_row(out, lod->rows->pdata[i], &texts, profile);
+    EACH_PTR(const struct piece_row, row, rows) {
+        if (!is_exempt && row->kind != TRACK_QUEUE)
+            continue;
+        EACH_VAL(const struct piece, piece, row->pieces) {
+            if (!piece->portrait || pieces_is_exempt(piece) != is_exempt)
+                continue;
+            portrait_lists_details(lists, piece->portrait);
+            portrait_lists_site(lists, piece->portrait);
+            portrait_lists_arguments(lists, piece->portrait, row->process);
+        }
     }
-    line_text(out, "],\n\"texts\":[");
-    line_bytes(out, json->str, json->len);
+}
+
+static void append_span(GString *out, const char *before, struct span span)
+{
+    g_string_append_printf(out, "%s[%" PRId64 ",%" PRId64 "]", before, span.start_ns, span.end_ns);
+}
+
+static void append_numbering(GString *out, const char *key, const struct numbering *numbering)
+{
+    g_string_append_printf(out, "],\n\"%s\":[", key);
+    line_bytes(out, numbering->json->str, numbering->json->len);
+}
+
+void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
+                              const struct profile *profile, bool with_sources)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    struct writing writing = {out, profile, portrait_lists_new(with_sources), numbering_new("[]"),
+                              .names = names};
+    reserve_lists(&writing.lists, lod->pieces.rows, true);
+    reserve_lists(&writing.lists, lod->pieces.rows, false);
+
+    append_span(out, "{\"extent\":", lod->extent);
+    append_span(out, ",\"work\":", span_length(lod->work) ? lod->work : lod->extent);
+    line_text(out, ",\"stretches\":[");
+    size_t count = 0;
+    EACH_VAL(const struct span, stretch, lod->stretches)
+        if ((lod->pieces.commands.grain_ns || lod->pieces.others.grain_ns) && span_length(*stretch))
+            append_span(out, count++ ? "," : "", *stretch);
+    line_text(out, "],\"rows\":[");
+    EACH_PTR(const struct piece_row, row, lod->pieces.rows)
+        append_row(&writing, row);
+    append_numbering(out, "kinds", &writing.kinds);
+    append_numbering(out, "lists", &writing.lists.lists);
+    append_numbering(out, "texts", &writing.lists.texts);
     line_text(out, "]}");
+    numbering_clear(&writing.kinds);
+    portrait_lists_clear(&writing.lists);
 }

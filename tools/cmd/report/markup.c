@@ -7,8 +7,21 @@
 
 enum { LONGEST_TEXT = 4000 };
 
+static bool is_plain(const char *text, size_t length)
+{
+    for (const char *at = text; at < text + length; at++)
+        if (!(g_ascii_isprint(*at) || *at == '\n') || *at == '<' || *at == '>' || *at == '&' ||
+            *at == '\'' || *at == '"')
+            return false;
+    return true;
+}
+
 void markup_text(GString *out, const char *text, size_t length)
 {
+    if (is_plain(text, length)) {
+        g_string_append_len(out, text, (gssize)length);
+        return;
+    }
     g_autoptr(GString) safe = g_string_new(NULL);
     safe_append(safe, text, (gssize)length, SAFE_LINES);
     g_autofree char *escaped = g_markup_escape_text(safe->str, (gssize)safe->len);
@@ -41,6 +54,22 @@ void markup_prose(GString *out, const char *text)
                     : parts[i + 1] ? "<code>$</code>"
                                    : "`$",
                     (const char *const[]){parts[i], NULL});
+}
+
+void markup_paragraph(GString *out, const char *class, const char *text)
+{
+    if (!text || !*text)
+        return;
+    MARKUP(out, "<p class='$'>", class);
+    markup_prose(out, text);
+    MARKUP(out, "</p>\n");
+}
+
+void markup_note(GString *out, const char *tag, const char *text, const char *ending)
+{
+    MARKUP(out, "<p class='notice $'><b class='tag'>$</b> ", tag, tag);
+    markup_prose(out, text);
+    MARKUP(out, "$</p>\n", ending);
 }
 
 void markup_open_table(GString *out, const char *const *titles)

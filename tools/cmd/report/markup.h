@@ -17,6 +17,8 @@ void markup_fill(GString *out, const char *pattern, const char *const *texts); /
 
 /* Sentences, in which `this` is code. */
 void markup_prose(GString *out, const char *text);
+void markup_paragraph(GString *out, const char *class, const char *text); /* nothing for no text */
+void markup_note(GString *out, const char *tag, const char *text, const char *ending);
 
 /* Text of any length, for within <pre>. */
 void markup_text(GString *out, const char *text, size_t length);

@@ -1,9 +1,10 @@
 /* Each build, with its options, log and source. Equal builds are shown once, and counted. */
-#include "cmd/report/sections.h"
+#include "cmd/report/links.h"
+#include "cmd/report/listings.h"
 
 #include "cmd/summary/summary.h"
 #include "model/build_logs.h"
-#include "trace/number_hash.h"
+#include "model/diagnostics.h"
 
 enum {
     MOST_BUILDS = 200,
@@ -11,72 +12,56 @@ enum {
     LOG_BUDGET = 512 << 10, /* in bytes of the page, over all builds */
     SOURCE_BUDGET = 2 << 20,
     LONGEST_LOG = 64 << 10,
+    SHORTEST_FAILED_LOG = 1 << 10, /* whatever is left of the budget */
     LONGEST_SOURCE = 1 << 20,
 };
 
 struct builds {
     const struct html_page *page;
     size_t log_room, source_room;
-    GHashTable *first_with_source; /* from a blob's id, which is a hash, to a build's number */
+    GHashTable *sources; /* the ids of those that are on the page */
 };
 
-/* Writes whole lines while there is room, each in an element that the style numbers. */
-static void write_listing(GString *out, const char *text, size_t length, uint64_t whole_length,
-                          size_t *room)
-{
-    size_t done = 0, start = out->len;
-    MARKUP(out, "<pre class='listing' tabindex='0'>");
-    while (done < length && out->len - start < *room) {
-        const char *newline = memchr(text + done, '\n', length - done);
-        size_t line = newline ? (size_t)(newline + 1 - text) - done : length - done;
-        line = MIN(line, *room);
-        MARKUP(out, "<i></i>");
-        markup_text(out, text + done, line);
-        done += line;
-    }
-    MARKUP(out, "</pre>");
-    *room -= MIN(*room, out->len - start);
-    if (done < whole_length)
-        MARKUP(out,
-               "<p class='faint'>$ more are left out; <code>ocltrace extract</code> writes it "
-               "all.</p>",
-               units_bytes(whole_length - done).text);
-}
-
-static void write_log(struct builds *builds, const struct build_cost *cost)
-{
-    g_autofree char *log = g_strchomp(build_logs_of(cost->catalog, cost->build));
-    if (!*log)
-        return;
-    MARKUP(builds->page->out, "<h3>Log</h3>");
-    write_listing(builds->page->out, log, strnlen(log, LONGEST_LOG), strlen(log),
-                  &builds->log_room);
-}
-
-static void write_source(struct builds *builds, const struct build_cost *cost, guint number)
+static void write_log(struct builds *builds, const struct build_cost *cost,
+                      struct listings *listings)
 {
     GString *out = builds->page->out;
-    const struct program *program = cost->build->program;
-    uint64_t size;
-    if (!builds->page->with_sources || !program || !g_str_equal(program->origin, "source") ||
-        !ocltrace_blob_size(cost->catalog->process, program->blob, &size))
+    g_autofree char *log = g_strchomp(build_logs_of(cost->catalog, cost->build));
+    size_t start = out->len, most = MIN(builds->log_room, LONGEST_LOG);
+    if (!*log)
         return;
-    guint first = GPOINTER_TO_UINT(g_hash_table_lookup(builds->first_with_source, &program->blob));
-    if (first) {
-        g_string_append_printf(
-            out, "<p>It has <a href='#source-%u'>an earlier build's source</a>.</p>", first);
-        return;
+    if (cost->build->status != BUILD_SUCCESS)
+        most = MAX(most, SHORTEST_FAILED_LOG);
+    MARKUP(out, "<h3>Log</h3>");
+    if (most) {
+        g_autofree char *excerpt = diagnostics_excerpt(log, most);
+        listings_write_log(listings, excerpt);
     }
-    g_hash_table_insert(builds->first_with_source, (void *)&program->blob,
-                        GUINT_TO_POINTER(number));
-    size_t length = MIN(size, MIN(builds->source_room, LONGEST_SOURCE));
-    g_autofree char *source = g_malloc(length + 1);
-    length = ocltrace_blob_read(cost->catalog->process, program->blob, 0, source, length);
-    g_string_append_printf(out, "<h3 id='source-%u'>Source</h3>", number);
-    write_listing(out, source, length, size, &builds->source_room);
+    if (strlen(log) > most)
+        MARKUP(out, "<p class='faint'>The log has $; <code>ocltrace extract</code> writes it.</p>",
+               units_bytes(strlen(log)).text);
+    builds->log_room -= MIN(builds->log_room, out->len - start);
 }
 
-static void write_build(struct builds *builds, const struct build_group *group, guint number)
+static void write_texts(struct builds *builds, const struct build_cost *cost)
+{
+    GString *out = builds->page->out;
+    size_t room = MIN(builds->source_room, LONGEST_SOURCE);
+    struct listings listings = listings_open(builds->page, cost, room);
+    write_log(builds, cost, &listings);
+    if (listings.source && g_hash_table_add(builds->sources, (void *)listings.source_id)) {
+        size_t start = out->len;
+        MARKUP(out, "<h3>Source</h3>");
+        listings_write_source(&listings, room);
+        builds->source_room -= MIN(builds->source_room, out->len - start);
+    } else if (listings.source) {
+        MARKUP(out, "<p>It has <a href='#$' data-line='1'>an earlier build's source</a>.</p>",
+               listings.source_id);
+    }
+    listings_close(&listings);
+}
+
+static void write_build(struct builds *builds, const struct build_group *group)
 {
     GString *out = builds->page->out;
     const struct build *build = group->first.build;
@@ -93,9 +78,11 @@ static void write_build(struct builds *builds, const struct build_group *group, 
         MARKUP(out, "<dt>Time<dd>$ in the build, $ in later calls, $ in first launches",
                units_time(group->own_ns).text, units_time(group->later_calls_ns).text,
                units_time(group->first_launch_ns).text);
-    MARKUP(out, "</dl>");
-    write_log(builds, &group->first);
-    write_source(builds, &group->first, number);
+    MARKUP(out, "</dl><p>");
+    links_span_anchor(builds->page, group->first.catalog->process,
+                      (struct span){build->start_ns, build->start_ns}, "On the timeline");
+    MARKUP(out, "</p>");
+    write_texts(builds, &group->first);
     MARKUP(out, "</details>\n");
 }
 
@@ -108,13 +95,12 @@ static int compare_failed_first(const void *a, const void *b)
 
 void page_builds(const struct html_page *page)
 {
-
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     g_ptr_array_extend(groups, page->profile->build_groups.list, NULL, NULL);
-    g_autoptr(GHashTable) sources = g_hash_table_new(number_hash, g_int64_equal);
+    g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
     struct builds builds = {page, LOG_BUDGET, SOURCE_BUDGET, sources};
     g_ptr_array_sort(groups, compare_failed_first);
     for (guint i = 0; i < MIN(groups->len, MOST_BUILDS); i++)
-        write_build(&builds, groups->pdata[i], i + 1);
+        write_build(&builds, groups->pdata[i]);
     markup_rest(page->out, groups->len, MOST_BUILDS, "builds");
 }

@@ -1,5 +1,5 @@
 /* The profile's rows, as sortable tables. */
-#include "cmd/report/sections.h"
+#include "cmd/report/links.h"
 
 #include "cmd/summary/summary.h"
 #include "output/words.h"
@@ -18,15 +18,26 @@ static void write_device(GString *out, const struct device_row *device)
     MARKUP(out, "<td title='$'>$", device->name, device->label);
 }
 
+static void link_kernel(const struct html_page *page, const struct command_row *row)
+{
+    const struct command_row *only =
+        row->variants && row->variants->len == 1 ? row->variants->pdata[0] : row;
+    if (row->variants || row->code)
+        links_kernel(page, row->name, row->device->id, row->code, only->build);
+    else
+        links_slices(page->out, "clEnqueueCommandBufferKHR", row->device->id, NULL);
+}
+
 static void write_kernel(const struct html_page *page, const struct command_row *row,
                          uint64_t all_ns)
 {
     GString *out = page->out;
     const struct tally *tally = &row->tally;
     uint64_t ns = tally_estimate_ns(tally);
-    g_string_append_printf(out, "\n<tr><td class='key shade-%d'>",
+    g_string_append_printf(out, "\n<tr><td class='key shade-%d'",
                            lod_timeline_kernel_shade(page->profile, row->name));
-    MARKUP(out, "$",
+    link_kernel(page, row);
+    MARKUP(out, ">$",
            row->code ? words_intern("%s @%s", row->name, row->code) : summary_kernel_label(row));
     write_device(out, row->device);
     MARKUP_CELLS(out, units_count(profile_launches(row)), units_count(tally->outcomes[WORK_TIMED]));
@@ -45,12 +56,6 @@ static void write_kernel_histograms(const struct html_page *page, const GPtrArra
                            page->profile->devices->len > 1 ? row->device->label : "",
                            lod_timeline_kernel_shade(page->profile, row->name), &row->tally);
     MARKUP(page->out, "</div>");
-}
-
-static void write_footnote(GString *out, const char *text)
-{
-    if (*text)
-        MARKUP(out, "<p class='faint'>$</p>\n", text);
 }
 
 static void open_kernels(GString *out, const char *title)
@@ -86,7 +91,8 @@ void page_kernels(const struct html_page *page)
     EACH_FIRST(const struct command_row, row, rows, MARKUP_MOST_ROWS)
         write_kernel(page, row, tally_estimate_ns(&all));
     markup_close_table(page->out, rows->len);
-    write_footnote(page->out, summary_kernels_footnote(page->profile->kernels, MARKUP_MOST_ROWS));
+    markup_paragraph(page->out, "faint",
+                     summary_kernels_footnote(page->profile->kernels, MARKUP_MOST_ROWS));
     write_variants(page, tally_estimate_ns(&all));
     write_kernel_histograms(page, rows);
 }
@@ -103,8 +109,9 @@ void page_transfers(const struct html_page *page)
     for (guint i = 0; i < MIN(rows->len, MARKUP_MOST_ROWS); i++) {
         const struct transfer_row *row = rows->pdata[i];
         const char *direction = work_direction_word(row->direction);
-
-        MARKUP(out, "\n<tr><td>$", direction);
+        MARKUP(out, "\n<tr><td");
+        links_slices(out, NULL, row->device->id, words_intern("direction\t%s", direction));
+        MARKUP(out, ">$", direction);
         write_device(out, row->device);
         MARKUP_CELLS(out, units_count(row->tally.count),
                      row->bytes ? units_bytes(row->bytes) : UNITS_BLANK);
@@ -117,7 +124,7 @@ void page_transfers(const struct html_page *page)
                            SHADE_TRANSFER, &row->tally);
     }
     markup_close_table(out, rows->len);
-    write_footnote(out, summary_transfers_footnote(rows, MARKUP_MOST_ROWS));
+    markup_paragraph(out, "faint", summary_transfers_footnote(rows, MARKUP_MOST_ROWS));
     g_string_append_printf(out, "<div class='figures'>%s</div>", figures->str);
 }
 
@@ -129,7 +136,9 @@ void page_calls(const struct html_page *page)
         return;
     MARKUP_TABLE(out, "Function", ">Calls", ">Errors", ">Total", ">Mean", ">Longest");
     EACH_FIRST(const struct call_row, row, rows, MARKUP_MOST_ROWS) {
-        MARKUP(out, "\n<tr><td>$", row->name);
+        MARKUP(out, "\n<tr><td");
+        links_slices(out, row->name, NULL, NULL);
+        MARKUP(out, ">$", row->name);
         MARKUP_CELLS(out, units_count(row->count),
                      row->errors ? units_count(row->errors) : UNITS_BLANK,
                      summary_call_time(row, row->total_ns),
@@ -139,12 +148,16 @@ void page_calls(const struct html_page *page)
     markup_close_table(out, rows->len);
 }
 
-static void write_process(GString *out, const struct process_row *row, bool has_ranks)
+static void write_process(const struct html_page *page, const struct process_row *row,
+                          bool has_ranks)
 {
+    GString *out = page->out;
     const struct ocltrace_process *process = row->process;
     struct unit_text pid = {"", process->pid};
     g_snprintf(pid.text, sizeof pid.text, "%" G_GUINT64_FORMAT, process->pid);
-    MARKUP(out, "\n<tr><td>$<td>$", process->program,
+    MARKUP(out, "\n<tr><td");
+    links_span(page, process, row->recorded);
+    MARKUP(out, ">$<td>$", process->program,
            process->exited      ? "exited"
            : process->successor ? "replaced by exec"
                                 : "did not exit normally");
@@ -152,7 +165,6 @@ static void write_process(GString *out, const struct process_row *row, bool has_
                  units_count(row->launches), units_time(row->split.wall_ns),
                  units_time(row->split.phase_ns[PHASE_KERNELS]), units_bytes(row->peak_memory));
     if (has_ranks) {
-
         MARKUP_CELLS(out, process->rank < 0 ? UNITS_BLANK : units_count((uint64_t)process->rank));
         MARKUP(out, "<td>$", process->host);
     }
@@ -180,7 +192,7 @@ void page_processes(const struct html_page *page)
                  ">Wall time", ">Kernels running", ">Peak memory", has_ranks ? ">Rank" : NULL,
                  "Host");
     for (guint i = 0; i < MIN(rows->len, MARKUP_MOST_ROWS); i++)
-        write_process(page->out, rows->pdata[i], has_ranks);
+        write_process(page, rows->pdata[i], has_ranks);
     markup_close_table(page->out, rows->len);
     write_command_lines(page);
 }

@@ -1,10 +1,28 @@
-/* The theme, and sortable tables. The page's scripts are joined into one, this one first. */
+/* The theme, and making elements. report.cmake joins the page's scripts into one, this one first. */
 "use strict";
-/* exported element */
+/* exported element, make, makeButton */
 
 /** @param {string} id */
 function element(id) {
     return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * Strings among the children become text, never markup.
+ * @param {string} tag @param {string} className @param {(Node | string)[]} children
+ */
+function make(tag, className, ...children) {
+    const made = document.createElement(tag);
+    made.className = className;
+    made.append(...children);
+    return made;
+}
+
+/** @param {string} className @param {() => void} action @param {(Node | string)[]} children */
+function makeButton(className, action, ...children) {
+    const button = make("button", className, ...children);
+    button.addEventListener("click", action);
+    return button;
 }
 
 /** @param {boolean} isDark */
@@ -23,30 +41,4 @@ function startTheme() {
         setTheme(document.documentElement.dataset.theme !== "dark"));
 }
 
-/**
- * Numbers sort downwards at first, and text upwards.
- * @param {HTMLTableElement} table
- * @param {HTMLTableCellElement} title
- */
-function sortTable(table, title) {
-    const isNumber = title.classList.contains("number");
-    const before = title.getAttribute("aria-sort");
-    const descends = before ? before === "ascending" : isNumber;
-    table.querySelectorAll("th").forEach((other) => other.removeAttribute("aria-sort"));
-    title.setAttribute("aria-sort", descends ? "descending" : "ascending");
-
-    const collator = new Intl.Collator("en", { numeric: true });
-    const lines = Array.from(table.tBodies[0].rows).sort((first, second) => {
-        const [a, b] = [first.cells[title.cellIndex], second.cells[title.cellIndex]];
-        const order = isNumber
-            ? Number(a.dataset.value) - Number(b.dataset.value)
-            : collator.compare(String(a.textContent), String(b.textContent));
-        return descends ? -order : order;
-    });
-    table.tBodies[0].append(...lines);
-}
-
 startTheme();
-document.querySelectorAll("table").forEach((table) =>
-    table.querySelectorAll("th").forEach((title) =>
-        title.addEventListener("click", () => sortTable(table, title))));
