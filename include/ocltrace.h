@@ -278,7 +278,8 @@ void ocltrace_events_close(struct ocltrace_events *events);
 void ocltrace_events_want_own_time(struct ocltrace_events *events);
 
 /* The next event, valid until the next call, or NULL. Threads are merged by time, except that a
- * release or a free sorts by its start: its address may be reused before it returns. */
+ * release or a free sorts by its start, since its address may be reused before it returns. So does
+ * a call that sets an event's status or callback, which takes effect before it returns. */
 const struct ocltrace_event *ocltrace_next(struct ocltrace_events *events);
 
 /* The calls of one function that were not decoded; all of them once the events run out. The

@@ -31,12 +31,14 @@ static inline int64_t record_span_ns(int64_t ticks, uint64_t tick_ns)
     return ns < -limit ? -limit : ns > limit ? limit : (int64_t)ns;
 }
 
-/* Threads are merged by this time. A released address may be reused before the release returns. */
+/* Threads are merged by this time. A released address may be reused before the release returns, and
+ * what waits for a user event may be over before the call that sets it returns. */
 static inline uint64_t record_order_ticks(const struct ocltrace_function *function, uint64_t ticks,
                                           uint64_t duration)
 {
     bool releases = function->action == ACTION_RELEASE || function->action == ACTION_FREE;
-    return releases ? ticks - duration : ticks;
+    bool sets_event = function->api_class == CLASS_EVENT && function->action == ACTION_OTHER;
+    return releases || sets_event ? ticks - duration : ticks;
 }
 
 /* `queued` is the chunk's previous QUEUED stamp. Returns false for a malformed record. */

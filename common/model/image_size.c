@@ -29,7 +29,7 @@ static const struct {
     {CL_UNSIGNED_INT32, 4, false},  {CL_FLOAT, 4, false},
 };
 
-static uint64_t pixel_size(uint64_t order, uint64_t type)
+uint64_t image_size_pixel(uint64_t order, uint64_t type)
 {
     uint64_t channels = 1;
     for (size_t i = 0; i < sizeof wide_orders / sizeof *wide_orders; i++)
@@ -80,5 +80,6 @@ uint64_t image_size_of(const struct ocltrace_call *call)
         (desc->numbers && desc->count >= DESC_COUNT && desc->numbers[DESC_MEMORY]))
         return 0;
     image_size_extent(call, extent);
-    return pixel_size(format->numbers[0], format->numbers[1]) * extent[0] * extent[1] * extent[2];
+    return image_size_pixel(format->numbers[0], format->numbers[1]) * extent[0] * extent[1] *
+           extent[2];
 }

@@ -6,6 +6,9 @@
  * of other memory, or whose format is not known. */
 uint64_t image_size_of(const struct ocltrace_call *call);
 
+/* In bytes, or 0 for a format that is not known. */
+uint64_t image_size_pixel(uint64_t order, uint64_t type);
+
 /* Its size as a region would give it, with layers after the last dimension. Returns its
  * cl_mem_object_type; or 0, with an extent of zeros, if the call does not tell. */
 unsigned image_size_extent(const struct ocltrace_call *call, uint64_t extent[3]);

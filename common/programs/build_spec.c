@@ -21,6 +21,20 @@ static cl_program create(const struct build_spec *build_spec,
                : NULL;
 }
 
+static cl_int specialise(const struct build_spec *build_spec,
+                         const struct build_spec_target *target, cl_program program)
+{
+    cl_int status = CL_SUCCESS;
+    for (size_t i = 0; i < build_spec->constant_count && status == CL_SUCCESS; i++) {
+        const struct build_spec_constant *constant = &build_spec->constants[i];
+        status = TARGET(clSetProgramSpecializationConstant)
+                     ? TARGET(clSetProgramSpecializationConstant)(program, constant->id,
+                                                                  constant->size, &constant->value)
+                     : CL_INVALID_OPERATION;
+    }
+    return status;
+}
+
 static cl_program combine(const struct build_spec *build_spec,
                           const struct build_spec_target *target, const cl_program *parts,
                           cl_int *status)
@@ -30,6 +44,8 @@ static cl_program combine(const struct build_spec *build_spec,
         return TARGET(clLinkProgram)(target->context, 1, &target->device, build_spec->options,
                                      count, parts, NULL, NULL, status);
     cl_program program = create(build_spec, target, status);
+    if (program && (*status = specialise(build_spec, target, program)) != CL_SUCCESS)
+        return program;
     if (program && build_spec->step == BUILD_SPEC_BUILT)
         *status =
             TARGET(clBuildProgram)(program, 1, &target->device, build_spec->options, NULL, NULL);

@@ -7,6 +7,12 @@
 enum build_spec_origin { BUILD_SPEC_SOURCE, BUILD_SPEC_IL, BUILD_SPEC_BINARY, BUILD_SPEC_LINK };
 enum build_spec_step { BUILD_SPEC_AS_IT_IS, BUILD_SPEC_COMPILED, BUILD_SPEC_BUILT };
 
+struct build_spec_constant {
+    cl_uint id;
+    size_t size;
+    uint64_t value;
+};
+
 struct build_spec {
     enum build_spec_origin origin;
     enum build_spec_step step;
@@ -17,6 +23,8 @@ struct build_spec {
     size_t part_count; /* the headers of a compile, or the inputs of a link */
     struct build_spec **parts;
     char **header_names;
+    size_t constant_count; /* of specialisation constants, in the order in which they were set */
+    const struct build_spec_constant *constants;
 };
 
 struct build_spec_target {

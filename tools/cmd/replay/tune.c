@@ -1,5 +1,6 @@
 #include "cmd/replay/tune.h"
 
+#include "cmd/replay/members.h"
 #include "output/json.h"
 #include "output/message.h"
 #include "output/words.h"
@@ -30,11 +31,6 @@ const char *tune_size_text(const size_t size[3], unsigned dimensions)
     return words_intern("%s", text->str);
 }
 
-static json_int_t integer(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 /* Every size that divides the launch, from this dimension on. */
 static void list_sizes(const struct capture *capture, const json_t *limits, struct candidate so_far,
                        unsigned dimension, GArray *all)
@@ -43,7 +39,7 @@ static void list_sizes(const struct capture *capture, const json_t *limits, stru
         g_array_append_val(all, so_far);
         return;
     }
-    size_t room = (size_t)MIN(integer(limits, "group"), LARGEST_GROUP) / so_far.items;
+    size_t room = MIN(number_at(limits, "group"), LARGEST_GROUP) / so_far.items;
     size_t most =
         (size_t)json_integer_value(json_array_get(json_object_get(limits, "items"), dimension));
     for (size_t size = 1; size <= MIN(room, most); size++) {
@@ -95,10 +91,10 @@ static json_t *make_row(const struct replay_run *run, const json_t *result)
 
 static void insert_by_speed(json_t *rows, json_t *row)
 {
-    json_int_t time = integer(row, "median_ns");
+    uint64_t time = number_at(row, "median_ns");
     size_t at = time ? 0 : json_array_size(rows);
-    for (json_int_t other;
-         (other = integer(json_array_get(rows, at), "median_ns")) && other <= time;)
+    for (uint64_t other;
+         (other = number_at(json_array_get(rows, at), "median_ns")) && other <= time;)
         at++;
     json_array_insert_new(rows, at, row);
 }
@@ -108,8 +104,8 @@ static double time_again(struct replay_run run, const size_t size[3])
 {
     memcpy(run.local, size, sizeof run.local);
     json_t *result = replay_run_perform(&run);
-    json_int_t time =
-        json_is_true(json_object_get(result, "matches")) ? integer(result, "median_ns") : 0;
+    uint64_t time =
+        json_is_true(json_object_get(result, "matches")) ? number_at(result, "median_ns") : 0;
     json_decref(result);
     return (double)time;
 }
@@ -143,7 +139,8 @@ json_t *tune_search(struct replay_run run, const json_t *baseline, gint64 baseli
 
     g_autoptr(GArray) candidates = choose_candidates(run.capture, limits);
     run.times_only_if_right = true;
-    run.timeout_s = (unsigned)MAX(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * baseline_us / G_USEC_PER_SEC);
+    run.request.timeout_s =
+        (unsigned)MAX(LEAST_TIMEOUT_S, TIMEOUT_FACTOR * baseline_us / G_USEC_PER_SEC);
     const size_t *best = NULL;
     for (guint i = 0; i < candidates->len; i++) {
         const size_t *size = g_array_index(candidates, struct candidate, i).size;
@@ -160,7 +157,7 @@ json_t *tune_search(struct replay_run run, const json_t *baseline, gint64 baseli
     message_progress_end();
     if (best)
         recommend(tuning, &run, best,
-                  (double)integer(own, "median_ns") /
-                      (double)integer(json_array_get(rows, 0), "median_ns"));
+                  (double)number_at(own, "median_ns") /
+                      (double)number_at(json_array_get(rows, 0), "median_ns"));
     return tuning;
 }

@@ -1,5 +1,6 @@
 #include "cmd/replay/verdict.h"
 
+#include "cmd/replay/members.h"
 #include "output/message.h"
 #include "output/table.h"
 #include "output/units.h"
@@ -10,34 +11,15 @@
 
 enum { MOST_LOG_LINES = 40, DETAIL_INDENT = 2 * TEXT_INDENT };
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static uint64_t number_at(const json_t *object, const char *key)
-{
-    return (uint64_t)json_integer_value(json_object_get(object, key));
-}
-
-static double real_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
-static bool holds(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
-static void print_output(const json_t *output)
+void verdict_print_output(const json_t *output)
 {
     uint64_t wrong = number_at(output, "wrong"), inexact = number_at(output, "inexact");
     const char *name = text_at(output, "name");
-    text_paragraph(stdout, DETAIL_INDENT, "Argument %" PRIu64 "%s%s%s: %s of %s %ss %s%s.",
-                   number_at(output, "argument"), *name ? " (" : "", name, *name ? ")" : "",
-                   units_count(wrong ? wrong : inexact).text,
+    const char *place = json_object_get(output, "argument")
+                            ? words_intern("Argument %" PRIu64, number_at(output, "argument"))
+                            : text_at(output, "memory");
+    text_paragraph(stdout, DETAIL_INDENT, "%s%s%s%s: %s of %s %ss %s%s.", place, *name ? " (" : "",
+                   name, *name ? ")" : "", units_count(wrong ? wrong : inexact).text,
                    units_count(number_at(output, "elements")).text, text_at(output, "type"),
                    wrong ? "differ" : "are inexact", comparison_gaps(output));
     g_autoptr(table) rows = TABLE(">Element", ">Recorded", ">Replayed");
@@ -54,7 +36,11 @@ static void print_outputs(const json_t *result)
     bool is_exact = true;
     for (size_t i = 0; i < json_array_size(outputs); i++)
         is_exact &= !number_at(json_array_get(outputs, i), "inexact");
-    if (!holds(result, "matches"))
+    if (holds(result, "nondeterministic"))
+        text_styled(stdout, TEXT_BAD, TEXT_INDENT,
+                    "The kernel is nondeterministic: its runs here, from the same inputs, differ "
+                    "from each other, as well as from the recorded one.");
+    else if (!holds(result, "matches"))
         text_styled(stdout, TEXT_BAD, TEXT_INDENT, "MISMATCH: the output is not the recorded one.");
     else
         text_styled(stdout, TEXT_GOOD, TEXT_INDENT, "The output matches %s.",
@@ -65,7 +51,7 @@ static void print_outputs(const json_t *result)
                     "to check an edit or a work-group size.");
     for (size_t i = 0; i < json_array_size(outputs); i++)
         if (number_at(json_array_get(outputs, i), "inexact"))
-            print_output(json_array_get(outputs, i));
+            verdict_print_output(json_array_get(outputs, i));
 }
 
 static void print_time(const char *label, const json_t *result)
@@ -88,7 +74,9 @@ static void print_times(const json_t *replay)
     print_time(original ? "Changed: " : "Time:", replay);
     if (speedup > 0)
         text_styled(
-            stdout, TEXT_STRONG, TEXT_INDENT, "Speed-up: %.2fx%s%s", speedup,
+            stdout, TEXT_STRONG, TEXT_INDENT, "Speed-up: %.2fx (noise %.0f%%)%s%s%s", speedup,
+            100 * real_at(replay, "noise"),
+            holds(replay, "is_clear") ? "" : ", which is no clear change",
             holds(replay, "matches") ? "" : ", but the output differs",
             holds(original, "from_binary")
                 ? ", against a binary, which the driver may have optimised less than a source"
@@ -96,6 +84,9 @@ static void print_times(const json_t *replay)
     else if (original)
         text_paragraph(stdout, TEXT_INDENT, "The original could not be timed: %s",
                        text_at(original, "error"));
+    else if (json_object_get(replay, "unedited"))
+        text_paragraph(stdout, TEXT_INDENT, "This is the recorded code: %s does not change it.",
+                       text_at(replay, "unedited"));
 }
 
 static void print_sizes(const json_t *sizes)
@@ -138,6 +129,11 @@ static void print_tuning(const json_t *tuning)
               words_shell(text_at(tuning, "setting")));
 }
 
+void verdict_print_log(const json_t *result)
+{
+    text_block(stderr, TEXT_INDENT, text_at(result, "log"), MOST_LOG_LINES);
+}
+
 void verdict_print(const json_t *replay)
 {
     const json_t *device = json_object_get(replay, "device");
@@ -145,7 +141,7 @@ void verdict_print(const json_t *replay)
         fflush(stdout);
         message_error("launch %" PRIu64 " of %s: %s", number_at(replay, "launch"),
                       text_at(replay, "kernel"), text_at(replay, "error"));
-        text_block(stderr, TEXT_INDENT, text_at(replay, "log"), MOST_LOG_LINES);
+        verdict_print_log(replay);
         return;
     }
     text_styled(stdout, TEXT_STRONG, 0, "%s, launch %" PRIu64 ": %s work-items, work-group %s",

@@ -1,4 +1,4 @@
-#include "cmd/replay/capture.h"
+#include "replay/capture.h"
 
 static const char incomplete[] = "the trace lacks part of it, or was redacted";
 
@@ -23,7 +23,7 @@ static struct capture *begin(const struct ocltrace_facts *facts, const struct ca
     uint64_t id = ocltrace_number(note, "id");
     const struct ocltrace_note *outcome = ocltrace_note_by_id(facts, "captured", id);
     struct capture *capture = POOL_NEW(
-        catalog->pool, capture, id, note, facts, catalog, ocltrace_text(note, "kernel"),
+        catalog->pool, capture, id, note, NULL, facts, catalog, ocltrace_text(note, "kernel"),
         ocltrace_number(note, "launch"), catalog_device(catalog, ocltrace_number(note, "device")),
         .memories = POOL_ARRAY(catalog->pool, struct memory),
         .arguments = POOL_ARRAY(catalog->pool, struct argument));
@@ -106,12 +106,14 @@ static void add_parts(const struct ocltrace_facts *facts, const char *name, GHas
     }
 }
 
-GPtrArray *capture_gather(const struct ocltrace_facts *facts, const struct catalog *catalog)
+GPtrArray *capture_gather(const struct ocltrace *trace, const struct ocltrace_facts *facts,
+                          const struct catalog *catalog)
 {
     g_autoptr(GHashTable) by_id = g_hash_table_new(number_hash, g_int64_equal);
     GPtrArray *captures = pool_list(catalog->pool);
     for (size_t i = 0; i < ocltrace_note_count(facts, "capture"); i++) {
         struct capture *capture = begin(facts, catalog, ocltrace_note(facts, "capture", i));
+        capture->trace = trace;
         g_hash_table_insert(by_id, &capture->id, capture);
         g_ptr_array_add(captures, capture);
     }

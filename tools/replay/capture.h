@@ -25,6 +25,7 @@ struct argument {
 struct capture {
     uint64_t id;
     const struct ocltrace_note *note;
+    const struct ocltrace *trace;
     const struct ocltrace_facts *facts;
     const struct catalog *catalog;
     const char *kernel;
@@ -37,7 +38,8 @@ struct capture {
 };
 
 /* The process's struct capture, all in the catalog's pool. */
-GPtrArray *capture_gather(const struct ocltrace_facts *facts, const struct catalog *catalog);
+GPtrArray *capture_gather(const struct ocltrace *trace, const struct ocltrace_facts *facts,
+                          const struct catalog *catalog);
 
 static inline const struct memory *capture_memory(const struct capture *capture, size_t index)
 {

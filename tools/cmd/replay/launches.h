@@ -1,0 +1,17 @@
+/* Replaying captured launches, each alone. */
+#pragma once
+
+#include "cmd/replay/request.h"
+#include "common/settings/rules.h"
+
+struct launches_request {
+    struct replay_run model; /* without a capture */
+    value_captures chosen;   /* none stands for all */
+    bool tunes, is_json;
+};
+
+/* How many of the trace's captures the rules choose. */
+size_t launches_count(const struct ocltrace *trace, const value_captures *chosen);
+
+/* Prints the report, and returns the exit status. */
+int launches_replay(const struct ocltrace *trace, const struct launches_request *request);

@@ -1,0 +1,76 @@
+#include "cmd/replay/judge.h"
+#include "cmd/replay/pass.h"
+#include "output/json.h"
+#include "replay/isolated.h"
+#include "replay/run/steps.h"
+
+static void count_read(const struct pass *pass, struct lineage *lineage, struct player *player,
+                       const struct step *check)
+{
+    struct pass_tally *tally = pass->tally;
+    bool is_exact = player_matches(player, check);
+    bool matches =
+        is_exact ||
+        (lineage && !judge_read(pass->request, lineage, player, NULL, check).comparison.wrong);
+    tally->reads++;
+    tally->reads_exact += is_exact;
+    tally->reads_matching += matches;
+    if (matches)
+        return;
+    tally->last_wrong = check->read_number;
+    if (check->read_number < PASS_MOST_READS)
+        tally->is_wrong[check->read_number / 8] |= (uint8_t)(1U << check->read_number % 8);
+}
+
+/* Types need a build option, which would miss the driver's cache, so only a tolerance gets them. */
+void pass_timed(void *context, json_t *result)
+{
+    const struct pass *pass = context;
+    const struct replay_request *request = pass->request;
+    bool is_lenient = request->tolerance.relative > 0 || request->tolerance.absolute > 0;
+    if (pass->output)
+        isolated_record(pass->output, NULL);
+    g_autoptr(pool_owner) pool = pool_new();
+    struct player_options options = {request->device, .wants_argument_info = is_lenient};
+    struct player *player = POOL_KEEP(pool, player_new(&options), player_free);
+    struct lineage *lineage = is_lenient ? lineage_new(pool) : NULL;
+    json_object_set(result, "devices", player->devices);
+    gint64 began_us = g_get_monotonic_time();
+    struct steps *steps =
+        POOL_KEEP(pool, steps_of_run(pass->trace, pass->process, &request->changes), steps_free);
+    for (const struct step *step; (step = steps_next(steps));) {
+        player_run(player, step);
+        pass->tally->launches += step->launch != NULL;
+        if (lineage)
+            lineage_update(lineage, player, step);
+        if (step->kind == STEP_CHECK)
+            count_read(pass, lineage, player, step);
+    }
+    player_finish(player);
+    const struct steps_account *account = steps_account(steps);
+    JSON_ADD(result, MEMBER("elapsed_ns", (uint64_t)(g_get_monotonic_time() - began_us) * 1000),
+             FIELD(player, build_ns), MEMBER("reads_unchecked", account->unchecked_reads),
+             FIELD(account, edits), FIELD(account, merges_devices));
+    if (account->early_end)
+        JSON_ADD(result, FIELD(account, early_end));
+    if (steps_refusal(steps))
+        JSON_ADD(result, MEMBER("error", steps_refusal(steps)), MEMBER("refused", (bool)true));
+}
+
+void pass_careful(void *context, json_t *result)
+{
+    (void)result;
+    const struct pass *pass = context;
+    g_autoptr(pool_owner) pool = pool_new();
+    struct player_options options = {.device = pass->request->device};
+    struct player *player = POOL_KEEP(pool, player_new(&options), player_free);
+    struct steps *steps = POOL_KEEP(
+        pool, steps_of_run(pass->trace, pass->process, &pass->request->changes), steps_free);
+    for (const struct step *step; (step = steps_next(steps));) {
+        player_run(player, step);
+        if (step->launch) {
+            player_finish(player);
+            isolated_at_launch("", 0);
+        }
+    }
+}

@@ -1,0 +1,195 @@
+#include "replay/isolated.h"
+
+#include "common/api/errors.h"
+#include "common/settings/settings.h"
+#include "host/library.h"
+#include "host/probe.h"
+#include "output/json.h"
+#include "output/safe.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <malloc.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NAME_BYTES = 256, LOOK_MS = 250, EXIT_LIMIT_S = 60, KEPT_HEAP_BYTES = 32 << 20 };
+
+/* In memory that both processes share. A kernel may have written over it. */
+struct progress {
+    atomic_ulong moves;
+    unsigned call;
+    uint64_t launch;
+    char kernel[NAME_BYTES];
+};
+
+static struct {
+    struct progress *progress;
+    json_t *result;
+    int reply; /* a file, which never fills up as a pipe would */
+    const char *library;
+} child;
+
+json_t *isolated_result(void)
+{
+    return child.result;
+}
+
+/* A driver's exit handlers may crash or hang, but a trace needs those of the library. */
+G_GNUC_NORETURN static void reply(void)
+{
+    fflush(stdout);
+    int status = json_dumpfd(child.result, child.reply, JSON_COMPACT) != 0;
+    if (!g_getenv(settings_table[SETTING_output].variable))
+        _exit(status);
+    alarm(EXIT_LIMIT_S);
+    exit(status);
+}
+
+void isolated_fail(const char *format, ...)
+{
+    SAFE_FORMAT(text, format);
+    output_json_set_text(child.result, "error", text);
+    reply();
+}
+
+void isolated_check(cl_int status, const char *what, ...)
+{
+    if (status == CL_SUCCESS)
+        return;
+    SAFE_FORMAT(text, what);
+    isolated_fail("cannot %s: %s (%d)", text, error_name(status) ? error_name(status) : "error",
+                  status);
+}
+
+void isolated_at_call(enum call_id id)
+{
+    child.progress->call = id;
+    atomic_fetch_add_explicit(&child.progress->moves, 1, memory_order_relaxed);
+}
+
+void isolated_at_launch(const char *kernel, uint64_t number)
+{
+    g_strlcpy(child.progress->kernel, kernel, NAME_BYTES);
+    child.progress->launch = number;
+}
+
+void isolated_record(const char *trace, const char *const *settings)
+{
+    char **environment = probe_environment(trace, "");
+    if (!environment)
+        isolated_fail("%s is missing", LIBRARY_NAME);
+    environment = g_environ_unsetenv(environment, settings_table[SETTING_purpose].variable);
+    /* The library is loaded by hand, and the programs that a driver starts have no use for it. */
+    environment = g_environ_unsetenv(environment, "LD_PRELOAD");
+    for (; settings && *settings; settings += 2)
+        environment = g_environ_setenv(environment, settings[0], settings[1], TRUE);
+    environ = environment;
+    child.library = library_path();
+}
+
+void *isolated_loader(void)
+{
+    void *loader = dlopen(PROBE_LOADER, child.library ? RTLD_NOW | RTLD_GLOBAL : RTLD_NOW);
+    if (loader && child.library)
+        loader = dlopen(child.library, RTLD_NOW);
+    if (!loader)
+        isolated_fail("a replay needs OpenCL: %s", dlerror());
+    return loader;
+}
+
+G_GNUC_NORETURN static void work_in_child(isolated_work *work, void *context)
+{
+    child.result = json_object();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    /* Each transfer has host memory of its own, which would otherwise be new pages every time. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * KEPT_HEAP_BYTES);
+    work(context, child.result);
+    reply();
+}
+
+/* `alive` is a pipe that closes with the child, unless the child's own children hold it. Returns
+ * false if the child had to be killed. */
+static bool await(pid_t pid, int alive, unsigned timeout_s, int *status)
+{
+    unsigned long seen = 0;
+    gint64 moved_us = g_get_monotonic_time();
+    while (poll(&(struct pollfd){alive, POLLIN, 0}, 1, LOOK_MS) <= 0) {
+        if (waitpid(pid, status, WNOHANG) == pid)
+            return true;
+        gint64 now_us = g_get_monotonic_time();
+        if (child.progress->moves != seen)
+            moved_us = now_us;
+        seen = child.progress->moves;
+        if (timeout_s && now_us - moved_us > (gint64)timeout_s * G_USEC_PER_SEC) {
+            kill(pid, SIGKILL);
+            waitpid(pid, status, 0);
+            return false;
+        }
+    }
+    waitpid(pid, status, 0);
+    return true;
+}
+
+static json_t *describe_death(int status, bool is_hung, unsigned timeout_s)
+{
+    struct progress *last = child.progress;
+    const char *call = last->call < CALL_COUNT ? api_functions[last->call].name : NULL;
+    const char *culprit = last->launch ? "the kernel or its driver" : "the driver";
+    g_autofree char *text =
+        is_hung ? g_strdup_printf("%s did not finish in time (%u s)", culprit, timeout_s)
+        : WIFSIGNALED(status)
+            ? g_strdup_printf("%s crashed (%s)", culprit, g_strsignal(WTERMSIG(status)))
+            : g_strdup("the driver ended the process");
+    json_t *death = JSON_NEW(MEMBER("error", text), MEMBER("crashed", (bool)true),
+                             MEMBER("hung", is_hung), MEMBER("call", call));
+    last->kernel[NAME_BYTES - 1] = '\0';
+    if (last->launch)
+        JSON_ADD(death, MEMBER("kernel", &last->kernel[0]), FIELD(last, launch));
+    return death;
+}
+
+static json_t *start_and_await(isolated_work *work, void *context, unsigned timeout_s)
+{
+    int alive[2];
+    if (child.progress == MAP_FAILED || child.reply < 0 || pipe2(alive, O_CLOEXEC) != 0)
+        return NULL;
+    child.progress->call = CALL_COUNT;
+    fflush(NULL);
+    pid_t pid = fork();
+    if (pid == 0)
+        work_in_child(work, context);
+    close(alive[1]);
+    int status = 0;
+    bool is_hung = pid > 0 && !await(pid, alive[0], timeout_s, &status);
+    close(alive[0]);
+    if (pid < 0)
+        return NULL;
+    lseek(child.reply, 0, SEEK_SET);
+    json_t *result = json_loadfd(child.reply, 0, NULL);
+    return result ? result : describe_death(status, is_hung, timeout_s);
+}
+
+json_t *isolated_run(isolated_work *work, void *context, unsigned timeout_s)
+{
+    child.progress = mmap(NULL, sizeof *child.progress, PROT_READ | PROT_WRITE,
+                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    child.reply = memfd_create("reply", MFD_CLOEXEC);
+    json_t *result = start_and_await(work, context, timeout_s);
+    if (!result)
+        result = JSON_NEW(MEMBER("error", g_strerror(errno)));
+    close(child.reply);
+    munmap(child.progress, sizeof *child.progress);
+    return result;
+}
