@@ -14,6 +14,8 @@ enum { FRAME_POINTER = 6 };
 enum { FRAME_POINTER = 5 };
 #elif defined(__aarch64__)
 enum { FRAME_POINTER = 29 };
+#else
+enum { FRAME_POINTER = -1 };
 #endif
 
 struct unwinding {
@@ -36,7 +38,8 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
 {
     struct unwinding *unwinding = argument;
     uintptr_t address = _Unwind_GetIP(context);
-    unwinding->frame_pointer = address ? _Unwind_GetGR(context, FRAME_POINTER) : 0;
+    unwinding->frame_pointer =
+        address && FRAME_POINTER >= 0 ? _Unwind_GetGR(context, FRAME_POINTER) : 0;
     if (!address)
         return _URC_END_OF_STACK;
     add(unwinding->frames, address);

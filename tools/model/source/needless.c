@@ -232,7 +232,7 @@ static void judge_upload(struct reading *reading, const struct work *work,
         found = count(reading, NEEDLESS_CREATION, object, call, work->bytes);
     if (found)
         tags_put(&reading->tags, work, found);
-    if (found && found->key.kind == NEEDLESS_ROUND_TRIP)
+    if (known && found && found->key.kind == NEEDLESS_ROUND_TRIP)
         add_read(reading, found, known->command);
     if (!found || found->key.kind == NEEDLESS_CREATION)
         contents_forget(&reading->contents, storage, content->offset, content->size);
