@@ -1,6 +1,8 @@
 /* What `summary` says of why a kernel is slow, by what each kind of driver tells. */
 #include "support/harness.h"
 
+#include <unistd.h>
+
 #define H100                                                                        \
     "kernel_time 2ms\ncompute_units 132\nextensions cl_nv_device_attribute_query\n" \
     "answer 0x4000 9\nanswer 0x4001 0\n"
@@ -106,4 +108,79 @@ TEST(each_buffer_counts_once_in_the_bandwidth)
     ck_assert_int_eq(jq_int(row, "implied_bytes_per_second"), 3000000000);
     ck_assert_ptr_null(jq_find(row, "peak_bytes_per_second"));
     assert_matches(spawn_output(OCLTRACE("summary", "--by-size", "t.oclt")), "only\\s+a\\s+bound");
+}
+
+static void measure(const char *script, int status)
+{
+    use_fake_driver(script);
+    assert_status(OCLTRACE("measure", "t.oclt"), status);
+}
+
+TEST(registers_are_measured_on_request_and_found_again)
+{
+    RECORD(H100 "memory 8M\nlog calls", "1048576", "256");
+    int builds = fake_calls("clBuildProgram"), kernels = fake_calls("clCreateKernel$");
+    ck_assert_ptr_null(jq_find(limits(NULL), "registers"));
+    ck_assert_int_eq(fake_calls("clBuildProgram"), builds);
+
+    measure(H100 VERBOSE(128, 0, 0) "memory 8M\nlog calls", 0);
+    ck_assert_int_eq(fake_calls("clCreateKernel$"), kernels + 2); /* to fill and to copy */
+    unlink("t.oclt");
+    RECORD(H100, "1048576", "128");
+    ck_assert_int_eq(jq_int(limits(NULL), "registers"), 128);
+    ck_assert_str_eq(jq_text(limits(NULL), "limiter"), "registers");
+
+    unlink("t.oclt");
+    RECORD(H100 "driver_version 2.0", "1048576", "128");
+    ck_assert(!jq_find(limits(NULL), "registers") &&
+              !jq_find(limits(NULL), "peak_bytes_per_second"));
+}
+
+TEST(code_that_builds_differently_now_gives_no_registers)
+{
+    RECORD(H100 "memory 8M", "1048576", "256");
+    use_fake_driver(H100 VERBOSE(255, 456, 908));
+    assert_contains(OCLTRACE("measure", "t.oclt")->err, "no longer builds to the same code");
+    ck_assert_ptr_null(jq_find(limits(NULL), "registers"));
+}
+
+static const char *const unmeasurable[] = {"driver_version 2.0", "compute_units 4",
+                                           "crash clFinish", "fail clCreateBuffer -4",
+                                           "no_platforms"};
+
+TEST_EACH(only_the_recorded_device_is_measured, G_N_ELEMENTS(unmeasurable))
+{
+    RECORD("memory 8M", "65536", "64");
+    measure(unmeasurable[_i], 2);
+    ck_assert_ptr_null(jq_find(limits(NULL), "peak_bytes_per_second"));
+}
+
+static const char *const peaks[][2] = {
+    {"{\"copies\": [{\"bytes\": 1000, \"bytes_per_second\": 9000000000},"
+     "{\"bytes\": 4000000, \"bytes_per_second\": 3750000000}]}",
+     "runs at 80% of the memory's peak"},
+    {"{\"copies\": [{\"bytes\": 4000000, \"bytes_per_second\": 1000000000}]}", "^$"},
+    {"{\"copies\": [{\"bytes\": 4000000, \"bytes_per_second\": 9000000000}]}", "^$"},
+    {"{\"copies\": [7, {\"bytes_per_second\": -1}], \"kernels\": []}", "^$"},
+    {"{\"cop", "^$"},
+};
+
+TEST_EACH(a_kernel_is_set_beside_the_peak_for_its_size, G_N_ELEMENTS(peaks))
+{
+    RECORD("kernel_time 1ms\nmemory 8M", "65536", "64", "2000000");
+    const char *path = match_group(spawn_output(OCLTRACE("measure", "t.oclt")), "(/\\S+\\.json)");
+    ck_assert(g_file_set_contents(path, peaks[_i][0], -1, NULL));
+    assert_matches(test_format("%s\n", jq_text(limits(NULL), "reason")), peaks[_i][1]);
+}
+
+TEST(a_real_device_has_a_peak)
+{
+    g_setenv("POCL_MEMORY_LIMIT", "1", TRUE);
+    assert_status(
+        RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = ARGS(test_program("launches"))), 0);
+    assert_matches(spawn_output(OCLTRACE("measure", "t.oclt")),
+                   "A large copy reached [0-9.]+ [MGT]B/s");
+    json_t *row = jq_get(OCLTRACE_JSON("summary", "t.oclt"), "limits/0");
+    ck_assert_int_gt(jq_int(row, "peak_bytes_per_second"), 0);
+    ck_assert_int_eq(jq_int(row, "argument_bytes"), 4);
 }
