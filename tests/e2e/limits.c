@@ -124,7 +124,7 @@ TEST(registers_are_measured_on_request_and_found_again)
     ck_assert_int_eq(fake_calls("clBuildProgram"), builds);
 
     measure(H100 VERBOSE(128, 0, 0) "memory 8M\nlog calls", 0);
-    ck_assert_int_eq(fake_calls("clCreateKernel$"), kernels + 2); /* to fill and to copy */
+    ck_assert_int_eq(fake_calls("clCreateKernel$"), kernels + 3); /* to fill, and two to copy */
     unlink("t.oclt");
     RECORD(H100, "1048576", "128");
     ck_assert_int_eq(jq_int(limits(NULL), "registers"), 128);

@@ -258,7 +258,6 @@ static void judge(struct entry *entry, json_t *measured, bool reads_log)
     row->registers = registers_of(row, measured, reads_log);
     row->tells_spills = row->registers.count || (row->use && row->use->tells_spills);
     row->spill_bytes = MAX(row->registers.spill_bytes, row->use ? row->use->spill_memory : 0);
-    row->measured = measured;
     row->peak = measurements_peak(measured, row->shape.bytes);
     /* An argument's local memory tends to grow with the work-group. */
     uint64_t first_group = occupancy_geometry(row->device, row->use, &entry->first_size).group;

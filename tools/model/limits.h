@@ -35,7 +35,7 @@ struct limits_row {
     struct registers registers;
     uint64_t spill_bytes;
     bool tells_spills, knows_local_memory;
-    json_t *measured; /* on its device, or NULL */
+
     uint64_t peak; /* in bytes a second, for about the shape's bytes; 0 if it was never measured */
 };
 

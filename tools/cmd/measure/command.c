@@ -1,5 +1,5 @@
 #include "cli/reading.h"
-#include "cmd/measure/trial.h"
+#include "cmd/measure/peak.h"
 #include "output/json.h"
 #include "output/message.h"
 #include "output/units.h"
@@ -44,7 +44,7 @@ static void find_peak(void *context, json_t *result)
 {
     const struct device *device = ((const struct job *)context)->row->device->root;
     struct trial trial = trial_open(device);
-    JSON_ADD(result, MEMBER("copies", trial_copies(&trial, device)));
+    JSON_ADD(result, MEMBER("copies", peak_copies(&trial, device)));
 }
 
 /* The driver says nothing of a program that it takes from its cache. */

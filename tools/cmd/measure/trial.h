@@ -1,6 +1,7 @@
 /* What `measure` does with a device. All of it runs inside isolated_run(). */
 #pragma once
 
+#include "common/programs/build_spec.h"
 #include "model/limits.h"
 #include "replay/target.h"
 
@@ -9,11 +10,12 @@ struct trial {
     cl_context context;
 };
 
+#define CL(name) TARGET_CL(trial->target, name)
+
 /* Fails unless this machine has the recorded device, under the same driver. */
 struct trial trial_open(const struct device *recorded);
 
-/* Times a plain copy of ever more memory. Returns the list that measurements_store() takes. */
-json_t *trial_copies(const struct trial *trial, const struct device *recorded);
+cl_program trial_build(const struct trial *trial, const struct build_spec *spec, const char *what);
 
 /* Builds the row's program again, and returns what the compiler said. No kernel is made or run. */
 char *trial_verbose_log(const struct trial *trial, const struct ocltrace *trace,

@@ -73,13 +73,13 @@ static void add_row(table *rows, const struct limits *limits, const struct limit
               bytes_cell(row->spill_bytes ? 0 : private_memory_of(row)).text,
               bytes_cell(local_memory_of(row)).text, occupancy_cell(&row->occupancy),
               limiters[row->occupancy.limiter], rate ? units_bandwidth(rate, NS_PER_S).text : "",
-              rate && row->peak ? units_share(rate, row->peak).text : "");
+              rate && row->peak ? units_bandwidth(row->peak, NS_PER_S).text : "");
 }
 
 table *limits_table(const struct limits *limits, size_t most_rows)
 {
     table *rows = TABLE("Kernel", "~Device", ">Launch", ">Regs", ">Spills", ">Private", ">Local",
-                        ">Occupancy", "Limit", ">Implied", ">Of peak");
+                        ">Occupancy", "Limit", ">Implied", ">Peak");
     g_autoptr(GPtrArray) shown = limits_shown_rows(limits, most_rows);
     EACH_PTR(const struct limits_row, row, shown)
         add_row(rows, limits, row);
@@ -96,16 +96,13 @@ const char *limits_footnote(const struct limits *limits, size_t most_rows)
                        "Implied is the bandwidth of one pass over a kernel's buffers. It is only a "
                        "bound: an upper one if the kernel uses part of them, and a lower one if it "
                        "goes over them again.");
+        if (limits_bandwidth(row) && row->peak)
+            words_addf(sentences, "Peak is what a plain copy of as much data reached.");
         if (row->device->capability_major && !row->registers.count)
             words_addf(missing, "registers");
         if (!row->peak)
             words_addf(missing, "the memory's peak bandwidth");
     }
-    const struct limits_row *first = shown->len ? shown->pdata[0] : NULL;
-    uint64_t peak = first ? measurements_peak(first->measured, UINT64_MAX) : 0;
-    if (peak && limits_bandwidth(first))
-        words_addf(sentences, "A large copy on %s reached %s.", first->device->title,
-                   units_bandwidth(peak, NS_PER_S).text);
     if (missing->len)
         words_addf(sentences, "`ocltrace measure`, on the machine that has the device, adds %s.",
                    words_join(missing));
