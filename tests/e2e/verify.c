@@ -1,0 +1,136 @@
+#include "support/harness.h"
+
+static void record(const char *mode, const char *number)
+{
+    assert_status(RUN(.argv = ARGS(test_program("faulty"), mode, number), .way = WAY_PRELOAD,
+                      .trace = "t.oclt", .env = ARGS("OCLTRACE_DATA=1")),
+                  0);
+}
+
+/* Oclgrind is not on this PATH, since it takes longer than all the rest. PoCL needs a linker. */
+#define VERIFY(...)                                                   \
+    RUN(.argv = ARGS(test_tool(), "verify", "t.oclt", ##__VA_ARGS__), \
+        .env = ARGS(path_without_oclgrind()))
+
+static const char *path_without_oclgrind(void)
+{
+    const char *directory = scratch_aside("linker");
+    scratch_write_script(
+        test_format("%s/ld", directory),
+        test_format("exec %s \"$@\"\n", (char *)test_keep(g_find_program_in_path("ld"))));
+    return test_format("PATH=%s", directory);
+}
+
+static json_t *findings_of(const struct outcome *verified, int status)
+{
+    assert_status(verified, status);
+    return jq_get(jq_parse(verified->out), "findings");
+}
+
+static int count_faults(json_t *findings)
+{
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        count += g_str_equal(jq_text(findings, "%zu/severity", i), "fault");
+    return count;
+}
+
+static const struct fault {
+    const char *mode, *number, *id;
+    int launch, argument, element;
+} faults[] = {
+    {"shifted", "24", "out-of-bounds", 7, 1, 256},
+    {"shifted", "-3", "out-of-bounds", 7, 1, -3},
+    {"sub_buffer", "0", "out-of-bounds", 3, 1, 256},
+    {"shared", "0", "out-of-bounds", 2, 1, 256},
+    {"passing_nan", "0", "first-nan", 7, 1, 41},
+    {"operation", "5", "first-nan", 7, 1, 9},
+    {"operation", "1", "uninitialised-read", 7, 1, 0},
+    {"unwritten", "0", "uninitialised-read", 3, 1, 0},
+    {"operation", "7", "nondeterministic", 7, 1, 3},
+};
+
+static void assert_only_fault(json_t *findings, const struct fault *fault)
+{
+    ck_assert_msg(count_faults(findings) == 1, "%s", jq_show(findings));
+    ck_assert_str_eq(jq_text(findings, "0/id"), fault->id);
+    ck_assert_str_eq(jq_text(findings, "0/kernel"), "work");
+    ck_assert_int_eq(jq_int(findings, "0/launch"), fault->launch);
+    ck_assert_int_eq(jq_int(findings, "0/argument"), fault->argument);
+    ck_assert_int_eq(jq_int(findings, "0/element"), fault->element);
+    ck_assert_str_eq(jq_text(findings, "0/type"), "float");
+}
+
+TEST_EACH(a_fault_is_found_at_its_launch_and_element, G_N_ELEMENTS(faults))
+{
+    record(faults[_i].mode, faults[_i].number);
+    assert_only_fault(findings_of(VERIFY("--json"), 1), &faults[_i]);
+}
+
+TEST(padding_copies_sentinels_and_integers_among_floats_are_no_faults)
+{
+    record("healthy", "0");
+    json_t *findings = findings_of(VERIFY("--json"), 0);
+    ck_assert_msg(json_array_size(findings) == 2, "%s", jq_show(findings));
+    ck_assert_str_eq(jq_text(findings, "kernel=far/severity"), "warning");
+    ck_assert_str_eq(jq_text(findings, "kernel=probe/severity"), "warning");
+}
+
+TEST(an_overflow_that_another_kernel_takes_is_a_fault)
+{
+    record("overflow", "0");
+    json_t *findings = findings_of(VERIFY("--json"), 1);
+    ck_assert_uint_eq(json_array_size(findings), 1);
+    ck_assert_int_eq(jq_int(findings, "kernel=probe/element"), 34);
+}
+
+TEST(reordering_and_garbage_that_nobody_reads_are_no_faults)
+{
+    record("unwritten", "1");
+    json_t *findings = findings_of(VERIFY("--json"), 0);
+    ck_assert_msg(json_array_size(findings) == 1, "%s", jq_show(findings));
+    ck_assert_str_eq(jq_text(findings, "id=nondeterministic/kernel"), "list");
+    assert_contains(jq_text(findings, "0/message"), "Only the order");
+}
+
+TEST(the_verdict_comes_first_and_oclgrind_gives_the_line)
+{
+    record("shifted", "24");
+    struct outcome *verified = OCLTRACE("verify", "t.oclt");
+    assert_status(verified, 1);
+    ck_assert(g_str_has_prefix(verified->out, "1 fault. It is in launch 7 of work.\n"));
+    assert_matches(verified->out, "floats\\s+256\\s+to\\s+279");
+    assert_contains(verified->out, "ocltrace reproduce -o repro --capture work:7 t.oclt\n");
+    assert_contains(verified->out, "Not checked");
+}
+
+/* There, every launch of operation 8 rounds otherwise, and one element is far off. */
+TEST(two_devices_are_compared_within_rounding)
+{
+    record("operation", "8");
+    scratch_copy(test_build_path("tests/vendors/pocl.icd"), "vendors/pocl.icd");
+    scratch_write("vendors/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n");
+    g_setenv("OCL_ICD_VENDORS", test_format("%s/", scratch_path("vendors")), TRUE);
+    json_t *findings = findings_of(VERIFY("--json", "--against", "oclgrind"), 1);
+    assert_only_fault(findings, &(struct fault){.id = "divergence", 7, 1, 20});
+    assert_contains(jq_text(findings, "0/message"),
+                    "is 21 on the first and 31.5 on the second. 1 of 256");
+}
+
+TEST(a_device_is_not_compared_with_itself)
+{
+    record("shifted", "0");
+    struct outcome *refusal = VERIFY("--against", "0.0");
+    assert_status(refusal, 2);
+    assert_contains(refusal->err, "names the device that the replay runs on");
+}
+
+TEST(a_trace_without_data_is_refused)
+{
+    use_fake_driver("");
+    assert_status(
+        RUN(.argv = ARGS(test_program("launches"), "1"), .way = WAY_PRELOAD, .trace = "t.oclt"), 0);
+    struct outcome *refusal = VERIFY();
+    assert_status(refusal, 2);
+    assert_contains(refusal->err, "run --data");
+}

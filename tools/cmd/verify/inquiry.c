@@ -1,0 +1,288 @@
+#include "cmd/verify/inquiry.h"
+
+#include "cmd/verify/against.h"
+#include "cmd/verify/journal.h"
+#include "cmd/verify/sweep.h"
+#include "cmd/verify/twins.h"
+#include "output/json.h"
+#include "output/words.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum {
+    LEAST_BUDGET_US = 3 * G_USEC_PER_SEC,
+    LEAST_TIMEOUT_S = 20,
+    SECOND_TIMEOUT_S = 300, /* the other device may be far slower, and has everything to compile */
+    MOST_AVOIDED = 4,
+};
+
+struct inquiry {
+    struct job job;
+    json_t *report;
+    gint64 sweep_us;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+static bool has(const json_t *result, const char *key)
+{
+    const json_t *value = json_object_get(result, key);
+    return value && !json_is_null(value) && !json_is_false(value) &&
+           (!json_is_integer(value) || json_integer_value(value));
+}
+
+static void pass_on(struct inquiry *self, const json_t *result, const char *key)
+{
+    if (has(result, key))
+        json_object_set(self->report, key, json_object_get(result, key));
+}
+
+static void give_up(struct inquiry *self, const json_t *result)
+{
+    if (has(self->report, "error"))
+        return;
+    pass_on(self, result, "error");
+    pass_on(self, result, "log");
+}
+
+static unsigned timeout_of(const struct inquiry *self)
+{
+    return LEAST_TIMEOUT_S + (unsigned)(5 * self->sweep_us / G_USEC_PER_SEC);
+}
+
+/* For a pass that died in a launch that ran alone. */
+static struct claim claim_of_death(const char *id, const json_t *death)
+{
+    return (struct claim){id, FINDING_FAULT,
+                          .culprit = {output_json_text_at(death, "kernel"),
+                                      output_json_number_at(death, "launch"), INT64_MAX}};
+}
+
+static json_t *sweep(struct inquiry *self)
+{
+    struct sweep_plan plan = {.exact_until = self->job.options->is_thorough ? UINT64_MAX : 0};
+    gint64 began_us = g_get_monotonic_time();
+    json_t *result = sweep_check(&self->job, plan);
+    self->sweep_us = g_get_monotonic_time() - began_us;
+    plan.is_wary = has(result, "error") && self->job.where->has_launched;
+    plan.blames = plan.is_wary || has(result, "overrun");
+    plan.exact_until = MAX(plan.exact_until, output_json_number_at(result, "look_until"));
+    if (!plan.blames && !has(result, "look_until"))
+        return result;
+    json_decref(result);
+    result = sweep_check(&self->job, plan);
+    if (has(result, "overrun"))
+        journal_unchecked(
+            &self->job,
+            "Which kernel wrote next to %s: it was none that takes that memory, so one "
+            "may be writing far outside its own.",
+            output_json_text_at(result, "overrun"));
+    return result;
+}
+
+static void tell_limits(const struct inquiry *self, const json_t *swept)
+{
+    const struct job *job = &self->job;
+    if (has(swept, "passed_over"))
+        journal_unchecked(
+            job,
+            "NaNs that came and went within %s whose buffers are large for their work. "
+            "--thorough looks after every launch.",
+            words_launches(output_json_number_at(swept, "passed_over")));
+    if (has(swept, "unjudged"))
+        journal_unchecked(job, "New NaNs in %s whose input already held some.",
+                          words_launches(output_json_number_at(swept, "unjudged")));
+    if (!has(swept, "reads"))
+        journal_unchecked(job,
+                          "Results that depend on unwritten memory: the program read none back.");
+}
+
+/* The first launch whose unwritten input matters is the earliest after which the poison can be
+ * taken away, and the read still changes. */
+static void find_origin(struct inquiry *self, const json_t *first_run)
+{
+    uint64_t low = output_json_number_at(first_run, "first_suspect");
+    uint64_t high = output_json_number_at(first_run, "last_suspect");
+    g_autoptr(json_t) origin =
+        low == high ? json_incref(json_object_get(first_run, "origin")) : NULL;
+    for (uint64_t tried = low; low <= high && !(origin && low == high);
+         tried = low + (high - low) / 2) {
+        g_autoptr(json_t) result = twins_run(
+            &self->job, (struct twins_plan){tried, output_json_number_at(first_run, "reached"),
+                                            .timeout_s = timeout_of(self)});
+        if (!has(result, "reached")) {
+            low = tried + 1;
+            continue;
+        }
+        json_decref(origin);
+        origin = json_incref(json_object_get(result, "origin"));
+        if (low == tried)
+            break;
+        high = tried;
+    }
+    if (origin)
+        journal_add(&self->job, g_steal_pointer(&origin));
+    else
+        journal_unchecked(&self->job, "Why a read changes with what unwritten memory holds: no one "
+                                      "launch could be shown to cause it.");
+}
+
+static void blame_poison(struct inquiry *self, const json_t *death)
+{
+    const struct whereabouts *where = self->job.where;
+    if (!where->is_in_launch || !where->is_on_second || !where->has_argument ||
+        !has(death, "kernel")) {
+        journal_unchecked(&self->job,
+                          "Unwritten memory and nondeterminism, since on a second run %s.",
+                          output_json_text_at(death, "error"));
+        return;
+    }
+    struct claim claim = claim_of_death("uninitialised-read", death);
+    claim.name = "";
+    claim.argument = where->argument;
+    journal_add(
+        &self->job,
+        journal_finding(&claim,
+                        "works only while memory that nothing has written holds zeros: "
+                        "otherwise %s. The likeliest cause is argument %zu, which holds such "
+                        "memory or was computed from it.",
+                        output_json_text_at(death, "error"), where->argument));
+}
+
+static void follow_twins(struct inquiry *self, const json_t *result, struct twins_plan plan)
+{
+    if (has(result, "error"))
+        blame_poison(self, result);
+    if (has(result, "reached"))
+        find_origin(self, result);
+    if (has(result, "is_cut"))
+        journal_unchecked(
+            &self->job,
+            "Unwritten memory and nondeterminism after the first %s. Two runs differ, "
+            "so each launch has to be compared, and --thorough takes the time.",
+            words_launches(output_json_number_at(result, "launches")));
+    /* A race need not show at each launch, so it may have begun earlier. */
+    plan.repeated = output_json_text_at(result, "racy");
+    plan.last_launch = output_json_number_at(result, "racy_ordinal");
+    if (plan.last_launch > 1)
+        json_decref(twins_run(&self->job, plan));
+}
+
+static void compare_runs(struct inquiry *self, bool has_reads)
+{
+    bool is_thorough = self->job.options->is_thorough;
+    g_autoptr(json_t) second = sweep_repeat(&self->job, timeout_of(self));
+    bool differs = has(second, "differs") || has(second, "error");
+    if (!differs && has_reads && !is_thorough)
+        return;
+    struct twins_plan plan = {.is_wary = has(second, "error"),
+                              .repeated = is_thorough ? "" : NULL,
+                              .budget_us =
+                                  is_thorough ? 0 : MAX(LEAST_BUDGET_US, self->sweep_us * 3 / 2),
+                              .timeout_s = timeout_of(self)};
+    for (bool is_done = false; !is_done; plan.repeated = "") {
+        g_autoptr(json_t) result = twins_run(&self->job, plan);
+        bool is_explained =
+            !differs || has(result, "varies") || has(result, "reached") || has(result, "error");
+        is_done = is_explained || plan.repeated || has(result, "is_cut");
+        if (is_done)
+            follow_twins(self, result, plan);
+        if (is_done && !is_explained)
+            journal_unchecked(&self->job,
+                              "Why two runs differed: no launch did when it was run again.");
+    }
+}
+
+static void compare_devices(struct inquiry *self)
+{
+    g_autoptr(GPtrArray) avoided = g_ptr_array_new();
+    const struct whereabouts *where = self->job.where;
+    for (;;) {
+        g_autoptr(json_t) result =
+            against_run(&self->job, avoided, SECOND_TIMEOUT_S + timeout_of(self));
+        if (!has(result, "crashed") || !where->is_in_launch || !where->is_on_second ||
+            avoided->len == MOST_AVOIDED) {
+            if (!has(result, "error") && !has(result, "compared") && has(result, "problem"))
+                json_object_set(result, "error", json_object_get(result, "problem"));
+            if (has(result, "error"))
+                give_up(self, result);
+            JSON_ADD(self->report,
+                     MEMBER("against", json_incref(json_object_get(result, "devices"))),
+                     MEMBER("compared", output_json_number_at(result, "compared")));
+            return;
+        }
+        struct claim claim = claim_of_death("divergence", result);
+        journal_add(&self->job,
+                    journal_finding(&claim, "runs on the first device, but on the second %s.",
+                                    output_json_text_at(result, "error")));
+        journal_unchecked(&self->job, "On the second device, the other launches of %s.",
+                          claim.culprit.kernel);
+        words_addf(avoided, "%s", claim.culprit.kernel);
+    }
+}
+
+static void hold(struct inquiry *self)
+{
+    g_autoptr(json_t) swept = sweep(self);
+    if (has(swept, "error") && self->job.where->is_in_launch && has(swept, "kernel")) {
+        struct claim claim = claim_of_death("crash", swept);
+        journal_add(&self->job, journal_finding(&claim, "ends the run: %s.",
+                                                output_json_text_at(swept, "error")));
+        journal_unchecked(&self->job, "The rest of the run, unwritten memory and nondeterminism.");
+        return;
+    }
+    if (has(swept, "error")) {
+        give_up(self, swept);
+        return;
+    }
+    pass_on(self, swept, "launches");
+    pass_on(self, swept, "reads");
+    pass_on(self, swept, "devices");
+    if (has(swept, "refusal"))
+        output_json_set_text(self->report, "error",
+                             words_intern("the run cannot be replayed past %s: %s",
+                                          words_launches(output_json_number_at(swept, "launches")),
+                                          output_json_text_at(swept, "refusal")));
+    if (!has(swept, "launches"))
+        return;
+    tell_limits(self, swept);
+    compare_runs(self, has(swept, "reads"));
+    if (self->job.options->against)
+        compare_devices(self);
+}
+
+static void add_details(const struct job *job, json_t *findings)
+{
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        json_t *finding = JSON_ADD(json_array_get(findings, i), FIELD(job->process, pid));
+        json_object_del(finding, "ordinal");
+    }
+}
+
+json_t *inquiry_hold(const struct verify_options *options, struct ocltrace *trace,
+                     const struct ocltrace_process *process)
+{
+    json_t *findings = json_array(), *unchecked = json_array();
+    struct inquiry self = {
+        {options, trace, process, tmpfile(), tmpfile(), tmpfile(),
+         mmap(NULL, sizeof *self.job.where, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+              0),
+         g_hash_table_new(NULL, NULL)},
+        .report = JSON_NEW(MEMBER("findings", findings), MEMBER("unchecked", unchecked))};
+    FILE *files[] = {self.job.journal, self.job.ledger, self.job.digests};
+    if (files[0] && files[1] && files[2] && self.job.where != MAP_FAILED) {
+        hold(&self);
+        journal_read(&self.job, findings, unchecked);
+        add_details(&self.job, findings);
+    } else {
+        output_json_set_text(self.report, "error",
+                             words_intern("cannot make a temporary file: %s", g_strerror(errno)));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        if (files[i])
+            fclose(files[i]);
+    g_hash_table_unref(self.job.told);
+    munmap(self.job.where, sizeof *self.job.where);
+    return self.report;
+}
