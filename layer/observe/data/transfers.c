@@ -300,12 +300,15 @@ void transfers_map(struct call *call, struct rows rows, cl_map_flags flags,
 static struct transfer take_map(struct transfer **mappings, const void *pointer)
 {
     mutex_lock(&lock);
-    struct transfer *map = *mappings;
-    while (map && map->rows.start != pointer)
-        map = map->next;
+    struct transfer **link = mappings;
+    while (*link && (*link)->rows.start != pointer)
+        link = &(*link)->next;
+    struct transfer *map = *link;
     struct transfer copy = map ? *map : (struct transfer){0};
-    if (map)
+    if (map) {
+        map->link = link; /* as it is already, which static analysis cannot tell */
         drop_map(map);
+    }
     mutex_unlock(&lock);
     return copy;
 }
