@@ -138,7 +138,7 @@ static int replay_whole(const struct ocltrace *trace)
 
 static int replay_taken(const struct ocltrace *trace)
 {
-    struct ocltrace *taken = take_and_open(trace, chosen);
+    struct ocltrace *taken = take_and_open(trace, NULL, chosen);
     if (!taken)
         return STATUS_TROUBLE;
     int status = launches_replay(taken, &launches);

@@ -98,7 +98,8 @@ static int64_t take_from(const struct take *take)
     return launches;
 }
 
-struct ocltrace *take_and_open(const struct ocltrace *trace, const char *launches)
+struct ocltrace *take_and_open(const struct ocltrace *trace, const struct ocltrace_process *only,
+                               const char *launches)
 {
     g_autoptr(GError) trouble = NULL;
     g_autofree char *directory = g_dir_make_tmp("ocltrace-XXXXXX", &trouble);
@@ -111,7 +112,8 @@ struct ocltrace *take_and_open(const struct ocltrace *trace, const char *launche
     for (size_t i = 0; taken >= 0 && i < ocltrace_process_count(trace); i++) {
         const struct ocltrace_process *process = ocltrace_process(trace, i);
         struct take take = {trace, process, launches, NULL, path, take_timeout_s(process)};
-        int64_t count = steps_of_run_exist(process) ? take_from(&take) : 0;
+        int64_t count =
+            (!only || process == only) && steps_of_run_exist(process) ? take_from(&take) : 0;
         taken = count < 0 ? count : taken + count;
     }
     struct ocltrace_error error;

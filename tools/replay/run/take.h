@@ -21,6 +21,7 @@ json_t *take_launches(const struct take *take);
 /* How long a replay of the process may take no step, by default. */
 unsigned take_timeout_s(const struct ocltrace_process *process);
 
-/* Takes them from each process of `trace` that has data, and opens the result, which is no longer
- * on disk. Returns NULL after saying why. */
-struct ocltrace *take_and_open(const struct ocltrace *trace, const char *launches);
+/* Takes them from each process of `trace` that has data, or from `only` that one, and opens the
+ * result, which is no longer on disk. Returns NULL after saying why. */
+struct ocltrace *take_and_open(const struct ocltrace *trace, const struct ocltrace_process *only,
+                               const char *launches);
