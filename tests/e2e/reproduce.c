@@ -27,7 +27,8 @@ static void assert_reproduced(int results)
 static const struct {
     const char *mode, *number;
     int results;
-} runs[] = {{"images", NULL, 2}, {"linked", NULL, 1}, {"repeating", "90", 90}};
+} runs[] = {
+    {"images", NULL, 2}, {"linked", NULL, 1}, {"repeating", "3", 3}, {"looping", "2000", 2}};
 
 TEST_EACH(a_whole_run_gives_the_recorded_output, G_N_ELEMENTS(runs))
 {
@@ -35,7 +36,7 @@ TEST_EACH(a_whole_run_gives_the_recorded_output, G_N_ELEMENTS(runs))
     assert_status(OCLTRACE("reproduce", "t.oclt"), 0);
     assert_reproduced(runs[_i].results);
     ck_assert_uint_lt(scratch_size("repro/data.bin"), 2 << 20);
-    ck_assert(scratch_exists("repro/calls1.c") == (runs[_i].number != NULL));
+    ck_assert(scratch_exists("repro/repeated.c") == g_str_equal(runs[_i].mode, "looping"));
 }
 
 TEST(a_captured_launch_gives_it_until_its_data_is_changed)

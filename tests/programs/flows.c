@@ -328,6 +328,16 @@ static void from_file(void)
     show(buffer);
 }
 
+static void looping(void)
+{
+    set_up();
+    cl_mem buffers[] = {buffer_from(1000), buffer_from(2000)};
+    for (int i = 0; i < mode_number; i++)
+        bump(buffers[i % 3 == 0], N);
+    show(buffers[0]);
+    show(buffers[1]);
+}
+
 static void killed(void)
 {
     plain();
@@ -350,7 +360,7 @@ int main(int argc, char **argv)
         MODE(plain),     MODE(rectangles), MODE(images),   MODE(maps),    MODE(gated),
         MODE(unblocked), MODE(relayed),    MODE(in_place), MODE(coarse),  MODE(fine),
         MODE(linked),    MODE(repeating),  MODE(changing), MODE(threads), MODE(killed),
-        MODE(unmapped),  MODE(from_file),
+        MODE(unmapped),  MODE(from_file),  MODE(looping),
     };
     return modes_run(modes, COUNT(modes), argc, argv);
 }

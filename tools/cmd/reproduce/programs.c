@@ -87,7 +87,9 @@ static void put_build(struct writing *writing, const struct build_spec *spec, co
 
 static void put_program(struct writing *writing, const struct build_spec *spec, const char *name)
 {
-    GStrv parts = g_new0(char *, spec->part_count + 1);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(names, (gint)spec->part_count + 1);
+    GStrv parts = (GStrv)names->pdata;
     for (size_t i = 0; i < spec->part_count; i++) {
         parts[i] = g_strdup_printf("part[%u]", writing->part_count++);
         put_program(writing, spec->parts[i], parts[i]);
@@ -104,7 +106,6 @@ static void put_program(struct writing *writing, const struct build_spec *spec, 
         put_build(writing, spec, name, parts);
     for (size_t i = 0; i < spec->part_count; i++)
         g_string_append_printf(writing->out, "    clReleaseProgram(%s);\n", parts[i]);
-    g_strfreev(parts);
 }
 
 /* Where the trace has the source of a binary, that is of more use to whoever gets the program. */

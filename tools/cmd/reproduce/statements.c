@@ -2,11 +2,13 @@
 
 #include "cmd/reproduce/expression.h"
 #include "cmd/reproduce/programs.h"
+#include "trace/string_hash.h"
 
 #include <inttypes.h>
 
 /* A compiler's time grows faster than a function does, and its memory with a file. */
 enum { STEPS_IN_PART = 500, PARTS_IN_FILE = 40 };
+enum { MOST_REPEATED = 4096, MOST_REMEMBERED = 16384, LONGEST_REMEMBERED = 4096 };
 enum { LARGEST_CLEARED = 32 << 20 }; /* anything larger comes fresh from the system */
 
 extern const char reproduce_makefile[], reproduce_support_header[], reproduce_support_source[];
@@ -14,9 +16,12 @@ extern const char reproduce_makefile[], reproduce_support_header[], reproduce_su
 struct writer {
     struct folder *folder;
     struct reproduced_code code;
-    GString *out;  /* the statements of the current part */
-    GString *file; /* the parts of the current file */
-    unsigned step_count, part_count;
+    GString *out;          /* the statements of the current part */
+    GString *file;         /* the parts of the current file */
+    GString *repeated;     /* a function for each stretch that has come twice */
+    GHashTable *stretches; /* from the statements up to a launch to their function's number, or 0 */
+    size_t stretch_start;  /* in `out` */
+    unsigned step_count, part_count, repeated_count;
     unsigned lengths[ARRAY_COUNT];
     bool is_called[CALL_COUNT];
     uint64_t checks;
@@ -56,17 +61,45 @@ static void put_creation(GString *out, const struct step *step)
                                step->context->slot, step->context->slot, name->str, made->size);
 }
 
+/* A long run is mostly a loop, whose calls need be compiled only once. Returns 0 for new ones. */
+static unsigned function_for(struct writer *writer, const char *stretch)
+{
+    gpointer number;
+    if (!g_hash_table_lookup_extended(writer->stretches, stretch, NULL, &number)) {
+        if (g_hash_table_size(writer->stretches) < MOST_REMEMBERED &&
+            strlen(stretch) < LONGEST_REMEMBERED)
+            g_hash_table_insert(writer->stretches, g_strdup(stretch), NULL);
+        return 0;
+    }
+    if (number || writer->repeated_count == MOST_REPEATED)
+        return GPOINTER_TO_UINT(number);
+    g_string_append_printf(writer->repeated, "\nvoid repeated%u(void)\n{\n%s}\n",
+                           ++writer->repeated_count, stretch);
+    g_hash_table_insert(writer->stretches, g_strdup(stretch),
+                        GUINT_TO_POINTER(writer->repeated_count));
+    return writer->repeated_count;
+}
+
+static void end_stretch(struct writer *writer, const struct launch *launch)
+{
+    GString *out = writer->out;
+    unsigned number =
+        writer->part_count ? function_for(writer, out->str + writer->stretch_start) : 0;
+    g_string_truncate(out, number ? writer->stretch_start : out->len - 1);
+    if (number)
+        g_string_append_printf(out, "    repeated%u();", number);
+    g_string_append(out, " /* ");
+    expression_label(out, launch->name);
+    g_string_append_printf(out, ", launch %" PRIu64 " */\n", launch->number);
+    writer->stretch_start = out->len;
+}
+
 static void put_call(struct writer *writer, const struct step *step)
 {
     GString *out = writer->out;
     writer->is_called[step->id] = true;
     if (step->made && step->made->type == OBJECT_CONTEXT)
         put_device(out, step->made);
-    if (step->launch) {
-        g_string_append(out, "    /* ");
-        expression_label(out, step->launch->name);
-        g_string_append_printf(out, ", launch %" PRIu64 " */\n", step->launch->number);
-    }
     if (step->made) {
         put_creation(out, step);
         return;
@@ -74,6 +107,8 @@ static void put_call(struct writer *writer, const struct step *step)
     g_string_append(out, step->ended ? "    " : "    MUST(");
     expression_call(out, step);
     g_string_append(out, step->ended ? ";\n" : ");\n");
+    if (step->launch)
+        end_stretch(writer, step->launch);
 }
 
 static void put_content(struct writer *writer, const struct step *step)
@@ -164,7 +199,7 @@ static void end_part(struct writer *writer, bool is_last)
         g_string_append(writer->file, "#include \"repro.h\"\n");
     g_string_append_printf(writer->file, "\nvoid part%u(void)\n{\n%s}\n", ++writer->part_count,
                            writer->out->str);
-    g_string_truncate(writer->out, 0);
+    g_string_truncate(writer->out, writer->stretch_start = 0);
     if (!is_last && writer->part_count % PARTS_IN_FILE)
         return;
     g_autofree char *name =
@@ -198,6 +233,8 @@ static void write_header(const struct writer *writer)
             expression_function_type(out, (enum call_id)id);
     for (unsigned i = 1; i <= writer->part_count; i++)
         g_string_append_printf(out, "void part%u(void);\n", i);
+    for (unsigned i = 1; i <= writer->repeated_count; i++)
+        g_string_append_printf(out, "void repeated%u(void);\n", i);
     folder_write(writer->folder, "repro.h", out->str, out->len);
 }
 
@@ -226,7 +263,10 @@ struct statements_outcome statements_write(struct folder *folder, struct steps *
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) file = g_string_new(NULL);
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct writer writer = {folder, {.folder = folder, .files = files}, out, .file = file};
+    g_autoptr(GString) repeated = g_string_new("#include \"repro.h\"\n");
+    g_autoptr(GHashTable) stretches = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
+    struct writer writer = {
+        folder, {.folder = folder, .files = files}, out, file, repeated, .stretches = stretches};
     for (const struct step *step; !folder_has_failed(folder) && (step = steps_next(steps));) {
         if (writer.step_count++ == STEPS_IN_PART) {
             end_part(&writer, false);
@@ -236,6 +276,8 @@ struct statements_outcome statements_write(struct folder *folder, struct steps *
     }
     if (writer.part_count)
         end_part(&writer, true);
+    if (writer.repeated_count)
+        write_text(folder, "repeated.c", repeated->str);
     write_header(&writer);
     write_main(&writer);
     write_text(folder, "support.h", reproduce_support_header);
