@@ -146,6 +146,7 @@ TEST(at_the_cap_the_start_stays_whole)
     const char *all = transcript("t.oclt");
     assert_contains(all, FIRST "given 0+262144; got 0+262144; given 1+262144; got 1+262144; ");
     assert_contains(all, "--max-size");
+    assert_lacks(all, "given (");
     ck_assert_uint_lt(megabytes_of("t.oclt"), 8);
 }
 

@@ -6,6 +6,19 @@
 #include <glib.h>
 #include <string.h>
 
+/* Each thread that was in a call as the data ended has a note of its own. */
+static void find_end(const struct ocltrace_facts *facts, struct data_coverage *coverage)
+{
+    for (size_t i = 0; i < ocltrace_note_count(facts, "data-end"); i++) {
+        const struct ocltrace_note *end = ocltrace_note(facts, "data-end", i);
+        int64_t lead_ns =
+            ocltrace_duration_ns(ocltrace_facts_process(facts), ocltrace_number(end, "lead"));
+        coverage->end_ns = MIN(coverage->end_ns, end->time_ns - lead_ns);
+        if (!coverage->end_reason || !*coverage->end_reason)
+            coverage->end_reason = ocltrace_text(end, "reason");
+    }
+}
+
 struct data_coverage data_coverage(const struct ocltrace_facts *facts)
 {
     const struct ocltrace_process *process = ocltrace_facts_process(facts);
@@ -20,8 +33,9 @@ struct data_coverage data_coverage(const struct ocltrace_facts *facts)
         problem = "its data is in pieces of a size that this ocltrace does not know";
     else if (!end && process->overwritten_calls)
         problem = "some of its calls have been dropped from the trace";
-    return (struct data_coverage){start, problem, end ? end->time_ns : INT64_MAX,
-                                  end ? ocltrace_text(end, "reason") : NULL};
+    struct data_coverage coverage = {start, problem, INT64_MAX, NULL};
+    find_end(facts, &coverage);
+    return coverage;
 }
 
 void data_want(struct ocltrace_events *events)

@@ -135,6 +135,14 @@ static const char *add_pieces(struct note *note, const struct content *content, 
     return problem;
 }
 
+static void note_end(const char *reason, uint64_t lead)
+{
+    struct note note = note_new("data-end");
+    note_text(&note, "reason", reason);
+    note_number(&note, "lead", lead);
+    facts_add(&note);
+}
+
 void contents_add(struct note *note, struct content content)
 {
     size_t size = rows_size(&content.rows);
@@ -152,6 +160,8 @@ void contents_add(struct note *note, struct content content)
         if (content.hashes)
             *content.hashes = contents_hash(bytes, size);
     }
+    if (has_ended && content.since)
+        note_end(NULL, clock_ticks() - content.since);
 }
 
 void contents_record(struct note *note, struct thread *thread, uint64_t ticks)
@@ -165,9 +175,7 @@ void contents_end(const char *reason)
 {
     if (atomic_exchange(&has_ended, true) || !process_is_recording())
         return;
-    struct note note = note_new("data-end");
-    note_text(&note, "reason", reason);
-    facts_add(&note);
+    note_end(reason, 0);
     message_say("the program's data ends here, because %s. What came before can be replayed.",
                 reason);
 }

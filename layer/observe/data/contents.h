@@ -16,6 +16,7 @@ struct content {
     bool is_proven;              /* the driver has just used the memory, so it is there */
     bool may_change;             /* another thread may be writing to it */
     struct content_hash *hashes; /* unless NULL, it gets the hash of each piece */
+    uint64_t since; /* unless 0: the start of a call that is over, and is of no use without it */
 };
 
 /* Adds the bytes to a `given` or `got` note, or else the reason why they are missing. */

@@ -87,6 +87,7 @@ static struct note note_given(uint64_t id, struct content content)
 
 void transfers_create(struct call *call, struct content content)
 {
+    content.since = call->start;
     struct note note = note_given(label(call), content);
     contents_record(&note, call->thread, call->start);
 }
@@ -226,7 +227,8 @@ void transfers_write(struct call *call, struct rows rows, struct command_rider *
     if (!blocks && record_relay(call, id, &rows))
         return;
     struct note note =
-        note_given(id, (struct content){rows, .is_proven = blocks, .may_change = may_wait});
+        note_given(id, (struct content){rows, .is_proven = blocks, .may_change = may_wait,
+                                        .since = call->start});
     if (may_wait)
         keep_looking(
             call,
