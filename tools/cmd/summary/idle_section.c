@@ -107,18 +107,16 @@ void section_idle(const struct page *page)
         text_styled(page->out, TEXT_FAINT, TEXT_INDENT, "%s", idle_footnote(page->profile, idle));
 }
 
-/* A place that has most of the host's time stands for all of it. */
+/* A gap that is as long as the guess for all the host's own time takes that guess's place. */
 void idle_offer(const struct profile *profile, const struct idle *idle, struct next_step *best)
 {
     const struct idle_place *place = idle->places->len ? idle->places->pdata[0] : NULL;
     if (!place || place->calls_ns > place->total_ns / 2)
         return;
-    uint64_t host_ns = profile->split.phase_ns[PHASE_HOST];
+    uint64_t all_ns = next_step_guess(profile->split.phase_ns[PHASE_HOST]);
     bool is_asleep = place->asleep_ns > place->total_ns / 2;
     next_step_offer(
-        best, "idle-device",
-        next_step_guess(place->total_ns > host_ns / 2 ? MAX(host_ns, place->total_ns)
-                                                      : place->total_ns),
+        best, "idle-device", MAX(next_step_guess(place->total_ns), MIN(place->total_ns, all_ns)),
         "Shorten %s between %s and %s, or enqueue work before it: the device waits there for %s.",
         is_asleep ? "the host's sleep" : "what the host does", call_cell(&place->after),
         call_cell(&place->until), units_time(place->total_ns).text);
