@@ -304,6 +304,14 @@ void coverage_within(struct coverage *coverage, struct span span, uint64_t *leve
     }
 }
 
+void coverage_free(struct coverage *coverage)
+{
+    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
+        free(coverage->levels[i].spans);
+    free(coverage->slices);
+    free(coverage);
+}
+
 struct coverage_result coverage_finish(struct coverage *coverage)
 {
     free(coverage->slices);
@@ -312,9 +320,7 @@ struct coverage_result coverage_finish(struct coverage *coverage)
         coverage->result.extent = (struct span){coverage->from_ns, coverage->from_ns};
     settle(coverage, coverage->result.extent.end_ns);
     struct coverage_result result = coverage->result;
-    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
-        free(coverage->levels[i].spans);
-    free(coverage);
+    coverage_free(coverage);
     return result;
 }
 

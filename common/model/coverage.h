@@ -29,7 +29,9 @@ struct coverage *coverage_new(int64_t from_ns);
 void coverage_stop_at(struct coverage *coverage, int64_t until_ns); /* and what lies after this */
 void coverage_add(struct coverage *coverage, unsigned level, int64_t start_ns, int64_t end_ns);
 
-/* Frees the coverage. */
+void coverage_free(struct coverage *coverage);
+
+/* Frees the coverage too. */
 struct coverage_result coverage_finish(struct coverage *coverage);
 
 /* Adds what covers a stretch so far to `level_ns`. Where that has been settled, it is exact only

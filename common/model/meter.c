@@ -15,6 +15,7 @@ enum {
     MOST_SIZES_OF_A_KERNEL = 256,
     MOST_KERNELS = 1 << 22,
     MOST_NAMESAKES = 1024,
+    RECENT_ROWS = 64,
 };
 
 struct row {
@@ -41,6 +42,8 @@ struct meter {
     uint64_t first_number;
     struct function_figures *functions[OCLTRACE_MAX_FUNCTIONS];
     struct table rows, samples, lanes;
+    struct row *recent_rows[RECENT_ROWS]; /* these two spare most commands the tables */
+    struct lane *recent_lane;
 
     const struct holdings *held;
     struct coverage *phases;
@@ -88,7 +91,7 @@ void meter_confine(struct meter *meter, struct span span)
 {
     meter->counted = span;
     meter->span = span_overlap(meter->span, span);
-    coverage_finish(meter->phases);
+    coverage_free(meter->phases);
     meter->phases = new_coverage(meter);
 }
 
@@ -105,7 +108,7 @@ static void free_row(void *row)
 
 static void free_lane(void *lane)
 {
-    coverage_finish(((struct lane *)lane)->busy);
+    coverage_free(((struct lane *)lane)->busy);
     free(lane);
 }
 
@@ -120,7 +123,7 @@ void meter_free(struct meter *meter)
     array_clear(&meter->figures.lanes);
     array_clear(&meter->own_namesakes);
     tdestroy(meter->names, free);
-    coverage_finish(meter->phases);
+    coverage_free(meter->phases);
     compiles_free(meter->compiles);
     free(meter);
 }
@@ -191,7 +194,7 @@ void meter_add_background_build(struct meter *meter, struct span span)
 
 /* Past the limit, commands lose their kernel, and at last their device, which leaves only a few
  * keys. */
-static struct row *obtain_row(struct meter *meter, struct command_key key)
+static struct row *find_or_add_row(struct meter *meter, struct command_key key)
 {
     struct array *order = &meter->figures.commands;
     size_t known = order->count;
@@ -212,6 +215,15 @@ static struct row *obtain_row(struct meter *meter, struct command_key key)
         row->figures.last_ns = INT64_MIN;
     }
     return row;
+}
+
+static struct row *obtain_row(struct meter *meter, struct command_key key)
+{
+    struct row **recent =
+        &meter->recent_rows[(key.function + 7 * key.kernel_id + 3 * key.device_id) % RECENT_ROWS];
+    if (!*recent || memcmp(&(*recent)->figures.key, &key, sizeof key) != 0)
+        *recent = find_or_add_row(meter, key);
+    return *recent;
 }
 
 static struct row *row_of_size(struct meter *meter, struct command_key key,
@@ -309,8 +321,10 @@ static void add_to_rows(struct meter *meter, const struct work *work)
 
 static void add_busy_time(struct meter *meter, const struct work *work)
 {
-    struct lane *lane = table_find_or_add(&meter->lanes, &meter->figures.lanes, &work->root_id,
-                                          sizeof *lane, MOST_LANES);
+    struct lane *lane = meter->recent_lane;
+    if (!lane || lane->figures.root_id != work->root_id)
+        meter->recent_lane = lane = table_find_or_add(&meter->lanes, &meter->figures.lanes,
+                                                      &work->root_id, sizeof *lane, MOST_LANES);
     if (lane && !lane->busy)
         lane->busy = new_coverage(meter);
     if (work->kind == WORK_OTHER)

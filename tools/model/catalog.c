@@ -5,7 +5,7 @@
 #include "trace/facts.h"
 #include "trace/string_hash.h"
 
-enum { MOST_TARGETS = 256, MOST_INPUTS = 256 };
+enum { MOST_TARGETS = 256, MOST_INPUTS = 256, RECENT_IDS = 16 };
 
 /* In an order in which each kind refers only to itself and to earlier ones. */
 enum note_kind {
@@ -32,12 +32,16 @@ struct catalog_index {
     GArray *latest_targets[2]; /* of a build that has begun, and of one that has ended */
     size_t notes_read[NOTE_KINDS];
     GHashTable *by_id[NOTE_KINDS];
-    GHashTable *last_by_name; /* of struct kernel */
+    uint64_t *recent[NOTE_KINDS][RECENT_IDS]; /* what was found, by its id's low bits */
+    GHashTable *last_by_name;                 /* of struct kernel */
 };
 
 static void *find(const struct catalog *catalog, enum note_kind kind, uint64_t id)
 {
-    return g_hash_table_lookup(catalog->index->by_id[kind], &id);
+    uint64_t **recent = &catalog->index->recent[kind][id % RECENT_IDS];
+    if (!*recent || **recent != id)
+        *recent = g_hash_table_lookup(catalog->index->by_id[kind], &id);
+    return *recent;
 }
 
 /* Each of these structures opens with its id, and so is its own key. */
@@ -47,6 +51,7 @@ static void enter(struct catalog *catalog, enum note_kind kind, GPtrArray *list,
     void *copy = g_memdup2(item, size);
     g_ptr_array_add(list, copy);
     g_hash_table_add(catalog->index->by_id[kind], copy);
+    catalog->index->recent[kind][*(uint64_t *)copy % RECENT_IDS] = copy;
 }
 
 static const char *text_of(const struct ocltrace_note *note, const char *key)
