@@ -58,6 +58,9 @@ void player_write(struct player *player, const struct resource *memory, int64_t 
                   const void *bytes)
 {
     move(player, memory, offset, size, bytes, true, true);
+    /* A blocking write may return as soon as the driver has a copy, as Intel's does. */
+    player_check(player, PLAYER_CL(player, memory, clFinish)(player_queue(player, memory)),
+                 "finish a write");
 }
 
 void player_fill(struct player *player, const struct resource *memory, uint8_t byte)

@@ -226,6 +226,8 @@ static void issue_transfer(struct recording *self, struct memory_span span, stru
         compose_number(step, clEnqueueReadImage_slice_pitch, rows->slice_pitch);
     }
     compose_issue(self->steps, step);
+    if (writes) /* blocking only means that the driver has a copy */
+        compose_finish(self->steps, contexts_own_queue(self, span.memory->context));
 }
 
 static void take_in_place(struct recording *self, struct resource *memory, const struct data *data)
