@@ -2,6 +2,7 @@
 
 #include "common/format/format.h"
 #include "trace/events.h"
+#include "trace/process.h"
 
 #include <glib.h>
 #include <string.h>
@@ -11,9 +12,9 @@ static void find_end(const struct ocltrace_facts *facts, struct data_coverage *c
 {
     for (size_t i = 0; i < ocltrace_note_count(facts, "data-end"); i++) {
         const struct ocltrace_note *end = ocltrace_note(facts, "data-end", i);
-        int64_t lead_ns =
-            ocltrace_duration_ns(ocltrace_facts_process(facts), ocltrace_number(end, "lead"));
-        coverage->end_ns = MIN(coverage->end_ns, end->time_ns - lead_ns);
+        int64_t end_ns = process_time_ns(process_of(ocltrace_facts_process(facts)),
+                                         ocltrace_number(end, "ticks"));
+        coverage->end_ns = MIN(coverage->end_ns, end_ns);
         if (!coverage->end_reason || !*coverage->end_reason)
             coverage->end_reason = ocltrace_text(end, "reason");
     }

@@ -135,11 +135,11 @@ static const char *add_pieces(struct note *note, const struct content *content, 
     return problem;
 }
 
-static void note_end(const char *reason, uint64_t lead)
+static void note_end(const char *reason, uint64_t ticks)
 {
     struct note note = note_new("data-end");
     note_text(&note, "reason", reason);
-    note_number(&note, "lead", lead);
+    note_number(&note, "ticks", ticks);
     facts_add(&note);
 }
 
@@ -161,7 +161,7 @@ void contents_add(struct note *note, struct content content)
             *content.hashes = contents_hash(bytes, size);
     }
     if (has_ended && content.since)
-        note_end(NULL, clock_ticks() - content.since);
+        note_end(NULL, content.since);
 }
 
 void contents_record(struct note *note, struct thread *thread, uint64_t ticks)
@@ -175,7 +175,7 @@ void contents_end(const char *reason)
 {
     if (atomic_exchange(&has_ended, true) || !process_is_recording())
         return;
-    note_end(reason, 0);
+    note_end(reason, clock_ticks());
     message_say("the program's data ends here, because %s. What came before can be replayed.",
                 reason);
 }
