@@ -52,6 +52,13 @@ TEST(the_last_answers_are_shown_and_the_first_advice_works)
     }
 }
 
+TEST(a_program_that_only_lists_devices_has_refused_none)
+{
+    struct outcome *run = RUN(.way = WAY_RUN, .trace = "t.oclt", .argv = ARGS("clinfo", "-l"));
+    assert_contains(run->err, "clinfo ran no kernel.");
+    assert_lacks(run->err, "--override");
+}
+
 TEST(a_second_refusal_keeps_the_first_override)
 {
     use_fake_driver(GPU);

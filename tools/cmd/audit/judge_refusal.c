@@ -156,10 +156,18 @@ static const char *list_answers(const GPtrArray *answers, const char *subject)
                         answers->len > 1 ? ", newest first" : "", text->str);
 }
 
+/* It described the platform at length, and of the device read only what names it. */
+static bool only_listed(const struct usage *usage, const struct usage_device *use)
+{
+    const struct answers *kept =
+        g_hash_table_lookup(usage->platform_answers, use->device->platform);
+    return kept && kept->count >= LISTING_ANSWERS && !usage_weighed(use);
+}
+
 const char *judge_refused_device(audit *self, const struct usage *usage,
                                  const struct usage_device *use)
 {
-    if (!use->identity || !use->answers.count || usage->lacks_calls)
+    if (!use->identity || !use->answers.count || usage->lacks_calls || only_listed(usage, use))
         return NULL;
     g_autoptr(GPtrArray) answers = usage_last_answers(usage, use);
     struct trial trial = {self, usage, use, 0};
