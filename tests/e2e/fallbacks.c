@@ -45,6 +45,9 @@ TEST(run_leads_with_why_the_call_failed)
                               "findings/id=failed-call/fix");
     assert_matches(run->err, "\\A(ocltrace: using .*\\n)+clEnqueueNDRangeKernel for sc_add failed");
     assert_contains(run->err, why);
+    assert_matches(run->err, "^No kernel ran in the remaining");
+    assert_match_count(run->err, "failed with", 1);
+    assert_lacks(run->err, "Bound by");
 }
 
 TEST(run_leads_with_the_compilers_error)
@@ -126,6 +129,7 @@ TEST_EACH(run_names_the_error_and_the_command_that_explains_it, G_N_ELEMENTS(inj
     struct outcome *run =
         RUN(.way = WAY_RUN, .trace = "t.oclt", .run_options = ARGS("--inject", injected[_i][1]),
             .argv = ARGS(test_program("resilient"), injected[_i][0], "20"));
-    assert_matches(run->err, test_format("clEnqueue\\w+ failed with %s", injected[_i][2]));
+    assert_matches(run->err,
+                   test_format("clEnqueue\\w+( for \\w+)? failed with %s", injected[_i][2]));
     assert_contains(run->err, "ocltrace check t.oclt");
 }

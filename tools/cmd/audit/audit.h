@@ -22,6 +22,8 @@ typedef struct audit {
     bool ran, lacks_calls, has_ranks;
     GPtrArray *sentences; /* of the verdict */
     const char *verdict;  /* the same in one piece */
+    const char *fallback; /* the one of them that tells of a fallback, or NULL */
+    const char *sequel;   /* a clause: what followed its error */
     GPtrArray *findings;
     GPtrArray *advice; /* of struct audit_advice */
 } audit;

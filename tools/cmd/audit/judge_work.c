@@ -158,8 +158,11 @@ static void judge_fallbacks(audit *self)
         findings_add(self->findings, fallback.is_fault ? FINDING_FAULT : FINDING_WARNING,
                      "fell-back", "%s", sentence)
             ->fix = "`ocltrace check` explains the error.";
-        if (count == 1)
-            words_add(self->sentences, sentence);
+        if (count > 1)
+            continue;
+        words_add(self->sentences, sentence);
+        self->fallback = sentence;
+        self->sequel = fallback.sequel;
     }
 }
 

@@ -109,6 +109,12 @@ static const struct usage_device *successor_of(const struct usage *usage,
     return NULL;
 }
 
+static struct fallback fallback_of(const char *error, const char *sequel, bool is_fault,
+                                   int64_t until_ns)
+{
+    return (struct fallback){words_intern("%s, and %s", error, sequel), is_fault, until_ns, sequel};
+}
+
 static struct fallback find_move(const struct usage *usage, bool had_run)
 {
     EACH_PTR(const struct usage_device, use, usage->devices) {
@@ -116,12 +122,12 @@ static struct fallback find_move(const struct usage *usage, bool had_run)
             continue;
         const struct usage_device *next = successor_of(usage, use);
         if (next)
-            return (struct fallback){
-                words_intern("%s, and from then on kernels ran only on %s",
-                             stops_tell_error(&use->stop.error, use->stop.is_placed ? use : NULL),
-                             usage->used->len > 1U + had_run ? "other devices"
-                                                             : hardware_phrase(next->identity)),
-                had_run, use->stop.error.time_ns};
+            return fallback_of(stops_tell_error(&use->stop.error, use->stop.is_placed ? use : NULL),
+                               words_intern("from then on kernels ran only on %s",
+                                            usage->used->len > 1U + had_run
+                                                ? "other devices"
+                                                : hardware_phrase(next->identity)),
+                               had_run, use->stop.error.time_ns);
     }
     return (struct fallback){0};
 }
@@ -141,9 +147,8 @@ static struct fallback find_halt(const struct usage *usage)
                        : process->exited
                            ? words_intern("ran in the remaining %s", units_time(rest_ns).text)
                            : "ran for the rest of the run";
-    return (struct fallback){
-        words_intern("%s, and no kernel %s", stops_tell_error(&stop->error, NULL), rest), true,
-        is_running ? INT64_MAX : end_ns};
+    return fallback_of(stops_tell_error(&stop->error, NULL), words_intern("no kernel %s", rest),
+                       true, is_running ? INT64_MAX : end_ns);
 }
 
 struct fallback stops_find_fallback(const struct usage *usage)

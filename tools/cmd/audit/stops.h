@@ -16,9 +16,10 @@ void stops_add_error(struct usage *usage, struct usage_device *use, struct usage
 const char *stops_tell_error(const struct usage_error *error, const struct usage_device *use);
 
 struct fallback {
-    const char *story; /* an interned clause, or NULL if there was no fallback */
-    bool is_fault;     /* otherwise a device was only tried, and another did all the work */
-    int64_t until_ns;  /* when the work moved, or how long the process went on with none */
+    const char *story;  /* an interned clause, or NULL if there was no fallback */
+    bool is_fault;      /* otherwise a device was only tried, and another did all the work */
+    int64_t until_ns;   /* when the work moved, or how long the process went on with none */
+    const char *sequel; /* the end of the story, after the error */
 };
 
 struct fallback stops_find_fallback(const struct usage *usage);

@@ -94,18 +94,17 @@ static void print_ending(const struct profile *profile, const char *typed)
         text_line(stderr, 0, "To settle which: %s", story_finish_command(sickest));
 }
 
-static void print_build_failure(const struct finding *failed)
+static const char *tell_build_failure(const struct finding *failed)
 {
     g_auto(GStrv) lines = g_strsplit(failed->evidence ?: "", "\n", -1);
     char **line = lines;
     while (*line && !strstr(*line, "error"))
         line++;
-    text_line(stderr, 0, "%s%s%.200s", failed->message, *line ? " The log says: " : "",
-              *line ?: "");
+    return words_intern("%s%s%.200s", failed->message, *line ? " The log says: " : "", *line ?: "");
 }
 
-/* Only a lone failure is surely the one that the program gave up at. */
-static void print_fallback_cause(struct ocltrace *trace)
+/* Only a lone failure is surely the one that the program gave up at. Returns NULL for any other. */
+static const char *find_fallback_cause(struct ocltrace *trace)
 {
     struct check *check = check_new();
     struct consumer consumer = check_consumer(check);
@@ -114,11 +113,24 @@ static void print_fallback_cause(struct ocltrace *trace)
     const struct finding *failed = findings_find(check_findings(check), "failed-call");
     const struct finding *build = findings_find(check_findings(check), "build-failed");
     bool is_lone = findings_count(check_findings(check), FINDING_FAULT) == 1;
+    const char *cause = NULL;
     if (is_lone && failed && failed->severity == FINDING_FAULT && failed->fix)
-        text_line(stderr, 0, "%s %s", failed->message, failed->fix);
+        cause = words_intern("%s %s", failed->message, failed->fix);
     else if (is_lone && build && build->severity == FINDING_FAULT)
-        print_build_failure(build);
+        cause = tell_build_failure(build);
     check_free(check);
+    return cause;
+}
+
+/* It takes the place of the verdict's own sentence, which would name the failure again. */
+static void print_fallback(struct ocltrace *trace, audit *done)
+{
+    const char *cause = done->fallback ? find_fallback_cause(trace) : NULL;
+    if (!cause)
+        return;
+    text_line(stderr, 0, "%s", cause);
+    text_line(stderr, 0, "%s.", words_sentence(done->sequel));
+    g_ptr_array_remove(done->sentences, (void *)done->fallback);
 }
 
 /* Returns the subcommand that has most to add. */
@@ -137,15 +149,16 @@ static const char *print_verdicts(const char *trace_path, const char *typed, con
     verdict_reach(done, trace, false);
 
     print_ending(profile, typed);
-    if (!profile_sickest(profile) && findings_find(done->findings, "fell-back"))
-        print_fallback_cause(trace);
+    if (!profile_sickest(profile))
+        print_fallback(trace, done);
     tell_death(death);
     fputc('\n', stderr);
     report_verdict(done, stderr);
     bool has_failed = print_failure(done, stderr) || profile_sickest(profile);
     print_faults(done, stderr);
     report_advice(done, stderr);
-    summary_print_brief(stderr, profile);
+    const struct finding *fallback = findings_find(done->findings, "fell-back");
+    summary_print_brief(stderr, profile, !fallback || fallback->severity != FINDING_FAULT);
     bool named_forcing = findings_find(done->findings, "forced-choice");
     audit_free(done);
     profile_free(profile);

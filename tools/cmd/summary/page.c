@@ -84,11 +84,11 @@ void summary_print(const struct page *page)
     section_processes(page);
 }
 
-void summary_print_brief(FILE *out, const struct profile *profile)
+void summary_print_brief(FILE *out, const struct profile *profile, bool is_sound)
 {
     /* The audit's verdict, which comes first, says all there is about a run with no work, and
      * about a failed build. A hang or a crash has been told even before that. */
-    if (profile->devices->len && !profile_sickest(profile)) {
+    if (is_sound && profile->devices->len && !profile_sickest(profile)) {
         fputc('\n', out);
         text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
         struct next_step step = {0};
