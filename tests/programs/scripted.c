@@ -1,143 +1,88 @@
-/* scripted MODE: calls OpenCL from code that it generates as a runtime would, and names that code
- * in a perf map. */
-#include "support/program/modes.h"
+/* scripted SCRIPT: enqueues what the script says, and finishes.
+ *
+ *     a to d   launches that kernel; A to D with two work-items    n   makes the kernels anew
+ *     w, r     writes or reads 64 KiB, blocking                    p   builds a program
+ *     f        finishes both queues                                .   sleeps for a millisecond
+ *     /        turns to the other queue                            3(ab)   is ababab
+ *     !        the next launch waits for the other queue's last
+ */
 #include "support/program/rig.h"
 
-#include <fcntl.h>
-#include <stdio.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-/* Each calls its fourth argument. */
-typedef void generated(long, long, long, void (*next)(void));
+enum { KERNELS = 4, BYTES = 64 << 10 };
 
-/* Python's trampoline; a frame in the chain of frame pointers; and one that puts its first argument
- * in that register. */
-#define TRAMPOLINE "\x48\x83\xec\x08\xff\xd1\x48\x83\xc4\x08\xc3"
-#define CHAINED "\x55\x48\x89\xe5\xff\xd1\x90\x5d\xc3"
-#define UNCHAINED "\x55\x48\x89\xfd\xff\xd1\x90\x5d\xc3"
+static cl_command_queue queues[2];
+static cl_event last[2];
+static cl_kernel kernels[KERNELS];
+static cl_mem buffer;
+static int turn;
+static bool waits, wants_events;
 
-enum { SLOT_BYTES = 64 };
-
-static char *code, map[64];
-
-static generated *generate(int slot, const char *bytes)
+static void make_kernels(void)
 {
-    char *start = strcpy(code + slot * SLOT_BYTES, bytes);
-    generated *function;
-    memcpy(&function, &start, sizeof function);
-    return function;
+    for (int i = 0; i < KERNELS; i++) {
+        if (kernels[i])
+            MUST(clReleaseKernel(kernels[i]));
+        kernels[i] = rig_new_kernel(rig.program, (char[]){(char)('a' + i), '\0'}, rig.counter);
+    }
 }
 
-static void name(int slot, const char *text)
+static void launch(int kernel, size_t items)
 {
-    FILE *file = fopen(map, "a");
-    MUST(!file);
-    fprintf(file, "%lx %x %s\n", (unsigned long)(code + slot * SLOT_BYTES), SLOT_BYTES, text);
-    MUST(fclose(file));
+    if (last[turn])
+        MUST(clReleaseEvent(last[turn]));
+    MUST(clEnqueueNDRangeKernel(queues[turn], kernels[kernel], 1, NULL, &items, NULL, waits,
+                                waits ? &last[!turn] : NULL, wants_events ? &last[turn] : NULL));
+    waits = false;
 }
 
-static generated *inner;
-
-static __attribute__((noinline)) void binding(void)
+static void step(char letter)
 {
-    MUST(clFinish(rig.queue));
+    static char bytes[BYTES];
+    if (tolower(letter) >= 'a' && tolower(letter) < 'a' + KERNELS)
+        launch(tolower(letter) - 'a', isupper(letter) ? 2 : 1);
+    else if (letter == 'w')
+        MUST(clEnqueueWriteBuffer(queues[turn], buffer, CL_TRUE, 0, BYTES, bytes, 0, NULL, NULL));
+    else if (letter == 'r')
+        MUST(clEnqueueReadBuffer(queues[turn], buffer, CL_TRUE, 0, BYTES, bytes, 0, NULL, NULL));
+    else if (letter == 'f')
+        MUST(clFinish(queues[0]) | clFinish(queues[1]));
+    else if (letter == 'n')
+        make_kernels();
+    else if (letter == 'p')
+        MUST(clReleaseProgram(rig_build(RIG_KERNEL("built"))));
+    else if (letter == '.')
+        rig_sleep_ms(1);
+    turn ^= letter == '/';
+    waits |= letter == '!';
 }
 
-static __attribute__((noinline)) void interpret(void)
+/* Returns where it stopped. */
+static const char *play(const char *script)
 {
-    inner(0, 0, 0, binding);
-    __asm__ volatile("" ::"r"(__builtin_frame_address(0))); /* keeps a frame pointer */
-}
-
-static __attribute__((noinline)) void run(const char *bytes)
-{
-    inner = generate(0, bytes);
-    generate(1, bytes)(0, 0, 0, interpret);
-}
-
-static void name_python(void)
-{
-    name(0, "py::Solver.step:/srv/app/solver.py");
-    name(1, "py::<module>:/srv/app/__init__.py");
-}
-
-static void python(void)
-{
-    name_python();
-    run(TRAMPOLINE);
-}
-
-/* The second function takes the place of the first. */
-static void node(void)
-{
-    name(0, "JS:*step /srv/app/solver.js:12:3");
-    name(1, "JS:~ /srv/app/main.js:7:1");
-    run(CHAINED);
-    name(0, "JS:^later /srv/app/solver.js:40:3");
-    run(CHAINED);
-    run(CHAINED);
-}
-
-static void java(void)
-{
-    run(CHAINED);
-    if (mode_number) /* the inner method has been freed, and its room used again */
-        generate(0, TRAMPOLINE);
-    name(0, "int app.Solver.step(int, long)");
-    name(1, "Interpreter");
-}
-
-static void stale(void)
-{
-    name_python();
-    MUST(utimensat(AT_FDCWD, map, (struct timespec[]){{1000, 0}, {1000, 0}}, 0));
-    run(TRAMPOLINE);
-}
-
-static void foreign(void)
-{
-    name_python();
-    if (chown(map, geteuid() + 1, (gid_t)-1) != 0)
-        say("cannot give it away");
-    run(TRAMPOLINE);
-}
-
-static void linked(void)
-{
-    char *link = strdup(map), *here = getcwd(NULL, 0), *target;
-    strcpy(map, "map");
-    name_python();
-    MUST(asprintf(&target, "%s/map", here) < 0 || symlink(target, link));
-    run(TRAMPOLINE);
-    free(link);
-    free(here);
-    free(target);
-}
-
-static void wild(void)
-{
-    long loop[2] = {(long)loop, 1};
-    const long registers[] = {
-        0, 8, -16, (long)code, (long)loop, (long)loop + 1, (long)loop + (1L << 30)};
-    name(0, "JS:*step /srv/app/solver.js:12:3");
-    for (size_t i = 0; i < COUNT(registers); i++)
-        generate(0, UNCHAINED)(registers[i], 0, 0, binding);
+    for (; *script && *script != ')'; script++) {
+        char *body;
+        long count = isdigit(*script) ? strtol(script, &body, 10) : 0;
+        if (!count)
+            step(*script);
+        while (count-- > 0)
+            script = play(body + 1);
+    }
+    return script;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct mode modes[] = {MODE(python),  MODE(node),   MODE(java), MODE(stale),
-                                        MODE(foreign), MODE(linked), MODE(wild)};
-    code = (char *)mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
-                        -1, 0);
-    MUST(code == MAP_FAILED);
-    code += SLOT_BYTES; /* a sanitizer looks at what lies before a function */
-    snprintf(map, sizeof map, "/tmp/perf-%d.map", (int)getpid());
-    unlink(map);
-    rig_setup();
-    return modes_run(modes, COUNT(modes), argc, argv);
+    rig_setup_with(RIG_KERNEL("a") RIG_KERNEL("b") RIG_KERNEL("c") RIG_KERNEL("d"), "a");
+    queues[0] = rig.queue;
+    queues[1] = rig_new_queue(0);
+    buffer = clCreateBuffer(rig.context, CL_MEM_READ_WRITE, BYTES, NULL, NULL);
+    make_kernels();
+    const char *script = argc > 1 ? argv[1] : "";
+    wants_events = strchr(script, '!');
+    play(script);
+    step('f');
 }

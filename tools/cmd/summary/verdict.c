@@ -196,12 +196,11 @@ const char *summary_verdict(const struct profile *profile)
                profile->is_partial ? "recorded " : "", units_time(ns).text,
                processes > 1 ? words_intern(", over %zu processes", processes) : "",
                explain(profile, &bound));
-    enum bound_kind of_loop = profile->loop ? bound_of_loop(profile->loop).kind : BOUND_NONE;
-    if (bound.runner_up != BOUND_NONE && bound.runner_up != of_loop &&
-        bound.ns[bound.runner_up] >= ns / 2)
+    if (profile->loop)
+        words_add(sentences,
+                  loop_verdict(profile->loop, bound_of_loop(profile->loop).kind == bound.kind));
+    else if (bound.runner_up != BOUND_NONE && bound.ns[bound.runner_up] >= ns / 2)
         words_addf(sentences, "Close behind: %s, with %s.", bound_title(bound.runner_up),
                    units_share(bound.ns[bound.runner_up], wall_ns).text);
-    if (profile->loop)
-        words_add(sentences, loop_verdict(profile->loop, of_loop == bound.kind));
     return words_paragraph(sentences);
 }

@@ -157,17 +157,19 @@ static void set_pace(struct loop *loop)
 {
     const struct loop_part *first = loop->parts->pdata[0];
     uint64_t iterations = loop->measured;
-    uint64_t path_ns = 0, gaps_ns = loop->path_host_ns + loop->path_launch_ns;
+    uint64_t parts_ns = 0, path_ns = 0, gaps_ns = loop->path_host_ns + loop->path_launch_ns;
     bool lacks_times = false;
     loop->iteration_ns = loop->split.wall_ns / iterations;
     EACH_PTR(const struct loop_part, part, loop->parts) {
+        parts_ns += part->ns;
         path_ns += part->path_ns;
         lacks_times |= !part->is_timed && part->kind != WORK_OTHER;
         loop->has_queues |= !part->queue || part->queue != first->queue;
         loop->is_estimate |=
             part->is_estimate && part->ns > busy_ns(loop) / iterations / NOTABLE_SHARE;
     }
-    loop->best_ns = lacks_times ? 0 : busy_ns(loop) / iterations;
+    /* The split gives transfers the whole of their calls, and the sum counts overlaps twice. */
+    loop->best_ns = lacks_times ? 0 : MIN(busy_ns(loop) / iterations, parts_ns);
     loop->has_path &= !lacks_times;
     uint64_t left_ns = loop->iteration_ns - MIN(path_ns, loop->iteration_ns);
     loop->path_host_ns = MIN(left_ns, whole_number((double)left_ns * (double)loop->path_host_ns /

@@ -168,8 +168,7 @@ static void add_candidates(const struct view *view, enum command_mark way, GArra
 {
     size_t count = view->history->count;
     uint32_t key_count = way == MARK_TYPE ? view->history->types->len : 2 * (uint32_t)count + 61;
-    g_autofree uint32_t *keys = g_new(uint32_t, count);
-    g_autofree uint32_t *sorted = g_new(uint32_t, count);
+    uint32_t *keys = g_new(uint32_t, 2 * count), *sorted = keys + count;
     for (size_t i = 0; i < count; i++)
         keys[i] = command_at(view, i)->marks[way] % key_count;
     g_autofree uint32_t *starts = group(keys, count, key_count, sorted);
@@ -177,6 +176,7 @@ static void add_candidates(const struct view *view, enum command_mark way, GArra
         if (starts[key + 1] - starts[key] > PATTERN_FEWEST_INTERVALS)
             consider(view, sorted + starts[key], starts[key + 1] - starts[key] - 1, way,
                      candidates);
+    g_free(keys);
 }
 
 static size_t commands_shared(const struct pattern *a, const struct pattern *b)

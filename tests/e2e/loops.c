@@ -1,0 +1,148 @@
+/* The main loop, the next step and stretches of a run, in `summary`. unit/loop.c has the patterns.
+ * A busy machine stretches every gap, so times here are bounded from one side, or are a device's.
+ */
+#include "support/harness.h"
+
+#define US 1000
+#define MS 1000000
+
+static json_t *play(const char *driver, const char *script, const char *setting)
+{
+    if (driver)
+        use_fake_driver(driver);
+    assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .env = ARGS(setting),
+                      .argv = ARGS(test_program("scripted"), script)),
+                  0);
+    return OCLTRACE_JSON("summary", "t.oclt");
+}
+
+#define assert_near(value, expected) \
+    ck_assert_double_eq_tol((double)(value), (double)(expected), (double)(expected) / 50)
+
+TEST(a_cold_run_has_a_verdict_for_each_part_and_a_next_step)
+{
+    json_t *summary =
+        play("build_time 400ms\nkernel_time a 20ms\nkernel_time b 1ms", "ap8(abb)", NULL);
+    ck_assert_str_eq(jq_text(summary, "verdict/bound"), "builds");
+    ck_assert_str_eq(jq_text(summary, "next_step/id"), "cache-builds");
+    ck_assert_str_eq(jq_text(summary, "steady/set_up/bound"), "builds");
+    ck_assert_str_eq(jq_text(summary, "steady/bound"), "device");
+    ck_assert_int_eq(jq_int(summary, "steady/time/builds_ns"), 0);
+    ck_assert_int_ge(jq_int(summary, "steady/iteration_ns"), 22 * MS - 100 * US);
+    assert_near(jq_int(summary, "steady/best_iteration_ns"), 22 * MS);
+    assert_near(jq_int(summary, "steady/parts/name=b/time_ns"), 2 * MS);
+    ck_assert_double_eq(jq_number(summary, "steady/parts/name=b/count"), 2);
+
+    const char *text = OCLTRACE("summary", "t.oclt")->out;
+    assert_matches(text, "\\A.*\n\nBound by builds: .*(\n.*){1,2}\nNext: .*\n.*\n\nWall time");
+    assert_matches(text, "The\\smain\\sloop\\sran\\s\\d+\\stimes");
+}
+
+TEST(a_loop_is_found_on_a_real_driver_with_kernels_made_for_each_launch)
+{
+    json_t *summary = play(NULL, "cd50(nwabr)", NULL);
+    ck_assert_int_eq(jq_int(summary, "steady/iterations"), 50);
+    ck_assert_uint_eq(jq_length(summary, "steady/parts"), 4);
+    ck_assert_int_eq(jq_int(summary, "steady/parts/direction=host-to-device/bytes"), 64 << 10);
+}
+
+static const struct {
+    const char *driver, *script, *bound, *step;
+} sick_loops[] = {
+    {"transfer_time 10ms", "8(arr)", "transfers", "fewer-transfers"},
+    {"", "8(af30(.))", "host", NULL},
+    {"build_time 30ms", "8(paf)", "builds", "build-once"},
+};
+
+TEST_EACH(each_kind_of_loop_gets_its_own_verdict, G_N_ELEMENTS(sick_loops))
+{
+    json_t *summary = play(sick_loops[_i].driver, sick_loops[_i].script, NULL);
+    ck_assert_int_eq(jq_int(summary, "steady/iterations"), 8);
+    ck_assert_str_eq(jq_text(summary, "steady/bound"), sick_loops[_i].bound);
+    if (sick_loops[_i].step)
+        ck_assert_str_eq(jq_text(summary, "next_step/id"), sick_loops[_i].step);
+}
+
+static const char *const no_loops[] = {"abcdwr", "3(ab)", "4(b)f100(.)acdcadda"};
+
+TEST_EACH(no_loop_is_claimed_where_there_is_none, G_N_ELEMENTS(no_loops))
+{
+    json_t *summary = play("kernel_time 20ms\nkernel_time b 1us", no_loops[_i], NULL);
+    ck_assert_ptr_null(jq_find(summary, "steady"));
+    assert_lacks(OCLTRACE("summary", "t.oclt")->out, "ain loop");
+}
+
+/* c waits for a on its own queue and for b on the other, and the next a and b wait for c. */
+TEST_EACH(the_critical_path_takes_the_slower_queue, 2)
+{
+    const char *slow = _i ? "a" : "b", *quick = _i ? "b" : "a";
+    json_t *summary =
+        play(test_format("kernel_time 1ms\nkernel_time %s 30ms", slow), "c7(/!b/a!c)", NULL);
+    ck_assert_int_ge(jq_int(summary, "steady/parts/name=%s/critical_ns", slow), 20 * MS);
+    ck_assert_int_le(jq_int(summary, "steady/parts/name=%s/critical_ns", quick), 400 * US);
+    assert_near(jq_int(summary, "steady/parts/name=c/critical_ns"), MS);
+    assert_matches(OCLTRACE("summary", "t.oclt")->out, "Queue +Count +Time +Share +Critical path");
+}
+
+TEST(without_device_times_the_last_wait_gives_the_pace)
+{
+    json_t *summary = play("kernel_time 10ms", "20(a)", "OCLTRACE_TIMING=off");
+    ck_assert_int_eq(jq_int(summary, "steady/iterations"), 20);
+    ck_assert_int_ge(jq_int(summary, "steady/iteration_ns"), 9 * MS);
+    ck_assert_str_eq(jq_text(summary, "steady/bound"), "device");
+    ck_assert(json_is_null(jq_get(summary, "steady/best_iteration_ns")));
+}
+
+TEST(sampled_commands_stand_for_the_others)
+{
+    json_t *summary = play("kernel_time 1us", "4000(ab)", "OCLTRACE_TIMING=sampled");
+    ck_assert_int_gt(jq_int(summary, "commands/unwatched"), 0);
+    ck_assert_int_eq(jq_int(summary, "steady/iterations"), 4000);
+    assert_near(jq_int(summary, "steady/best_iteration_ns"), 2 * US);
+    ck_assert(jq_bool(summary, "steady/parts/name=a/estimate"));
+}
+
+static const char *const caps[] = {"OCLTRACE_MAX_SIZE=1M", "OCLTRACE_RING=1"};
+
+TEST_EACH(the_totals_count_the_iterations_whose_calls_were_dropped, G_N_ELEMENTS(caps))
+{
+    g_setenv("OCLTRACE_MAX_SIZE", "1M", true);
+    json_t *summary = play("kernel_time 0ns", "cd1500(10(ab)f)", caps[_i]);
+    ck_assert_int_gt(jq_int(summary, "processes/0/overwritten_calls"), 0);
+    ck_assert_int_eq(jq_int(summary, "steady/iterations"), 15000);
+    ck_assert(jq_bool(summary, "steady/from_totals"));
+    ck_assert_int_le(15000 * jq_int(summary, "steady/iteration_ns"), jq_int(summary, "elapsed_ns"));
+}
+
+/* All the a's are enqueued at once, and run on into the second stretch. */
+TEST(a_command_belongs_to_the_stretch_in_which_it_was_enqueued)
+{
+    json_t *whole = play("kernel_time a 40ms", "5(a)fw30(b)", NULL);
+    json_t *lines = OCLTRACE_JSON_LINES("dump", "t.oclt");
+    const char *cut = test_format("%lldns", jq_int(lines, "name=clFinish/time_ns") + 1);
+    json_t *parts[] = {OCLTRACE_JSON("summary", "--to", cut, "t.oclt"),
+                       OCLTRACE_JSON("summary", "--from", cut, "t.oclt")};
+    ck_assert_int_eq(jq_int(parts[0], "kernels/name=a/total_ns"), 200 * MS);
+    ck_assert_int_eq(jq_int(parts[1], "kernels/name=b/launches"), 30);
+    ck_assert(!jq_find(parts[0], "kernels/name=b") && !jq_find(parts[1], "kernels/name=a"));
+    ck_assert_uint_eq(jq_length(parts[1], "builds"), 0);
+    ck_assert_int_gt(jq_int(parts[1], "time/kernels_ns"), 40 * MS);
+    for (const char *const *key = ARGS("time/wall_ns", "time/kernels_ns", "processes/0/calls");
+         *key; key++)
+        ck_assert_int_eq(jq_int(parts[0], "%s", *key) + jq_int(parts[1], "%s", *key),
+                         jq_int(whole, "%s", *key));
+}
+
+TEST(a_stretch_takes_times_as_people_type_them_and_refuses_an_empty_one)
+{
+    play("", "a60(.)", NULL);
+    for (const char *const *to = ARGS("0.05", "50ms", "50 MS", "0.05s"); *to; to++)
+        ck_assert_int_eq(
+            jq_int(OCLTRACE_JSON("summary", "--from=10ms", "--to", *to, "t.oclt"), "time/wall_ns"),
+            40 * MS);
+    assert_status(OCLTRACE("summary", "--from=2s", "--to=1s", "t.oclt"), 2);
+    assert_status(OCLTRACE("summary", "--from=soon", "t.oclt"), 2);
+    struct outcome *beyond = OCLTRACE("summary", "--from=1h", "t.oclt");
+    assert_status(beyond, 2);
+    assert_contains(beyond->err, "no process in that stretch");
+}
