@@ -16,9 +16,12 @@ static void record_pair(const char *script_b, const char *launches_b)
     record("b.oclt", script_b, ARGS(launches_b, "-DA", "one"));
 }
 
+/* The kernels' times are exact, but the wall time is at the mercy of the machine's load. */
+#define GATE(...) OCLTRACE("diff", "a.oclt", "b.oclt", "--allow-noise", "--fail-above", __VA_ARGS__)
+
 static struct outcome *gate(const char *limit)
 {
-    return OCLTRACE("diff", "a.oclt", "b.oclt", "--fail-above", limit);
+    return GATE(limit);
 }
 
 TEST(equal_runs_have_no_changes)
@@ -27,7 +30,7 @@ TEST(equal_runs_have_no_changes)
     for (int side = 0; side < 2; side++)
         RUN(.way = WAY_PRELOAD + side, .trace = side ? "b.oclt" : "a.oclt",
             .argv = ARGS(test_program("busy_kernel"), "1", "20"));
-    json_t *diff = OCLTRACE_JSON("diff", "a.oclt", "b.oclt", "--fail-above=0%");
+    json_t *diff = OCLTRACE_JSON("diff", "a.oclt", "b.oclt", "--fail-above=0%", "--allow-noise");
     ck_assert_uint_eq(jq_length(diff, "changes"), 0);
     ck_assert_str_eq(jq_text(diff, "kernels/name=spin/verdict"), "same");
 }
@@ -36,26 +39,105 @@ TEST(a_slower_kernel_fails_the_gate)
 {
     record_pair("kernel_time 1300us", "20");
     assert_status(gate("10%"), 1);
-    assert_contains(gate("10%")->out, "Slower in B: spin (+30%).");
+    assert_contains(gate("10%")->out, "Slower in B: spin (+30%)");
     assert_status(gate(" 29.5 % "), 1);
     assert_status(gate("10"), 1);
     assert_status(gate("30%"), 0);
-    struct outcome *reversed = OCLTRACE("diff", "b.oclt", "a.oclt", "--fail-above=10%");
+    struct outcome *reversed =
+        OCLTRACE("diff", "b.oclt", "a.oclt", "--fail-above=10%", "--allow-noise");
     assert_status(reversed, 0);
-    assert_contains(reversed->out, "Faster in B: spin (-23%).");
+    assert_contains(reversed->out, "Faster in B: spin (-23%)");
 }
 
-TEST(more_launches_fail_the_gate)
+static void play(const char *trace, const char *driver, const char *script)
+{
+    use_fake_driver(driver);
+    assert_status(
+        RUN(.way = WAY_PRELOAD, .trace = trace, .argv = ARGS(test_program("scripted"), script)), 0);
+}
+
+TEST(more_iterations_fail_only_a_gate_on_whole_runs)
 {
     record_pair("kernel_time 1ms", "30");
-    assert_status(gate("10%"), 1);
+    assert_status(gate("10%"), 0);
+    assert_contains(gate("10%")->out, "The main loop ran 20 times in A and 30 in B");
     assert_matches(gate("10%")->out, "Calls +clEnqueueNDRangeKernel +20 +30$");
+    assert_status(GATE("10%", "--whole-run"), 1);
 }
 
-TEST(fewer_and_longer_launches_pass_the_gate)
+TEST(more_launches_in_each_iteration_fail_the_gate)
+{
+    play("a.oclt", "kernel_time 100us", "20(abr)");
+    play("b.oclt", "kernel_time 100us", "20(abbr)");
+    assert_status(gate("10%"), 1);
+    assert_contains(gate("10%")->out, "b (2.0x, in more launches)");
+}
+
+/* As when a deadline ends both runs. */
+TEST(a_slower_run_that_did_less_is_slower)
 {
     record_pair("kernel_time 2ms", "10");
+    assert_status(gate("10%"), 1);
+    assert_contains(gate("10%")->out, "Slower in B: spin (2.0x)");
+    assert_lacks(gate("10%")->out, "Faster");
+    assert_status(GATE("10%", "--whole-run"), 0);
+}
+
+static const struct {
+    const char *script, *basis; /* A's is 20(A), which has twice the work-items of a */
+    int status;
+} lesser_runs[] = {{"20(a)", "iteration", 0}, {"10(A)", "iteration", 0}, {"30(a)", "unequal", 2}};
+
+TEST_EACH(a_run_that_did_less_is_never_faster, G_N_ELEMENTS(lesser_runs))
+{
+    play("a.oclt", "kernel_time 400us", "20(A)");
+    play("b.oclt", "kernel_time 200us", lesser_runs[_i].script);
+    struct outcome *run = GATE("10%", "--json");
+    json_t *diff = jq_parse(run->out);
+    assert_status(run, lesser_runs[_i].status);
+    ck_assert_str_eq(jq_text(diff, "basis"), lesser_runs[_i].basis);
+    ck_assert_str_eq(jq_text(diff, "kernels/name=a/verdict"), "less-work");
+    assert_lacks(jq_text(diff, "verdict"), "Faster");
+}
+
+TEST(the_same_work_in_larger_launches_passes_the_gate)
+{
+    play("a.oclt", "kernel_time 200us", "20(a)");
+    play("b.oclt", "kernel_time 400us", "10(A)");
+    ck_assert_str_eq(jq_text(jq_parse(GATE("10%", "--json")->out), "basis"), "run");
     assert_status(gate("10%"), 0);
+}
+
+TEST(uploading_in_every_iteration_fails_the_gate)
+{
+    play("a.oclt", "kernel_time 200us\ntransfer_time 400us", "ww20(a)r");
+    play("b.oclt", "kernel_time 200us\ntransfer_time 400us", "ww20(wwar)r");
+    struct outcome *run = GATE("10%", "--json");
+    assert_status(run, 1);
+    ck_assert_double_eq_tol(jq_number(jq_parse(run->out), "transfers/name=host-to-device/growth"),
+                            20, 0.1);
+    ck_assert_str_eq(jq_text(jq_parse(run->out), "kernels/name=a/verdict"), "same");
+    assert_matches(gate("10%")->out, "^Failed: .*host-to-device transfers \\(21.0x\\)");
+    assert_status(OCLTRACE("diff", "b.oclt", "a.oclt", "--fail-above=10%", "--allow-noise"), 0);
+}
+
+TEST(a_slower_host_fails_the_gate)
+{
+    play("a.oclt", "kernel_time 100us", "12(a)");
+    play("b.oclt", "kernel_time 100us", "12(a20(.))");
+    assert_status(gate("10%"), 1);
+    assert_matches(gate("10%")->out, "^Failed: .*an iteration's wall time");
+}
+
+TEST(runs_that_cannot_tell_do_not_pass)
+{
+    play("a.oclt", "type cpu\nkernel_time 1ms", "a");
+    play("b.oclt", "type cpu\nkernel_time 1380us", "a");
+    struct outcome *run = OCLTRACE("diff", "a.oclt", "b.oclt", "--fail-above=10%");
+    assert_status(run, 2);
+    assert_matches(run->out, "^Cannot tell: .* a \\(\\+38%, noise 100%\\)");
+    assert_status(gate("10%"), 0);
+    ck_assert_str_eq(jq_text(jq_parse(GATE("10%", "--json")->out), "gate"), "noisy");
 }
 
 TEST(a_gate_with_no_times_does_not_pass)

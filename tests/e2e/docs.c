@@ -106,6 +106,8 @@ static void check_status(const struct outcome *run, const char *shown)
 {
     if (strstr(shown, "killed by signal"))
         assert_status(run, 128 + (int)match_int(shown, "killed by signal (\\d+)"));
+    else if (strstr(run->err, "--fail-above cannot tell")) /* as on a busy machine */
+        assert_status(run, 2);
     else if (run->status != 1 || !match_count(shown, MAY_NOT_HOLD))
         assert_status(run, 0);
 }

@@ -279,7 +279,9 @@ TEST(diff_does_not_take_another_way_of_timing_for_a_change)
     write_one_kernel("events.oclt", BY_EVENT, 1000);
     write_one_kernel("slower.oclt", BY_EVENT, 20000);
     write_one_kernel("a_little.oclt", INSIDE, 1500);
-    json_t *diff = OCLTRACE_JSON("diff", "--fail-above", "10%", "inside.oclt", "events.oclt");
+    assert_status(OCLTRACE("diff", "--fail-above", "10%", "inside.oclt", "events.oclt"), 2);
+    json_t *diff =
+        OCLTRACE_JSON("diff", "--fail-above", "10%", "--allow-noise", "inside.oclt", "events.oclt");
     ck_assert_str_eq(jq_text(diff, "kernels/0/verdict"), "unclear");
     ck_assert(!jq_bool(diff, "failed") && !jq_bool(diff, "kernels/0/a/rough") &&
               jq_bool(diff, "kernels/0/b/rough"));

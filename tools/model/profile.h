@@ -16,6 +16,9 @@
 #include "model/time_range.h"
 #include "model/time_split.h"
 
+/* The name of the row that stands for all of them. */
+#define PROFILE_COMMAND_BUFFERS "(command buffers)"
+
 struct idle_gap {
     const struct ocltrace_process *process;
     struct span span; /* from the process's start */

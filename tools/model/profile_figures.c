@@ -138,11 +138,11 @@ static void add_commands(struct adding *self, const struct command_figures *figu
         add_transfers(self, figures, device);
     } else if (figures->key.kind == WORK_REPLAY) {
         add_tally(self, &device->kernels, figures);
-        add_tally(
-            self,
-            &profile_command_row(profile, profile->command_buffers, "(command buffers)", device)
-                 ->tally,
-            figures);
+        add_tally(self,
+                  &profile_command_row(profile, profile->command_buffers,
+                                       string_intern(PROFILE_COMMAND_BUFFERS), device)
+                       ->tally,
+                  figures);
     } else {
         const char *name = string_intern(function ? function->name : "(unknown function)");
         add_tally(self, &profile_command_row(profile, profile->other_commands, name, device)->tally,

@@ -1,26 +1,37 @@
 #include "cli/reading.h"
-#include "cmd/diff/comparison.h"
+#include "cmd/diff/report.h"
 #include "output/json.h"
 #include "output/message.h"
+
+#include <math.h>
 
 enum {
     KEY_ALL = 'a',
     KEY_FAIL_ABOVE = COMMAND_FIRST_LONG_KEY,
     KEY_ALLOW_PARTIAL,
+    KEY_ALLOW_NOISE,
+    KEY_WHOLE_RUN,
     DEFAULT_ROWS = 15
 };
 
 static const struct argp_option options[] = {
     {"fail-above", KEY_FAIL_ABOVE, "PERCENT", 0,
-     "Exit with status 1 if a kernel's device time clearly grew by more than this, such as 10%", 0},
+     "Exit with status 1 if the time of a kernel, of transfers or of the wall clock clearly grew "
+     "by "
+     "more than this, such as 10%; and with 2 if the runs cannot tell",
+     0},
+    {"allow-noise", KEY_ALLOW_NOISE, NULL, 0,
+     "Do not exit with 2 if the noise may hide such growth", 0},
+    {"whole-run", KEY_WHOLE_RUN, NULL, 0,
+     "Compare whole runs, and not by the iteration, so that more iterations are growth", 0},
     READING_ALLOW_PARTIAL(KEY_ALLOW_PARTIAL),
     {"all", KEY_ALL, NULL, 0, "Show every row, as --json always does", 0},
     {0},
 };
 
-static struct comparison comparison;
 static size_t most_rows = DEFAULT_ROWS;
-static bool allows_partial;
+static bool has_limit, allows_partial, allows_noise, compares_whole_runs;
+static double limit;
 
 static double read_percentage(const char *value)
 {
@@ -39,35 +50,46 @@ static double read_percentage(const char *value)
 
 static void take_option(int key, const char *value)
 {
-    if (key == KEY_ALL) {
+    allows_partial |= key == KEY_ALLOW_PARTIAL;
+    allows_noise |= key == KEY_ALLOW_NOISE;
+    compares_whole_runs |= key == KEY_WHOLE_RUN;
+    has_limit |= key == KEY_FAIL_ABOVE;
+    if (key == KEY_ALL)
         most_rows = SIZE_MAX;
-    } else if (key == KEY_ALLOW_PARTIAL) {
-        allows_partial = true;
-    } else {
-        comparison.has_limit = true;
-        comparison.limit = read_percentage(value);
-    }
+    if (key == KEY_FAIL_ABOVE)
+        limit = read_percentage(value);
 }
 
-static int report(struct ocltrace *const traces[2], bool json)
+static void print_json(struct ocltrace *const traces[2], json_t *report)
 {
-    if (json) {
-        json_t *warnings = reading_warnings_json(traces[0]),
-               *of_b = reading_warnings_json(traces[1]);
-        json_array_extend(warnings, of_b);
-        json_decref(of_b);
-        output_json_print(stdout,
-                          JSON_ADD(comparison_json(&comparison), MEMBER("warnings", warnings)));
-    } else {
-        comparison_print(stdout, &comparison, most_rows);
-    }
-    if (comparison.has_limit && !comparison.timings.compared) {
-        message_error("--fail-above has nothing to judge: no kernel has device times in both runs");
+    json_t *warnings = reading_warnings_json(traces[0]), *of_b = reading_warnings_json(traces[1]);
+    json_array_extend(warnings, of_b);
+    json_decref(of_b);
+    output_json_print(stdout, JSON_ADD(report, MEMBER("warnings", warnings)));
+}
+
+static const char *trouble_of(enum gate_outcome outcome)
+{
+    if (outcome == GATE_NO_TIMES)
+        return "has nothing to judge: no kernel has device times in both runs";
+    if (outcome == GATE_UNEQUAL)
+        return "cannot compare runs that did different work. Give them the same, or add "
+               "--whole-run";
+    if (outcome == GATE_NOISY && !allows_noise)
+        return "cannot tell, since the runs are too noisy. Record longer ones, or on a quieter "
+               "machine; --allow-noise lets them pass";
+    return NULL;
+}
+
+static int status_of(const struct gate *gate, struct ocltrace *const traces[2])
+{
+    if (gate->outcome == GATE_FAILED)
+        return STATUS_DOES_NOT_HOLD;
+    if (trouble_of(gate->outcome)) {
+        message_error("--fail-above %s", trouble_of(gate->outcome));
         return STATUS_TROUBLE;
     }
-    if (comparison_fails(&comparison))
-        return STATUS_DOES_NOT_HOLD;
-    for (int side = 0; comparison.has_limit && !allows_partial && side < 2; side++)
+    for (int side = 0; !allows_partial && side < 2; side++)
         if (!reading_can_tell(traces[side], EVIDENCE_OF_LAUNCHES,
                               side ? "for the later trace, --fail-above"
                                    : "for the earlier trace, --fail-above"))
@@ -77,18 +99,18 @@ static int report(struct ocltrace *const traces[2], bool json)
 
 static int compare(struct ocltrace *const traces[2], const struct invocation *invocation)
 {
-    struct profile *profiles[2];
-    for (int side = 0; side < 2; side++) {
-        comparison.paths[side] = invocation->arguments[side];
-        comparison.profiles[side] = profiles[side] = reading_profile(traces[side], true);
-    }
-    comparison.changes = changes_between(profiles[0], profiles[1]);
-    comparison.timings = timings_compare(profiles[0], profiles[1]);
-    int status = report(traces, invocation->json);
-    g_array_unref(comparison.timings.kernels);
-    g_ptr_array_unref(comparison.changes);
-    profile_free(profiles[0]);
-    profile_free(profiles[1]);
+    struct profile *a = reading_profile(traces[0], true), *b = reading_profile(traces[1], true);
+    struct comparison comparison = comparison_new(a, b, compares_whole_runs);
+    struct gate gate = gate_judge(&comparison, has_limit ? limit : INFINITY);
+    if (invocation->json)
+        print_json(traces, diff_json(&comparison, has_limit ? &gate : NULL));
+    else
+        diff_print(stdout, invocation->arguments, &comparison, has_limit ? &gate : NULL, most_rows);
+    int status = has_limit ? status_of(&gate, traces) : STATUS_OK;
+    gate_clear(&gate);
+    comparison_clear(&comparison);
+    profile_free(a);
+    profile_free(b);
     return status;
 }
 
