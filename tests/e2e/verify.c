@@ -100,6 +100,8 @@ TEST(the_verdict_comes_first_and_oclgrind_gives_the_line)
     assert_status(verified, 1);
     ck_assert(g_str_has_prefix(verified->out, "1 fault. It is in launch 7 of work.\n"));
     assert_matches(verified->out, "floats\\s+256\\s+to\\s+279");
+    assert_matches(verified->out,
+                   "Invalid write of size 4, at line 20:\\n +out\\[i \\+ shift\\] = x;");
     assert_contains(verified->out, "ocltrace reproduce -o repro --capture work:7 t.oclt\n");
     assert_contains(verified->out, "Not checked");
 }

@@ -99,9 +99,9 @@ struct tolerance comparison_rounding(const struct element_type *type, double rel
                                      const void *values, size_t size)
 {
     if (relative <= 0)
-        relative = type->form != ELEMENT_FLOAT || type->size == sizeof(float) ? 1e-3
-                   : type->size == sizeof(double)                             ? 1e-8
-                                                                              : 1e-2;
+        relative = type->form != ELEMENT_FLOAT || type->size == sizeof(float) ? COMPARISON_SINGLE
+                   : type->size == sizeof(double)                             ? COMPARISON_DOUBLE
+                                                                              : COMPARISON_COARSE;
     double step = type->form == ELEMENT_FLOAT ? FLT_MIN : 1.5 / MAX(type->scale, 1);
     double absolute = relative * usual_magnitude(type, values, size);
     return (struct tolerance){relative, .absolute = MAX(absolute, step)};

@@ -7,6 +7,12 @@
 
 enum { COMPARISON_MOST_SHOWN = 5 };
 
+/* The relative differences that rounding explains: of halves and fast functions, floats and
+ * doubles. */
+#define COMPARISON_COARSE 1e-2
+#define COMPARISON_SINGLE 1e-3
+#define COMPARISON_DOUBLE 1e-8
+
 struct tolerance {
     double relative, absolute;
     const char *type; /* of elements that nothing declares, or NULL for bytes */

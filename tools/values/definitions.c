@@ -50,6 +50,8 @@ static void add_options(struct definitions *self, const char *options)
         const char *macro = g_str_equal(*word, "-D")        ? word[1]
                             : g_str_has_prefix(*word, "-D") ? *word + strlen("-D")
                                                             : NULL;
+        self->has_fast_math |= g_str_equal(*word, "-cl-fast-relaxed-math") ||
+                               g_str_equal(*word, "-cl-unsafe-math-optimizations");
         if (macro)
             add_macro(self, g_strdelimit(g_strdup(macro), "=\"", ' '));
     }

@@ -18,6 +18,7 @@ struct definitions {
     GHashTable *by_name;
     GPtrArray *texts, *tokens, *all; /* char *, GArray *, struct definition * */
     bool is_whole;                   /* every part of the program is a source */
+    bool has_fast_math;              /* by its options */
     bool is_unclear;                 /* branches leave its brackets unbalanced */
 };
 

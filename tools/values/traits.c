@@ -6,15 +6,26 @@ static const struct {
     const char *prefix;
     enum kernel_trait trait;
 } prefixes[] = {
-    {"atom_", TRAIT_ATOMICS},          {"atomic_", TRAIT_ATOMICS},
-    {"__sync_", TRAIT_ATOMICS},        {"__atomic_", TRAIT_ATOMICS},
-    {"__asm", TRAIT_ATOMICS},          {"HUGE_VAL", TRAIT_INFINITY},
-    {"__builtin_inf", TRAIT_INFINITY}, {"__builtin_huge", TRAIT_INFINITY},
-    {"__builtin_nan", TRAIT_NAN},      {"as_float", TRAIT_BIT_CASTS},
-    {"as_double", TRAIT_BIT_CASTS},    {"as_half", TRAIT_BIT_CASTS},
-    {"float", TRAIT_FLOATS},           {"half", TRAIT_FLOATS},
-    {"convert_float", TRAIT_FLOATS},   {"read_imagef", TRAIT_FLOATS},
+    {"atom_", TRAIT_ATOMICS},
+    {"atomic_", TRAIT_ATOMICS},
+    {"__sync_", TRAIT_ATOMICS},
+    {"__atomic_", TRAIT_ATOMICS},
+    {"__asm", TRAIT_ATOMICS},
+    {"HUGE_VAL", TRAIT_INFINITY},
+    {"__builtin_inf", TRAIT_INFINITY},
+    {"__builtin_huge", TRAIT_INFINITY},
+    {"__builtin_nan", TRAIT_NAN},
+    {"as_float", TRAIT_BIT_CASTS},
+    {"as_double", TRAIT_BIT_CASTS},
+    {"as_half", TRAIT_BIT_CASTS},
+    {"half_", TRAIT_FAST_MATH},
+    {"float", TRAIT_FLOATS},
+    {"half", TRAIT_FLOATS},
+    {"convert_float", TRAIT_FLOATS},
+    {"read_imagef", TRAIT_FLOATS},
     {"double", TRAIT_DOUBLES},
+    {"native_", TRAIT_FAST_MATH},
+    {"fast_", TRAIT_FAST_MATH},
 };
 
 static unsigned traits_of_token(const struct token *token)
@@ -51,6 +62,7 @@ unsigned traits_of(const struct definitions *definitions, const char *kernel)
 {
     const struct definition *one = definitions_find(definitions, kernel, strlen(kernel));
     unsigned traits = definitions->is_whole ? 0 : TRAIT_NO_SOURCE;
+    traits |= definitions->has_fast_math ? TRAIT_FAST_MATH : 0;
     bool is_unclear = definitions->is_unclear || !one;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GQueue waiting = G_QUEUE_INIT;

@@ -12,6 +12,7 @@ enum kernel_trait {
     TRAIT_BIT_CASTS = 1 << 4,
     TRAIT_FLOATS = 1 << 5, /* of single or half precision */
     TRAIT_DOUBLES = 1 << 6,
+    TRAIT_FAST_MATH = 1 << 7, /* whose accuracy is the device's choice */
 };
 
 unsigned traits_of(const struct definitions *definitions, const char *kernel);

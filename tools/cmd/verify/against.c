@@ -8,6 +8,8 @@
 #include "replay/isolated.h"
 #include "values/variation.h"
 
+enum { FEW_IN = 32 };
+
 struct against {
     const struct job *job;
     const GPtrArray *avoided;
@@ -19,41 +21,39 @@ struct against {
     const char *problem; /* the first reason for skipping one */
 };
 
+/* `least` is a relative difference to accept whatever the type, or 0. */
 static struct comparison compare_as(const struct against *self, const struct copy *copy,
-                                    const struct element_type *type, bool is_lenient)
+                                    const struct element_type *type, double least)
 {
     const struct tolerance *asked = &self->job->options->tolerance;
     size_t size = copy->region->size;
     /* A double is no better than the floats that it may have been made from. */
     bool is_mixed = type->size == sizeof(double) &&
                     (self->pass.signature->traits & (TRAIT_FLOATS | TRAIT_NO_SOURCE));
-    struct tolerance tolerance = comparison_rounding(type,
-                                                     asked->relative > 0 ? asked->relative
-                                                     : is_mixed          ? 1e-3
-                                                                         : 0,
-                                                     copy->first, size);
+    double relative =
+        asked->relative > 0 ? asked->relative : MAX(least, is_mixed ? COMPARISON_SINGLE : 0);
+    struct tolerance tolerance = comparison_rounding(type, relative, copy->first, size);
     if (asked->absolute > 0)
         tolerance.absolute = asked->absolute;
-    tolerance.takes_integers = is_lenient;
+    tolerance.takes_integers = least > 0;
     struct comparison comparison = {type, .tolerance = &tolerance};
     comparison_add(&comparison, copy->first, copy->second, 0, size);
     comparison.tolerance = NULL;
     return comparison;
 }
 
-/* Integers may be rounded floats, and bytes may be anything. */
-static bool may_be_rounding(const struct against *self, const struct copy *copy)
+/* Integers may be rounded floats, of either sign, and bytes may be anything. */
+static bool may_be_rounding(const struct against *self, const struct copy *copy, double least)
 {
-    static const char *const guesses[] = {"float", "double", "ushort"};
+    static const char *const guesses[] = {"float", "double", "ushort", "int", "long"};
     const struct element_type *type = copy->region->type;
-    if (elements_are_real(type) ||
-        !(self->pass.signature->traits & (TRAIT_FLOATS | TRAIT_DOUBLES | TRAIT_NO_SOURCE)))
-        return false;
-    bool may_be = !compare_as(self, copy, type, true).wrong;
-    for (size_t i = 0; !may_be && type->size == 1 && i < G_N_ELEMENTS(guesses); i++) {
+    bool may_be = !compare_as(self, copy, type, least).wrong;
+    for (size_t i = 0; !may_be && !elements_are_real(type) && i < G_N_ELEMENTS(guesses); i++) {
         const struct element_type *guess = elements_of_declaration(guesses[i]);
-        may_be =
-            copy->region->size % guess->size == 0 && !compare_as(self, copy, guess, true).wrong;
+        bool fits = guess->form == ELEMENT_SIGNED
+                        ? guess->size == type->size
+                        : type->size == 1 && copy->region->size % guess->size == 0;
+        may_be = fits && !compare_as(self, copy, guess, least).wrong;
     }
     return may_be;
 }
@@ -77,16 +77,33 @@ static bool may_be_reordered(const struct against *self, const snapshot *after)
     return false;
 }
 
+/* A sentence on what may explain the difference, or "". */
+static const char *excuse_of(const struct against *self, const snapshot *after,
+                             const struct copy *copy, uint64_t wrong)
+{
+    const struct element_type *type = copy->region->type;
+    unsigned traits = self->pass.signature->traits;
+    bool makes_integers =
+        !elements_are_real(type) && (traits & (TRAIT_FLOATS | TRAIT_DOUBLES | TRAIT_NO_SOURCE));
+    if (makes_integers && may_be_rounding(self, copy, COMPARISON_SINGLE))
+        return " The rounding of floats may explain it.";
+    if ((traits & TRAIT_FAST_MATH) && may_be_rounding(self, copy, COMPARISON_COARSE))
+        return " It uses fast or native functions, whose accuracy may explain it.";
+    if (may_be_reordered(self, after))
+        return " The order in which atomics run may explain it.";
+    if (makes_integers && !(traits & TRAIT_NO_SOURCE) && type->size >= sizeof(cl_int) &&
+        wrong * FEW_IN <= copy->region->size / type->size)
+        return " Floats that lie on a threshold may explain so few.";
+    return "";
+}
+
 static void judge(const struct against *self, const snapshot *after, const struct copy *copy)
 {
     const struct region *region = copy->region;
-    struct comparison comparison = compare_as(self, copy, region->type, false);
+    struct comparison comparison = compare_as(self, copy, region->type, 0);
     if (!comparison.wrong)
         return;
-    const char *excuse = may_be_rounding(self, copy) ? " The rounding of floats may explain it."
-                         : may_be_reordered(self, after)
-                             ? " The order in which atomics run may explain it."
-                             : "";
+    const char *excuse = excuse_of(self, after, copy, comparison.wrong);
     const struct mismatch *first = comparison.first;
     struct claim claim =
         pass_claim("divergence", *excuse ? FINDING_WARNING : FINDING_FAULT, self->pass.culprit,

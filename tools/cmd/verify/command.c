@@ -102,6 +102,7 @@ static int run(const struct invocation *invocation)
     if (!trace)
         return STATUS_TROUBLE;
     json_t *report = output_json_report();
+    asked.traces = invocation->arguments;
     for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
         const struct ocltrace_process *process = ocltrace_process(trace, i);
         if (steps_of_run_exist(process))

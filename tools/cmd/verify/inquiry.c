@@ -2,6 +2,7 @@
 
 #include "cmd/verify/against.h"
 #include "cmd/verify/journal.h"
+#include "cmd/verify/oclgrind.h"
 #include "cmd/verify/sweep.h"
 #include "cmd/verify/twins.h"
 #include "output/json.h"
@@ -11,10 +12,11 @@
 #include <sys/mman.h>
 
 enum {
-    LEAST_BUDGET_US = 3 * G_USEC_PER_SEC,
+    LEAST_BUDGET_US = 2 * G_USEC_PER_SEC,
     LEAST_TIMEOUT_S = 20,
     SECOND_TIMEOUT_S = 300, /* the other device may be far slower, and has everything to compile */
     MOST_AVOIDED = 4,
+    MOST_LOCATED = 2,
 };
 
 struct inquiry {
@@ -22,8 +24,6 @@ struct inquiry {
     json_t *report;
     gint64 sweep_us;
 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 static bool has(const json_t *result, const char *key)
 {
@@ -104,11 +104,10 @@ static void find_origin(struct inquiry *self, const json_t *first_run)
 {
     uint64_t low = output_json_number_at(first_run, "first_suspect");
     uint64_t high = output_json_number_at(first_run, "last_suspect");
-    g_autoptr(json_t) origin =
-        low == high ? json_incref(json_object_get(first_run, "origin")) : NULL;
+    json_auto_t *origin = low == high ? json_incref(json_object_get(first_run, "origin")) : NULL;
     for (uint64_t tried = low; low <= high && !(origin && low == high);
          tried = low + (high - low) / 2) {
-        g_autoptr(json_t) result = twins_run(
+        json_auto_t *result = twins_run(
             &self->job, (struct twins_plan){tried, output_json_number_at(first_run, "reached"),
                                             .timeout_s = timeout_of(self)});
         if (!has(result, "reached")) {
@@ -172,17 +171,17 @@ static void follow_twins(struct inquiry *self, const json_t *result, struct twin
 static void compare_runs(struct inquiry *self, bool has_reads)
 {
     bool is_thorough = self->job.options->is_thorough;
-    g_autoptr(json_t) second = sweep_repeat(&self->job, timeout_of(self));
+    json_auto_t *second = sweep_repeat(&self->job, timeout_of(self));
     bool differs = has(second, "differs") || has(second, "error");
     if (!differs && has_reads && !is_thorough)
         return;
     struct twins_plan plan = {.is_wary = has(second, "error"),
                               .repeated = is_thorough ? "" : NULL,
                               .budget_us =
-                                  is_thorough ? 0 : MAX(LEAST_BUDGET_US, self->sweep_us * 3 / 2),
+                                  is_thorough ? 0 : MAX(LEAST_BUDGET_US, self->sweep_us * 5 / 2),
                               .timeout_s = timeout_of(self)};
     for (bool is_done = false; !is_done; plan.repeated = "") {
-        g_autoptr(json_t) result = twins_run(&self->job, plan);
+        json_auto_t *result = twins_run(&self->job, plan);
         bool is_explained =
             !differs || has(result, "varies") || has(result, "reached") || has(result, "error");
         is_done = is_explained || plan.repeated || has(result, "is_cut");
@@ -199,8 +198,7 @@ static void compare_devices(struct inquiry *self)
     g_autoptr(GPtrArray) avoided = g_ptr_array_new();
     const struct whereabouts *where = self->job.where;
     for (;;) {
-        g_autoptr(json_t) result =
-            against_run(&self->job, avoided, SECOND_TIMEOUT_S + timeout_of(self));
+        json_auto_t *result = against_run(&self->job, avoided, SECOND_TIMEOUT_S + timeout_of(self));
         if (!has(result, "crashed") || !where->is_in_launch || !where->is_on_second ||
             avoided->len == MOST_AVOIDED) {
             if (!has(result, "error") && !has(result, "compared") && has(result, "problem"))
@@ -224,9 +222,11 @@ static void compare_devices(struct inquiry *self)
 
 static void hold(struct inquiry *self)
 {
-    g_autoptr(json_t) swept = sweep(self);
+    json_auto_t *swept = sweep(self);
     if (has(swept, "error") && self->job.where->is_in_launch && has(swept, "kernel")) {
         struct claim claim = claim_of_death("crash", swept);
+        claim.name = self->job.where->has_argument ? "" : NULL;
+        claim.argument = self->job.where->argument;
         journal_add(&self->job, journal_finding(&claim, "ends the run: %s.",
                                                 output_json_text_at(swept, "error")));
         journal_unchecked(&self->job, "The rest of the run, unwritten memory and nondeterminism.");
@@ -257,6 +257,8 @@ static void add_details(const struct job *job, json_t *findings)
     for (size_t i = 0; i < json_array_size(findings); i++) {
         json_t *finding = JSON_ADD(json_array_get(findings, i), FIELD(job->process, pid));
         json_object_del(finding, "ordinal");
+        if (i < MOST_LOCATED && journal_severity(finding) == FINDING_FAULT)
+            oclgrind_locate(job, finding);
     }
 }
 

@@ -11,6 +11,7 @@
 struct verify_options {
     const char *device, *against; /* selectors, or NULL */
     struct tolerance tolerance;   /* zeros leave it to the types */
+    char **traces;                /* as they were named */
     bool is_thorough;             /* no check gives way to save time */
 };
 
@@ -19,7 +20,7 @@ struct whereabouts {
     bool has_launched;
     bool is_in_launch; /* and nothing else is running */
     bool is_on_second; /* of two players */
-    bool has_argument; /* that holds unwritten memory */
+    bool has_argument; /* to suspect: one with unwritten memory, or else the only output */
     size_t argument;
 };
 

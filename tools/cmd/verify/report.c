@@ -101,7 +101,7 @@ static void print_findings(const json_t *report)
     if (json_array_size(all) > MOST_SHOWN)
         text_paragraph(stdout, TEXT_INDENT, "--json has %zu more.",
                        json_array_size(all) - MOST_SHOWN);
-    if (!first || journal_severity(first) == FINDING_NOTE)
+    if (!first || journal_severity(first) != FINDING_FAULT)
         return;
     text_heading(stdout, "Next");
     text_paragraph(stdout, TEXT_INDENT,

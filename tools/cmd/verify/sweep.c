@@ -84,6 +84,17 @@ static bool is_watched(struct sweep *self, const struct resource *storage)
     return self->plan.is_wary || (live && live->use.is_overrun);
 }
 
+static void note_only_output(const struct pass *pass)
+{
+    struct whereabouts *where = pass->job->where;
+    size_t outputs = 0;
+    EACH_VAL(const struct region, region, pass->regions) {
+        outputs += region->is_written;
+        where->argument = region->is_written ? region->argument : where->argument;
+    }
+    where->has_argument = outputs == 1;
+}
+
 static void take_launch(struct sweep *self, const struct step *step)
 {
     const struct pass *pass = &self->pass;
@@ -98,6 +109,7 @@ static void take_launch(struct sweep *self, const struct step *step)
     GPtrArray *margins = bounds_before(pass, self->batch);
     if (self->plan.is_wary) {
         batch_finish(self->batch);
+        note_only_output(pass);
         pass_run_alone(pass, pass->player, step);
     } else {
         player_run(pass->player, step);

@@ -21,7 +21,7 @@ struct twins {
     struct player *players[2];
     GHashTable *habits; /* by signature */
     json_t *result;
-    bool varies, is_cut;
+    bool varies, is_cut, has_read_since;
     uint64_t reached, first_suspect, last_suspect;
 };
 
@@ -201,6 +201,7 @@ static void take_check(struct twins *self, const struct step *check)
     const uint8_t *second = player_found(self->players[1], check);
     if (self->reached || !self->first_suspect || !first || !second)
         return;
+    self->has_read_since = true;
     for (size_t i = 0; i < check->place.size && !self->reached; i++)
         if (first[i] != second[i] && !poison_is_unwritten(first[i], second[i]))
             self->reached = check->read_number;
@@ -213,7 +214,10 @@ static bool goes_on(struct twins *self, const struct step *step, gint64 spent_us
         return false;
     if (plan->last_launch && self->pass.culprit.ordinal >= plan->last_launch)
         return false;
-    bool may_stop = self->varies || self->reached || plan->repeated;
+    spent_us -= (gint64)((self->players[0]->build_ns + self->players[1]->build_ns) / 1000);
+    /* The next read may show that the first suspect is guilty. */
+    bool has_lead = self->first_suspect && !self->has_read_since;
+    bool may_stop = !has_lead && (self->varies || self->reached || plan->repeated);
     self->is_cut = plan->budget_us && spent_us > plan->budget_us * (may_stop ? 1 : PATIENCE);
     return !self->is_cut;
 }

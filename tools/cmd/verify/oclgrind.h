@@ -1,0 +1,8 @@
+/* The source line of a fault, from running its launch alone on Oclgrind's simulated device. */
+#pragma once
+
+#include "cmd/verify/job.h"
+
+/* For an overrun, a crash or a race, adds "line" and "source" to the finding, or else "no_line"
+ * with the reason. A crash at an invalid access becomes an overrun. */
+void oclgrind_locate(const struct job *job, json_t *finding);
