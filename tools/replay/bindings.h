@@ -9,6 +9,7 @@ struct player_options {
     /* Each buffer and allocation lies this far inside a larger one, where there is room for that.
      * It must be a multiple of every alignment. */
     size_t guard_bytes;
+    bool guards_only_buffers;
     /* What new memory starts as. Zeros are left to the driver where memory is large, and so new. */
     uint8_t fill;
     bool leaves_unfilled;

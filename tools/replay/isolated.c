@@ -96,8 +96,18 @@ void isolated_record(const char *trace, const char *const *settings)
     child.library = library_path();
 }
 
+/* Oclgrind enters a program by being preloaded, and a loader that is opened would pass it by. */
+static bool has_preloaded_driver(void)
+{
+    Dl_info place;
+    void *function = dlsym(RTLD_DEFAULT, "clGetPlatformIDs");
+    return function && dladdr(function, &place) && strstr(place.dli_fname, "oclgrind");
+}
+
 void *isolated_loader(void)
 {
+    if (!child.library && has_preloaded_driver())
+        return dlopen(NULL, RTLD_NOW);
     void *loader = dlopen(PROBE_LOADER, child.library ? RTLD_NOW | RTLD_GLOBAL : RTLD_NOW);
     if (loader && child.library)
         loader = dlopen(child.library, RTLD_NOW);

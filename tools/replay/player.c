@@ -159,7 +159,8 @@ static void *make(struct player *player, const struct step *step, struct frame *
     }
     void *handle = NULL;
     if (player->options.guard_bytes && made->storage == made &&
-        (made->type == OBJECT_BUFFER || resource_is_shared(made)))
+        (made->type == OBJECT_BUFFER ||
+         (resource_is_shared(made) && !player->options.guards_only_buffers)))
         handle = make_guarded(player, step, *frame);
     cl_buffer_region region = {player->options.guard_bytes + made->offset, made->size};
     if (step->id == CALL_clCreateSubBuffer && made->storage->type == OBJECT_BUFFER &&

@@ -12,6 +12,7 @@
 
 #include <inttypes.h>
 
+enum { GUARD_BYTES = 16 << 10 };
 enum { LEAST_TIMEOUT_S = 120, TIMEOUT_FACTOR = 10, MOST_TIMEOUT_S = 24 * 3600 };
 
 struct taking {
@@ -51,7 +52,10 @@ static void work(void *context, json_t *result)
     isolated_record(take->path,
                     (const char *[]){settings_table[SETTING_capture].variable, take->launches,
                                      settings_table[SETTING_max_size].variable, "unlimited", NULL});
-    struct player *player = player_new(&(struct player_options){.device = take->device});
+    /* A launch that overruns is the one that is wanted. A capture has all of an allocation, so
+     * bands around that would be part of it. */
+    struct player *player = player_new(
+        &(struct player_options){take->device, GUARD_BYTES, .guards_only_buffers = true});
     struct steps *steps = steps_of_run(take->trace, take->process, NULL);
     for (const struct step *step; self.open_rules && (step = steps_next(steps));) {
         if (step->launch)
