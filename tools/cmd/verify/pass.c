@@ -19,11 +19,8 @@ struct pass pass_open(const struct job *job)
     if (!freopen("/dev/null", "w", stdout))
         isolated_fail("cannot open /dev/null");
     *job->where = (struct whereabouts){0};
-    return (struct pass){job,
-                         steps_of_run(job->trace, job->process, NULL),
+    return (struct pass){job, steps_of_run(job->trace, job->process, NULL),
                          pass_player(job->options->device, false),
-                         signatures_new(),
-                         g_ptr_array_new(),
                          .regions = g_array_new(FALSE, FALSE, sizeof(struct region))};
 }
 
@@ -70,14 +67,7 @@ static void divide_allocations(GArray *regions)
 
 static void describe(struct pass *pass, const struct launch *launch)
 {
-    void **signature = pass_slot(pass->by_kernel, launch->kernel);
-    if (!*signature) {
-        struct build_spec_target target = player_build_target(pass->player, launch->kernel);
-        *signature = (void *)signatures_get(
-            pass->signatures, &target, launch->code.spec, launch->code.source_spec,
-            player_handle(pass->player, launch->kernel), launch->name);
-    }
-    pass->signature = *signature;
+    pass->signature = player_signature(pass->player, launch);
     pass->job->where->has_launched = true;
     pass->culprit = (struct culprit){launch->name, launch->number, pass->culprit.ordinal + 1};
     g_array_set_size(pass->regions, 0);
@@ -96,8 +86,6 @@ static void describe(struct pass *pass, const struct launch *launch)
 const struct step *pass_next(struct pass *pass)
 {
     const struct step *step = steps_next(pass->steps);
-    if (step && step->made && step->made->type == OBJECT_KERNEL)
-        *pass_slot(pass->by_kernel, step->made) = NULL;
     if (step && step->launch)
         describe(pass, step->launch);
     return step;

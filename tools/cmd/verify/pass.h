@@ -24,8 +24,6 @@ struct pass {
     const struct job *job;
     struct steps *steps;
     struct player *player;
-    struct signatures *signatures;
-    GPtrArray *by_kernel; /* the signature of each, by its slot */
 
     /* Of the latest launch. */
     struct culprit culprit;
