@@ -44,5 +44,6 @@ static void enter_child(void)
     latest = (struct pause){0};
 }
 
-HOOK(sleep, .stage = STAGE_SELECT, .is_slow = true, .wants = wants, .around = around,
+/* Inside the hook of the stacks, so that its frames are gone before those are unwound. */
+HOOK(sleep, .stage = STAGE_PROGRAM, .is_slow = true, .wants = wants, .around = around,
      .enter_child = enter_child);
