@@ -56,7 +56,7 @@ static bool may_not_return(const struct call *call)
         return true;
     if (call_has(call->id, ROLE_BLOCKING))
         return call_role(call, ROLE_BLOCKING);
-    return !call_has(call->id, ROLE_KERNEL) || config.settings.finish ||
+    return !call_has(call->id, ROLE_KERNEL) || config.settings.finish || config.settings.data ||
            progress_is_wanted(queues_find(call_role_pointer(call, ROLE_QUEUE)), call->thread);
 }
 

@@ -21,6 +21,18 @@ static void describe(struct target *one)
     one->identity.name = g_strstrip(one->name);
     one->identity.platform_name = one->platform_name;
     one->knows_arguments = strcmp(version, "OpenCL 1.2") >= 0;
+    /* A loader jumps through whatever an older driver has in these functions' places. */
+    cl_device_svm_capabilities svm = 0;
+    ask(one->device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
+    if (!svm)
+        one->functions[CALL_clSVMAlloc] = NULL;
+    if (strcmp(version, "OpenCL 2.1") < 0)
+        one->functions[CALL_clCreateProgramWithIL] = NULL;
+    if (strcmp(version, "OpenCL 2.2") < 0)
+        one->functions[CALL_clSetProgramSpecializationConstant] = NULL;
+    if (strcmp(version, "OpenCL 2.0") < 0)
+        one->functions[CALL_clCreatePipe] = one->functions[CALL_clCreateSamplerWithProperties] =
+            NULL;
 }
 
 static GPtrArray *list_targets(void)

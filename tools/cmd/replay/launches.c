@@ -136,7 +136,7 @@ int launches_replay(const struct ocltrace *trace, const struct launches_request 
     if (!count && progress.passed_over)
         message_error("--capture matches none of the trace's %zu captures", progress.passed_over);
     else if (!count)
-        message_error("the trace holds no captured launch and no data; record it with "
+        message_error("the trace holds no captured launch, and no work with its data; record with "
                       "`ocltrace run --data -- COMMAND`, or with `--capture KERNEL`");
     else if (request->is_json)
         output_json_print(stdout, json_incref(report));

@@ -59,7 +59,6 @@ void pass_timed(void *context, json_t *result)
 
 void pass_careful(void *context, json_t *result)
 {
-    (void)result;
     const struct pass *pass = context;
     g_autoptr(pool_owner) pool = pool_new();
     struct player_options options = {.device = pass->request->device};
@@ -69,7 +68,11 @@ void pass_careful(void *context, json_t *result)
     for (const struct step *step; (step = steps_next(steps));) {
         player_run(player, step);
         if (step->launch) {
+            /* Some drivers answer a kernel's fault with an error, and not with a crash. */
+            JSON_ADD(result, MEMBER("crashed", (bool)true), MEMBER("kernel", step->launch->name),
+                     MEMBER("launch", step->launch->number));
             player_finish(player);
+            json_object_clear(result);
             isolated_at_launch("", 0);
         }
     }

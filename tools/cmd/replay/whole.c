@@ -108,7 +108,8 @@ static void explain(json_t *process, struct pass *pass)
 /* Commands run behind the calls, so the last launch need not be the one that failed. */
 static void locate_crash(json_t *process, struct pass *pass)
 {
-    json_auto_t *careful = json_object_get(process, "launch") ? run_pass(pass_careful, pass) : NULL;
+    bool has_launched = pass->tally->launches || json_object_get(process, "launch");
+    json_auto_t *careful = has_launched ? run_pass(pass_careful, pass) : NULL;
     if (!holds(careful, "crashed"))
         return;
     json_object_del(process, "kernel");
@@ -131,9 +132,10 @@ static json_t *replay_process(struct pass *pass)
              MEMBER("recorded_ns", MAX(process->exit_ns, process->seen_ns)),
              MEMBER("recording_exited", process->complete),
              MEMBER("as_recorded", is_as_recorded(result, pass->request)));
-    if (holds(result, "crashed"))
+    if (json_object_get(result, "error") && !holds(result, "refused") &&
+        !json_object_get(result, "log"))
         locate_crash(result, pass);
-    else if (tally->last_wrong)
+    if (tally->last_wrong)
         explain(result, pass);
     munmap(tally, sizeof *tally);
     return result;

@@ -77,11 +77,12 @@ static void print_count(const json_t *counts, int indent, bool is_whole)
         text_styled(stdout, TEXT_BAD, indent, "%s of %s match.", units_count(matching).text,
                     reads_of(counts, "reads"));
     else if (reads)
-        text_styled(
-            stdout, is_whole ? TEXT_GOOD : TEXT_PLAIN, indent, "%s %s %s%s%s.",
-            reads == 1 ? "The" : "All", reads_of(counts, "reads"), reads == 1 ? "matches" : "match",
-            number_at(counts, "reads_exact") + unwritten < reads ? " within the tolerance" : "",
-            is_whole ? "" : ", as far as the replay got");
+        text_styled(stdout, is_whole ? TEXT_GOOD : TEXT_PLAIN, indent, "%s%s%s.",
+                    reads == 1 ? "The only read matches"
+                               : words_intern("All %s match", reads_of(counts, "reads")),
+                    number_at(counts, "reads_exact") + unwritten < reads ? " within the tolerance"
+                                                                         : "",
+                    is_whole ? "" : ", as far as the replay got");
     else if (is_whole)
         text_styled(stdout, TEXT_WARNING, indent,
                     "The program read nothing back, so no result could be checked.");
@@ -148,11 +149,13 @@ void whole_report_print(const json_t *process)
         text_paragraph(
             stdout, TEXT_INDENT,
             "The recorded run did not exit, and its replay got to the end of the trace.");
-    text_paragraph(stdout, TEXT_INDENT,
-                   "Time: %s, of which %s in builds. The recorded run took %s.",
+    uint64_t recorded_ns = number_at(process, "recorded_ns");
+    text_paragraph(stdout, TEXT_INDENT, "Time: %s, of which %s in builds.%s",
                    units_time(number_at(process, "elapsed_ns")).text,
                    units_time(number_at(process, "build_ns")).text,
-                   units_time(number_at(process, "recorded_ns")).text);
+                   recorded_ns
+                       ? words_intern(" The recorded run took %s.", units_time(recorded_ns).text)
+                       : "");
 }
 
 void whole_report_print_total(const json_t *whole)

@@ -129,14 +129,21 @@ static bool make_program(struct recording *self, struct resource *program)
     return true;
 }
 
-void kernels_build_unfinished(struct recording *self, const struct ocltrace_call *call)
+/* A build's note is written before the driver starts, and its call only afterwards. */
+void kernels_build_unfinished(struct recording *self)
 {
-    struct resource *program = program_of(self, call);
-    if (!program)
-        return;
-    uint64_t id = ((struct program_state *)program->state)->id;
-    take_build(self, program, catalog_latest_build(catalog_program(self->catalog, id), UINT64_MAX));
-    make_program(self, program);
+    g_autoptr(GList) all = g_hash_table_get_values(self->handles);
+    for (GList *link = all; link; link = link->next) {
+        struct resource *program = link->data;
+        const struct program_state *state = program->type == OBJECT_PROGRAM ? program->state : NULL;
+        const struct build *build =
+            state ? catalog_latest_build(catalog_program(self->catalog, state->id), UINT64_MAX)
+                  : NULL;
+        if (build && build != state->build && build->status == BUILD_UNFINISHED) {
+            take_build(self, program, build);
+            make_program(self, program);
+        }
+    }
 }
 
 static void free_kernel(void *data)

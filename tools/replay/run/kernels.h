@@ -10,8 +10,8 @@ void kernels_open(struct recording *self);
 void kernels_take_program(struct recording *self, const struct ocltrace_call *call);
 void kernels_take_constant(struct recording *self, const struct ocltrace_call *call);
 
-/* Issues the build that a call never returned from. */
-void kernels_build_unfinished(struct recording *self, const struct ocltrace_call *call);
+/* At the end, issues the builds whose calls never returned. */
+void kernels_build_unfinished(struct recording *self);
 
 void kernels_create(struct recording *self, const struct ocltrace_call *call);
 

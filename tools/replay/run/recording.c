@@ -85,6 +85,7 @@ void recording_find_pointers(struct recording *self, const void *bytes, size_t s
         struct resource *allocation = recording_allocation(self, word);
         if (!allocation && !(allocation = recording_allocation(self, word - 1)))
             continue;
+        allocation->marks |= MARK_WRITTEN; /* any kernel may reach it now */
         if (!*list) {
             *list = g_array_new(FALSE, FALSE, sizeof(struct relocation));
             g_array_set_clear_func(*list, clear_relocation);

@@ -142,12 +142,11 @@ static void take_event(struct run *run, const struct ocltrace_event *event)
 /* A build or a launch that the program died in, or was stuck in, is the point of its trace. */
 static void take_unfinished(struct run *run)
 {
+    kernels_build_unfinished(&run->recording);
     for (size_t i = 0; i < ocltrace_thread_count(run->events); i++) {
         const struct ocltrace_call *call = ocltrace_thread(run->events, i)->unfinished;
         struct treatment treatment = call ? treatment_of(call->function) : (struct treatment){0};
-        if (call && treatment.kind == TREAT_PROGRAM)
-            kernels_build_unfinished(&run->recording, call);
-        else if (call && treatment.kind == TREAT_ENQUEUE && call->function->action == ACTION_LAUNCH)
+        if (call && treatment.kind == TREAT_ENQUEUE && call->function->action == ACTION_LAUNCH)
             enqueued_take(&run->recording, call, treatment.id);
     }
 }
