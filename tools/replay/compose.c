@@ -2,6 +2,15 @@
 
 #include "output/safe.h"
 
+/* A list, and not a pool, since a step has a handful of these and a run has millions of steps. */
+struct belonging {
+    struct belonging *next;
+    struct resource *used; /* which cannot end before the step is issued */
+    void *thing;
+    GDestroyNotify destroy;
+    max_align_t bytes[];
+};
+
 struct steps {
     struct steps_source source;
     GQueue ready;
@@ -33,10 +42,36 @@ const struct step *step_ref(const struct step *step)
     return g_rc_box_acquire((void *)step);
 }
 
-static void clear_step(void *step)
+static void clear_step(void *data)
 {
-    compose_forget(((struct step *)step)->ended);
-    pool_free(((struct step *)step)->pool);
+    struct step *step = data;
+    compose_forget(step->ended);
+    for (struct belonging *one = step->belongings, *next; one; one = next) {
+        next = one->next;
+        if (one->destroy)
+            one->destroy(one->thing);
+        g_free(one);
+    }
+}
+
+static struct belonging *add_belonging(struct step *step, size_t size)
+{
+    struct belonging *one = g_malloc(sizeof *one + size);
+    *one = (struct belonging){.next = step->belongings};
+    return step->belongings = one;
+}
+
+void compose_own(struct step *step, void *thing, GDestroyNotify destroy)
+{
+    struct belonging *one = add_belonging(step, 0);
+    one->thing = thing;
+    one->destroy = destroy;
+}
+
+void *compose_space(struct step *step, const void *bytes, size_t size)
+{
+    void *space = add_belonging(step, size)->bytes;
+    return bytes ? memcpy(space, bytes, size) : memset(space, 0, size);
 }
 
 void step_unref(const struct step *step)
@@ -176,7 +211,7 @@ void compose_drop(struct steps *steps, struct resource *resource)
         /* The steps that are ready may point to it, even if it was never made. */
         struct step *last = g_queue_peek_tail(&steps->ready);
         if (last && !resource->is_made)
-            POOL_KEEP(last->pool, compose_remember(resource), compose_forget);
+            COMPOSE_OWN(last, compose_remember(resource), compose_forget);
         compose_unmake(steps, resource);
         struct resource *parent = resource->parent;
         g_array_append_val(steps->free_slots, resource->slot);
@@ -188,8 +223,7 @@ void compose_drop(struct steps *steps, struct resource *resource)
 struct step *compose_step(enum step_kind kind, struct resource *context)
 {
     struct step *step = g_rc_box_new(struct step);
-    struct pool *pool = pool_new();
-    *step = (struct step){kind, context, .uses = pool_list(pool), .pool = pool};
+    *step = (struct step){kind, .context = context};
     return step;
 }
 
@@ -198,7 +232,7 @@ struct step *compose_call(enum call_id id, struct resource *context)
     const struct api_function *function = &api_functions[id];
     struct step *step = compose_step(STEP_CALL, context);
     step->id = id;
-    step->operands = pool_keep(step->pool, g_new0(struct operand, function->arg_count), g_free);
+    step->operands = compose_space(step, NULL, function->arg_count * sizeof *step->operands);
     if (function->args[function->arg_count - 1].layout.role == ROLE_STATUS)
         step->operands[function->arg_count - 1].kind = OPERAND_STATUS;
     return step;
@@ -207,20 +241,21 @@ struct step *compose_call(enum call_id id, struct resource *context)
 struct step *compose_copy(const struct step *call)
 {
     struct step *step = compose_call(call->id, call->context);
-    POOL_KEEP(step->pool, (void *)step_ref(call), step_unref);
+    COMPOSE_OWN(step, step_ref(call), step_unref);
     memcpy(step->operands, call->operands,
            api_functions[call->id].arg_count * sizeof *step->operands);
-    step->launch = call->launch ? POOL_COPY(step->pool, call->launch) : NULL;
+    step->launch = call->launch ? compose_space(step, call->launch, sizeof *call->launch) : NULL;
     step->reads = call->reads;
     step->writes = call->writes;
-    EACH_PTR(struct resource, resource, call->uses)
-        compose_keep(step, resource);
+    for (const struct belonging *one = call->belongings; one; one = one->next)
+        if (one->used)
+            compose_keep(step, one->used);
     return step;
 }
 
 void compose_keep(struct step *step, struct resource *resource)
 {
-    g_ptr_array_add(step->uses, compose_use(resource));
+    add_belonging(step, 0)->used = compose_use(resource);
 }
 
 void compose_number(struct step *step, int index, uint64_t number)
@@ -230,7 +265,7 @@ void compose_number(struct step *step, int index, uint64_t number)
 
 void compose_bytes(struct step *step, int index, const void *bytes, size_t size)
 {
-    void *copy = pool_keep(step->pool, g_memdup2(bytes, size), g_free);
+    void *copy = compose_space(step, bytes, size);
     step->operands[index] = (struct operand){OPERAND_BYTES, .bytes = copy, .size = size};
 }
 
@@ -262,8 +297,8 @@ void compose_event(struct step *step, struct resource *event)
 
 static void drop_uses(struct steps *steps, const struct step *step)
 {
-    EACH_PTR(struct resource, resource, step->uses)
-        compose_drop(steps, resource);
+    for (const struct belonging *one = step->belongings; one; one = one->next)
+        compose_drop(steps, one->used);
 }
 
 void compose_discard(struct steps *steps, struct step *step)
@@ -369,6 +404,6 @@ struct step *compose_access(enum step_kind kind, struct resource *place, size_t 
     step->place = (struct memory_span){place, offset, content.size, true};
     step->content = content;
     if (content.data)
-        step->content.data = pool_keep(step->pool, data_copy(content.data), g_free);
+        COMPOSE_OWN(step, step->content.data = data_copy(content.data), g_free);
     return step;
 }

@@ -40,6 +40,12 @@ struct step *compose_call(enum call_id id, struct resource *context);
 /* For another issue of a call. It has operands and a launch of its own. */
 struct step *compose_copy(const struct step *call);
 
+/* Gives the step something to destroy as it goes, or memory of its own. */
+void compose_own(struct step *step, void *thing, GDestroyNotify destroy);
+#define COMPOSE_OWN(step, thing, destroy) \
+    compose_own(step, (void *)(thing), (GDestroyNotify)(destroy))
+void *compose_space(struct step *step, const void *bytes, size_t size); /* NULL for zeros */
+
 /* Operands. What they refer to is copied, or kept alive. */
 void compose_keep(struct step *step, struct resource *resource);
 void compose_number(struct step *step, int index, uint64_t number);

@@ -56,8 +56,7 @@ void launching_set(struct steps *steps, struct resource *kernel, unsigned index,
     if (argument->resource && !takes_address)
         step->operands[value].kind = OPERAND_HANDLE_AT;
     if (argument->relocations)
-        step->relocations =
-            POOL_KEEP(step->pool, g_array_ref(argument->relocations), g_array_unref);
+        COMPOSE_OWN(step, step->relocations = g_array_ref(argument->relocations), g_array_unref);
     compose_issue(steps, step);
 }
 
@@ -74,7 +73,7 @@ static unsigned take_sizes(const struct step *step, enum api_role role, size_t s
 
 static void keep_argument(struct step *step, struct launch_argument *argument)
 {
-    POOL_KEEP(step->pool, launching_argument_ref(argument), launching_argument_unref);
+    COMPOSE_OWN(step, launching_argument_ref(argument), launching_argument_unref);
     if (argument->resource)
         compose_keep(step, argument->resource);
     if (!argument->relocations)
@@ -88,11 +87,12 @@ static void keep_argument(struct step *step, struct launch_argument *argument)
 void launching_describe(struct step *step, struct resource *kernel, struct code_choice code,
                         const GPtrArray *arguments)
 {
-    struct launch *launch = step->launch = POOL_NEW(
-        step->pool, launch, kernel, .name = kernel->name, .code = code,
-        .argument_count = arguments->len,
-        .arguments = pool_keep(
-            step->pool, g_memdup2(arguments->pdata, arguments->len * sizeof(void *)), g_free));
+    struct launch *launch = step->launch = compose_space(step, NULL, sizeof *launch);
+    launch->kernel = kernel;
+    launch->name = kernel->name;
+    launch->code = code;
+    launch->argument_count = arguments->len;
+    launch->arguments = compose_space(step, arguments->pdata, arguments->len * sizeof(void *));
     take_sizes(step, ROLE_GLOBAL_OFFSET, launch->offset);
     take_sizes(step, ROLE_LOCAL_SIZE, launch->local);
     launch->dimensions = take_sizes(step, ROLE_GLOBAL_SIZE, launch->global);

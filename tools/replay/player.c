@@ -290,7 +290,8 @@ static bool run_call(struct player *player, const struct step *step)
             frame.words[i] = (uintptr_t)pointer_of(player, step, i, &frame);
     bool is_done = call_with(player, step, &frame);
     for (unsigned i = 0; i < count; i++)
-        g_free(frame.lists[i]);
+        if (frame.lists[i])
+            g_free(frame.lists[i]);
     return is_done;
 }
 

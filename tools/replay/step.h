@@ -108,8 +108,7 @@ struct step {
 
     GArray *relocations; /* in the content, or in the last OPERAND_BYTES; or NULL */
 
-    GPtrArray *uses;   /* the resources that cannot end before it is issued */
-    struct pool *pool; /* has all that it points to */
+    struct belonging *belongings; /* all that it points to */
 };
 
 /* The function that moves bytes between that memory and the host. */

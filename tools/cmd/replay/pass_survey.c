@@ -16,6 +16,7 @@ struct survey {
     struct player *player, *poisoned;
     GHashTable *groups; /* by their cause, last writer and upstream kernels */
     json_t *mismatches;
+    bool is_dry;
 };
 
 static const char *cause_of(const struct judgement *judgement)
@@ -44,8 +45,11 @@ static json_t *describe(const struct survey *self, const struct judgement *judge
 
 static void take_read(struct survey *self, const struct step *check)
 {
-    struct judgement judgement =
-        judge_read(self->pass->request, self->lineage, self->player, self->poisoned, check);
+    struct judgement judgement = {lineage_of(self->lineage, check->reads.memory),
+                                  .comparison = {.type = elements_bytes()}};
+    if (!self->is_dry)
+        judgement =
+            judge_read(self->pass->request, self->lineage, self->player, self->poisoned, check);
     g_autofree char *upstream =
         g_base64_encode(judgement.origin.upstream, sizeof judgement.origin.upstream);
     g_autofree char *key =
@@ -59,6 +63,12 @@ static void take_read(struct survey *self, const struct step *check)
     json_integer_set(reads, json_integer_value(reads) + 1);
 }
 
+static bool is_for_signatures(const struct resource *resource)
+{
+    return resource && (resource->type == OBJECT_CONTEXT || resource->type == OBJECT_PROGRAM ||
+                        resource->type == OBJECT_KERNEL);
+}
+
 void pass_survey(void *context, json_t *result)
 {
     const struct pass *pass = context;
@@ -66,8 +76,8 @@ void pass_survey(void *context, json_t *result)
     g_autoptr(GHashTable) groups = g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL);
     struct player_options options = {pass->request->device, .wants_argument_info = true};
     struct survey self = {
-        pass,   lineage_new(pool), POOL_KEEP(pool, player_new(&options), player_free), NULL,
-        groups, json_array()};
+        pass,   lineage_new(pool),         POOL_KEEP(pool, player_new(&options), player_free), NULL,
+        groups, .mismatches = json_array()};
     options.fill = JUDGE_POISON;
     if (pass->poisons)
         self.poisoned = POOL_KEEP(pool, player_new(&options), player_free);
@@ -76,7 +86,8 @@ void pass_survey(void *context, json_t *result)
         pool, steps_of_run(pass->trace, pass->process, &pass->request->changes), steps_free);
     uint64_t read = 0;
     for (const struct step *step; read < pass->tally->last_wrong && (step = steps_next(steps));) {
-        player_run(self.player, step);
+        if (!self.is_dry || is_for_signatures(step->made) || is_for_signatures(step->ended))
+            player_run(self.player, step);
         if (self.poisoned)
             player_run(self.poisoned, step);
         lineage_update(self.lineage, self.player, step);
@@ -84,5 +95,6 @@ void pass_survey(void *context, json_t *result)
         if (step->kind == STEP_CHECK && read < PASS_MOST_READS &&
             isset(pass->tally->is_wrong, read))
             take_read(&self, step);
+        self.is_dry = pass->is_brief && read >= pass->tally->first_wrong;
     }
 }

@@ -17,6 +17,7 @@ static void count_read(const struct pass *pass, struct lineage *lineage, struct 
     tally->reads_matching += matches;
     if (matches)
         return;
+    tally->first_wrong = tally->first_wrong ? tally->first_wrong : check->read_number;
     tally->last_wrong = check->read_number;
     if (check->read_number < PASS_MOST_READS)
         tally->is_wrong[check->read_number / 8] |= (uint8_t)(1U << check->read_number % 8);

@@ -1,11 +1,12 @@
 #include "cmd/replay/lineage.h"
+#include "cmd/replay/members.h"
 #include "cmd/replay/pass.h"
 #include "output/json.h"
 #include "replay/memory.h"
 #include "replay/run/steps.h"
 
 /* Of each kernel's launches, the first are all compared, and then a sample. */
-enum { ALL_COMPARED = 256, SAMPLE_PERIOD = 17 };
+enum { ALL_COMPARED = 256, SAMPLE_PERIOD = 17, BRIEF_LAUNCHES = 256 };
 
 struct twins {
     struct player *first, *second;
@@ -67,6 +68,29 @@ static void compare_launch(struct twins *self, const struct step *step)
     }
 }
 
+json_t *pass_find_culprit(const json_t *nondeterministic, const json_t *mismatch)
+{
+    EACH_JSON(kernel, nondeterministic)
+        EACH_JSON(name, json_object_get(mismatch, "upstream"))
+            if (json_equal(name, json_object_get(kernel, "kernel")))
+                return kernel;
+    return NULL;
+}
+
+bool pass_explains_all(const json_t *nondeterministic, const json_t *mismatches)
+{
+    EACH_JSON(mismatch, mismatches)
+        if (!has_cause(mismatch, "unwritten") && !pass_find_culprit(nondeterministic, mismatch))
+            return false;
+    return true;
+}
+
+static bool goes_on(const struct pass *pass, struct steps *steps, uint64_t read)
+{
+    return read < pass->tally->last_wrong && (!pass->is_brief || read < pass->tally->first_wrong ||
+                                              steps_account(steps)->launches < BRIEF_LAUNCHES);
+}
+
 /* Two replays, and not two runs of a launch, since a kernel may keep state at program scope. */
 void pass_twins(void *context, json_t *result)
 {
@@ -80,10 +104,13 @@ void pass_twins(void *context, json_t *result)
     struct steps *steps = POOL_KEEP(
         pool, steps_of_run(pass->trace, pass->process, &pass->request->changes), steps_free);
     uint64_t read = 0;
-    for (const struct step *step; read < pass->tally->last_wrong && (step = steps_next(steps));) {
+    for (const struct step *step; goes_on(pass, steps, read) && (step = steps_next(steps));) {
         read = MAX(read, step->read_number);
         if (step->launch && is_compared(&self, step->launch)) {
             compare_launch(&self, step);
+            if (g_hash_table_contains(self.found, step->launch->name) &&
+                pass_explains_all(self.list, pass->mismatches))
+                break;
         } else {
             player_run(self.first, step);
             player_run(self.second, step);

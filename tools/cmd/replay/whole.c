@@ -28,16 +28,6 @@ static void add_number(json_t *object, const char *key, uint64_t number)
     json_object_set_new(object, key, output_json_number(number_at(object, key) + number));
 }
 
-/* The first of them whose output may have reached a group's memory, or NULL. */
-static json_t *find_upstream(const json_t *nondeterministic, const json_t *group)
-{
-    EACH_JSON(kernel, nondeterministic)
-        EACH_JSON(name, json_object_get(group, "upstream"))
-            if (json_equal(name, json_object_get(kernel, "kernel")))
-                return kernel;
-    return NULL;
-}
-
 /* Groups with the same cause and the same kernel to blame become one, with the first's example. */
 static json_t *merge(const json_t *groups, const json_t *nondeterministic)
 {
@@ -45,7 +35,7 @@ static json_t *merge(const json_t *groups, const json_t *nondeterministic)
     json_t *merged = json_array();
     EACH_JSON(group, groups) {
         json_t *culprit =
-            has_cause(group, "unwritten") ? NULL : find_upstream(nondeterministic, group);
+            has_cause(group, "unwritten") ? NULL : pass_find_culprit(nondeterministic, group);
         if (culprit)
             JSON_ADD(group, MEMBER("cause", "nondeterministic"),
                      MEMBER("culprit", json_incref(culprit)));
@@ -84,25 +74,40 @@ static void excuse_unwritten(json_t *process, json_t *mismatches)
     }
 }
 
-/* Poison in an index may crash a kernel, and two replays may not fit in the device. */
-static void explain(json_t *process, struct pass *pass)
+/* Returns the survey, with the kernels that are "nondeterministic". Poison in an index may crash a
+ * kernel, and two replays may not fit in the device. */
+static json_t *diagnose(struct pass *pass, bool is_brief)
 {
-    pass->poisons = true;
-    json_auto_t *survey = run_pass(pass_survey, pass), *twins = NULL;
-    if (json_object_get(survey, "error")) {
+    pass->is_brief = is_brief;
+    pass->poisons = !is_brief;
+    json_t *survey = run_pass(pass_survey, pass);
+    if (pass->poisons && json_object_get(survey, "error")) {
         pass->poisons = false;
         json_decref(survey);
         survey = run_pass(pass_survey, pass);
     }
-    json_t *groups = json_object_get(survey, "mismatches");
-    EACH_JSON(group, groups)
-        if (!twins && !has_cause(group, "unwritten"))
-            twins = run_pass(pass_twins, pass);
-    json_t *mismatches = merge(groups, json_object_get(twins, "nondeterministic"));
+    pass->mismatches = json_object_get(survey, "mismatches");
+    json_auto_t *twins =
+        pass_explains_all(NULL, pass->mismatches) ? NULL : run_pass(pass_twins, pass);
+    return JSON_ADD(survey, MEMBER("nondeterministic",
+                                   json_incref(json_object_get(twins, "nondeterministic"))));
+}
+
+/* A kernel that is nondeterministic usually shows it at once, and then no long replay is needed. */
+static void explain(json_t *process, struct pass *pass)
+{
+    json_auto_t *survey = diagnose(pass, true);
+    json_t *kernels = json_object_get(survey, "nondeterministic");
+    if (!kernels || !pass_explains_all(kernels, pass->mismatches)) {
+        json_decref(survey);
+        survey = diagnose(pass, false);
+        kernels = json_object_get(survey, "nondeterministic");
+    }
+    json_t *mismatches = merge(pass->mismatches, kernels);
     if (holds(process, "as_recorded"))
         excuse_unwritten(process, mismatches);
     JSON_ADD(process, MEMBER("mismatches", mismatches),
-             MEMBER("nondeterministic", json_incref(json_object_get(twins, "nondeterministic"))));
+             MEMBER("nondeterministic", json_incref(kernels)));
 }
 
 /* Commands run behind the calls, so the last launch need not be the one that failed. */

@@ -19,10 +19,12 @@ static const char *explain(const json_t *process, const json_t *mismatch)
 {
     const json_t *culprit = json_object_get(mismatch, "culprit");
     if (culprit)
-        return words_intern("%s is nondeterministic: its launch %" PRIu64 " gave two different "
-                            "outputs from the same inputs, in argument %" PRIu64 ".",
-                            text_at(culprit, "kernel"), number_at(culprit, "launch"),
-                            number_at(culprit, "argument"));
+        return words_intern(
+            "%s is nondeterministic, and its output may reach this memory: its launch %" PRIu64
+            " gave two results from the same inputs, in argument %" PRIu64 ".%s",
+            text_at(culprit, "kernel"), number_at(culprit, "launch"),
+            number_at(culprit, "argument"),
+            holds(process, "as_recorded") ? "" : " That may hide other differences.");
     if (has_cause(mismatch, "unwritten"))
         return "Only bytes that nothing wrote in this replay differ. Either they were never "
                "written in the recording, or a write is missing here.";

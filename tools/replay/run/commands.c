@@ -64,16 +64,24 @@ static void mark_writes(struct recording *self, struct step *step)
             step->launch->arguments[i]->resource->storage->marks |= MARK_WRITTEN;
 }
 
+/* A user event has no step. */
+static void add_waits(struct step *step, int index, const GPtrArray *events)
+{
+    g_autoptr(GPtrArray) made = g_ptr_array_new();
+    EACH_PTR(struct resource, event, events)
+        if (event->is_made)
+            g_ptr_array_add(made, event);
+    compose_handles(step, index, (struct resource **)made->pdata, made->len);
+}
+
 static void issue(struct recording *self, const struct command *command)
 {
     struct step *step = command->step;
     int wait_list = api_find_role(step->id, ROLE_WAIT_LIST);
-    g_autoptr(GPtrArray) waits = g_ptr_array_new();
-    EACH_PTR(struct resource, event, command->waits)
-        if (event->is_made)
-            g_ptr_array_add(waits, event);
     if (wait_list >= 0)
-        compose_handles(step, wait_list, (struct resource **)waits->pdata, waits->len);
+        compose_handles(step, wait_list, NULL, 0);
+    if (wait_list >= 0 && command->waits->len)
+        add_waits(step, wait_list, command->waits);
     mark_writes(self, step);
     if (step->launch)
         kernels_prepare(self, step->launch);

@@ -49,6 +49,7 @@ void enqueued_take(struct recording *self, const struct ocltrace_call *call, enu
     struct step *step = queue ? translate(self, call, id, &host) : NULL;
     if (!step)
         return;
+    step->context = queue->context;
     if (host == 0) { /* a copy within the program's own memory */
         compose_discard(self->steps, step);
         transfers_cancel(self, data_transfer(call));

@@ -217,8 +217,8 @@ static bool take_pointer(struct recording *self, uint64_t address, struct launch
 static bool take_bytes(struct recording *self, const struct ocltrace_call *call,
                        struct launch_argument *argument)
 {
-    const struct ocltrace_value *value = ocltrace_arg_by_name(call, "value");
-    argument->size = ocltrace_arg_by_name(call, "size")->number;
+    const struct ocltrace_value *value = ocltrace_arg(call, clSetKernelArg_value);
+    argument->size = ocltrace_arg(call, clSetKernelArg_size)->number;
     if (value->pointee == OCLTRACE_NULL)
         return true;
     if (value->pointee != OCLTRACE_READ || value->count != argument->size)
@@ -283,6 +283,17 @@ static void take_information(struct recording *self, struct resource *kernel, ui
     launching_argument_unref(value);
 }
 
+/* Most programs set all of a kernel's arguments before each launch. */
+static bool has_already(const GPtrArray *list, uint64_t index, const struct launch_argument *new)
+{
+    const struct launch_argument *old = index < list->len ? list->pdata[index] : NULL;
+    return old && old->kind == new->kind && old->resource == new->resource &&
+           old->offset == new->offset && old->size == new->size && !old->relocations &&
+           !new->relocations &&
+           (!new->size || new->kind != LAUNCH_VALUE ||
+            memcmp(old->bytes, new->bytes, new->size) == 0);
+}
+
 void kernels_set(struct recording *self, const struct ocltrace_call *call, enum call_id setter)
 {
     struct resource *kernel =
@@ -295,11 +306,11 @@ void kernels_set(struct recording *self, const struct ocltrace_call *call, enum 
               ? take_bytes(self, call, &argument)
               : take_pointer(self, ocltrace_arg_by_name(call, "pointer")->number, &argument)))
         return;
+    GPtrArray *arguments = ((struct kernel_state *)kernel->state)->arguments;
     if (setter == CALL_clSetKernelExecInfo)
         take_information(self, kernel, index, launching_argument_new(argument));
-    else
-        put(((struct kernel_state *)kernel->state)->arguments, (guint)index,
-            launching_argument_new(argument));
+    else if (!has_already(arguments, index, &argument))
+        put(arguments, (guint)index, launching_argument_new(argument));
 }
 
 /* The call has the program's own size, and its extras any that the driver got instead. */

@@ -17,9 +17,20 @@ static bool refuse_argument(const struct translation *self)
                           self->arg->name, self->call->function->name);
 }
 
+/* It is nearly always in the same place. */
+static int find_recorded(const struct translation *self, int index)
+{
+    const struct ocltrace_function *function = self->call->function;
+    const char *name = api_functions[self->step->id].args[index].name;
+    return index < (int)function->param_count && strcmp(function->params[index].name, name) == 0
+               ? index
+               : ocltrace_param_index(function, name);
+}
+
 static struct resource *find(struct translation *self, const char *group, uint64_t handle)
 {
-    enum object_type type = objects_type_of(group);
+    enum object_type type =
+        self->arg->layout.role == ROLE_KERNEL ? OBJECT_KERNEL : objects_type_of(group);
     struct resource *resource = recording_need(
         self->recording, objects_is_memory(type) ? OBJECT_MEM : type, handle, self->call);
     if (resource && !self->step->context)
@@ -51,6 +62,8 @@ static bool take_value(struct translation *self)
         return take_address(self);
     if (style != STYLE_OBJECT)
         return refuse_argument(self);
+    if (self->arg->layout.role == ROLE_QUEUE)
+        return true;
     if (g_str_equal(self->arg->group, "device")) {
         self->step->operands[self->index].kind = OPERAND_DEVICE;
         return true;
@@ -98,8 +111,7 @@ static bool is_whole(const struct translation *self)
         return count % 2 && !self->value->numbers[count - 1];
     if (layout.shape != SHAPE_ARRAY && layout.shape != SHAPE_DIMENSIONS)
         return false;
-    const char *counter = api_functions[self->step->id].args[layout.count].name;
-    return count == ocltrace_arg_by_name(self->call, counter)->number &&
+    return count == ocltrace_arg(self->call, find_recorded(self, layout.count))->number &&
            (layout.shape == SHAPE_ARRAY || count <= MOST_DIMENSIONS);
 }
 
@@ -129,7 +141,7 @@ static bool take(struct translation *self)
 {
     const struct ocltrace_function *function = self->call->function;
     struct api_layout layout = self->arg->layout;
-    int recorded = ocltrace_param_index(function, self->arg->name);
+    int recorded = find_recorded(self, self->index);
     if (self->step->id == CALL_clEnqueueMapImage && layout.out && layout.role == ROLE_NONE)
         self->step->operands[self->index] =
             (struct operand){OPERAND_PITCH, .number = self->index == clEnqueueMapImage_slice_pitch};

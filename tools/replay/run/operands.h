@@ -4,9 +4,9 @@
 #include "replay/run/recording.h"
 
 /* A call of `id`, which may be another function than the recorded one: each argument is the
- * recorded one of its name, or 0. Wait lists and events are left out, and so is a pointer to the
- * program's own memory, whose index goes to `host` (-1 if there is none, and 0 if there are two).
- * Returns NULL after refusing. */
+ * recorded one of its name, or 0. The queue, wait list and event are left out, and so is a pointer
+ * to the program's own memory, whose index goes to `host` (-1 if there is none, and 0 if there are
+ * two). Returns NULL after refusing. */
 struct step *operands_translate(struct recording *self, const struct ocltrace_call *call,
                                 enum call_id id, int *host);
 

@@ -134,7 +134,7 @@ struct step *transfers_access(struct recording *self, struct resource *place, si
     if (g_tree_nnodes(self->allocations))
         step->relocations = find_pointers(self, &step->content, -offset % sizeof(uint64_t));
     if (step->relocations)
-        POOL_KEEP(step->pool, step->relocations, g_array_unref);
+        COMPOSE_OWN(step, step->relocations, g_array_unref);
     self->has_stored_pointers |= step->relocations != NULL;
     return step;
 }
@@ -199,7 +199,7 @@ bool transfers_initialise(struct recording *self, const struct ocltrace_call *ca
         return false;
     struct resource *memory = compose_host(self->steps, MAX(size, transfer->given->size));
     struct step *store = transfers_access(self, memory, 0, transfer->given);
-    POOL_KEEP(step->pool, (void *)step_ref(store), step_unref);
+    COMPOSE_OWN(step, step_ref(store), step_unref);
     step->content = store->content;
     compose_issue(self->steps, store);
     compose_handle(step, host, memory, 0);
