@@ -156,11 +156,10 @@ static void follow_twins(struct inquiry *self, const json_t *result, struct twin
     if (has(result, "reached"))
         find_origin(self, result);
     if (has(result, "is_cut"))
-        journal_unchecked(
-            &self->job,
-            "Unwritten memory and nondeterminism after the first %s. Two runs differ, "
-            "so each launch has to be compared, and --thorough takes the time.",
-            words_launches(output_json_number_at(result, "launches")));
+        journal_unchecked(&self->job,
+                          "Unwritten memory and nondeterminism after the first %s. In this run "
+                          "each launch has to be compared, and --thorough takes the time.",
+                          words_launches(output_json_number_at(result, "launches")));
     /* A race need not show at each launch, so it may have begun earlier. */
     plan.repeated = output_json_text_at(result, "racy");
     plan.last_launch = output_json_number_at(result, "racy_ordinal");
@@ -177,8 +176,10 @@ static void compare_runs(struct inquiry *self, bool has_reads)
         return;
     struct twins_plan plan = {.is_wary = has(second, "error"),
                               .repeated = is_thorough ? "" : NULL,
-                              .budget_us =
-                                  is_thorough ? 0 : MAX(LEAST_BUDGET_US, self->sweep_us * 5 / 2),
+                              .budget_us = is_thorough ? 0
+                                           : differs ? MAX(LEAST_BUDGET_US, self->sweep_us * 5 / 2)
+                                                     : self->sweep_us,
+                              .has_mystery = differs,
                               .timeout_s = timeout_of(self)};
     for (bool is_done = false; !is_done; plan.repeated = "") {
         json_auto_t *result = twins_run(&self->job, plan);

@@ -12,7 +12,8 @@ struct twins_plan {
     uint64_t last_launch;   /* not 0: it ends before this launch */
     const char *repeated;   /* the kernel whose launches are run several times; "" for all */
     bool is_wary;           /* it keeps the job's whereabouts, since poison may crash it */
-    gint64 budget_us;       /* not 0: it ends by then if it has an explanation, and else later */
+    gint64 budget_us; /* not 0: it ends by then, or later while something is to be explained */
+    bool has_mystery; /* two runs are known to differ */
     unsigned timeout_s;
 };
 
