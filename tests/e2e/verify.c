@@ -48,6 +48,7 @@ static const struct fault {
     {"operation", "1", "uninitialised-read", 7, 1, 0},
     {"unwritten", "0", "uninitialised-read", 3, 1, 0},
     {"operation", "7", "nondeterministic", 7, 1, 3},
+    {"unread_race", "0", "nondeterministic", 1, 1, 3},
 };
 
 static void assert_only_fault(json_t *findings, const struct fault *fault)
@@ -106,6 +107,17 @@ TEST(the_verdict_comes_first_and_oclgrind_gives_the_line)
     assert_contains(verified->out, "Not checked");
 }
 
+TEST(a_crash_at_a_wild_write_is_an_overrun)
+{
+    RUN(.argv = ARGS(test_program("faulty"), "shifted", "2000000000"), .way = WAY_PRELOAD,
+        .trace = "t.oclt", .env = ARGS("OCLTRACE_DATA=1"));
+    json_t *findings = findings_of(OCLTRACE("verify", "--json", "t.oclt"), 1);
+    ck_assert_str_eq(jq_text(findings, "0/id"), "out-of-bounds");
+    ck_assert_int_eq(jq_int(findings, "0/launch"), 7);
+    ck_assert_int_eq(jq_int(findings, "0/argument"), 1);
+    ck_assert_int_eq(jq_int(findings, "0/line"), 20);
+}
+
 /* There, every launch of operation 8 rounds otherwise, and one element is far off. */
 TEST(two_devices_are_compared_within_rounding)
 {
@@ -119,12 +131,12 @@ TEST(two_devices_are_compared_within_rounding)
                     "is 21 on the first and 31.5 on the second. 1 of 256");
 }
 
-TEST(a_device_is_not_compared_with_itself)
+TEST(a_device_that_is_compared_with_itself_is_said_to_be)
 {
     record("shifted", "0");
-    struct outcome *refusal = VERIFY("--against", "0.0");
-    assert_status(refusal, 2);
-    assert_contains(refusal->err, "names the device that the replay runs on");
+    json_t *report = jq_parse(spawn_output(VERIFY("--json", "--against", "0.0")));
+    ck_assert_int_eq(jq_int(report, "compared"), 12);
+    assert_contains(jq_text(report, "unchecked/0"), "names the device that the replay runs on");
 }
 
 TEST(a_trace_without_data_is_refused)

@@ -167,6 +167,15 @@ static void unwritten(void)
     read_back(result, BYTES);
 }
 
+static void unread_race(void)
+{
+    set_up();
+    cl_mem out = new_buffer(BYTES, NULL);
+    work(numbers, out, TICKS);
+    work(numbers, out, ASSIGN);
+    read_back(out, BYTES);
+}
+
 static void overflow(void)
 {
     set_up();
@@ -197,8 +206,8 @@ static void healthy(void)
 
 int main(int argc, char **argv)
 {
-    static const struct mode modes[] = {MODE(shifted),  MODE(operation),   MODE(sub_buffer),
-                                        MODE(shared),   MODE(passing_nan), MODE(unwritten),
-                                        MODE(overflow), MODE(healthy)};
+    static const struct mode modes[] = {MODE(shifted),     MODE(operation),   MODE(sub_buffer),
+                                        MODE(shared),      MODE(passing_nan), MODE(unwritten),
+                                        MODE(unread_race), MODE(overflow),    MODE(healthy)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -175,9 +175,8 @@ static void take_step(struct against *self, const struct step *step)
     if (made && made->type == OBJECT_CONTEXT &&
         player_target(self->players[0], made)->device ==
             player_target(self->players[1], made)->device)
-        isolated_fail("--against names the device that the replay runs on, %s; name another, or "
-                      "choose the first with --device",
-                      player_target(self->players[0], made)->name);
+        journal_unchecked(self->job, "Whether another device agrees: --against names the device "
+                                     "that the replay runs on, so two runs there were compared.");
 }
 
 static void run(void *context, json_t *result)

@@ -3,7 +3,6 @@
 #include "cmd/verify/report.h"
 #include "output/json.h"
 #include "output/message.h"
-#include "output/words.h"
 #include "replay/run/steps.h"
 
 enum { MOST_LOG_LINES = 40 };
@@ -14,6 +13,7 @@ enum {
     KEY_TOLERANCE,
     KEY_ABSOLUTE,
     KEY_AS,
+    KEY_TIMEOUT,
     KEY_THOROUGH,
 };
 
@@ -27,6 +27,8 @@ static const struct argp_option options[] = {
     {"absolute", KEY_ABSOLUTE, "X", 0,
      "The absolute one (default: by the usual size of the values)", 0},
     {"as", KEY_AS, "TYPE", 0, "Take buffers of bytes or structs as half, float or double", 0},
+    {"timeout", KEY_TIMEOUT, "TIME", 0,
+     "Take it for a hang if nothing moves for so long (default: by the run, from 120s)", 0},
     {"thorough", KEY_THOROUGH, NULL, 0,
      "Look after every launch, and repeat each, however long it takes", 0},
     {0},
@@ -47,6 +49,9 @@ static void take_option(int key, const char *value)
         asked.tolerance.absolute = MAX(command_fraction("--absolute", value), G_MINDOUBLE);
     else if (key == KEY_AS)
         asked.tolerance.type = types[command_keyword("--as", value, types, G_N_ELEMENTS(types))];
+    else if (key == KEY_TIMEOUT)
+        asked.timeout_s = (unsigned)CLAMP(
+            command_duration("--timeout", value) / 1000 / G_USEC_PER_SEC, 1, G_MAXINT);
     else
         asked.is_thorough = true;
 }
@@ -71,13 +76,9 @@ static void merge(json_t *report, json_t *part)
 
 static int conclude(json_t *report, const struct invocation *invocation)
 {
-    g_autoptr(GString) traces =
-        g_string_new(asked.device ? words_intern(" --device %s", words_shell(asked.device)) : "");
-    for (size_t i = 0; i < invocation->argument_count; i++)
-        g_string_append_printf(traces, " %s", words_shell(invocation->arguments[i]));
     json_t *findings = json_object_get(report, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
-        report_add_commands(json_array_get(findings, i), traces->str);
+        report_add_commands(json_array_get(findings, i), &asked);
 
     bool has_checked = output_json_number_at(report, "launches") || json_array_size(findings);
     if (!has_checked && !json_object_get(report, "error"))

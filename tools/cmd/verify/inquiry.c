@@ -3,10 +3,12 @@
 #include "cmd/verify/against.h"
 #include "cmd/verify/journal.h"
 #include "cmd/verify/oclgrind.h"
+#include "cmd/verify/second_run.h"
 #include "cmd/verify/sweep.h"
 #include "cmd/verify/twins.h"
 #include "output/json.h"
 #include "output/words.h"
+#include "replay/run/take.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -14,7 +16,7 @@
 enum {
     LEAST_BUDGET_US = 2 * G_USEC_PER_SEC,
     LEAST_TIMEOUT_S = 20,
-    SECOND_TIMEOUT_S = 300, /* the other device may be far slower, and has everything to compile */
+
     MOST_AVOIDED = 4,
     MOST_LOCATED = 2,
 };
@@ -23,6 +25,7 @@ struct inquiry {
     struct job job;
     json_t *report;
     gint64 sweep_us;
+    bool reads_agree; /* in the first two passes, and there are some */
 };
 
 static bool has(const json_t *result, const char *key)
@@ -155,7 +158,7 @@ static void follow_twins(struct inquiry *self, const json_t *result, struct twin
         blame_poison(self, result);
     if (has(result, "reached"))
         find_origin(self, result);
-    if (has(result, "is_cut"))
+    if (has(result, "is_cut") && !self->reads_agree)
         journal_unchecked(&self->job,
                           "Unwritten memory and nondeterminism after the first %s. In this run "
                           "each launch has to be compared, and --thorough takes the time.",
@@ -170,22 +173,25 @@ static void follow_twins(struct inquiry *self, const json_t *result, struct twin
 static void compare_runs(struct inquiry *self, bool has_reads)
 {
     bool is_thorough = self->job.options->is_thorough;
-    json_auto_t *second = sweep_repeat(&self->job, timeout_of(self));
+    json_auto_t *second = second_run_take(&self->job, self->sweep_us / 3, timeout_of(self));
+    const char *varying = json_string_value(json_object_get(second, "varying"));
     bool differs = has(second, "differs") || has(second, "error");
-    if (!differs && has_reads && !is_thorough)
+    self->reads_agree = has_reads && !differs;
+    if (self->reads_agree && !varying && !is_thorough)
         return;
     struct twins_plan plan = {.is_wary = has(second, "error"),
-                              .repeated = is_thorough ? "" : NULL,
+                              .repeated = is_thorough ? "" : varying,
                               .budget_us = is_thorough ? 0
-                                           : differs ? MAX(LEAST_BUDGET_US, self->sweep_us * 5 / 2)
-                                                     : self->sweep_us,
+                                           : differs || varying
+                                               ? MAX(LEAST_BUDGET_US, self->sweep_us * 5 / 2)
+                                               : self->sweep_us,
                               .has_mystery = differs,
                               .timeout_s = timeout_of(self)};
     for (bool is_done = false; !is_done; plan.repeated = "") {
         json_auto_t *result = twins_run(&self->job, plan);
         bool is_explained =
             !differs || has(result, "varies") || has(result, "reached") || has(result, "error");
-        is_done = is_explained || plan.repeated || has(result, "is_cut");
+        is_done = is_explained || (plan.repeated && !*plan.repeated) || has(result, "is_cut");
         if (is_done)
             follow_twins(self, result, plan);
         if (is_done && !is_explained)
@@ -199,7 +205,7 @@ static void compare_devices(struct inquiry *self)
     g_autoptr(GPtrArray) avoided = g_ptr_array_new();
     const struct whereabouts *where = self->job.where;
     for (;;) {
-        json_auto_t *result = against_run(&self->job, avoided, SECOND_TIMEOUT_S + timeout_of(self));
+        json_auto_t *result = against_run(&self->job, avoided, self->job.timeout_s);
         if (!has(result, "crashed") || !where->is_in_launch || !where->is_on_second ||
             avoided->len == MOST_AVOIDED) {
             if (!has(result, "error") && !has(result, "compared") && has(result, "problem"))
@@ -225,8 +231,8 @@ static void hold(struct inquiry *self)
 {
     json_auto_t *swept = sweep(self);
     if (has(swept, "error") && self->job.where->is_in_launch && has(swept, "kernel")) {
-        struct claim claim = claim_of_death("crash", swept);
-        claim.name = self->job.where->has_argument ? "" : NULL;
+        struct claim claim = claim_of_death(has(swept, "hung") ? "hang" : "crash", swept);
+        claim.name = self->job.where->has_argument && !has(swept, "hung") ? "" : NULL;
         claim.argument = self->job.where->argument;
         journal_add(&self->job, journal_finding(&claim, "ends the run: %s.",
                                                 output_json_text_at(swept, "error")));
@@ -268,7 +274,8 @@ json_t *inquiry_hold(const struct verify_options *options, struct ocltrace *trac
 {
     json_t *findings = json_array(), *unchecked = json_array();
     struct inquiry self = {
-        {options, trace, process, tmpfile(), tmpfile(), tmpfile(),
+        {options, trace, process, options->timeout_s ? options->timeout_s : take_timeout_s(process),
+         tmpfile(), tmpfile(), tmpfile(),
          mmap(NULL, sizeof *self.job.where, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
               0),
          g_hash_table_new(NULL, NULL)},

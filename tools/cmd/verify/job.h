@@ -12,6 +12,7 @@ struct verify_options {
     const char *device, *against; /* selectors, or NULL */
     struct tolerance tolerance;   /* zeros leave it to the types */
     char **traces;                /* as they were named */
+    unsigned timeout_s;           /* 0 leaves it to the length of the run */
     bool is_thorough;             /* no check gives way to save time */
 };
 
@@ -28,9 +29,10 @@ struct job {
     const struct verify_options *options;
     struct ocltrace *trace;
     const struct ocltrace_process *process;
-    FILE *journal; /* see journal.h */
-    FILE *ledger;  /* see ledger.h */
-    FILE *digests; /* one for each read of the first pass */
+    unsigned timeout_s; /* for a first run to take no step */
+    FILE *journal;      /* see journal.h */
+    FILE *ledger;       /* see ledger.h */
+    FILE *digests;      /* one for each read of the first pass */
     struct whereabouts *where;
     GHashTable *told; /* the kinds of finding that this process has put in the journal */
 };

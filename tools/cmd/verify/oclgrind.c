@@ -88,9 +88,8 @@ static const char *take_and_search(const struct job *job, struct simulation self
     if (!directory)
         return search(&self, finding);
     g_autofree char *path = g_build_filename(directory, "launch.oclt", NULL);
-    json_auto_t *taken =
-        take_launches(&(struct take){job->trace, job->process, self.launch, job->options->device,
-                                     path, take_timeout_s(job->process)});
+    json_auto_t *taken = take_launches(&(struct take){job->trace, job->process, self.launch,
+                                                      job->options->device, path, job->timeout_s});
     char *const capture[] = {path, NULL};
     if (!json_object_get(taken, "error"))
         self.traces = capture;

@@ -48,8 +48,10 @@ void poison_fill(const struct job *job, struct player *player, const struct step
         player_fill(player, storage, 0);
 }
 
-uint64_t poison_digest(const uint8_t *bytes, size_t size)
+uint64_t poison_digest(struct player *player, const struct step *check)
 {
+    const uint8_t *bytes = player_found(player, check);
+    size_t size = bytes ? check->place.size : 0;
     uint64_t digest = 0;
     uint8_t block[BLOCK_BYTES] = {0};
     for (size_t at = 0; at < size; at += BLOCK_BYTES) {

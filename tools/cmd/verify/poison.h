@@ -21,5 +21,5 @@ static inline bool poison_is_unwritten(uint8_t plain, uint8_t poisoned)
     return !plain && poison_is_marker(poisoned);
 }
 
-/* A digest that is the same for both runs' bytes if only unwritten ones differ. */
-uint64_t poison_digest(const uint8_t *bytes, size_t size);
+/* Of what a check finds. It is the same in both runs if only unwritten bytes differ. */
+uint64_t poison_digest(struct player *player, const struct step *check);

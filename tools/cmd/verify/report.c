@@ -12,16 +12,22 @@ enum { MOST_SHOWN = 12 };
 static const char never_checked[] =
     "Reads outside a buffer, writes more than 16 KiB outside it, and local and private memory.";
 
-void report_add_commands(json_t *finding, const char *traces)
+void report_add_commands(json_t *finding, const struct verify_options *options)
 {
-    const char *launch =
-        words_shell(words_intern("%s:%" PRIu64, output_json_text_at(finding, "kernel"),
-                                 output_json_number_at(finding, "launch")));
-    JSON_ADD(finding,
-             MEMBER("command", words_intern("ocltrace replay --capture %s --source EDITED.cl%s",
-                                            launch, traces)),
-             MEMBER("reproduce",
-                    words_intern("ocltrace reproduce -o repro --capture %s%s", launch, traces)));
+    g_autoptr(GString) rest =
+        g_string_new(words_shell(words_intern("%s:%" PRIu64, output_json_text_at(finding, "kernel"),
+                                              output_json_number_at(finding, "launch"))));
+    for (char **trace = options->traces; trace && *trace; trace++)
+        g_string_append_printf(rest, " %s", words_shell(*trace));
+    const char *device = g_str_equal(output_json_text_at(finding, "id"), "divergence")
+                             ? options->against
+                             : options->device;
+    const char *choice = device ? words_intern("--device %s ", words_shell(device)) : "";
+    JSON_ADD(
+        finding,
+        MEMBER("command", words_intern("ocltrace replay %s--source EDITED.cl --capture %s", choice,
+                                       rest->str)),
+        MEMBER("reproduce", words_intern("ocltrace reproduce -o repro --capture %s", rest->str)));
 }
 
 static size_t count(const json_t *report, enum finding_severity severity)

@@ -1,10 +1,10 @@
 /* What `verify` says. */
 #pragma once
 
-#include <jansson.h>
+#include "cmd/verify/job.h"
 
-/* Adds the commands that take up a finding's launch. `traces` are their last words. */
-void report_add_commands(json_t *finding, const char *traces);
+/* Adds the commands that take up a finding's launch. */
+void report_add_commands(json_t *finding, const struct verify_options *options);
 
 size_t report_count_faults(const json_t *report);
 

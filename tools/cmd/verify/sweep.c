@@ -29,12 +29,6 @@ struct sweep {
     uint64_t unguarded, pointer_launches;
 };
 
-static uint64_t digest_of(struct player *player, const struct step *check)
-{
-    const uint8_t *bytes = player_found(player, check);
-    return bytes ? poison_digest(bytes, check->place.size) : 0;
-}
-
 static void begin_storage(struct sweep *self, const struct resource *storage)
 {
     struct live *live = NEW(live, .storage = storage);
@@ -144,7 +138,7 @@ static void take_step(struct sweep *self, const struct step *step)
     poison_fill(self->job, player, step, false);
     not_finite_after(self->not_finite, step);
     if (step->kind == STEP_CHECK)
-        fwrite(&(uint64_t){digest_of(player, step)}, sizeof(uint64_t), 1, self->job->digests);
+        fwrite(&(uint64_t){poison_digest(player, step)}, sizeof(uint64_t), 1, self->job->digests);
 }
 
 static void tell_limits(const struct sweep *self, const struct steps_account *account)
@@ -199,29 +193,5 @@ static void check(void *context, json_t *result)
 
 json_t *sweep_check(const struct job *job, struct sweep_plan plan)
 {
-    return isolated_run(check, &(struct sweep){job, .plan = plan}, 0);
-}
-
-static void repeat(void *context, json_t *result)
-{
-    const struct job *job = context;
-    struct pass pass = pass_open(job);
-    uint64_t differs = 0;
-    rewind(job->digests);
-    for (const struct step *step; !differs && (step = steps_next(pass.steps));) {
-        player_run(pass.player, step);
-        bounds_arm(pass.player, step);
-        poison_fill(job, pass.player, step, true);
-        uint64_t first;
-        if (step->kind == STEP_CHECK && fread(&first, sizeof first, 1, job->digests) == 1 &&
-            first != digest_of(pass.player, step))
-            differs = step->read_number;
-    }
-    player_finish(pass.player);
-    JSON_ADD(result, MEMBER("differs", differs));
-}
-
-json_t *sweep_repeat(const struct job *job, unsigned timeout_s)
-{
-    return isolated_run(repeat, (void *)job, timeout_s);
+    return isolated_run(check, &(struct sweep){job, .plan = plan}, job->timeout_s);
 }

@@ -1,4 +1,4 @@
-/* The passes that take a run at nearly full speed. */
+/* The first pass, which takes a run at nearly full speed. */
 #pragma once
 
 #include "cmd/verify/job.h"
@@ -14,6 +14,3 @@ struct sweep_plan {
  * "overrun" (the first memory whose bands were hit at its end) and the members of
  * not_finite_account. */
 json_t *sweep_check(const struct job *job, struct sweep_plan plan);
-
-/* Runs it again with poison. The result has "differs": the first read that then differs, or 0. */
-json_t *sweep_repeat(const struct job *job, unsigned timeout_s);

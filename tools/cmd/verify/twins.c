@@ -217,8 +217,8 @@ static bool goes_on(struct twins *self, const struct step *step, gint64 spent_us
     spent_us -= (gint64)((self->players[0]->build_ns + self->players[1]->build_ns) / 1000);
     /* The next read may show that the first suspect is guilty. */
     bool has_lead = plan->has_mystery && self->first_suspect && !self->has_read_since;
-    bool may_stop =
-        !has_lead && (!plan->has_mystery || self->varies || self->reached || plan->repeated);
+    bool may_stop = !has_lead && (!plan->has_mystery || self->varies || self->reached ||
+                                  (plan->repeated && !*plan->repeated));
     self->is_cut = plan->budget_us && spent_us > plan->budget_us * (may_stop ? 1 : PATIENCE);
     return !self->is_cut;
 }

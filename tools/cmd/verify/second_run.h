@@ -1,0 +1,10 @@
+/* The second pass, which tells whether there is anything to explain. */
+#pragma once
+
+#include "cmd/verify/job.h"
+
+/* Takes the run with poison. For `spare_us`, first launches are also run several times, since a
+ * race may well end the same way twice. The result is isolated_run()'s, with "differs", the first
+ * read that is not the first pass's, or 0; and with "varying", the first kernel whose runs
+ * differed. */
+json_t *second_run_take(const struct job *job, gint64 spare_us, unsigned timeout_s);
