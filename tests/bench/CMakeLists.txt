@@ -10,4 +10,5 @@ add_executable(bench main.c measure.c overhead.c reading.c sampling.c soak.c
                ../support/soak_counts.c)
 target_include_directories(bench PRIVATE ..)
 target_link_libraries(bench PRIVATE PkgConfig::TEST_LIBRARIES m)
-add_dependencies(bench bench_workload bench_yardstick program_soak ocltrace ocltrace_layer)
+add_dependencies(bench bench_workload bench_yardstick program_soak program_hardships fake_icd
+                 ocltrace ocltrace_layer)

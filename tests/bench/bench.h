@@ -5,7 +5,8 @@
 #include <stdbool.h>
 
 extern struct bench_options {
-    char *peer; /* the path of cliloader, or NULL */
+    char *peer;    /* the path of cliloader, or NULL */
+    char *against; /* the path of another ocltrace, or NULL */
     int rounds;
     double scale; /* on every count of iterations */
     char **only;  /* sections or cases; NULL for all */

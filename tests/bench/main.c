@@ -16,6 +16,8 @@ int main(int argc, char **argv)
     const GOptionEntry entries[] = {
         {"peer", 0, 0, G_OPTION_ARG_FILENAME, &bench_options.peer,
          "Also measure the Intercept Layer", "CLILOADER"},
+        {"against", 0, 0, G_OPTION_ARG_FILENAME, &bench_options.against,
+         "In the reading section, also time this build of the command", "OCLTRACE"},
         {"rounds", 0, 0, G_OPTION_ARG_INT, &bench_options.rounds, "Runs of each kind (5)", "N"},
         {"scale", 0, 0, G_OPTION_ARG_DOUBLE, &bench_options.scale,
          "Multiply the iterations by this (1)", "FACTOR"},

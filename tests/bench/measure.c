@@ -79,6 +79,8 @@ static char **arguments_for(enum mode mode, const char *command)
         {"$WORKLOAD", "bench_workload"},
         {"$YARDSTICK", "bench_yardstick"},
         {"$SOAK", "../bin/soak"},
+        {"$HARDSHIPS", "../bin/hardships"},
+        {"$FAKE_DRIVER", "../libfake_icd.so"},
         {"$OCLTRACE", "../../ocltrace"},
     };
     g_autoptr(GString) line = g_string_new(NULL);

@@ -2,6 +2,7 @@
 #include "worker.h"
 
 #include <stddef.h>
+#include <stdio.h>
 
 enum { QUEUES = 64, WAIT_LIST = 64, MIXED_ITEMS = 4096 };
 
@@ -117,6 +118,20 @@ static void launch_kernels(struct worker *worker)
         launch_with(worker, worker->many[i % MANY], worker->buffer, i);
 }
 
+static void launch_programs(struct worker *worker)
+{
+    for (int i = 0; i < worker->iterations; i++) {
+        char name[16], source[80];
+        snprintf(name, sizeof name, "k%d", i);
+        snprintf(source, sizeof source, RIG_KERNEL("%s"), name);
+        cl_program program = rig_build(source);
+        cl_kernel kernel = rig_new_kernel(program, name, rig.counter);
+        launch_on(worker, worker->queue, kernel, 1);
+        finish_batch(worker, i);
+        MUST(clReleaseKernel(kernel) | clReleaseProgram(program));
+    }
+}
+
 static void make_out_of_order(struct worker *worker)
 {
     worker->queue = worker_new_queue(worker, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -165,6 +180,7 @@ const struct pattern command_patterns[] = {
     {"queues", launch_on_queues, make_queues},
     {"buffers", launch_on_buffers, make_buffers},
     {"kernels", launch_kernels, make_kernels},
+    {"programs", launch_programs, NULL},
     {"out-of-order", launch, make_out_of_order},
     {"blind", launch_blindly, NULL},
     {"mixed", launch_mixture, make_mixture},
