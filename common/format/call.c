@@ -4,6 +4,8 @@
 
 #include <sys/param.h>
 
+#define INLINED __attribute__((always_inline)) static inline
+
 enum { MAX_ELEMENTS = 1 << 16, SPARE_NUMBERS = 16 };
 
 /* The lists that a value lacks point here. A trace describes its own functions, so a hostile one
@@ -31,7 +33,7 @@ void call_space_clear(struct call_space *space)
     free(space->extras);
 }
 
-static inline uint64_t read_handle(struct decoder *decoder)
+INLINED uint64_t read_handle(struct decoder *decoder)
 {
     uint8_t byte = cursor_byte(&decoder->body);
     uint64_t *slot = &decoder->slots[byte % HANDLE_SLOTS];
@@ -40,7 +42,7 @@ static inline uint64_t read_handle(struct decoder *decoder)
     return *slot;
 }
 
-static inline void read_count(struct cursor *body, struct ocltrace_value *value)
+INLINED void read_count(struct cursor *body, struct ocltrace_value *value)
 {
     uint64_t opening = cursor_varint(body);
     uint64_t count = opening - POINTEE_COUNT_BASE;
@@ -54,15 +56,14 @@ static inline void read_count(struct cursor *body, struct ocltrace_value *value)
     }
 }
 
-static inline void read_bytes(struct cursor *body, struct ocltrace_value *value)
+INLINED void read_bytes(struct cursor *body, struct ocltrace_value *value)
 {
     read_count(body, value);
     if (value->count)
         value->bytes = cursor_take(body, value->count).at;
 }
 
-static inline void read_numbers(struct decoder *decoder, bool are_handles,
-                                struct ocltrace_value *value)
+INLINED void read_numbers(struct decoder *decoder, bool are_handles, struct ocltrace_value *value)
 {
     read_count(&decoder->body, value);
     if (!value->count)
@@ -73,19 +74,20 @@ static inline void read_numbers(struct decoder *decoder, bool are_handles,
     value->number = value->numbers[0];
 }
 
-static void read_texts(struct decoder *decoder, struct ocltrace_value *value)
+/* By value, so that the common paths can keep the decoder in registers. */
+static struct decoder read_texts(struct decoder decoder, struct ocltrace_value *value)
 {
-    read_count(&decoder->body, value);
+    read_count(&decoder.body, value);
     if (value->count)
-        value->texts = decoder->texts;
+        value->texts = decoder.texts;
     for (size_t i = 0; i < value->count; i++) {
-        *decoder->texts = no_value;
-        read_bytes(&decoder->body, decoder->texts++);
+        *decoder.texts = no_value;
+        read_bytes(&decoder.body, decoder.texts++);
     }
+    return decoder;
 }
 
-static inline void read_value(struct decoder *decoder, enum api_wire wire,
-                              struct ocltrace_value *value)
+INLINED void read_value(struct decoder *decoder, enum api_wire wire, struct ocltrace_value *value)
 {
     *value = no_value;
     if (wire == WIRE_HANDLE)
@@ -97,7 +99,7 @@ static inline void read_value(struct decoder *decoder, enum api_wire wire,
     else if (wire == WIRE_BYTES)
         read_bytes(&decoder->body, value);
     else if (wire == WIRE_TEXTS)
-        read_texts(decoder, value);
+        *decoder = read_texts(*decoder, value);
 }
 
 static uint64_t *member_for(struct ocltrace_call *call, uint64_t tag)
@@ -118,7 +120,7 @@ static uint64_t *member_for(struct ocltrace_call *call, uint64_t tag)
     return is_known ? (uint64_t *)((char *)call + offsets[tag]) : NULL;
 }
 
-static void read_extras(struct cursor *body, struct call_space *space, struct ocltrace_call *call)
+INLINED void read_extras(struct cursor *body, struct call_space *space, struct ocltrace_call *call)
 {
     call->command = call->device = call->kernel = call->program = call->build = 0;
     call->bytes = call->group = call->period = call->stack = call->altered = 0;
@@ -177,15 +179,20 @@ bool call_peek_failed(const struct ocltrace_function *function, struct cursor bo
     return (byte & HANDLE_DEFINE ? cursor_varint(&body) : slots[byte]) == 0;
 }
 
-const struct ocltrace_value *ocltrace_arg(const struct ocltrace_call *call, int index)
+INLINED const struct ocltrace_value *arg_at(const struct ocltrace_call *call, int index)
 {
     return (unsigned)index < call->function->param_count ? &call->args[index] : &no_value;
+}
+
+const struct ocltrace_value *ocltrace_arg(const struct ocltrace_call *call, int index)
+{
+    return arg_at(call, index);
 }
 
 const struct ocltrace_value *ocltrace_arg_by_role(const struct ocltrace_call *call,
                                                   enum api_role role)
 {
-    return ocltrace_arg(call, call->function->role_index[role]);
+    return arg_at(call, call->function->role_index[role]);
 }
 
 const struct ocltrace_value *ocltrace_arg_by_name(const struct ocltrace_call *call,

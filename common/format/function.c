@@ -18,7 +18,7 @@ static unsigned find_word(const char *word, const char *const *words, unsigned c
                           unsigned fallback)
 {
     for (unsigned i = 0; i < count; i++)
-        if (strcmp(word, words[i]) == 0)
+        if (*word == *words[i] && strcmp(word, words[i]) == 0)
             return i;
     return fallback;
 }
@@ -26,7 +26,10 @@ static unsigned find_word(const char *word, const char *const *words, unsigned c
 /* Names of functions, parameters and groups are identifiers, so they are safe to show anywhere. */
 static bool is_identifier(const char *text)
 {
-    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    size_t length = 0;
+    for (char c; (c = text[length]) == '_' || (c >= '0' && c <= '9') ||
+                 ((c | 32) >= 'a' && (c | 32) <= 'z');)
+        length++;
     return length > 0 && length <= LONGEST_NAME && text[length] == '\0';
 }
 

@@ -14,7 +14,8 @@ struct raw_field {
 };
 
 /* A type that is not known has no known length, so it ends the note. */
-static bool next_field(struct cursor *body, struct raw_field *field)
+__attribute__((always_inline)) static inline bool next_field(struct cursor *body,
+                                                             struct raw_field *field)
 {
     if (cursor_left(body) == 0)
         return false;
@@ -87,7 +88,7 @@ const struct ocltrace_field *ocltrace_field(const struct ocltrace_note *note, co
     if (!note)
         return NULL;
     for (size_t i = after ? (size_t)(after - note->fields) + 1 : 0; i < note->field_count; i++)
-        if (strcmp(note->fields[i].key, key) == 0)
+        if (*note->fields[i].key == *key && strcmp(note->fields[i].key, key) == 0)
             return &note->fields[i];
     return NULL;
 }

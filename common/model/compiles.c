@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-enum { MOST_SHAPES = 1 << 16, RECENT_STALLS = 32 };
+enum { MOST_SHAPES = 1 << 16, RECENT_STALLS = 32, RECENT_SHAPES = 64 };
 
 /* What a driver may compile a kernel anew for. */
 struct shape {
@@ -17,6 +17,7 @@ struct shape {
 struct compiles {
     struct compile_lists lists;
     struct table calls, shapes;
+    const struct shape *recent_shapes[RECENT_SHAPES]; /* by the kernel */
     size_t most_programs;
     uint64_t newest_build_id; /* among the calls so far */
     int64_t devices_idle_ns;  /* since when */
@@ -70,7 +71,10 @@ static bool is_first_of_shape(struct compiles *compiles, const struct work *work
     struct shape shape = {{work->kernel_id, work->device_id, .chosen = work->size.local[0] != 0}};
     memcpy(shape.key.sizes, shape.key.chosen ? work->size.local : work->size.global,
            sizeof shape.key.sizes);
-    if (table_find(&compiles->shapes, &shape.key) || compiles->shapes.count >= MOST_SHAPES)
+    const struct shape **recent = &compiles->recent_shapes[work->kernel_id % RECENT_SHAPES];
+    if (!*recent || memcmp(*recent, &shape, sizeof shape) != 0)
+        *recent = table_find(&compiles->shapes, &shape.key);
+    if (*recent || compiles->shapes.count >= MOST_SHAPES)
         return false;
     table_add(&compiles->shapes, heap_copy(&shape, sizeof shape));
     return true;

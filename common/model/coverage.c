@@ -117,7 +117,8 @@ static void amend_slice(struct coverage *coverage, size_t index, unsigned level,
     coverage->result.level_ns[level] += gained;
 }
 
-static void add_late(struct coverage *coverage, unsigned level, struct span late)
+__attribute__((noinline)) static void add_late(struct coverage *coverage, unsigned level,
+                                               struct span late)
 {
     cut_gaps(&coverage->result, late);
     size_t last = slice_at(coverage, late.end_ns - 1);
@@ -132,9 +133,13 @@ static int compare_ends(const void *a, const void *b)
 }
 
 /* Spans that come in order of their ends stay sorted and apart. */
-static void push(struct level *level, struct span span)
+static inline void push(struct level *level, struct span span)
 {
-    if (level->count && span.end_ns < level->spans[level->count - 1].end_ns)
+    if (!level->count || span.start_ns > level->spans[level->count - 1].end_ns) {
+        level->spans[level->count++] = span;
+        return;
+    }
+    if (span.end_ns < level->spans[level->count - 1].end_ns)
         level->disordered = true;
     while (level->count && level->spans[level->count - 1].end_ns >= span.start_ns &&
            level->spans[level->count - 1].start_ns <= span.end_ns) {
@@ -233,7 +238,7 @@ static void settle(struct coverage *coverage, int64_t until_ns)
         drop_spent(&coverage->levels[i], until_ns);
 }
 
-static void make_room(struct coverage *coverage, struct level *level)
+__attribute__((noinline)) static void make_room(struct coverage *coverage, struct level *level)
 {
     if (level->room < MOST_HELD) {
         level->room = MAX(2 * level->room, 16);

@@ -21,10 +21,10 @@ static int64_t stamp_difference(uint64_t later, uint64_t earlier)
     return CLAMP((int64_t)(later - earlier), -FARTHEST_NS, FARTHEST_NS);
 }
 
-static int64_t host_span(const struct device_clock *clock, uint64_t later, uint64_t earlier)
+static inline int64_t host_span(const struct device_clock *clock, uint64_t later, uint64_t earlier)
 {
     int64_t span = stamp_difference(later, earlier);
-    return span + (int64_t)((double)span * clock->drift);
+    return clock->drift == 0 ? span : span + (int64_t)((double)span * clock->drift);
 }
 
 /* The most that the device's clock can have counted while the host watched the command. */

@@ -41,7 +41,9 @@ struct flight {
     struct flight_observer observer;
     struct table pending_by_id, clocks;
     TAILQ_HEAD(, pending) pending; /* oldest first */
+    TAILQ_HEAD(, pending) spares;  /* for the next, which spares the allocator */
     struct shape *recent_shapes[RECENT_SHAPES];
+    struct clock *recent_clock;
     struct array held;
     int64_t last_enqueue_ns;
 };
@@ -55,6 +57,7 @@ struct flight *flight_new(const struct ocltrace_process *process, struct flight_
     flight->pending_by_id = TABLE_OF(struct pending, id);
     flight->clocks = TABLE_OF(struct clock, root_id);
     TAILQ_INIT(&flight->pending);
+    TAILQ_INIT(&flight->spares);
     return flight;
 }
 
@@ -70,7 +73,7 @@ static void release_shape(struct shape *shape)
         free(shape);
 }
 
-static struct work unfinished_work(const struct pending *pending)
+static inline struct work unfinished_work(const struct pending *pending)
 {
     struct work work = pending->shape->work;
     work.id = pending->id;
@@ -81,19 +84,19 @@ static struct work unfinished_work(const struct pending *pending)
     return work;
 }
 
-static struct work withdraw(struct flight *flight, struct pending *pending)
+/* One that has been taken from the table. */
+static inline struct work withdraw(struct flight *flight, struct pending *pending)
 {
     struct work work = unfinished_work(pending);
-    table_take(&flight->pending_by_id, &pending->id);
     TAILQ_REMOVE(&flight->pending, pending, link);
     release_shape(pending->shape);
-    free(pending);
+    TAILQ_INSERT_HEAD(&flight->spares, pending, link);
     return work;
 }
 
 static void give_up(struct flight *flight, struct pending *pending)
 {
-    struct work work = withdraw(flight, pending);
+    struct work work = withdraw(flight, table_take(&flight->pending_by_id, &pending->id));
     finish(flight, &work);
 }
 
@@ -126,7 +129,11 @@ void flight_add(struct flight *flight, struct work *work)
     struct pending *pending = table_find(&flight->pending_by_id, &work->id);
     if (pending || flight->pending_by_id.count >= WORK_MOST_PENDING)
         give_up(flight, pending ? pending : TAILQ_FIRST(&flight->pending));
-    pending = heap_resize(NULL, sizeof *pending);
+    pending = TAILQ_FIRST(&flight->spares);
+    if (pending)
+        TAILQ_REMOVE(&flight->spares, pending, link);
+    else
+        pending = heap_resize(NULL, sizeof *pending);
     *pending = (struct pending){work->id, work->ordinal, .call_start_ns = work->call_start_ns,
                                 work->call_end_ns};
     pending->shape = share_shape(flight, work);
@@ -136,11 +143,14 @@ void flight_add(struct flight *flight, struct work *work)
 
 static struct device_clock *clock_of(struct flight *flight, uint64_t root_id)
 {
-    struct clock *clock = table_find(&flight->clocks, &root_id);
+    struct clock *clock = flight->recent_clock;
+    if (!clock || clock->root_id != root_id)
+        clock = table_find(&flight->clocks, &root_id);
     if (!clock) {
         clock = heap_copy(&(struct clock){.root_id = root_id}, sizeof *clock);
         table_add(&flight->clocks, clock);
     }
+    flight->recent_clock = clock;
     return &clock->clock;
 }
 
@@ -191,7 +201,7 @@ static enum work_outcome judge(const struct flight *flight, struct device_clock 
 
 bool flight_end(struct flight *flight, const struct ocltrace_event *times)
 {
-    struct pending *pending = table_find(&flight->pending_by_id, &times->times.command);
+    struct pending *pending = table_take(&flight->pending_by_id, &times->times.command);
     if (!pending)
         return false;
     struct work work = withdraw(flight, pending);
@@ -230,6 +240,10 @@ void flight_free(struct flight *flight)
     flight_flush(flight);
     while (flight->pending_by_id.count)
         give_up(flight, TAILQ_FIRST(&flight->pending));
+    for (struct pending *spare = TAILQ_FIRST(&flight->spares), *next; spare; spare = next) {
+        next = TAILQ_NEXT(spare, link);
+        free(spare);
+    }
     for (size_t i = 0; i < RECENT_SHAPES; i++)
         release_shape(flight->recent_shapes[i]);
     table_clear(&flight->pending_by_id, NULL);

@@ -45,7 +45,7 @@ uint64_t histogram_weight(const struct histogram *histogram, unsigned index)
     return page ? page[bucket % FINE_COUNT] : 0;
 }
 
-static void add_to_page(struct histogram *histogram, unsigned bucket, uint64_t weight)
+static inline void add_to_page(struct histogram *histogram, unsigned bucket, uint64_t weight)
 {
     uint64_t **page = &histogram->pages[bucket / FINE_COUNT];
     if (!*page)
@@ -82,6 +82,8 @@ void histogram_add(struct histogram *histogram, uint64_t value, uint64_t weight)
     else
         add_to_list(histogram, bucket_of(value), weight);
     histogram->weight += weight;
+    if (histogram->bucket_count && value >= histogram->least && value <= histogram->most)
+        return;
     histogram->least = MIN(histogram->least, value);
     histogram->most = MAX(histogram->most, value);
     histogram->first_bucket = bucket_of(histogram->least);
@@ -94,10 +96,12 @@ void histogram_merge(struct histogram *into, const struct histogram *from)
         return;
     histogram_add(into, from->least, 0);
     histogram_add(into, from->most, 0);
-    for (unsigned i = 0; i < from->bucket_count; i++)
-        if (histogram_weight(from, i))
-            histogram_add(into, MAX(histogram_edge(from, i), from->least),
-                          histogram_weight(from, i));
+    for (unsigned i = 0; i < (from->pages ? from->bucket_count : from->listed_count); i++) {
+        unsigned index = from->pages ? i : from->listed[i].number - from->first_bucket;
+        if (histogram_weight(from, index))
+            histogram_add(into, MAX(histogram_edge(from, index), from->least),
+                          histogram_weight(from, index));
+    }
 }
 
 void histogram_clear(struct histogram *histogram)

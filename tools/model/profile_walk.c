@@ -8,14 +8,13 @@
 #include "trace/events.h"
 
 /* How much is read of a process that is otherwise known by its totals. */
-enum { SAMPLE_COMMANDS = 4096, SAMPLE_EVENTS = 1 << 16, SAMPLE_STEP = 256 };
+enum { SAMPLE_COMMANDS = 2048, SAMPLE_EVENTS = 1 << 16, SAMPLE_STEP = 256 };
 
 struct process_reading {
     struct meter *meter;
     struct span range;
     struct loop_finder finder;
-    const struct ocltrace_call *call; /* the latest */
-    uint64_t commands;                /* that the finder was given, which must follow each other */
+    uint64_t commands; /* that the finder was given, which must follow each other */
     bool is_past_range, lacks_start;
     struct process_row *sampled; /* the row of the totals, in a walk that only seeks its loop */
     const struct walk *of_totals;
@@ -99,7 +98,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
                            (struct span){event->own_time.start_ns, event->own_time.end_ns});
     if (event->kind != OCLTRACE_CALL)
         return;
-    const struct ocltrace_call *call = reading->call = &event->call;
+    const struct ocltrace_call *call = &event->call;
     meter_add_call(reading->meter, walk->objects, call);
     if (!span_holds(reading->range, call->start_ns))
         return;
@@ -111,14 +110,13 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
 
 static void take_enqueue(void *profile, const struct walk *walk, const struct work *work)
 {
-    (void)walk;
     struct process_reading *reading = ((struct profile *)profile)->reading;
     reading->is_past_range |= work->call_start_ns >= reading->range.end_ns;
     if (reading->is_past_range ||
         (!reading->commands && work->call_start_ns < reading->range.start_ns))
         return;
     reading->commands++;
-    loop_finder_enqueued(&reading->finder, reading->call, work);
+    loop_finder_enqueued(&reading->finder, walk->call, work);
 }
 
 static void take_work(void *profile, const struct walk *walk, const struct work *work)
@@ -184,7 +182,8 @@ static void end_process(void *context, const struct walk *walk)
         return;
     }
     for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++)
-        count_calls(profile, walk, kind);
+        if (ocltrace_function(walk->facts, kind))
+            count_calls(profile, walk, kind);
     EACH_PTR(const struct build, build, walk->catalog->builds)
         if (build->asynchronous)
             meter_add_background_build(

@@ -21,10 +21,10 @@ struct walker {
 };
 
 /* Calls a function of every consumer that has it. The arguments may refer to `each`. */
-#define TELL_EACH(walker, function, ...)                                                    \
-    for (const struct consumer *each = (walker)->consumers; each < (walker)->consumers_end; \
-         each++)                                                                            \
-        if (each->function)                                                                 \
+#define TELL_EACH(walker, function, ...)                                                     \
+    for (const struct consumer *each = (walker)->consumers, *last = (walker)->consumers_end; \
+         each < last; each++)                                                                \
+        if (each->function)                                                                  \
     each->function(__VA_ARGS__)
 
 static void object_created(struct object *object, const struct ocltrace_call *call, void *context)
@@ -173,15 +173,17 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
     POOL_KEEP(pool, walk->catalog, catalog_unref);
     walk->objects = objects_create(walk_notes_of(walk->facts), &observer);
     walker->enqueues = POOL_KEEP(pool, enqueues_new(walk->objects), enqueues_free);
-    walker->flight =
-        flight_new(process, (struct flight_observer){work_ended, work_finished, walker});
+    struct flight_observer flight_observer = {NULL, work_finished, walker};
     walker->landmarks = (struct landmarks){walk->totals, walk->facts, .objects = walk->objects};
     for (const struct consumer *each = consumers; each < walker->consumers_end; each++) {
+        if (each->ended)
+            flight_observer.ended = work_ended;
         if (!walk->accesses && each->wants_accesses)
             walk->accesses = accesses_new(walk->objects, process->pointer_bytes);
         if (!walk->graph && !walk->totals && each->wants_graph && each->wants_graph(process))
             walk->graph = graph_new(walk->objects);
     }
+    walker->flight = flight_new(process, flight_observer);
     walk->events = walk->totals ? events_open_at_end(walk->facts)
                                 : ocltrace_events_open(walk->facts, is_wanted, walker);
     ocltrace_events_want_own_time(walk->events);

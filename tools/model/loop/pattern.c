@@ -200,6 +200,16 @@ static bool explains_most(const struct history *history, const GArray *candidate
     return best && 4 * commands_shared(&best->pattern, &best->pattern) >= 3 * history->count;
 }
 
+/* Whether a loop of one command alone has that in several shapes. */
+static bool varies(const struct history *history, struct pattern pattern)
+{
+    const struct past_command *first = &history->commands[pattern.first];
+    for (size_t i = 0; pattern.usual == 1 && i <= pattern.last - pattern.first; i++)
+        if (first[i].type == first->type && first[i].marks[MARK_SHAPE] != first->marks[MARK_SHAPE])
+            return true;
+    return false;
+}
+
 static void search(const struct history *history, const uint32_t *threads, size_t thread_count,
                    GArray *candidates)
 {
@@ -213,7 +223,7 @@ static void search(const struct history *history, const uint32_t *threads, size_
     sum_up(&view);
     add_candidates(&view, MARK_TYPE, candidates);
     /* An iteration may be one kernel at several sizes, or have everything once for each plane. */
-    if (!explains_most(history, candidates) || slowest(candidates)->pattern.usual == 1)
+    if (!explains_most(history, candidates) || varies(history, slowest(candidates)->pattern))
         add_candidates(&view, MARK_SHAPE, candidates);
     if (!explains_most(history, candidates))
         add_candidates(&view, MARK_PAIR, candidates);

@@ -39,7 +39,7 @@ static void count_thread(struct streak *streak, uint32_t thread)
     GByteArray *seen = streak->has_thread;
     while (seen->len <= thread)
         g_byte_array_append(seen, (guint8[]){0}, 1);
-    streak->threads += !seen->data[thread];
+    streak->threads++;
     seen->data[thread] = true;
 }
 
@@ -94,7 +94,8 @@ static void end_iteration(struct streak *streak, const struct past_command *anch
 {
     streak->span.end_ns = MAX(streak->span.end_ns, anchor->start_ns);
     streak->has_marks &= !anchor->is_pending;
-    count_thread(streak, anchor->thread);
+    if (anchor->thread >= streak->has_thread->len || !streak->has_thread->data[anchor->thread])
+        count_thread(streak, anchor->thread);
     if (++streak->measured & (streak->stride - 1))
         return;
     size_t index = (size_t)(streak->measured / streak->stride);
