@@ -68,8 +68,10 @@ export default {
         await browser.press("ArrowDown", "Enter");
         assert.equal(await browser.text("main mark"), "/* The second");
         assert.ok(await browser.shows("main mark"));
+        const scrolled = await browser.value("scrollY");
         await browser.press("/");
         await browser.type("(.*<b>");
+        assert.equal(await browser.value("scrollY"), scrolled, "the page stays where it is");
         assert.equal(await browser.text("#results"), "Nothing matches.");
     },
 };

@@ -123,20 +123,39 @@ static void append_row(struct writing *writing, const struct piece_row *row)
     line_text(out, "]}");
 }
 
-/* The slices that links lead to get room first, and then the other commands. */
-static void reserve_lists(struct portrait_lists *lists, const GPtrArray *rows, bool is_exempt)
+/* Who gets room for lists first. */
+enum claim { CLAIM_LINKED, CLAIM_ITERATION, CLAIM_COMMAND, CLAIM_REST };
+
+static enum claim claim_of(const struct piece_row *row, const struct piece *piece,
+                           struct span iteration)
 {
-    EACH_PTR(const struct piece_row, row, rows) {
-        if (!is_exempt && row->kind != TRACK_QUEUE)
-            continue;
+    int64_t ns = piece->portrait->is_command ? piece->portrait->enqueued_ns : piece->start_ns;
+    if (pieces_is_exempt(piece))
+        return CLAIM_LINKED;
+    if (ns >= iteration.start_ns && ns < iteration.end_ns)
+        return CLAIM_ITERATION;
+    return row->kind == TRACK_QUEUE ? CLAIM_COMMAND : CLAIM_REST;
+}
+
+static void reserve_lists(struct portrait_lists *lists, const GPtrArray *rows,
+                          struct span iteration, enum claim claim)
+{
+    EACH_PTR(const struct piece_row, row, rows)
         EACH_VAL(const struct piece, piece, row->pieces) {
-            if (!piece->portrait || pieces_is_exempt(piece) != is_exempt)
+            if (!piece->portrait || claim_of(row, piece, iteration) != claim)
                 continue;
             portrait_lists_details(lists, piece->portrait);
             portrait_lists_site(lists, piece->portrait);
             portrait_lists_arguments(lists, piece->portrait, row->process);
         }
-    }
+}
+
+static struct span typical_iteration(const struct lod_timeline *lod, const struct loop *loop)
+{
+    if (!loop)
+        return (struct span){0, 0};
+    return (struct span){lod_timeline_time(lod, loop->process, loop->example.start_ns),
+                         lod_timeline_time(lod, loop->process, loop->example.end_ns)};
 }
 
 static void append_span(GString *out, const char *before, struct span span)
@@ -156,8 +175,9 @@ void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     struct writing writing = {out, profile, portrait_lists_new(with_sources), numbering_new("[]"),
                               .names = names};
-    reserve_lists(&writing.lists, lod->pieces.rows, true);
-    reserve_lists(&writing.lists, lod->pieces.rows, false);
+    for (enum claim claim = 0; claim < CLAIM_REST; claim++)
+        reserve_lists(&writing.lists, lod->pieces.rows, typical_iteration(lod, profile->loop),
+                      claim);
 
     append_span(out, "{\"extent\":", lod->extent);
     append_span(out, ",\"work\":", span_length(lod->work) ? lod->work : lod->extent);

@@ -1,11 +1,11 @@
 #include "cmd/report/pieces.h"
 
+/* Once slices are merged, more pieces would add bytes and show hardly more of them. */
 enum {
-    MOST_PIECES = 100000,
-    ROOM_FOR_CALLS = 20000, /* which commands cannot take */
-    /* Once commands are merged, more pieces would add bytes and show no more launches. */
-    MOST_MERGED_PIECES = 50000,
-    MOST_MERGED_COMMANDS = 15000,
+    MOST_EXACT_PIECES = 90000,
+    MOST_EXACT_COMMANDS = 72000,
+    MERGED_COMMANDS = 15000,
+    MERGED_OTHERS = 20000,
     FINEST_GRAIN_NS = 250,
 };
 
@@ -28,7 +28,8 @@ static void free_row(void *memory)
 
 struct pieces pieces_new(void)
 {
-    return (struct pieces){g_ptr_array_new_with_free_func(free_row), .most = MOST_PIECES};
+    return (struct pieces){g_ptr_array_new_with_free_func(free_row),
+                           .commands.most = MOST_EXACT_COMMANDS};
 }
 
 void pieces_clear(struct pieces *pieces)
@@ -100,7 +101,12 @@ static void compact_row(struct piece_row *row, uint64_t grain_ns)
         else
             drop_portrait(piece);
     }
-    g_array_set_size(row->pieces, kept);
+    if (kept >= row->pieces->len / 4 * 3) {
+        g_array_set_size(row->pieces, kept);
+        return;
+    }
+    g_autoptr(GArray) roomy = row->pieces; /* an array never gives memory back */
+    row->pieces = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *all), all, kept);
 }
 
 /* Pieces that are never merged may keep it from getting there. */
@@ -118,18 +124,23 @@ static void shrink(struct pieces *pieces, struct piece_class *class, size_t most
     }
 }
 
-/* Freeing a share of what is gone through keeps the work linear. */
-static void make_room(struct pieces *pieces)
+/* Room for half as many again keeps the work linear. */
+static void make_room(struct pieces *pieces, struct piece_class *class)
 {
-    bool is_over =
-        pieces->commands.grain_ns && pieces->commands.count > MOST_MERGED_COMMANDS / 3 * 4;
-    if (!is_over && pieces->others.count > ROOM_FOR_CALLS)
-        shrink(pieces, &pieces->others, pieces->others.count / 4 * 3);
-    else
-        shrink(pieces, &pieces->commands, MOST_MERGED_COMMANDS);
-    size_t count = pieces->commands.count + pieces->others.count;
-    pieces->most = MAX(pieces->commands.grain_ns ? MOST_MERGED_PIECES : MOST_PIECES,
-                       count + ROOM_FOR_CALLS / 4);
+    size_t wanted = class == &pieces->commands ? MERGED_COMMANDS : MERGED_OTHERS;
+    shrink(pieces, class, wanted);
+    class->most = MAX(class->count, wanted) / 2 * 3;
+}
+
+static void make_room_for_one(struct pieces *pieces)
+{
+    struct piece_class *commands = &pieces->commands, *others = &pieces->others;
+    if (commands->count >= commands->most)
+        make_room(pieces, commands);
+    if (others->count >= (others->grain_ns
+                              ? others->most
+                              : MAX(MOST_EXACT_PIECES - commands->count, MERGED_OTHERS + 1)))
+        make_room(pieces, others);
 }
 
 static struct piece *last_of(const struct piece_row *row)
@@ -143,8 +154,8 @@ struct piece *pieces_add(struct pieces *pieces, struct piece_row *row, const str
     struct piece_class *class = class_of(pieces, row);
     struct piece *last = last_of(row);
     bool merges = last && can_merge(row, class->grain_ns, last, piece);
-    if (!merges && pieces->commands.count + pieces->others.count >= pieces->most) {
-        make_room(pieces);
+    if (!merges) {
+        make_room_for_one(pieces);
         last = last_of(row);
     }
     row->is_shuffled |= last && piece->start_ns < last->start_ns;
@@ -168,7 +179,7 @@ static int compare_rows(const void *a, const void *b)
 void pieces_finish(struct pieces *pieces)
 {
     GPtrArray *rows = pieces->rows;
-    shrink(pieces, &pieces->commands, pieces->commands.grain_ns ? MOST_MERGED_COMMANDS : SIZE_MAX);
+    shrink(pieces, &pieces->commands, pieces->commands.grain_ns ? MERGED_COMMANDS : SIZE_MAX);
     shrink(pieces, &pieces->others, SIZE_MAX);
     for (guint i = rows->len; i-- > 0;)
         if (!((struct piece_row *)rows->pdata[i])->pieces->len)

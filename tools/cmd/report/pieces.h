@@ -72,13 +72,12 @@ struct piece_row {
 
 struct piece_class {
     uint64_t grain_ns; /* 0 while nothing is merged */
-    size_t count;
+    size_t count, most;
 };
 
 struct pieces {
     GPtrArray *rows;
     struct piece_class commands, others;
-    size_t most; /* of both together */
 };
 
 struct pieces pieces_new(void);

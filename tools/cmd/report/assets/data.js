@@ -1,7 +1,8 @@
 /* The timeline's data, as lod_timeline_json.c writes it. Times are nanoseconds. */
 "use strict";
 /* global element */
-/* exported lod, rows, kinds, LEFT_OUT, WAITS_UNKNOWN, SHADE_WAIT, SHADE_FAILED, linesOf, indexAt */
+/* exported lod, rows, kinds, LEFT_OUT, WAITS_UNKNOWN, SHADE_WAIT, SHADE_FAILED */
+/* exported linesOf, lacksLists, indexAt */
 
 /**
  * What like slices share. `details` and `site` are lists; a call has no `thread` and no waits.
@@ -97,6 +98,11 @@ const rows = lod.rows.splice(0).map((facts, index, all) => {
 /** @param {number} list */
 function linesOf(list) {
     return list === LEFT_OUT ? [] : lod.lists[list].map((text) => lod.texts[text]);
+}
+
+/** @param {Piece} piece */
+function lacksLists({ given, kind }) {
+    return given === LEFT_OUT || kind.details === LEFT_OUT || kind.site === LEFT_OUT;
 }
 
 /**

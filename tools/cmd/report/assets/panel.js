@@ -1,6 +1,6 @@
 /* All that is known of the pinned piece, with the ways on from it. */
 "use strict";
-/* global element, make, makeButton, lod, rows, kinds, linesOf, LEFT_OUT, WAITS_UNKNOWN */
+/* global element, make, makeButton, lod, rows, kinds, linesOf, lacksLists, LEFT_OUT, WAITS_UNKNOWN */
 /* global formatTime, formatInstant, formatCount, describe, state, onChange, matching */
 /* global callAt, enqueueOf, commandOf, waitsOf, lastToEndIn, goTo, goToStretch, showMatches */
 
@@ -158,8 +158,7 @@ function updateFound() {
 }
 
 function tellOfLeftOut() {
-    const count = rows.flatMap((row) => row.pieces)
-        .filter(({ given, kind }) => [given, kind.details, kind.site].includes(LEFT_OUT)).length;
+    const count = rows.flatMap((row) => row.pieces).filter(lacksLists).length;
     element("left-out").hidden = !count;
     element("left-out").textContent =
         `Left out to keep the page small: the arguments or the call sites of ${formatCount(count)} slices.`;

@@ -1,7 +1,7 @@
 /* The search box: it looks through the timeline's slices, and through all the page's text. */
 "use strict";
-/* global element, make, makeButton, rows, formatCount, matching, patternOf, showMatches */
-/* global clearHighlight, showText */
+/* global element, make, makeButton, rows, lacksLists, formatCount, matching, patternOf */
+/* global showMatches, clearHighlight, showText */
 
 const MOST_NAMES = 6;
 const MOST_IN_A_SECTION = 8;
@@ -45,8 +45,8 @@ function timelineResults(text) {
     const shown = names.slice(0, MOST_NAMES).map(([name, own]) => slicesResult(name, own));
     if (names.length > 1)
         shown.splice(rank(names[0][0]) ? shown.length : 0, 0, slicesResult(`All with “${text}”`, pieces));
-    const isMerged = rows.some((row) => row.pieces.some((piece) => piece.count > 1));
-    const title = isMerged ? "Timeline; of merged slices, only the longest" : "Timeline";
+    const isWhole = rows.every((row) => row.pieces.every((piece) => piece.count === 1 && !lacksLists(piece)));
+    const title = isWhole ? "Timeline" : "Timeline, without what is merged or left out";
     return group(title, shown, names.length - MOST_NAMES);
 }
 
