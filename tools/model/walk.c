@@ -17,6 +17,11 @@ struct walker {
     struct landmarks landmarks;
     int64_t now_ns;
     uint64_t commands;
+    const struct kernel *kernel; /* this and the device are the latest command's */
+    const struct device *device;
+    struct {
+        const struct consumer **event, **enqueued, **finished, **ended; /* each ends with NULL */
+    } listeners;
     bool makes_work[OCLTRACE_MAX_FUNCTIONS];
 };
 
@@ -26,6 +31,19 @@ struct walker {
          each < last; each++)                                                                \
         if (each->function)                                                                  \
     each->function(__VA_ARGS__)
+
+/* The same for what happens at every call. It goes through only the consumers that listen. */
+#define TELL_LISTENERS(walker, function, ...)                                                  \
+    for (const struct consumer **at = (walker)->listeners.function, *each; (each = *at); at++) \
+    each->function(__VA_ARGS__)
+
+#define FIND_LISTENERS(walker, function, count)                                                    \
+    for (const struct consumer *each = (walker)->consumers,                                        \
+                               **at = (walker)->listeners.function =                               \
+                                   pool_keep((walker)->pool, g_new0(void *, (count) + 1), g_free); \
+         each < (walker)->consumers_end; each++)                                                   \
+        if (each->function)                                                                        \
+    *at++ = each
 
 static void object_created(struct object *object, const struct ocltrace_call *call, void *context)
 {
@@ -74,13 +92,13 @@ static bool is_wanted(const struct ocltrace_function *function, void *context)
 static void work_ended(void *context, const struct work *work, const struct ocltrace_event *times)
 {
     struct walker *walker = context;
-    TELL_EACH(walker, ended, each->context, &walker->walk, work, times);
+    TELL_LISTENERS(walker, ended, each->context, &walker->walk, work, times);
 }
 
 static void work_finished(void *context, const struct work *work)
 {
     struct walker *walker = context;
-    TELL_EACH(walker, finished, each->context, &walker->walk, work);
+    TELL_LISTENERS(walker, finished, each->context, &walker->walk, work);
 }
 
 static void take_enqueue(struct walker *walker, const struct ocltrace_event *event)
@@ -88,8 +106,12 @@ static void take_enqueue(struct walker *walker, const struct ocltrace_event *eve
     struct work work;
     enqueues_describe(walker->enqueues, event, &work);
     work.ordinal = walker->commands++;
-    work.kernel = catalog_kernel(walker->walk.catalog, work.kernel_id);
-    work.device = catalog_device(walker->walk.catalog, work.device_id);
+    if (!walker->kernel || walker->kernel->id != work.kernel_id)
+        walker->kernel = catalog_kernel(walker->walk.catalog, work.kernel_id);
+    if (!walker->device || walker->device->id != work.device_id)
+        walker->device = catalog_device(walker->walk.catalog, work.device_id);
+    work.kernel = walker->kernel;
+    work.device = walker->device;
     if (work.device) {
         work.root_id = work.device->root->id;
         work.timer_resolution = work.device->timer_resolution;
@@ -98,7 +120,7 @@ static void take_enqueue(struct walker *walker, const struct ocltrace_event *eve
     if (walker->walk.graph)
         graph_add(walker->walk.graph, &event->call, &work);
     walker->walk.call = &event->call;
-    TELL_EACH(walker, enqueued, each->context, &walker->walk, &work);
+    TELL_LISTENERS(walker, enqueued, each->context, &walker->walk, &work);
     flight_add(walker->flight, &work);
 }
 
@@ -114,7 +136,7 @@ static void take_event(struct walker *walker, const struct ocltrace_event *event
     const struct landmark *landmark = walker->walk.landmark;
     walker->walk.memory_bytes =
         landmark ? landmark->memory_bytes : objects_held(walker->walk.objects)->memory_bytes;
-    TELL_EACH(walker, event, each->context, &walker->walk, event);
+    TELL_LISTENERS(walker, event, each->context, &walker->walk, event);
 
     if (event->kind == OCLTRACE_TIMES)
         flight_end(walker->flight, event);
@@ -168,6 +190,10 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
     const struct ocltrace_process *process = walk->process = ocltrace_facts_process(walk->facts);
     struct objects_observer observer = {object_created, object_released, object_forgotten, walker};
 
+    FIND_LISTENERS(walker, event, count);
+    FIND_LISTENERS(walker, enqueued, count);
+    FIND_LISTENERS(walker, finished, count);
+    FIND_LISTENERS(walker, ended, count);
     POOL_KEEP(pool, walk->facts, ocltrace_facts_close);
     walk->catalog = catalog_for(walker);
     POOL_KEEP(pool, walk->catalog, catalog_unref);

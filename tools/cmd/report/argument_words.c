@@ -64,6 +64,9 @@ static void append_value(GString *out, const struct argument *argument,
     case ARGUMENT_NO_VALUE:
         append_no_value(out, argument->size, parameter);
         break;
+    case ARGUMENT_UNREAD:
+        g_string_append_printf(out, "%s, which the trace lacks", units_bytes(argument->size).text);
+        break;
     case ARGUMENT_PRIVATE:
         g_string_append_printf(out, "%s, <left out> without --with-arguments",
                                units_bytes(argument->size).text);

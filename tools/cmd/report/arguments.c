@@ -5,7 +5,12 @@
 #include "trace/privacy.h"
 #include "trace/string_hash.h"
 
-enum { MOST_ARGUMENTS = 256, MOST_SHOWN_BYTES = 64, MOST_LONG_VALUES = 10000 };
+enum {
+    MOST_ARGUMENTS = 256,
+    MOST_SHOWN_BYTES = 64,
+    MOST_LONG_VALUES = 10000,
+    MOST_SPARE_BYTES = 1 << 20
+};
 
 struct kernel_state {
     uint64_t handle;
@@ -18,6 +23,9 @@ struct arguments {
     const struct ocltrace_call *call; /* that is being read */
     struct table kernels;
     struct kernel_state *latest;
+    /* An argument that changes at each launch needs a list for each. These are by their count. */
+    struct argument_list *spares[MOST_ARGUMENTS + 1];
+    size_t spare_bytes;
     enum { NOT_ASKED, SETS_NONE, SETS_ARGUMENT } functions[OCLTRACE_MAX_FUNCTIONS];
 };
 
@@ -30,12 +38,19 @@ static size_t size_of_list(unsigned count)
 static struct argument_list *new_list(struct arguments *arguments, unsigned count,
                                       const struct argument_list *model)
 {
-    struct argument_list *list = g_malloc(size_of_list(count));
+    struct argument_list *list = arguments->spares[count];
+    if (list) {
+        arguments->spares[count] = list->next_spare;
+        arguments->spare_bytes -= size_of_list(count);
+    } else {
+        list = g_malloc(size_of_list(count));
+    }
     unsigned copied = model ? model->count : 0;
-    *list = (struct argument_list){arguments, 1, count, 0};
+    *list = (struct argument_list){{arguments}, 1, count, 0};
     if (copied)
         memcpy(list->at, model->at, copied * sizeof *list->at);
-    memset(list->at + copied, 0, (count - copied) * sizeof *list->at);
+    if (copied < count)
+        memset(list->at + copied, 0, (count - copied) * sizeof *list->at);
     arguments->bytes += size_of_list(count);
     return list;
 }
@@ -51,8 +66,15 @@ void arguments_unref(struct argument_list *list)
 {
     if (!list || --list->references)
         return;
-    list->owner->bytes -= size_of_list(list->count);
-    g_free(list);
+    struct arguments *arguments = list->owner;
+    arguments->bytes -= size_of_list(list->count);
+    if (arguments->spare_bytes > MOST_SPARE_BYTES) {
+        g_free(list);
+        return;
+    }
+    arguments->spare_bytes += size_of_list(list->count);
+    list->next_spare = arguments->spares[list->count];
+    arguments->spares[list->count] = list;
 }
 
 size_t arguments_bytes(const struct arguments *arguments)
@@ -121,11 +143,14 @@ static struct argument read_argument(struct arguments *arguments, const struct o
     size_t size = value->count;
     if (param->wire != WIRE_BYTES)
         return of_address(walk, value->number);
-    if (value->pointee == OCLTRACE_NULL)
-        return (struct argument){.size = call->args[last - 1].number, ARGUMENT_NO_VALUE};
+    uint64_t given_size = call->args[last - 1].number;
+    if (value->pointee != OCLTRACE_READ)
+        return (struct argument){.size = given_size,
+                                 value->pointee == OCLTRACE_NULL ? ARGUMENT_NO_VALUE
+                                                                 : ARGUMENT_UNREAD};
     if (size != 4 && size != 8 && size != 2 && size != 1)
         return privacy_hides(walk->process, call, param, size)
-                   ? (struct argument){.size = size, ARGUMENT_PRIVATE}
+                   ? (struct argument){.size = given_size, ARGUMENT_PRIVATE}
                    : of_long_value(arguments, value);
     uint64_t bits = 0;
     memcpy(&bits, value->bytes, size);
@@ -246,6 +271,11 @@ struct arguments *arguments_new(void)
 
 void arguments_free(struct arguments *arguments)
 {
+    for (size_t count = 0; count <= MOST_ARGUMENTS; count++)
+        for (struct argument_list *list = arguments->spares[count], *next; list; list = next) {
+            next = list->next_spare;
+            g_free(list);
+        }
     g_free(arguments);
 }
 

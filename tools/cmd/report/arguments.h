@@ -13,6 +13,7 @@ enum argument_kind {
     ARGUMENT_INTERIOR, /* `size` bytes into such an allocation */
     ARGUMENT_ADDRESS,  /* `bits`, in no allocation that is known */
     ARGUMENT_NO_VALUE, /* NULL, with a `size` */
+    ARGUMENT_UNREAD,   /* of `size` bytes, which the trace lacks */
     ARGUMENT_PRIVATE,  /* of `size` bytes; see trace/privacy.h */
     ARGUMENT_LONG,     /* of `size` bytes, with the interned `text` */
     ARGUMENT_READ,     /* these three are like ARGUMENT_OBJECT, for a transfer */
@@ -32,7 +33,10 @@ struct argument {
 };
 
 struct argument_list {
-    struct arguments *owner;
+    union {
+        struct arguments *owner;
+        struct argument_list *next_spare;
+    };
     size_t references;
     unsigned count;
     unsigned number; /* for whoever writes it out; 0 until then */

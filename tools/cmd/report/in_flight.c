@@ -62,7 +62,7 @@ static const char *name_of_node(struct in_flight *in_flight, const struct graph_
 static void ask_graph(struct in_flight *in_flight, const struct graph *graph, struct slot *slot)
 {
     GPtrArray *nodes = in_flight->nodes;
-    nodes->len = 0;
+    g_ptr_array_set_size(nodes, 0);
     graph_waits(graph_unfinished(graph)->tail->data, nodes);
     size_t kept = MIN(nodes->len, IN_FLIGHT_MOST_WAITS);
     struct awaited *waits = kept > 1 ? g_new(struct awaited, kept) : &slot->only_wait;

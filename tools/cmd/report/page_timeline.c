@@ -48,23 +48,26 @@ static void tell_of_grains(GString *out, const struct pieces *pieces)
            "T</code> gives each of them.</p>\n");
 }
 
-static void tell_of_window(GString *out, struct span window)
+static void tell_of_window(GString *out, const struct lod_timeline *lod)
 {
+    struct span window = lod->window;
     if (window.start_ns || window.end_ns != INT64_MAX)
         MARKUP(out,
-               "<p class='faint'>The timeline runs from $ to $. The rest of the page covers the "
+               "<p class='faint'>The timeline runs from $ to $$. The rest of the page covers the "
                "whole run.</p>\n",
                units_time((uint64_t)window.start_ns).text,
-               window.end_ns == INT64_MAX ? "the end" : units_time((uint64_t)window.end_ns).text);
+               window.end_ns == INT64_MAX ? "the end" : units_time((uint64_t)window.end_ns).text,
+               lod->pieces.rows->len ? "" : ", where nothing happened");
 }
 
 void page_timeline(const struct html_page *page)
 {
     const struct lod_timeline *lod = page->lod;
+    if (lod->pieces.rows->len)
+        g_string_append(page->out, FRAME);
+    tell_of_window(page->out, lod);
     if (!lod->pieces.rows->len)
         return;
-    g_string_append(page->out, FRAME);
-    tell_of_window(page->out, lod->window);
     tell_of_grains(page->out, &lod->pieces);
     struct tally work = profile_all_work(page->profile);
     uint64_t untimed = work.outcomes[WORK_UNWATCHED] + work.outcomes[WORK_UNTIMED];
