@@ -58,9 +58,9 @@ static void end(void *notes, const struct walk *walk)
     ((struct notes *)notes)->unfinished = graph_unfinished(walk->graph)->length;
 }
 
-static bool always(const struct ocltrace_process *process)
+static bool always(struct ocltrace_facts *facts)
 {
-    (void)process;
+    (void)facts;
     return true;
 }
 

@@ -492,9 +492,9 @@ static bool sets_up_queue(const struct ocltrace_function *function, void *contex
     return function->api_class == CLASS_QUEUE && ocltrace_param_index(function, "properties") >= 0;
 }
 
-bool graph_has_choices(const struct ocltrace_process *process)
+bool graph_has_choices(struct ocltrace_facts *facts)
 {
-    struct ocltrace_facts *facts = ocltrace_facts_open(process);
+    const struct ocltrace_process *process = ocltrace_facts_process(facts);
     struct ocltrace_events *events = ocltrace_events_open(facts, sets_up_queue, NULL);
     bool has_choices = process->skipped_calls; /* among which its queues may have been made */
     unsigned count = 0;
@@ -504,6 +504,5 @@ bool graph_has_choices(const struct ocltrace_process *process)
                 ++count > 1 || queue_flags(ocltrace_arg_by_name(&event->call, "properties")) &
                                    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     ocltrace_events_close(events);
-    ocltrace_facts_close(facts);
     return has_choices;
 }

@@ -60,7 +60,7 @@ bool graph_is_ordered(const struct graph_node *earlier, const struct graph_node 
 
 /* False if the process has one queue, in order, so that all its commands are ordered. This skims
  * its calls, at a fraction of the cost of a graph. */
-bool graph_has_choices(const struct ocltrace_process *process);
+bool graph_has_choices(struct ocltrace_facts *facts);
 
 /* ---- For the walk ---- */
 

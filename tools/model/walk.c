@@ -206,7 +206,7 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
             flight_observer.ended = work_ended;
         if (!walk->accesses && each->wants_accesses)
             walk->accesses = accesses_new(walk->objects, process->pointer_bytes);
-        if (!walk->graph && !walk->totals && each->wants_graph && each->wants_graph(process))
+        if (!walk->graph && !walk->totals && each->wants_graph && each->wants_graph(walk->facts))
             walk->graph = graph_new(walk->objects);
     }
     walker->flight = flight_new(process, flight_observer);

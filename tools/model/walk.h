@@ -68,7 +68,7 @@ struct consumer {
      * Commands are not followed if every consumer refuses their function, and there is no graph. */
     bool (*chooses)(void *context, const struct ocltrace_function *function);
 
-    bool (*wants_graph)(const struct ocltrace_process *process);
+    bool (*wants_graph)(struct ocltrace_facts *facts);
     bool wants_accesses;
     bool skips_builds;       /* if all do, the catalog is catalog_of_kernels() */
     bool wants_all;          /* every call, decoded */

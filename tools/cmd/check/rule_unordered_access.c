@@ -60,7 +60,7 @@ static void free_storage(void *storage)
 static void begin(struct inspection *in)
 {
     struct races *races = in->state;
-    races->has_choices = in->walk->graph && graph_has_choices(in->walk->process);
+    races->has_choices = in->walk->graph && graph_has_choices(in->walk->facts);
     races->newest = g_array_new(FALSE, FALSE, sizeof(struct touch));
     races->storages = g_hash_table_new_full(number_hash, g_int64_equal, NULL, free_storage);
 }

@@ -95,6 +95,6 @@ void arguments_append(GString *out, const struct argument *argument, unsigned in
         line_text(out, parameter ? "  " : "");
         line_text(out, parameter ? parameter->declaration : "");
     }
-    line_char(out, '\t');
+    line_char(out, '=');
     append_value(out, argument, parameter);
 }

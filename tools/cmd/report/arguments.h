@@ -55,6 +55,6 @@ void arguments_unref(struct argument_list *list);
 /* The memory that all lists take now. Their holders bound it. */
 size_t arguments_bytes(const struct arguments *arguments);
 
-/* Appends a label, a tab and the value. `parameter` may be NULL. */
+/* Appends label=value. `parameter` may be NULL. */
 void arguments_append(GString *out, const struct argument *argument, unsigned index,
                       const struct parameter *parameter);

@@ -85,15 +85,13 @@ static const char *name_of_work(struct in_flight *in_flight, const struct work *
 }
 
 /* Where nothing but the order of one queue can hold a command up, the walk has no graph. */
-static bool wants_graph(const struct ocltrace_process *process)
+static bool wants_graph(struct ocltrace_facts *facts)
 {
-    struct ocltrace_facts *facts = ocltrace_facts_open(process);
     bool has_user_events = false;
     for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++) {
         const struct ocltrace_function *function = ocltrace_function(facts, kind);
         has_user_events |= function && g_str_equal(function->name, "clCreateUserEvent");
     }
-    ocltrace_facts_close(facts);
     return has_user_events;
 }
 

@@ -44,7 +44,7 @@ const char *links_source_id(const struct html_page *page, const struct build *bu
 void links_kernel(const struct html_page *page, const char *name, const char *device,
                   const char *code, const struct build *build)
 {
-    links_slices(page->out, name, device, code ? words_intern("code\t%s", code) : NULL);
+    links_slices(page->out, name, device, code ? words_intern("code=%s", code) : NULL);
     const char *id = links_source_id(page, build);
     if (id)
         MARKUP(page->out, " data-source='$'", id);

@@ -4,7 +4,7 @@
 
 #include "cmd/report/sections.h"
 
-/* To the longest slice of a name; `device` is an id, and `detail` a key, a tab and a value. Each
+/* To the longest slice of a name; `device` is an id, and `detail` such as "direction=fill". Each
  * may be NULL. With links_span() too, it is the first command from there on. */
 void links_slices(GString *out, const char *name, const char *device, const char *detail);
 

@@ -173,8 +173,8 @@ void lod_timeline_append_json(GString *out, const struct lod_timeline *lod,
                               const struct profile *profile, bool with_sources)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    struct writing writing = {out, profile, portrait_lists_new(with_sources), numbering_new("[]"),
-                              .names = names};
+    struct writing writing = {out, profile, portrait_lists_new(profile, with_sources),
+                              numbering_new("[]"), .names = names};
     for (enum claim claim = 0; claim < CLAIM_REST; claim++)
         reserve_lists(&writing.lists, lod->pieces.rows, typical_iteration(lod, profile->loop),
                       claim);

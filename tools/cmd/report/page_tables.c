@@ -110,7 +110,7 @@ void page_transfers(const struct html_page *page)
         const struct transfer_row *row = rows->pdata[i];
         const char *direction = work_direction_word(row->direction);
         MARKUP(out, "\n<tr><td");
-        links_slices(out, NULL, row->device->id, words_intern("direction\t%s", direction));
+        links_slices(out, NULL, row->device->id, words_intern("direction=%s", direction));
         MARKUP(out, ">$", direction);
         write_device(out, row->device);
         MARKUP_CELLS(out, units_count(row->tally.count),

@@ -23,7 +23,7 @@ enum shade {
 /* All that the page can tell of one slice. It is one allocation. */
 struct portrait {
     int64_t start_ns;
-    const char *details; /* lines of a key, a tab and a value */
+    const char *details; /* lines of key=value */
     struct stack *stack;
     const struct kernel *kernel;
     struct argument_list *arguments;

@@ -5,6 +5,7 @@
 enum {
     BUDGET = 1 << 20,            /* in bytes of the page */
     MOST_SOURCE_BYTES = 4 << 20, /* that are searched for declarations */
+    MOST_DECLARED = 100,         /* kernels, the most expensive first */
     MOST_ITEMS = 256,
     MOST_FRAMES = 12,
 };
@@ -18,17 +19,19 @@ struct worded_argument {
 
 KEY_FUNCTIONS(worded_argument, offsetof(struct worded_argument, text))
 
-struct portrait_lists portrait_lists_new(bool with_sources)
+struct portrait_lists portrait_lists_new(const struct profile *profile, bool with_sources)
 {
     struct pool *pool = pool_new();
     struct portrait_lists lists = {numbering_new("\"\""),
                                    numbering_new("[]"),
-                                   with_sources,
+                                   pool_table(pool, NULL, NULL),
                                    .pool = pool,
                                    pool_table(pool, string_hash, g_str_equal),
                                    pool_table(pool, NULL, NULL),
                                    pool_table(pool, hash_worded_argument, same_worded_argument),
                                    pool_string(pool)};
+    EACH_FIRST(const struct command_row, row, profile->kernels, with_sources ? MOST_DECLARED : 0)
+        g_hash_table_add(lists.declared, (void *)row->name);
     numbering_array(&lists.lists, &(guint){0}, 1); /* LIST_LEFT_OUT */
     return lists;
 }
@@ -89,7 +92,8 @@ static const struct parameters *parameters_for(struct portrait_lists *lists,
     struct sources *sources = &lists->sources;
     bool is_known =
         sources->by_kernel && g_hash_table_contains(sources->by_kernel, portrait->kernel);
-    if (!lists->with_sources || (!is_known && sources->bytes_read > MOST_SOURCE_BYTES))
+    if (!portrait->kernel || !g_hash_table_contains(lists->declared, portrait->kernel->name) ||
+        (!is_known && sources->bytes_read > MOST_SOURCE_BYTES))
         return NULL;
     const struct parameters *parameters = sources_parameters(sources, process, portrait->kernel);
     return parameters && parameters->count >= portrait->arguments->count ? parameters : NULL;

@@ -18,7 +18,7 @@ static void open_line(struct details_writer *writer, const struct label *key)
     lines->line_start = writer->out->len;
     lines->is_left_out = key == details_queued_key(writer->details);
     line_bytes(writer->out, key->text->str, key->text->len);
-    line_char(writer->out, '\t');
+    line_char(writer->out, '=');
     lines->value_start = writer->out->len;
 }
 

@@ -266,7 +266,7 @@ static bool wants(const struct ocltrace_function *function)
     return function->action != ACTION_QUERY && function->api_class != CLASS_KERNEL;
 }
 
-static bool wants_graph(const struct ocltrace_process *process G_GNUC_UNUSED)
+static bool wants_graph(struct ocltrace_facts *facts G_GNUC_UNUSED)
 {
     return true;
 }

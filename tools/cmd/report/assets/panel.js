@@ -47,8 +47,8 @@ function closerCommand(piece) {
 function pairs(piece, list) {
     if (list === LEFT_OUT) return [remark("Left out to keep the page small. Try ", closerCommand(piece))];
     const cells = linesOf(list).flatMap((line) => {
-        const [key, value = ""] = line.split("\t");
-        return [make("dt", "", key), make("dd", "", ...withObjectLinks(value))];
+        const [key, ...value] = line.split("=");
+        return [make("dt", "", key), make("dd", "", ...withObjectLinks(value.join("=")))];
     });
     return cells.length ? [make("dl", "", ...cells)] : [];
 }

@@ -25,11 +25,11 @@ function changed() {
 }
 
 /**
- * Any blanks match any others, and buffer#3 is not the start of buffer#31.
+ * Blanks and equals signs match each other, and buffer#3 is not the start of buffer#31.
  * @param {string} text
  */
 function patternOf(text) {
-    const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/[\s=]+/g, "[\\s=]+");
     return /#\d+$/.test(text) ? `${escaped}(?!\\d)` : escaped;
 }
 
