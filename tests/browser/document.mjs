@@ -22,6 +22,13 @@ export default {
         assert.match(browser.problems.splice(0).join("\n"), /default-src 'none'/);
     },
 
+    async "a page with an empty timeline still has its search"(browser, pages) {
+        await browser.open(await pages.report("pipeline", "--from", "1000s"));
+        await browser.press("/");
+        await browser.type("gather");
+        assert.match(await browser.text("#results"), /Kernels gather /);
+    },
+
     async "tables sort by value"(browser, pages) {
         await browser.open(pages.small);
         const totals = "[...document.querySelectorAll('#calls td:nth-child(4)')].map((e) => +e.dataset.value)";

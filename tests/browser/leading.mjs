@@ -33,6 +33,9 @@ export default {
         await browser.click("#findings .fault a", "On the timeline");
         assert.ok((await browser.text("#pin-title")).includes(`at ${time}`));
         assert.match(await browser.text("#pin"), /^clSetKernelArg .* CL_INVALID_KERNEL/);
+        const made = /buffer#2 .*? at (\S+ m?s)/.exec(await browser.text("#buffers"))[1];
+        const created = await browser.value(`matching({ name: "clCreateBuffer", text: "buffer#2" })[0].start`);
+        assert.ok(Math.abs(await browser.value(`numberIn(make("td", "", "${made}"))`) / created - 1) < 0.05, made);
     },
 
     async "an error at the end of a long log leads to its line, at the end of a long source"(browser, pages) {

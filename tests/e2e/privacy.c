@@ -44,6 +44,18 @@ TEST_EACH(the_page_has_no_secret_unless_asked, 2)
     assert_contains(page, KEY_AS_POINTER);
 }
 
+TEST(the_page_never_has_a_buffers_contents)
+{
+    record("", ARGS("OCLTRACE_DATA=1"));
+    size_t size;
+    const char *trace = scratch_read("t.oclt", &size);
+    ck_assert_ptr_nonnull(memmem(trace, size, "DATA-OF-A", strlen("DATA-OF-A")));
+    assert_no_secret(spawn_output(OCLTRACE("report", "-o-", "t.oclt")));
+    const char *page = spawn_output(OCLTRACE("report", "--with-arguments", "-o-", "t.oclt"));
+    assert_lacks(page, "DATA-OF-A");
+    assert_lacks(page, "444154412d4f46");
+}
+
 TEST(a_source_that_the_program_asks_for_goes_with_the_others)
 {
     record("", NULL);

@@ -83,15 +83,28 @@ TEST(text_from_the_trace_stays_text)
 
 TEST(a_large_run_is_merged_and_nothing_is_lost)
 {
-    const char *page = report_of("kernel_time 100ns", "launches", "70000");
+    const char *page = report_of("kernel_time 100ns\nneeds_flush", "launches", "80000");
     json_t *timeline = timeline_of(page), *summary = OCLTRACE_JSON("summary", "t.oclt");
     json_int_t call_ns = 0, device_ns = 0;
     ck_assert_int_eq(count_slices(timeline, "thread", &call_ns), jq_sum(summary, "calls", "count"));
-    ck_assert_int_eq(count_slices(timeline, "queue", &device_ns), 70001);
-    ck_assert_double_eq_tol((double)device_ns, 70000 * 100 + 1000, 140000);
+    ck_assert_int_eq(count_slices(timeline, "queue", &device_ns), 80001);
+    ck_assert_double_eq_tol((double)device_ns, 80000 * 100 + 1000, 160000);
     ck_assert_uint_le(jq_length(timeline, "rows/0/pieces") + jq_length(timeline, "rows/1/pieces"),
-                      100000);
+                      60000);
+    ck_assert_uint_lt(strlen(page), 2 << 20);
+    assert_contains(page,
+                    ",2147483647]"); /* too many were in flight to keep what each waited for */
     assert_contains(page, "are drawn together");
+}
+
+TEST(a_stretch_limits_the_timeline_alone)
+{
+    report_of("kernel_time 1ms", "launches", "10");
+    const char *page = spawn_output(OCLTRACE("report", "--from", "1000s", "-o-", "t.oclt"));
+    ck_assert_uint_eq(jq_length(timeline_of(page), "rows"), 0);
+    assert_contains(page, "to the end, where nothing happened");
+    assert_matches(page, "sc_add<td[^>]*>0.0<td data-value='10'>");
+    assert_status(OCLTRACE("report", "--from", "2s", "--to", "1s", "-o-", "t.oclt"), 2);
 }
 
 TEST(estimates_are_marked_as_such)

@@ -114,6 +114,7 @@ enum event_kind { EVENT_ON_CPU, EVENT_PADDED, EVENT_ELSEWHERE, EVENT_KIND_COUNT 
 struct profile {
     struct machines *machines;
     const struct time_range *range; /* NULL for the whole run. Set it before profile_consumer(). */
+    uint64_t zero_realtime_ns; /* that words tell instants from; 0 for each process's own start */
 
     /* Of pointers to the rows above. profile_finish() sorts all but the processes by cost. */
     GPtrArray *processes, *devices, *transfers, *calls, *ranks;
@@ -188,6 +189,13 @@ static inline uint64_t profile_busy_error_ns(const struct device_row *device)
 static inline bool profile_has_variants(const struct command_row *kernel)
 {
     return kernel->variants && kernel->variants->len > 1;
+}
+
+/* When it was entered, on its process's clock. */
+static inline int64_t profile_open_call_ns(const struct process_row *row,
+                                           const struct open_call *call)
+{
+    return (int64_t)((uint64_t)call->since_ns + (uint64_t)row->process->start_ns);
 }
 
 static inline uint64_t profile_launches(const struct command_row *kernel)

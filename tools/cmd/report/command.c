@@ -47,6 +47,7 @@ static void write_report(struct ocltrace *trace, GString *document)
     struct limits *limits = POOL_KEEP(pool, limits_new(trace, true), limits_free);
     struct idle *idle = POOL_KEEP(pool, idle_new(lod->portraits.stacks), idle_free);
     struct traffic *traffic = POOL_KEEP(pool, traffic_new(lod->portraits.stacks), traffic_free);
+    profile->zero_realtime_ns = lod->zero_realtime_ns;
     check_set_clock(check, lod->zero_realtime_ns);
     struct consumer consumers[] = {[LOD_TIMELINE_CONSUMERS] = profile_consumer(profile),
                                    check_consumer(check),

@@ -30,7 +30,7 @@ static void write_places(const struct html_page *page, const struct process_row 
     EACH_PTR(const char, name, commands)
         link_command(page, ending, name);
     EACH_FIRST(const struct open_call, call, row->open_calls, MOST_OPEN_CALLS) {
-        int64_t since_ns = (int64_t)((uint64_t)call->since_ns + (uint64_t)row->process->start_ns);
+        int64_t since_ns = profile_open_call_ns(row, call);
         links_span_anchor(page, row->process, (struct span){since_ns, since_ns},
                           words_intern("%s in thread %u", call->function, call->thread));
     }

@@ -1,5 +1,6 @@
 #include "cmd/summary/buffer_section.h"
 
+#include "cmd/summary/summary.h"
 #include "output/words.h"
 
 #include <inttypes.h>
@@ -23,16 +24,14 @@ static struct unit_text time_cell(const struct traffic_flow *flow)
                        : UNITS_BLANK;
 }
 
-static const char *origin_cell(const struct traffic_row *row)
+static const char *origin_cell(const struct profile *profile, const struct traffic_row *row)
 {
     const struct frame *frame = stacks_own_frame(row->stack);
     g_autofree char *site = frame ? stacks_frame_text(frame) : NULL;
     if (site)
         return words_intern("in %s", site);
     return row->creator
-               ? words_intern("at %s", units_time(span_length((struct span){row->process->start_ns,
-                                                                            row->created_ns}))
-                                           .text)
+               ? words_intern("at %s", summary_instant(profile, row->process, row->created_ns).text)
                : "";
 }
 
@@ -49,7 +48,7 @@ table *buffer_table(const struct profile *profile, const struct traffic *traffic
                                                   : "",
                   row->size ? units_bytes(row->size).text : "", bytes_cell(in).text,
                   time_cell(in).text, bytes_cell(out).text, time_cell(out).text,
-                  bytes_cell(mapped).text, time_cell(mapped).text, origin_cell(row));
+                  bytes_cell(mapped).text, time_cell(mapped).text, origin_cell(profile, row));
     }
     return rows;
 }

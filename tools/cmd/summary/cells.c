@@ -32,6 +32,15 @@ static struct unit_text percentile(const struct histogram *histogram, double per
                : UNITS_BLANK;
 }
 
+struct unit_text summary_instant(const struct profile *profile,
+                                 const struct ocltrace_process *process, int64_t ns)
+{
+    int64_t zero_ns = profile->zero_realtime_ns
+                          ? (int64_t)(profile->zero_realtime_ns - process->origin_realtime_ns)
+                          : process->start_ns;
+    return units_time(span_length((struct span){zero_ns, ns}));
+}
+
 struct unit_text summary_duration(const struct tally *tally, double percent)
 {
     return percentile(&tally->durations, percent, tally->is_rough);

@@ -1,6 +1,7 @@
 #include "cmd/summary/loop_section.h"
 
 #include "cmd/summary/sections.h"
+#include "cmd/summary/summary.h"
 #include "model/bound.h"
 #include "output/words.h"
 
@@ -15,11 +16,6 @@ const char *loop_verdict(const struct loop *loop, bool agrees)
                         bound_title(bound_of_loop(loop).kind), agrees ? " too" : "");
 }
 
-static struct unit_text moment(const struct loop *loop, int64_t ns)
-{
-    return units_time((uint64_t)MAX(ns - loop->process->start_ns, 0));
-}
-
 static const char *tell_extent(const struct profile *profile, const struct loop *loop)
 {
     return words_intern(
@@ -27,7 +23,8 @@ static const char *tell_extent(const struct profile *profile, const struct loop 
         profile->processes_in_split > 1 ? words_intern(" in pid %" PRIu64, loop->process->pid) : "",
         loop->threads > 1 ? words_intern(" over %s", words_count(loop->threads, "thread")) : "",
         units_time(loop->iteration_ns).text, loop->threads > 1 ? " in all," : ",",
-        moment(loop, loop->span.start_ns).text, moment(loop, loop->span.end_ns).text,
+        summary_instant(profile, loop->process, loop->span.start_ns).text,
+        summary_instant(profile, loop->process, loop->span.end_ns).text,
         loop->warm_up ? words_intern("; the first %s as set-up",
                                      loop->warm_up > 1
                                          ? words_intern("%s count", units_count(loop->warm_up).text)

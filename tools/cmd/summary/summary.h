@@ -21,6 +21,9 @@ GArray *summary_warnings(const struct profile *profile);
 const char *summary_build_label(const struct profile *profile, const struct build *build);
 
 /* Cells of the tables: "" for what is not known, and an estimate opens with a tilde. */
+struct unit_text summary_instant(const struct profile *profile,
+                                 const struct ocltrace_process *process,
+                                 int64_t ns); /* of its clock */
 struct unit_text summary_total(const struct tally *tally);
 struct unit_text summary_error(const struct tally *tally);
 struct unit_text summary_duration(const struct tally *tally, double percent);

@@ -11,17 +11,19 @@ enum { MOST_NAMED = 8 };
 
 static const double NOTABLE_IMBALANCE = 0.1;
 
-static void append_open_calls(GString *text, const struct process_row *row, const char *verb)
+static void append_open_calls(GString *text, const struct profile *profile,
+                              const struct process_row *row, const char *verb)
 {
     EACH_FIRST(const struct open_call, call, row->open_calls, MOST_NAMED)
-        g_string_append_printf(text, " Thread %u %s in %s, entered at %s.", call->thread, verb,
-                               call->function, units_time((uint64_t)MAX(call->since_ns, 0)).text);
+        g_string_append_printf(
+            text, " Thread %u %s in %s, entered at %s.", call->thread, verb, call->function,
+            summary_instant(profile, row->process, profile_open_call_ns(row, call)).text);
     if (row->open_calls->len > MOST_NAMED)
         g_string_append_printf(text, " Further threads in calls: %u.",
                                row->open_calls->len - MOST_NAMED);
 }
 
-static void add_exit(GArray *warnings, const struct process_row *row)
+static void add_exit(GArray *warnings, const struct profile *profile, const struct process_row *row)
 {
     const struct ocltrace_process *process = row->process;
     bool is_running = !process->complete && ocltrace_is_running(process);
@@ -33,7 +35,7 @@ static void add_exit(GArray *warnings, const struct process_row *row)
                     : process->complete ? "ended in the middle of a call"
                                         : "did not exit normally: it crashed, was killed, or "
                                           "called _exit");
-    append_open_calls(text, row, is_running ? "is" : "was");
+    append_open_calls(text, profile, row, is_running ? "is" : "was");
     if (!row->open_calls->len && !is_running && !process->damaged && !process->lost_calls)
         g_string_append(text, " No thread was in an OpenCL call.");
     warnings_add(warnings, is_running ? "running" : "incomplete", "%s", text->str);
@@ -46,7 +48,7 @@ static void add_exits(GArray *warnings, const struct profile *profile)
         bool is_last_image = !row->process->successor;
         if ((row->open_calls->len || (!row->process->complete && is_last_image)) &&
             ++count <= MOST_NAMED)
-            add_exit(warnings, row);
+            add_exit(warnings, profile, row);
     }
     if (count > MOST_NAMED)
         warnings_add(warnings, "incomplete", "Further processes that did not end normally: %zu.",

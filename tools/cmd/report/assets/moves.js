@@ -44,6 +44,8 @@ function zoom(factor) {
     if (piece) bringIntoView(piece);
     const { start, end } = piece || { start: view.from, end: view.to };
     zoomAt((Math.max(start, view.from) + Math.min(end, view.to)) / 2, factor);
+    if (piece && end - start < view.to - view.from && (start < view.from || end > view.to))
+        centre((start + end) / 2);
     changed();
 }
 
