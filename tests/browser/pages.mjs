@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 
 const execute = promisify(execFile);
 
+const NVIDIA = fs.readFileSync(new URL("../fake_icd/machines/nvidia.txt", import.meta.url));
 const TIMES = "kernel_time 2ms\ntransfer_time 1ms\nkernel_time scale 4ms";
 
 /** `fake` is a script for the fake driver; without one, `driver` is a real one. */
@@ -15,6 +16,7 @@ const RUNS = {
     threads: { command: ["scenarios", "threads_64"], fake: "" },
     pipeline: { command: ["explored", "pipeline"], fake: TIMES, options: ["--stacks"] },
     processes: { command: ["sh", "-c", "launches 1 && sleep 0.2 && explored pipeline"], fake: TIMES },
+    barrier: { command: ["explored", "pipeline", "1"], fake: `${NVIDIA}\n${TIMES}` },
     untimed: { command: ["explored", "pipeline"], fake: "", options: ["--timing", "off"] },
     large: { command: ["explored", "counting", "90000"], fake: "kernel_time 100ns", options: ["--timing", "all"] },
     varied: { command: ["explored", "counting", "30000"], fake: "kernel_time 100ns", options: ["--timing", "all"] },

@@ -56,6 +56,15 @@ export default {
         assert.ok(await browser.value("state.found.pieces.some((each) => each.kind.name === 'clSetUserEventStatus')"));
     },
 
+    async "a barrier that got no times does not hide what is behind it"(browser, pages) {
+        await browser.open(pages.barrier);
+        assert.deepEqual(await browser.value(`matching({ name: "clEnqueueBarrierWithWaitList" })
+            .map((piece) => piece.row.kind)`), ["thread"]);
+        await browser.value(`goTo(${slice("gather")})`);
+        await browser.click("#pin-body button", "scale");
+        assert.ok(await browser.value(`state.pinned === ${slice("scale", 1)}`));
+    },
+
     async "one queue needs no graph to tell what a command was behind"(browser, pages) {
         await browser.open(pages.slow_choice);
         await browser.value(`pin(${slice("sc_add")})`);

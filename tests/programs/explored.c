@@ -23,7 +23,8 @@ static void set_scale(cl_kernel scale, cl_mem data, cl_float factor)
 }
 
 /* A user event holds every command back until all are enqueued. The second queue's last kernel is
- * behind its own queue's first one, and behind the first queue's last. */
+ * behind its own queue's first one, and behind the first queue's last; with a number, by way of a
+ * barrier. */
 static void pipeline(void)
 {
     static char host[4096];
@@ -39,7 +40,9 @@ static void pipeline(void)
     MUST(rig_launch(rig.queue, clCloneKernel(scale, NULL), NULL, &scaled));
     set_scale(scale, data, -1);
     MUST(rig_launch(other, rig_new_kernel(rig.program, ALIKE(small), rig.counter), gate, NULL));
-    MUST(rig_launch(other, rig.kernel, scaled, NULL));
+    if (mode_number)
+        MUST(clEnqueueBarrierWithWaitList(other, 1, &scaled, NULL));
+    MUST(rig_launch(other, rig.kernel, mode_number ? NULL : scaled, NULL));
     MUST(clSetUserEventStatus(gate, CL_COMPLETE));
     MUST(clFlush(rig.queue));
     MUST(clFinish(other));

@@ -59,11 +59,32 @@ static const char *name_of_node(struct in_flight *in_flight, const struct graph_
     return name;
 }
 
+/* A marker or a barrier with no times is not on the timeline, so what it waits for takes its place.
+ * That can be something that is in the list already. */
+static void see_through_barriers(GPtrArray *nodes)
+{
+    for (guint i = 0, steps = 0; i < MIN(nodes->len, IN_FLIGHT_MOST_WAITS);) {
+        const struct graph_node *node = nodes->pdata[i];
+        guint first = i;
+        if (i)
+            g_ptr_array_find(nodes, node, &first);
+        bool is_unseen = node->only_orders && !node->command && steps++ < IN_FLIGHT_MOST_WAITS;
+        if (first == i && !is_unseen) {
+            i++;
+            continue;
+        }
+        g_ptr_array_remove_index_fast(nodes, i);
+        if (first == i)
+            graph_waits(node, nodes);
+    }
+}
+
 static void ask_graph(struct in_flight *in_flight, const struct graph *graph, struct slot *slot)
 {
     GPtrArray *nodes = in_flight->nodes;
     g_ptr_array_set_size(nodes, 0);
     graph_waits(graph_unfinished(graph)->tail->data, nodes);
+    see_through_barriers(nodes);
     size_t kept = MIN(nodes->len, IN_FLIGHT_MOST_WAITS);
     struct awaited *waits = kept > 1 ? g_new(struct awaited, kept) : &slot->only_wait;
     for (size_t i = 0; i < kept; i++) {

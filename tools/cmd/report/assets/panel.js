@@ -62,7 +62,7 @@ function waitLine(command, { name, number, enqueued, piece, end }) {
         return make("p", "", pieceLink(piece), `${where}, which ended ${formatTime(pause)} before`);
     if (piece) return make("p", "", pieceLink(piece), where);
     const call = callAt(command.row.process, enqueued);
-    return make("p", "", name + where, make("span", "faint", ", which is merged or has no times"),
+    return make("p", "", `Perhaps ${name}${where}`, make("span", "faint", ", which is merged or has no times"),
         ...call ? [" (", pieceLink(call, "its enqueue"), ")"] : []);
 }
 
@@ -121,12 +121,14 @@ function bodyOf(piece) {
     const isCommand = piece.row.kind === "queue";
     const details = pairs(piece, piece.kind.details);
     const given = pairs(piece, piece.given);
+    const [own, last] = [commandOf(piece), lastToEndIn(piece)];
     return [
         ...piece.count > 1 ? mergedNote(piece) : [],
         ...isCommand
             ? column(["Enqueued by", enqueue(piece)], ["Waited for", waits(piece)])
-            : column(["Its command", linkIfAny(commandOf(piece))],
-                ["The last to end while it waited", linkIfAny(lastToEndIn(piece))], ["Arguments", details]),
+            : column(["Its command", linkIfAny(own)],
+                ["The last to end while it waited", last === own ? [] : linkIfAny(last)],
+                ["Arguments", details]),
         ...column([isCommand ? "Arguments" : `Arguments of ${piece.kind.kernel || "the kernel"}`, given]),
         ...column(["Call site", site(piece)], ["Details", isCommand ? details : []]),
     ];
