@@ -105,8 +105,9 @@ static void compact_row(struct piece_row *row, uint64_t grain_ns)
         g_array_set_size(row->pieces, kept);
         return;
     }
-    g_autoptr(GArray) roomy = row->pieces; /* an array never gives memory back */
+    GArray *roomy = row->pieces; /* an array never gives memory back */
     row->pieces = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *all), all, kept);
+    g_array_unref(roomy);
 }
 
 /* Pieces that are never merged may keep it from getting there. */

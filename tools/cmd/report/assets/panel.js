@@ -62,7 +62,8 @@ function waitLine(command, { name, number, enqueued, piece, end }) {
         return make("p", "", pieceLink(piece), `${where}, which ended ${formatTime(pause)} before`);
     if (piece) return make("p", "", pieceLink(piece), where);
     const call = callAt(command.row.process, enqueued);
-    return make("p", "", `Perhaps ${name}${where}`, make("span", "faint", ", which is merged or has no times"),
+    return make("p", "", `Perhaps ${name}${where}`,
+        make("span", "faint", ", which is merged or has no times"),
         ...call ? [" (", pieceLink(call, "its enqueue"), ")"] : []);
 }
 
