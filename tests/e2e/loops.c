@@ -112,6 +112,7 @@ TEST_EACH(the_totals_count_the_iterations_whose_calls_were_dropped, G_N_ELEMENTS
     ck_assert_int_eq(jq_int(summary, "steady/iterations"), 15000);
     ck_assert(jq_bool(summary, "steady/from_totals"));
     ck_assert_int_le(15000 * jq_int(summary, "steady/iteration_ns"), jq_int(summary, "elapsed_ns"));
+    assert_lacks(OCLTRACE("summary", "--from=0", "t.oclt")->out, "What came before");
 }
 
 /* All the a's are enqueued at once, and run on into the second stretch. */

@@ -240,7 +240,7 @@ TEST(a_command_that_is_killed_still_gets_its_verdict)
     struct outcome *run = OCLTRACE("run", LAUNCHES, "2");
     ck_assert_int_eq(run->signal, SIGKILL);
     assert_contains(run->err, "was killed by signal 9");
-    assert_matches(run->err, "in\\sclFinish");
+    assert_matches(run->err, "in\\s+clFinish");
 }
 
 static void ignore_and_block_signals(void)

@@ -1,5 +1,6 @@
 /* The rules of the verdict, where real runs would put them at the mercy of the machine's load. */
 #include "model/bound.h"
+#include "cmd/summary/next_step.h"
 #include "cmd/summary/summary.h"
 #include "model/pool.h"
 #include "support/harness.h"
@@ -40,6 +41,17 @@ TEST_EACH(the_largest_cause_wins, G_N_ELEMENTS(runs))
 {
     struct profile *profile = profile_of((size_t)_i);
     ck_assert_str_eq(bound_word(bound_of(profile).kind), bound_word(runs[_i].expected));
+    profile_free(profile);
+}
+
+TEST_EACH(only_a_host_that_waits_often_is_told_to_wait_less, 2)
+{
+    struct profile *profile = profile_of(5);
+    struct next_step step = {0};
+    profile->launches = runs[5].launches;
+    profile_call_row(profile, "clFinish")->count = _i ? runs[5].launches : 100;
+    next_step_finish(profile, &step);
+    ck_assert_str_eq(step.id, _i ? "fewer-waits" : "fewer-launches");
     profile_free(profile);
 }
 

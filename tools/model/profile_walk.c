@@ -134,7 +134,8 @@ static struct loop *find_loop(struct profile *profile, const struct walk *walk,
     struct process_reading *reading = profile->reading;
     loop_finder_stop(&reading->finder);
     return loop_new(profile->pool, &reading->finder,
-                    (struct loop_setting){walk, meter_phases(reading->meter), figures, recorded});
+                    (struct loop_setting){walk, meter_phases(reading->meter), figures, recorded,
+                                          reading->overwritten_ns});
 }
 
 static void end_reading(struct profile *profile)

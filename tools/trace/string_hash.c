@@ -6,12 +6,16 @@
 
 guint string_hash(gconstpointer text)
 {
+    enum { BLOCK = 16 * sizeof(uint64_t) };
     size_t length = strlen(text);
     guint hash = 0;
-    for (size_t at = 0; at < length; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)text + at, MIN(sizeof word, length - at));
-        hash = NUMBER_HASH(hash, word);
+    for (size_t at = 0; at < length; at += BLOCK) {
+        uint64_t words[1 + BLOCK / sizeof(uint64_t)];
+        size_t size = MIN(BLOCK, length - at), last = 1 + (size - 1) / sizeof *words;
+        words[0] = hash;
+        words[last] = 0;
+        memcpy(words + 1, (const char *)text + at, size);
+        hash = number_hash_all(words, last + 1);
     }
     return hash;
 }

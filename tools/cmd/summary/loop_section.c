@@ -77,7 +77,7 @@ GPtrArray *loop_sentences(const struct profile *profile)
     words_addf(sentences, "It is %s.", tell_bound(bound_of_loop(loop), loop->split.wall_ns));
     words_add(sentences, tell_best_case(loop));
     if (!profile->range || loop->before.wall_ns > notable_ns)
-        add_outside(sentences, "Set-up", &loop->before);
+        add_outside(sentences, profile->range ? "What came before" : "Set-up", &loop->before);
     if (loop->after.wall_ns > MAX(notable_ns, loop->before.wall_ns / NOTABLE_SHARE))
         add_outside(sentences, "What followed", &loop->after);
     if (loop->is_sample)

@@ -6,7 +6,9 @@
 #include "output/words.h"
 
 /* A step must be worth one part in so many of the time outside builds and start-up. */
-enum { LEAST_SHARE = 40 };
+enum { LEAST_SHARE = 40, LEAST_NS = 1000000 };
+
+enum { OFTEN = 16 }; /* a wait in so many launches */
 
 /* What the advice is about: the main loop, or else the whole run. */
 struct scope {
@@ -30,8 +32,9 @@ void next_step_offer(struct next_step *best, const char *id, uint64_t worth_ns, 
 uint64_t next_step_least_ns(const struct profile *profile)
 {
     const struct time_split *split = &profile->split;
-    return (split->wall_ns - split->phase_ns[PHASE_BUILDS] - split->phase_ns[PHASE_STARTUP]) /
-           LEAST_SHARE;
+    return MAX(LEAST_NS,
+               (split->wall_ns - split->phase_ns[PHASE_BUILDS] - split->phase_ns[PHASE_STARTUP]) /
+                   LEAST_SHARE);
 }
 
 static const char *share_of(const struct scope *scope, uint64_t ns)
@@ -76,11 +79,25 @@ static void offer_transfers(struct next_step *best, const struct scope *scope)
                     share_of(scope, ns));
 }
 
-static void offer_launch_rate(struct next_step *best, const struct scope *scope)
+/* A host that enqueues far ahead waits long too, for the driver to work through the launches. */
+static bool waits_often(const struct profile *profile)
+{
+    uint64_t waits = 0;
+    EACH_PTR(const struct transfer_row, row, profile->transfers)
+        waits += row->blocking;
+    EACH_PTR(const struct call_row, row, profile->calls)
+        if (g_str_equal(row->name, "clFinish") || g_str_equal(row->name, "clWaitForEvents"))
+            waits += row->count;
+    return waits > profile->launches / OFTEN;
+}
+
+static void offer_launch_rate(struct next_step *best, const struct profile *profile,
+                              const struct scope *scope)
 {
     const uint64_t *phase_ns = scope->split->phase_ns;
     uint64_t ns = scope->bound.ns[BOUND_LAUNCH_RATE];
-    if (phase_ns[PHASE_WAITS] > phase_ns[PHASE_ENQUEUES])
+    uint64_t waits_ns = waits_often(profile) ? phase_ns[PHASE_WAITS] : 0;
+    if (waits_ns > phase_ns[PHASE_ENQUEUES])
         next_step_offer(best, "fewer-waits", next_step_guess(ns),
                         "Wait less often, by enqueueing more between blocking calls: for %s the "
                         "host waits while no command runs.",
@@ -90,7 +107,7 @@ static void offer_launch_rate(struct next_step *best, const struct scope *scope)
             best, "fewer-launches", next_step_guess(ns),
             "Do the work in fewer and larger commands, by merging kernels or batching%s: "
             "short ones take %s.",
-            phase_ns[PHASE_WAITS] > phase_ns[PHASE_ENQUEUES] / 2 ? ", and wait less often" : "",
+            waits_ns > phase_ns[PHASE_ENQUEUES] / 2 ? ", and wait less often" : "",
             share_of(scope, ns));
 }
 
@@ -140,7 +157,7 @@ void next_step_finish(const struct profile *profile, struct next_step *best)
     if (profile->devices->len) {
         offer_kernel(best, profile, &scope);
         offer_transfers(best, &scope);
-        offer_launch_rate(best, &scope);
+        offer_launch_rate(best, profile, &scope);
         offer_host(best, &scope);
     }
     if (profile->devices->len && whole.bound.kind == BOUND_HOST)

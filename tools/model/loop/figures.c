@@ -85,7 +85,8 @@ static bool split_time(struct loop *loop, const struct loop_finder *finder,
           span_length((struct span){setting.recorded.start_ns, loop->span.start_ns}));
     move_to_set_up(loop, PHASE_TRACER, UINT64_MAX);
     move_to_set_up(loop, PHASE_BUILDS, lone_builds_ns(loop, setting));
-    int64_t active_ns = (int64_t)span_length(finder->active) - finder->built_ns;
+    int64_t active_ns =
+        (int64_t)span_length(finder->active) - finder->built_ns - (int64_t)setting.overwritten_ns;
     return command_time(&loop->split) >= command_time(&whole) / MAIN_SHARE ||
            streak_time(finder->longest) >= active_ns / MAIN_SHARE;
 }
@@ -205,7 +206,7 @@ struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
                         .has_path = streak->path != NULL,
                         .path_host_ns = streak->path ? streak->path->host_ns : 0,
                         .path_launch_ns = streak->path ? streak->path->launch_ns : 0};
-    if (!split_time(&loop, finder, setting) || loop.split.wall_ns < loop.measured)
+    if (!split_time(&loop, finder, setting))
         return NULL;
     if (streak->is_drained)
         scale(&loop.split, loop.split.wall_ns - loop.split.wall_ns / (loop.measured + 1));
@@ -213,12 +214,14 @@ struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
         loop.span.end_ns += (int64_t)(loop.split.wall_ns / loop.measured);
     loop.span.end_ns = MIN(loop.span.end_ns, setting.recorded.end_ns);
     loop.after = split_within(setting, (struct span){loop.span.end_ns, INT64_MAX});
+    if (setting.overwritten_ns) /* which would pass for the host's time */
+        loop.before = loop.after = (struct time_split){0};
     loop.parts = pool_list(pool);
     loop.paces = POOL_ARRAY(pool, uint64_t);
     add_parts(&loop, pool, finder);
     add_paces(&loop, streak);
     set_pace(&loop);
-    return POOL_COPY(pool, &loop);
+    return loop.iteration_ns ? POOL_COPY(pool, &loop) : NULL;
 }
 
 /* What the totals have of a part's commands. */

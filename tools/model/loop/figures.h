@@ -11,6 +11,7 @@ struct loop_setting {
     struct coverage *phases;
     const struct figures *figures;
     struct span recorded;
+    uint64_t overwritten_ns; /* of that, whose calls are gone */
 };
 
 /* For a finder that has stopped. NULL unless the loop is a good part of the process's work. */

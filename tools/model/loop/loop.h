@@ -32,7 +32,7 @@ struct loop {
     struct span example; /* one typical iteration */
     uint64_t iterations; /* with the warm-up, and over all threads */
     uint64_t warm_up;    /* the first iterations, which were slow and count as set-up */
-    uint64_t threads;    /* that begin iterations */
+    uint64_t threads;    /* that begin iterations after the first, which may be set-up's */
     uint64_t iteration_ns;
     uint64_t best_ns; /* if the devices were never idle; 0 without their times */
     bool has_queues;  /* more than one */

@@ -54,7 +54,6 @@ struct streak *streak_new(const struct history *history, struct pattern pattern)
     streak->first = streak->last = history->first + first;
     streak->marks[0] = history->commands[first].start_ns;
     streak->span = (struct span){streak->marks[0], streak->marks[0]};
-    count_thread(streak, history->commands[first].thread);
     return streak;
 }
 
