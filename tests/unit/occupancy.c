@@ -1,5 +1,6 @@
 #include "model/occupancy.h"
 
+#include "cmd/measure/entry.h"
 #include "model/registers.h"
 #include "support/harness.h"
 
@@ -65,4 +66,15 @@ TEST(a_kernel_has_only_its_own_part_of_the_log)
     ck_assert(step2.count == 255 && step2.stack_bytes == 456 && step2.spill_bytes == 908);
     ck_assert_uint_eq(registers_in_log(log, "cut").count, 0);
     ck_assert_uint_eq(registers_in_log(log, "other").count, 0);
+}
+
+TEST(a_kernel_is_built_without_the_others)
+{
+    g_autofree char *alone = entry_alone(".func help()\n{\n}\n"
+                                         ".entry step2(\n .param .u64 p\n)\n{\n{ // }\n}\nret;\n}\n"
+                                         ".visible .entry step(\n)\n{\nret;\n}\n"
+                                         ".entry declared();\n"
+                                         ".entry ste()\n{ // cut",
+                                         "step");
+    ck_assert_str_eq(alone, ".func help()\n{\n}\n\n.visible .entry step(\n)\n{\nret;\n}\n\n");
 }

@@ -47,23 +47,22 @@ static void find_peak(void *context, json_t *result)
     JSON_ADD(result, MEMBER("copies", peak_copies(&trial, device)));
 }
 
-/* The driver says nothing of a program that it takes from its cache. */
 static void find_registers(void *context, json_t *result)
 {
     const struct job *job = context;
-    g_setenv("CUDA_CACHE_DISABLE", "1", TRUE);
     struct trial trial = trial_open(job->row->device->root);
-    bool includes_files;
-    char *log = trial_verbose_log(&trial, job->trace, job->row, &includes_files);
+    struct trial_code code = trial_rebuild(&trial, job->trace, job->row);
     json_t *kernels = json_object();
-    EACH_PTR(const struct limits_row, row, job->limits->rows) {
-        struct registers found = share_a_program(row, job->row) ? registers_in_log(log, row->name)
-                                                                : (struct registers){0};
+    EACH_FIRST(const struct limits_row, row, job->limits->rows, most_kernels) {
+        if (!share_a_program(row, job->row))
+            continue;
+        struct registers found = trial_registers(&trial, code, row->name);
         if (found.count && row->use && found.stack_bytes == row->use->private_memory)
-            measurements_add_kernel(kernels, row->device->catalog, row->kernel, includes_files,
+            measurements_add_kernel(kernels, row->device->catalog, row->kernel, code.includes_files,
                                     found);
-        else if (row == job->row)
-            isolated_fail(found.count ? "its program no longer builds to the same code"
+        else
+            message_error("cannot measure the registers of %s: %s", row->name,
+                          found.count ? "its program no longer builds to the same code"
                                       : "the compiler does not tell them");
     }
     JSON_ADD(result, MEMBER("kernels", kernels));

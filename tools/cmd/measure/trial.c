@@ -1,5 +1,6 @@
 #include "cmd/measure/trial.h"
 
+#include "cmd/measure/entry.h"
 #include "replay/isolated.h"
 #include "replay/specs.h"
 
@@ -35,21 +36,19 @@ cl_program trial_build(const struct trial *trial, const struct build_spec *spec,
     return program;
 }
 
-/* Returns whether the code rests on files that its hash does not cover. Those that the trace holds
- * have been pasted in, between #line directives. */
-static bool make_verbose(struct build_spec *spec)
+/* Those that the trace holds have been pasted in, between #line directives. */
+static bool includes_files(const struct build_spec *spec)
 {
-    if (spec->origin != BUILD_SPEC_LINK && spec->step != BUILD_SPEC_AS_IT_IS)
-        spec->options = g_strconcat(spec->options, " " REGISTERS_OPTION, NULL);
-    bool includes_files = spec->origin == BUILD_SPEC_SOURCE &&
-                          g_regex_match_simple("#\\s*(include|line)", spec->code, G_REGEX_RAW, 0);
+    bool includes = spec->origin == BUILD_SPEC_SOURCE &&
+                    g_regex_match_simple("#\\s*(include|line)", spec->code, G_REGEX_RAW, 0);
     for (size_t i = 0; i < spec->part_count; i++)
-        includes_files |= make_verbose(spec->parts[i]);
-    return includes_files;
+        includes |= includes_files(spec->parts[i]);
+    return includes;
 }
 
-char *trial_verbose_log(const struct trial *trial, const struct ocltrace *trace,
-                        const struct limits_row *row, bool *includes_files)
+/* With the program's own options, the driver most often has it in its cache. */
+struct trial_code trial_rebuild(const struct trial *trial, const struct ocltrace *trace,
+                                const struct limits_row *row)
 {
     const struct catalog *catalog = row->device->catalog;
     const struct build *recorded = row->kernel->build;
@@ -58,7 +57,6 @@ char *trial_verbose_log(const struct trial *trial, const struct ocltrace *trace,
         recorded && recorded->program ? recorded->program->id : 0, recorded, .pool = pool_new()});
     if (answer.problem)
         isolated_fail("%s", answer.problem);
-    *includes_files = make_verbose((struct build_spec *)answer.code.spec);
 
     /* A relative #include or -I means the program's own directory, if this machine has it. */
     bool is_at_home = chdir(answer.code.directory) == 0;
@@ -66,9 +64,32 @@ char *trial_verbose_log(const struct trial *trial, const struct ocltrace *trace,
         trial_build(trial, answer.code.spec,
                     is_at_home ? "its program" : "its program away from its directory");
     size_t size = 0;
+    CL(clGetProgramInfo)(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    char *ptx = g_malloc0(size + 1);
+    isolated_check(CL(clGetProgramInfo)(program, CL_PROGRAM_BINARIES, sizeof ptx, &ptx, NULL),
+                   "get its program's binary");
+    if (strlen(ptx) + 1 < size)
+        isolated_fail("the driver gives no PTX for its program");
+    return (struct trial_code){ptx, answer.code.spec->options ? answer.code.spec->options : "",
+                               includes_files(answer.code.spec)};
+}
+
+/* The driver says nothing of what it takes from its cache, so the code gets a new variable. */
+struct registers trial_registers(const struct trial *trial, struct trial_code code,
+                                 const char *kernel)
+{
+    g_autofree char *alone = entry_alone(code.ptx, kernel);
+    g_autofree char *text = g_strdup_printf("%s\n.global .u32 ocltrace_%08x%08x;\n", alone,
+                                            g_random_int(), g_random_int());
+    g_autofree char *options = g_strconcat(code.options, " " REGISTERS_OPTION, NULL);
+    struct build_spec spec = {BUILD_SPEC_BINARY, BUILD_SPEC_BUILT, .code = text,
+                              .size = strlen(text) + 1, .options = options};
+    cl_program program = trial_build(trial, &spec, kernel);
+    size_t size = 0;
     CL(clGetProgramBuildInfo)(program, trial->target->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = g_malloc0(size + 1);
+    g_autofree char *log = g_malloc0(size + 1);
     CL(clGetProgramBuildInfo)
     (program, trial->target->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    return log;
+    CL(clReleaseProgram)(program);
+    return registers_in_log(log, kernel);
 }

@@ -17,6 +17,13 @@ struct trial trial_open(const struct device *recorded);
 
 cl_program trial_build(const struct trial *trial, const struct build_spec *spec, const char *what);
 
-/* Builds the row's program again, and returns what the compiler said. No kernel is made or run. */
-char *trial_verbose_log(const struct trial *trial, const struct ocltrace *trace,
-                        const struct limits_row *row, bool *includes_files);
+struct trial_code {
+    const char *ptx, *options;
+    bool includes_files; /* which its hash does not cover */
+};
+
+/* Both of these build, and neither makes or runs a kernel. */
+struct trial_code trial_rebuild(const struct trial *trial, const struct ocltrace *trace,
+                                const struct limits_row *row);
+struct registers trial_registers(const struct trial *trial, struct trial_code code,
+                                 const char *kernel);
