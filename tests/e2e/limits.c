@@ -43,10 +43,12 @@ static const struct {
     {H100, "1000003", "0", "work-group-size", 50,
      "1,000,003, the driver chooses work-groups of 1\\."},
     {H100, "352141", "0", NULL, 100, "^$"},
-    {H100, "8192", "0", "launch-size", 3, "smaller .*shaped=32.* 32 work-groups, 100 of the 132"},
-    {H100 LOCAL_MEMORY "1K", "8192", "256", "launch-size", 3,
-     "more work-items: with 32 work-groups"},
-    {H100, "33792", "128", "launch-size", 12, "has 33,792, and the device holds 270,336"},
+    {H100, "8192", "0", "launch-size", 3, "more work-items: with 32 work-groups, 100 of the 132"},
+    {H100, "8192", "1024", "launch-size", 3, "smaller .*shaped=32.* 8 work-groups, 124 of the 132"},
+    {H100 LOCAL_MEMORY "1K", "8192", "1024", "launch-size", 3,
+     "more work-items: with 8 work-groups"},
+    {H100, "33792", "128", "launch-size", 12,
+     "^If it waits .* has 33,792, and the device holds 270,336"},
     {H100, "4", "4", "launch-size", 0, "1 work-group, 131 of"},
     {"kernel_time 2ms\ntype cpu", "64", "64", "launch-size", -1, "1 work-group, 7 of the 8"},
     {"kernel_time 2ms\nvendor_id 0x8086\nextensions cl_intel_required_subgroup_size\nanswer 0x4109 "
@@ -71,7 +73,7 @@ TEST(a_reason_is_the_next_step)
     RECORD(H100, "8192", "256");
     ck_assert_str_eq(jq_text(OCLTRACE_JSON("summary", "t.oclt"), "next_step/id"), "small-launch");
     const char *text = spawn_output(OCLTRACE("summary", "t.oclt"));
-    assert_match_count(text, "smaller work-groups", 1);
+    assert_match_count(text, "more work-items", 1);
     assert_matches(text, "^  shaped +32 x 256 +3.0% +launch$");
     assert_contains(text, "`ocltrace measure`");
 }

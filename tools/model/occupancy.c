@@ -39,7 +39,8 @@ static uint64_t largest_divisor(uint64_t number, uint64_t most)
 }
 
 /* Given no size, NVIDIA's driver takes the largest divisor of the first dimension up to 256. If
- * that is small it may take a larger one, as far as the registers allow, and then this gives 0. */
+ * that is under 32 it may take a larger one, as far as the registers allow, and then this gives 0.
+ */
 static uint64_t nvidia_choice(uint64_t width)
 {
     static struct choice {
@@ -48,8 +49,7 @@ static uint64_t nvidia_choice(uint64_t width)
     struct choice *known = &recent[width % G_N_ELEMENTS(recent)];
     if (known->width != width) {
         uint64_t group = largest_divisor(width, NVIDIA_USUAL_GROUP);
-        bool is_sure =
-            group >= NVIDIA_USUAL_GROUP / 2 || group == largest_divisor(width, NVIDIA_MOST_GROUP);
+        bool is_sure = group >= WARP || group == largest_divisor(width, NVIDIA_MOST_GROUP);
         *known = (struct choice){width, is_sure ? group : 0};
     }
     return known->group;

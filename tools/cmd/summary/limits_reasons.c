@@ -1,6 +1,7 @@
 /* Each reason is one sentence: what to try, and the fact behind it. */
 #include "cmd/summary/limits_section.h"
 
+#include "common/api/opencl.h"
 #include "output/units.h"
 #include "output/words.h"
 
@@ -9,6 +10,7 @@ enum {
     LEAST_SPILL = 64, /* bytes */
     NEAR_PEAK_PERCENT = 70,
     OVER_PEAK_PERCENT = 120, /* reading or writing alone is a little faster than copying */
+    FEW_WARPS_ITEMS = 256,
     MOST_OFFERS = 16,
 };
 
@@ -45,7 +47,10 @@ static struct reason idle_units(const struct limits_row *row)
         groups ? words_count(groups, "work-group") : words_count(row->geometry.items, "work-item"),
         units_count(row->occupancy.idle_units).text, units_count(units).text,
         row->occupancy.idle_units == 1 ? "is" : "are");
-    if (better && better < row->geometry.group && row->geometry.items / better * 2 >= units)
+    /* A GPU runs a few warps side by side as fast as one, so spreading those gains nothing. */
+    bool spreads = row->device->type & CL_DEVICE_TYPE_CPU || row->geometry.group > FEW_WARPS_ITEMS;
+    if (spreads && better && better < row->geometry.group &&
+        row->geometry.items / better * 2 >= units)
         return (struct reason){"small-launch",
                                words_intern("Give %s smaller work-groups%s: %s.", name_of(row),
                                             option_for(row, better), fact)};
@@ -54,14 +59,16 @@ static struct reason idle_units(const struct limits_row *row)
         words_intern("Give each launch of %s more work-items: %s.", name_of(row), fact)};
 }
 
+/* With two warps for each scheduler, a kernel that only computes can reach full speed. */
 static struct reason few_items(const struct limits_row *row)
 {
+    bool is_sure = row->geometry.items / FEW_WARPS_ITEMS < row->device->compute_units;
     return (struct reason){
         "small-launch",
-        words_intern("Give each launch of %s more work-items: it has %s, and the device holds %s "
-                     "at once.",
-                     name_of(row), units_count(row->geometry.items).text,
-                     units_count(row->occupancy.most_items).text)};
+        words_intern(
+            "%s each launch of %s more work-items: it has %s, and the device holds %s at once.",
+            is_sure ? "Give" : "If it waits for memory, give", name_of(row),
+            units_count(row->geometry.items).text, units_count(row->occupancy.most_items).text)};
 }
 
 static struct reason spills(const struct limits_row *row)
