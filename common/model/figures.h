@@ -33,6 +33,13 @@ struct command_key {
     uint64_t dimensions, global[3], local[3]; /* none: sizes are not told apart, or are too many */
 };
 
+static inline struct work_size figures_size(const struct command_key *key)
+{
+    return (struct work_size){key->dimensions < 3 ? (unsigned)key->dimensions : 3,
+                              {key->global[0], key->global[1], key->global[2]},
+                              {key->local[0], key->local[1], key->local[2]}};
+}
+
 /* Like commands. The launches inside a command buffer have a row of the kind WORK_KERNEL, with the
  * replay's function, in which only `replayed` and the two times are set. */
 struct command_figures {

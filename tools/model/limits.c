@@ -202,9 +202,26 @@ static void take_time(void *limits, const struct walk *walk, const struct work *
     }
 }
 
+static void take_total(struct limits *limits, const struct walk *walk,
+                       const struct command_figures *row)
+{
+    struct work work = {(enum work_kind)row->key.kind,
+                        .device = catalog_device(walk->catalog, row->key.device_id),
+                        .kernel = catalog_kernel(walk->catalog, row->key.kernel_id),
+                        .size = figures_size(&row->key)};
+    struct shape_sums *shape = work.size.dimensions ? sums_of(limits, &work) : NULL;
+    if (!shape)
+        return;
+    shape->launches += row->tally.count;
+    shape->timed += (double)row->tally.outcomes[WORK_TIMED];
+    shape->timed_ns += (double)row->tally.total_ns;
+}
+
 static void end_process(void *context, const struct walk *walk)
 {
-    (void)walk;
+    if (walk->totals)
+        EACH_ROW(const struct command_figures, row, &walk->totals->figures.commands)
+            take_total(context, walk, row);
     g_hash_table_remove_all(((struct limits *)context)->reading->recent);
 }
 
@@ -216,7 +233,8 @@ struct consumer limits_consumer(struct limits *limits)
                              .enqueued = follows ? take_arguments : NULL,
                              .finished = take_time,
                              .end = end_process,
-                             .wants_accesses = follows};
+                             .wants_accesses = follows,
+                             .reads = follows ? READS_RECORDS : READS_TOTALS};
 }
 
 static void choose_shape(struct entry *entry)

@@ -71,9 +71,7 @@ static void add_to_kernel(struct adding *self, struct command_row *row, const st
     row->replayed += figures->replayed;
     add_tally(self, &row->tally, figures);
 
-    struct work_size size = {.dimensions = (unsigned)key->dimensions};
-    memcpy(size.global, key->global, sizeof size.global);
-    memcpy(size.local, key->local, sizeof size.local);
+    struct work_size size = figures_size(key);
     if (self->profile->by_size && figures->tally.count)
         add_tally(self, &profile_size_row(self->profile, row, &size)->tally, figures);
 }
