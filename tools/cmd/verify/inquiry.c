@@ -170,34 +170,46 @@ static void follow_twins(struct inquiry *self, const json_t *result, struct twin
         json_decref(twins_run(&self->job, plan));
 }
 
+/* Returns whether it has found a cause of differences. A race that hides is given a second go. */
+static bool seek_cause(struct inquiry *self, struct twins_plan plan)
+{
+    json_auto_t *result = twins_run(&self->job, plan);
+    bool has_cause = has(result, "varies") || has(result, "reached") || has(result, "error");
+    if (plan.has_mystery && !has_cause && !has(result, "is_cut") &&
+        g_strcmp0(plan.repeated, "") != 0) {
+        plan.repeated = "";
+        return seek_cause(self, plan);
+    }
+    follow_twins(self, result, plan);
+    return has_cause;
+}
+
 static void compare_runs(struct inquiry *self, bool has_reads)
 {
     bool is_thorough = self->job.options->is_thorough;
     json_auto_t *second = second_run_take(&self->job, self->sweep_us / 3, timeout_of(self));
-    const char *varying = json_string_value(json_object_get(second, "varying"));
     bool differs = has(second, "differs") || has(second, "error");
+    bool is_unlike = !differs && has(second, "unlike_recording");
+    struct twins_plan plan = {
+        .repeated =
+            is_thorough || is_unlike ? "" : json_string_value(json_object_get(second, "varying")),
+        .is_wary = has(second, "error"),
+        .has_mystery = differs,
+        .timeout_s = timeout_of(self)};
     self->reads_agree = has_reads && !differs;
-    if (self->reads_agree && !varying && !is_thorough)
+    if (!is_thorough)
+        plan.budget_us = differs || plan.repeated ? MAX(LEAST_BUDGET_US, self->sweep_us * 5 / 2)
+                                                  : self->sweep_us;
+    if ((self->reads_agree && !plan.repeated) || seek_cause(self, plan))
         return;
-    struct twins_plan plan = {.is_wary = has(second, "error"),
-                              .repeated = is_thorough ? "" : varying,
-                              .budget_us = is_thorough ? 0
-                                           : differs || varying
-                                               ? MAX(LEAST_BUDGET_US, self->sweep_us * 5 / 2)
-                                               : self->sweep_us,
-                              .has_mystery = differs,
-                              .timeout_s = timeout_of(self)};
-    for (bool is_done = false; !is_done; plan.repeated = "") {
-        json_auto_t *result = twins_run(&self->job, plan);
-        bool is_explained =
-            !differs || has(result, "varies") || has(result, "reached") || has(result, "error");
-        is_done = is_explained || (plan.repeated && !*plan.repeated) || has(result, "is_cut");
-        if (is_done)
-            follow_twins(self, result, plan);
-        if (is_done && !is_explained)
-            journal_unchecked(&self->job,
-                              "Why two runs differed: no launch did when it was run again.");
-    }
+    if (differs)
+        journal_unchecked(&self->job,
+                          "Why two runs differed: no launch did when it was run again.");
+    else if (is_unlike)
+        journal_unchecked(&self->job,
+                          "Why read %s is not what the program got on this device, though the "
+                          "replays agree. A rare race may be the cause.",
+                          units_count(output_json_number_at(second, "unlike_recording")).text);
 }
 
 static void compare_devices(struct inquiry *self)

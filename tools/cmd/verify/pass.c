@@ -24,6 +24,12 @@ struct pass pass_open(const struct job *job)
                          .regions = g_array_new(FALSE, FALSE, sizeof(struct region))};
 }
 
+/* Left to the scheduler, PoCL's threads often take a short launch in turns on one core. */
+void pass_spread_threads(void)
+{
+    g_setenv("POCL_AFFINITY", "1", FALSE);
+}
+
 void **pass_slot(GPtrArray *table, const struct resource *resource)
 {
     if (table->len <= resource->slot)

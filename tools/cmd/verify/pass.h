@@ -36,6 +36,9 @@ struct pass pass_open(const struct job *job);
 /* A player whose memory has guard bands and starts unfilled, and whose commands are in one line. */
 struct player *pass_player(const char *device, bool keeps_going);
 
+/* For a pass that looks for races, before its first step. */
+void pass_spread_threads(void);
+
 /* The next step, or NULL. A launch is described first. */
 const struct step *pass_next(struct pass *pass);
 

@@ -6,7 +6,7 @@
 #include "output/json.h"
 #include "replay/isolated.h"
 
-enum { REPEATS = 7, MOST_REPEATED_BYTES = 8 << 20 };
+enum { REPEATS = 7, MOST_REPEATED_BYTES = 8 << 20, PIECE_BYTES = 64 << 10 };
 
 struct second_run {
     const struct job *job;
@@ -53,13 +53,34 @@ static void repeat_launch(struct second_run *self, const struct step *step)
     self->spare_us -= spent_us;
 }
 
+/* The recording is a third run, if it was on this device. Its unwritten bytes were anything. */
+static bool is_as_recorded(struct player *player, const struct step *check)
+{
+    const struct resource *memory = check->reads.memory;
+    if (!memory || !target_is_as_recorded(player_target(player, memory), memory->context->device))
+        return true;
+    const uint8_t *found = player_found(player, check);
+    static uint8_t recorded[PIECE_BYTES];
+    for (size_t at = 0; found && at < check->place.size; at += PIECE_BYTES) {
+        size_t size = MIN(check->place.size - at, PIECE_BYTES);
+        player_content(player, check, at, recorded, size);
+        if (memcmp(recorded, found + at, size) == 0)
+            continue;
+        for (size_t i = 0; i < size; i++)
+            if (found[at + i] != recorded[i] && found[at + i] && !poison_is_marker(found[at + i]))
+                return false;
+    }
+    return true;
+}
+
 static void run(void *context, json_t *result)
 {
     struct second_run *self = context;
     const struct job *job = self->job;
+    pass_spread_threads();
     self->pass = pass_open(job);
     struct player *player = self->pass.player;
-    uint64_t differs = 0, digest;
+    uint64_t differs = 0, unlike_recording = 0, digest;
     rewind(job->digests);
     for (const struct step *step; !differs && (step = pass_next(&self->pass));) {
         if (step->launch && is_worth_repeating(self))
@@ -71,9 +92,12 @@ static void run(void *context, json_t *result)
         if (step->kind == STEP_CHECK && fread(&digest, sizeof digest, 1, job->digests) == 1 &&
             digest != poison_digest(player, step))
             differs = step->read_number;
+        if (step->kind == STEP_CHECK && !unlike_recording && !is_as_recorded(player, step))
+            unlike_recording = step->read_number;
     }
     player_finish(player);
-    JSON_ADD(result, MEMBER("differs", differs), FIELD(self, varying));
+    JSON_ADD(result, MEMBER("differs", differs), MEMBER("unlike_recording", unlike_recording),
+             FIELD(self, varying));
 }
 
 json_t *second_run_take(const struct job *job, gint64 spare_us, unsigned timeout_s)

@@ -227,6 +227,7 @@ static void run(void *context, json_t *result)
 {
     struct twins *self = context;
     gint64 began_us = g_get_monotonic_time();
+    pass_spread_threads();
     self->pass = pass_open(self->job);
     self->players[0] = self->pass.player;
     self->players[1] = pass_player(self->job->options->device, false);
