@@ -10,6 +10,7 @@ struct player_options {
      * It must be a multiple of every alignment. */
     size_t guard_bytes;
     bool guards_only_buffers;
+    GHashTable *unguarded; /* NULL, or the serials of buffers that are to have none */
     /* What new memory starts as. Zeros are left to the driver where memory is large, and so new. */
     uint8_t fill;
     bool leaves_unfilled;

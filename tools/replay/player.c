@@ -4,6 +4,7 @@
 #include "replay/invoke.h"
 #include "replay/isolated.h"
 #include "replay/memory.h"
+#include "replay/parents.h"
 
 #include <inttypes.h>
 
@@ -20,7 +21,7 @@ struct frame {
     cl_image_desc desc;
     cl_event event;
     cl_int status;
-    size_t pitches[2];
+    size_t pitches[2], origins[2][3];
     void *lists[API_MAX_ARGS]; /* to be freed */
     bool lacks_resource;
 };
@@ -150,6 +151,15 @@ static void *make_guarded(struct player *player, const struct step *step, struct
     return binding->handle;
 }
 
+static bool gets_guards(const struct player_options *options, const struct resource *made)
+{
+    if (!options->guard_bytes || made->storage != made)
+        return false;
+    if (made->type != OBJECT_BUFFER)
+        return resource_is_shared(made) && !options->guards_only_buffers;
+    return !options->unguarded || !g_hash_table_contains(options->unguarded, &made->serial);
+}
+
 static void *make(struct player *player, const struct step *step, struct frame *frame)
 {
     const struct resource *made = step->made;
@@ -158,9 +168,7 @@ static void *make(struct player *player, const struct step *step, struct frame *
         return player_queue(player, made);
     }
     void *handle = NULL;
-    if (player->options.guard_bytes && made->storage == made &&
-        (made->type == OBJECT_BUFFER ||
-         (resource_is_shared(made) && !player->options.guards_only_buffers)))
+    if (gets_guards(&player->options, made))
         handle = make_guarded(player, step, *frame);
     cl_buffer_region region = {player->options.guard_bytes + made->offset, made->size};
     if (step->id == CALL_clCreateSubBuffer && made->storage->type == OBJECT_BUFFER &&
@@ -275,6 +283,7 @@ static bool call_with(struct player *player, const struct step *step, struct fra
         isolated_at_launch(step->launch->name, step->launch->number);
     if (step->ended)
         end(player, step->ended, frame);
+    parents_redirect(player, step, frame->words, frame->origins);
     call_and_bind(player, step, frame);
     return report(player, step, frame->status);
 }

@@ -243,3 +243,31 @@ bool steps_of_run_exist(const struct ocltrace_process *process)
     ocltrace_facts_close(facts);
     return has_work;
 }
+
+static bool makes_images(const struct ocltrace_process *process)
+{
+    struct ocltrace_facts *facts = ocltrace_facts_open(process);
+    bool makes = false;
+    for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++) {
+        const struct ocltrace_function *function = ocltrace_function(facts, kind);
+        makes |= function && g_str_has_prefix(function->name, "clCreateImage");
+    }
+    ocltrace_facts_close(facts);
+    return makes;
+}
+
+GHashTable *steps_of_run_pictured(const struct ocltrace *trace,
+                                  const struct ocltrace_process *process)
+{
+    GHashTable *serials = g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL);
+    if (!makes_images(process))
+        return serials;
+    struct steps *steps = steps_of_run(trace, process, NULL);
+    for (const struct step *step; (step = steps_next(steps));) {
+        const struct resource *made = step->made;
+        if (made && made->type == OBJECT_IMAGE && made->storage && made->storage != made)
+            g_hash_table_add(serials, g_memdup2(&made->storage->serial, sizeof made->serial));
+    }
+    steps_free(steps);
+    return serials;
+}

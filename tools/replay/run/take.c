@@ -52,10 +52,11 @@ static void work(void *context, json_t *result)
     isolated_record(take->path,
                     (const char *[]){settings_table[SETTING_capture].variable, take->launches,
                                      settings_table[SETTING_max_size].variable, "unlimited", NULL});
+    g_autoptr(GHashTable) pictured = steps_of_run_pictured(take->trace, take->process);
     /* A launch that overruns is the one that is wanted. A capture has all of an allocation, so
      * bands around that would be part of it. */
-    struct player *player = player_new(
-        &(struct player_options){take->device, GUARD_BYTES, .guards_only_buffers = true});
+    struct player *player = player_new(&(struct player_options){
+        take->device, GUARD_BYTES, .guards_only_buffers = true, .unguarded = pictured});
     struct steps *steps = steps_of_run(take->trace, take->process, NULL);
     for (const struct step *step; self.open_rules && (step = steps_next(steps));) {
         if (step->launch)
