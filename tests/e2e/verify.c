@@ -77,6 +77,15 @@ TEST(padding_copies_sentinels_and_integers_among_floats_are_no_faults)
     ck_assert_str_eq(jq_text(findings, "kernel=probe/severity"), "warning");
 }
 
+TEST(guard_bands_change_no_copy_and_no_image)
+{
+    record("pictures", "0");
+    json_t *report = jq_parse(spawn_output(VERIFY("--json")));
+    ck_assert_uint_eq(jq_length(report, "findings"), 0);
+    ck_assert_msg(jq_length(report, "unchecked") == 1, "%s", jq_show(report));
+    assert_contains(jq_text(report, "unchecked/0"), "1 buffer without guard bands");
+}
+
 TEST(an_overflow_that_another_kernel_takes_is_a_fault)
 {
     record("overflow", "0");

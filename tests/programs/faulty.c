@@ -176,6 +176,31 @@ static void unread_race(void)
     read_back(out, BYTES);
 }
 
+/* PoCL does none of this with a sub-buffer, which is how a buffer lies between its guard bands. */
+static void pictures(void)
+{
+    set_up();
+    cl_int status;
+    const size_t origin[3] = {0}, inside[3] = {8, 1, 0}, region[3] = {16, 2, 1};
+    const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+    cl_mem out = new_buffer(BYTES, NULL), pixels = new_buffer(BYTES, NULL);
+    cl_mem flat = clCreateImage2D(rig.context, 0, &format, 16, 2, 0, NULL, &status);
+    MUST(status);
+    clCreateImage(rig.context, 0, &format,
+                  &(cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER,
+                                   .image_width = ITEMS,
+                                   .buffer = pixels},
+                  NULL, &status);
+    MUST(status);
+    work(numbers, out, ASSIGN);
+    MUST(clEnqueueCopyBufferToImage(rig.queue, numbers, flat, 64, origin, region, 0, NULL, NULL));
+    MUST(clEnqueueCopyImageToBuffer(rig.queue, flat, out, origin, region, 512, 0, NULL, NULL));
+    MUST(clEnqueueCopyBufferRect(rig.queue, numbers, out, inside, inside, region, 32, 0, 64, 0, 0,
+                                 NULL, NULL));
+    work(out, pixels, COPY);
+    read_back(pixels, BYTES);
+}
+
 static void overflow(void)
 {
     set_up();
@@ -206,8 +231,8 @@ static void healthy(void)
 
 int main(int argc, char **argv)
 {
-    static const struct mode modes[] = {MODE(shifted),     MODE(operation),   MODE(sub_buffer),
-                                        MODE(shared),      MODE(passing_nan), MODE(unwritten),
-                                        MODE(unread_race), MODE(overflow),    MODE(healthy)};
+    static const struct mode modes[] = {
+        MODE(shifted),   MODE(operation),   MODE(sub_buffer), MODE(shared),   MODE(passing_nan),
+        MODE(unwritten), MODE(unread_race), MODE(pictures),   MODE(overflow), MODE(healthy)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -184,7 +184,7 @@ static void run(void *context, json_t *result)
     struct against *self = context;
     self->pass = pass_open(self->job);
     self->players[0] = self->pass.player;
-    self->players[1] = pass_player(self->job->options->against, true);
+    self->players[1] = pass_player(self->job, self->job->options->against, true);
     self->broken = g_ptr_array_new();
     self->skipped_kernels = g_ptr_array_new();
     for (const struct step *step; (step = pass_next(&self->pass));)

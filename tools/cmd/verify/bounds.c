@@ -98,12 +98,30 @@ static const struct region *nearest(const struct pass *pass, const struct resour
     return best;
 }
 
+static void report_stray(const struct pass *pass, const struct resource *storage)
+{
+    const struct region *output = pass_only_output(pass);
+    struct claim claim = {"out-of-bounds", FINDING_FAULT, pass->culprit,
+                          output ? output->name : NULL, .argument = output ? output->argument : 0};
+    journal_add(pass->job, journal_finding(&claim,
+                                           "wrote far outside %s: next to %s#%" G_GUINT64_FORMAT
+                                           ", which it does not take.",
+                                           output ? journal_argument(output->argument, output->name)
+                                                  : "its arguments",
+                                           object_type_words[storage->type], storage->number));
+}
+
 void bounds_blame(const struct pass *pass, const struct resource *storage)
 {
     uint8_t bands[2 * BAND];
     if (read_bands(pass->player, storage, bands))
         return;
     const uint8_t *armed = pattern_of(storage);
+    if (!nearest(pass, storage, false)) {
+        report_stray(pass, storage);
+        arm(pass->player, storage);
+        return;
+    }
     report(pass->job, pass->culprit, nearest(pass, storage, false), -BAND, armed, bands, BAND);
     report(pass->job, pass->culprit, nearest(pass, storage, true), (int64_t)storage->size,
            armed + BAND, bands + BAND, BAND);

@@ -75,12 +75,15 @@ static json_t *sweep(struct inquiry *self)
         return result;
     json_decref(result);
     result = sweep_check(&self->job, plan);
+    plan.looks_afar = has(result, "overrun");
+    if (plan.looks_afar) {
+        json_decref(result);
+        result = sweep_check(&self->job, plan);
+    }
     if (has(result, "overrun"))
-        journal_unchecked(
-            &self->job,
-            "Which kernel wrote next to %s: it was none that takes that memory, so one "
-            "may be writing far outside its own.",
-            output_json_text_at(result, "overrun"));
+        journal_unchecked(&self->job,
+                          "What wrote next to %s: no launch did when the run was repeated.",
+                          output_json_text_at(result, "overrun"));
     return result;
 }
 

@@ -6,11 +6,12 @@
 
 #include <inttypes.h>
 
-struct player *pass_player(const char *device, bool keeps_going)
+struct player *pass_player(const struct job *job, const char *device, bool keeps_going)
 {
-    return player_new(&(struct player_options){device, PASS_GUARD_BYTES, .leaves_unfilled = true,
-                                               .wants_argument_info = true, .is_serial = true,
-                                               .keeps_going = keeps_going});
+    GHashTable *pictured = steps_of_run_pictured(job->trace, job->process);
+    return player_new(&(struct player_options){device, PASS_GUARD_BYTES, .unguarded = pictured,
+                                               .leaves_unfilled = true, .wants_argument_info = true,
+                                               .is_serial = true, .keeps_going = keeps_going});
 }
 
 struct pass pass_open(const struct job *job)
@@ -20,7 +21,7 @@ struct pass pass_open(const struct job *job)
         isolated_fail("cannot open /dev/null");
     *job->where = (struct whereabouts){0};
     return (struct pass){job, steps_of_run(job->trace, job->process, NULL),
-                         pass_player(job->options->device, false),
+                         pass_player(job, job->options->device, false),
                          .regions = g_array_new(FALSE, FALSE, sizeof(struct region))};
 }
 
@@ -113,6 +114,17 @@ const struct resource *pass_made(const struct step *step)
 const struct resource *pass_ending(const struct step *step)
 {
     return as_storage(step->ended);
+}
+
+const struct region *pass_only_output(const struct pass *pass)
+{
+    const struct region *output = NULL;
+    EACH_VAL(const struct region, region, pass->regions) {
+        if (region->is_written && output)
+            return NULL;
+        output = region->is_written ? region : output;
+    }
+    return output;
 }
 
 bool pass_run_alone(const struct pass *pass, struct player *player, const struct step *step)

@@ -34,7 +34,7 @@ struct pass {
 struct pass pass_open(const struct job *job);
 
 /* A player whose memory has guard bands and starts unfilled, and whose commands are in one line. */
-struct player *pass_player(const char *device, bool keeps_going);
+struct player *pass_player(const struct job *job, const char *device, bool keeps_going);
 
 /* For a pass that looks for races, before its first step. */
 void pass_spread_threads(void);
@@ -45,6 +45,9 @@ const struct step *pass_next(struct pass *pass);
 /* The storage that the step has made, or is about to end; or NULL. */
 const struct resource *pass_made(const struct step *step);
 const struct resource *pass_ending(const struct step *step);
+
+/* Of the latest launch, or NULL if it may write none or several. */
+const struct region *pass_only_output(const struct pass *pass);
 
 /* Runs a launch alone, so that a crash can be laid to it. Returns whether the driver took it. */
 bool pass_run_alone(const struct pass *pass, struct player *player, const struct step *step);

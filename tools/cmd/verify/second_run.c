@@ -25,15 +25,6 @@ static bool is_worth_repeating(const struct second_run *self)
            written <= MOST_REPEATED_BYTES && !(self->pass.signature->traits & TRAIT_ATOMICS);
 }
 
-static bool are_equal(const snapshot *one, const snapshot *other)
-{
-    for (size_t i = 0; i < one->count; i++)
-        if (one->at[i].first &&
-            memcmp(one->at[i].first, other->at[i].first, one->at[i].region->size) != 0)
-            return false;
-    return true;
-}
-
 static void repeat_launch(struct second_run *self, const struct step *step)
 {
     const struct pass *pass = &self->pass;
@@ -47,7 +38,7 @@ static void repeat_launch(struct second_run *self, const struct step *step)
         snapshot_restore(before);
         player_run(pass->player, step);
         g_autoptr(snapshot) again = snapshot_take(pass, players);
-        self->varying = are_equal(first, again) ? NULL : step->launch->name;
+        self->varying = snapshot_equals(first, again) ? NULL : step->launch->name;
         spent_us = g_get_monotonic_time() - began_us;
     }
     self->spare_us -= spent_us;

@@ -58,6 +58,18 @@ bool snapshot_differs(const snapshot *self)
     return false;
 }
 
+bool snapshot_equals(const snapshot *one, const snapshot *other)
+{
+    for (size_t i = 0; i < one->count; i++) {
+        const struct copy *a = &one->at[i], *b = &other->at[i];
+        if (a->first && b->first &&
+            (memcmp(a->first, b->first, a->region->size) != 0 ||
+             memcmp(a->second, b->second, a->region->size) != 0))
+            return false;
+    }
+    return true;
+}
+
 static void put(struct player *player, const struct region *region, const uint8_t *bytes)
 {
     player_write(player, region->memory, (int64_t)region->offset, region->size, bytes);

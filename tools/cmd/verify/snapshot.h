@@ -26,6 +26,9 @@ void snapshot_complete(snapshot *self);
 
 bool snapshot_differs(const snapshot *self);
 
+/* For two of the same launch. */
+bool snapshot_equals(const snapshot *one, const snapshot *other);
+
 /* Gives each player its own again. */
 void snapshot_restore(const snapshot *self);
 

@@ -78,17 +78,6 @@ static bool is_watched(struct sweep *self, const struct resource *storage)
     return self->plan.is_wary || (live && live->use.is_overrun);
 }
 
-static void note_only_output(const struct pass *pass)
-{
-    struct whereabouts *where = pass->job->where;
-    size_t outputs = 0;
-    EACH_VAL(const struct region, region, pass->regions) {
-        outputs += region->is_written;
-        where->argument = region->is_written ? region->argument : where->argument;
-    }
-    where->has_argument = outputs == 1;
-}
-
 static void take_launch(struct sweep *self, const struct step *step)
 {
     const struct pass *pass = &self->pass;
@@ -100,10 +89,18 @@ static void take_launch(struct sweep *self, const struct step *step)
             bounds_are_whole(pass->player, region->memory->storage))
             g_ptr_array_add(watched, region->memory->storage);
 
+    for (guint i = 0; watched && self->plan.looks_afar && i < self->live->len; i++) {
+        const struct live *live = self->live->pdata[i];
+        if (live && live->use.is_overrun)
+            g_ptr_array_add(watched, (void *)live->storage);
+    }
+
     GPtrArray *margins = bounds_before(pass, self->batch);
     if (self->plan.is_wary) {
         batch_finish(self->batch);
-        note_only_output(pass);
+        const struct region *output = pass_only_output(pass);
+        self->job->where->has_argument = output;
+        self->job->where->argument = output ? output->argument : 0;
         pass_run_alone(pass, pass->player, step);
     } else {
         player_run(pass->player, step);
@@ -156,8 +153,10 @@ static void tell_limits(const struct sweep *self, const struct steps_account *ac
                           "%s. If they hold floats, add --as float.",
                           words_join(self->untyped));
     if (self->unguarded)
-        journal_unchecked(job, "Writes around %s that could not be given guard bands.",
-                          words_count(self->unguarded, "buffer"));
+        journal_unchecked(
+            job,
+            "Writes around %s without guard bands: there was no room, or an image is made on it.",
+            words_count(self->unguarded, "buffer"));
     if (self->pointer_launches)
         journal_unchecked(job, "Memory that %s may reach only through stored pointers.",
                           words_launches(self->pointer_launches));

@@ -5,8 +5,9 @@
 
 struct sweep_plan {
     uint64_t exact_until; /* no launch up to this one is passed over in the search for NaNs */
-    bool blames;  /* it looks at the guard bands that were hit after each of their launches */
-    bool is_wary; /* it runs each launch alone, and looks at all of its guard bands */
+    bool blames;     /* it looks at the guard bands that were hit after each of their launches */
+    bool looks_afar; /* and after every other launch too */
+    bool is_wary;    /* it runs each launch alone, and looks at all of its guard bands */
 };
 
 /* Looks for overruns and NaNs, with unwritten memory as zeros, and fills the job's ledger and

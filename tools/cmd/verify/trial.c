@@ -75,11 +75,16 @@ struct difference trial_difference(const struct trial *self)
     return difference_of(self->before, self->after);
 }
 
-static struct difference run_both(const struct trial *self, const snapshot *before)
+static snapshot *run_again(const struct trial *self)
 {
     pass_run_alone(self->pass, self->before->players[0], self->step);
     pass_run_alone(self->pass, self->before->players[1], self->step);
-    g_autoptr(snapshot) after = snapshot_take(self->pass, self->before->players);
+    return snapshot_take(self->pass, self->before->players);
+}
+
+static struct difference run_both(const struct trial *self, const snapshot *before)
+{
+    g_autoptr(snapshot) after = run_again(self);
     return difference_of(before, after);
 }
 
@@ -118,6 +123,18 @@ enum variation trial_with_own_input(const struct trial *self, unsigned runs)
     }
     put_back(self);
     return least;
+}
+
+bool trial_is_steady(const struct trial *self, unsigned runs)
+{
+    bool is_steady = true;
+    for (unsigned i = 0; i < runs && is_steady; i++) {
+        rewind_memory(self, false);
+        g_autoptr(snapshot) after = run_again(self);
+        is_steady = snapshot_equals(after, self->after);
+    }
+    put_back(self);
+    return is_steady;
 }
 
 /* Runs with the same input, but for the poison in the elements of one region below `end`. */

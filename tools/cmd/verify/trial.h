@@ -28,6 +28,9 @@ struct difference trial_difference(const struct trial *self);
 struct difference trial_with_same_input(const struct trial *self, unsigned runs);
 enum variation trial_with_own_input(const struct trial *self, unsigned runs);
 
+/* Likewise. Whether each player gives its own output again. */
+bool trial_is_steady(const struct trial *self, unsigned runs);
+
 /* Likewise. Finds the first unwritten byte that changes the output by more than `noise`. */
 bool trial_find_unwritten(const struct trial *self, enum variation noise,
                           const struct region **region, size_t *at);

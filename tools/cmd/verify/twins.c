@@ -25,15 +25,16 @@ struct twins {
     uint64_t reached, first_suspect, last_suspect;
 };
 
-static const char *explain(const struct twins *self, const struct difference *difference,
-                           enum finding_severity *severity)
+static const char *explain(const struct twins *self, const struct trial *trial,
+                           const struct difference *difference, enum finding_severity *severity)
 {
     const struct region *region = difference->region;
     unsigned traits = self->pass.signature->traits;
     *severity = FINDING_WARNING;
-    if (resource_is_shared(region->memory) && region->type->form != ELEMENT_FLOAT &&
-        (!region->is_typed || region->type->size == sizeof(void *)))
-        return "It may only be storing addresses.";
+    bool may_be_address = !region->is_typed || (region->type->form != ELEMENT_FLOAT &&
+                                                region->type->size == sizeof(void *));
+    if (may_be_address && snapshot_differs(trial->after) && trial_is_steady(trial, TRIALS))
+        return "It is the same as long as memory lies in the same place, so it may be an address.";
     if (!(traits & (TRAIT_ATOMICS | TRAIT_NO_SOURCE))) {
         *severity = FINDING_FAULT;
         return "It uses no atomics, so look for a data race, a missing barrier, or local or "
@@ -52,7 +53,7 @@ static const char *explain(const struct twins *self, const struct difference *di
     return "The values differ by more than order or rounding, so look for a data race.";
 }
 
-static void report_noise(struct twins *self, struct habit *habit,
+static void report_noise(struct twins *self, struct habit *habit, const struct trial *trial,
                          const struct difference *difference)
 {
     if (difference->variation <= habit->noise)
@@ -60,7 +61,7 @@ static void report_noise(struct twins *self, struct habit *habit,
     habit->noise = difference->variation;
     self->varies = true;
     enum finding_severity severity;
-    const char *cause = explain(self, difference, &severity);
+    const char *cause = explain(self, trial, difference, &severity);
     struct claim claim = pass_claim("nondeterministic", severity, self->pass.culprit,
                                     difference->region, (int64_t)difference->at);
     journal_add(self->job,
@@ -80,13 +81,13 @@ static bool is_dependent(struct twins *self, struct habit *habit, const struct t
         return false;
     snapshot_complete(trial->before);
     if (!snapshot_differs(trial->before)) {
-        report_noise(self, habit, difference);
+        report_noise(self, habit, trial, difference);
         return false;
     }
     if (habit->dependent >= TRIALS && !habit->noise)
         return true;
     struct difference noise = trial_with_same_input(trial, TRIALS);
-    report_noise(self, habit, &noise);
+    report_noise(self, habit, trial, &noise);
     /* One kind of reordering is easily taken for another. */
     enum variation bar = habit->noise > VARIATION_ROUNDING
                              ? MAX(habit->noise, VARIATION_PARTLY_ORDER)
@@ -96,7 +97,7 @@ static bool is_dependent(struct twins *self, struct habit *habit, const struct t
         return true;
     }
     if (!habit->noise)
-        report_noise(self, habit, difference);
+        report_noise(self, habit, trial, difference);
     return false;
 }
 
@@ -191,7 +192,7 @@ static void take_launch(struct twins *self, const struct step *step)
     } else if (plan->repeated && !habit->noise &&
                (!*plan->repeated || g_str_equal(plan->repeated, step->launch->name))) {
         difference = trial_with_same_input(&trial, REPEATS);
-        report_noise(self, habit, &difference);
+        report_noise(self, habit, &trial, &difference);
     }
 }
 
@@ -230,7 +231,7 @@ static void run(void *context, json_t *result)
     pass_spread_threads();
     self->pass = pass_open(self->job);
     self->players[0] = self->pass.player;
-    self->players[1] = pass_player(self->job->options->device, false);
+    self->players[1] = pass_player(self->job, self->job->options->device, false);
     self->habits = g_hash_table_new(NULL, NULL);
     self->result = result;
     uint64_t launches = 0;
