@@ -231,7 +231,7 @@ TEST(a_processor_is_not_taken_to_have_idle_lanes)
     json_t *unsure = jq_get(findings_with_status(0, "--all"), "id=work-group-size");
     ck_assert_int_eq(jq_int(unsure, "cost_ns"), 0);
 
-    use_fake_driver("type cpu\ncompute_units 1\nkernel_time 150us");
+    use_fake_driver("type cpu\ncompute_units 1\nkernel_time 80us");
     unlink("t.oclt");
     record("work_groups", "1", NULL);
     ck_assert_int_gt(jq_int(findings_with_status(0, "--all"), "id=work-group-size/cost_ns"), 0);
@@ -267,6 +267,44 @@ TEST(a_release_that_nothing_replaces_is_no_waste)
     ck_assert_ptr_nonnull(jq_find(findings, "id=created-in-loop"));
     ck_assert_int_lt(jq_sum(OCLTRACE_JSON("check", "--all", "t.oclt"), "findings", "cost_ns"),
                      500000000);
+}
+
+static json_int_t cost_of(const char *id, const char *script, const char *mode, const char *number)
+{
+    use_fake_driver(script);
+    assert_status(record(mode, number, NULL), 0);
+    return jq_int(findings_with_status(0, "--all"), "id=%s/cost_ns", id);
+}
+
+/* The host's 2 ms could hide the kernel's 1 ms, so the whole wait is waste. */
+TEST(a_wait_costs_the_overlap_that_it_prevents)
+{
+    const char *script = "kernel_time 1ms\ndelay clEnqueueNDRangeKernel 2ms";
+    ck_assert_int_ge(cost_of("wait-per-launch", script, "waits", "1"), 150000000);
+}
+
+static json_int_t time_in(const char *function)
+{
+    return jq_int(OCLTRACE_JSON("summary", "t.oclt"), "calls/name=%s/total_ns", function);
+}
+
+TEST(a_small_read_is_not_charged_with_the_kernel_before_it)
+{
+    json_int_t cost = cost_of("tiny-transfers", "kernel_time 3ms", "busy", "0");
+    ck_assert_int_lt(cost, time_in("clEnqueueReadBuffer") - 300000000);
+}
+
+TEST(objects_that_are_made_while_a_kernel_runs_cost_little)
+{
+    json_int_t cost =
+        cost_of("created-in-loop", "kernel_time 4ms\ndelay clCreateBuffer 2ms", "busy", "1");
+    ck_assert_int_lt(cost, time_in("clCreateBuffer") - 200000000);
+}
+
+TEST(small_writes_that_do_not_block_cost_their_time_in_the_queue)
+{
+    ck_assert_int_ge(cost_of("tiny-transfers", "transfer_time 500us", "small_writes", "2"),
+                     90000000);
 }
 
 TEST(waste_is_ranked_by_cost)

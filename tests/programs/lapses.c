@@ -21,11 +21,6 @@ static cl_int launch_sized(size_t global, size_t local)
                                   NULL, NULL);
 }
 
-static void write_bytes(cl_mem buffer, size_t offset, size_t size)
-{
-    MUST(clEnqueueWriteBuffer(rig.queue, buffer, CL_TRUE, offset, size, host, 0, NULL, NULL));
-}
-
 static void well_written(void)
 {
     rig_work(ROUNDS);
@@ -195,12 +190,13 @@ static void waits(void)
     }
 }
 
-/* With 0, a launch needs each one. */
+/* With 0, a launch needs each one. With 2, they do not block. */
 static void small_writes(void)
 {
     cl_mem buffer = new_buffer(sizeof host);
     for (size_t i = 0; i < ROUNDS; i++) {
-        write_bytes(buffer, 16 * i, 16);
+        MUST(clEnqueueWriteBuffer(rig.queue, buffer, mode_number != 2, 16 * i, 16, host, 0, NULL,
+                                  NULL));
         if (!mode_number)
             MUST(launch_sized(1, 1));
     }
@@ -221,6 +217,19 @@ static void many_objects(void)
             MUST(clReleaseMemObject(buffers[j]));
         }
     }
+}
+
+/* Keeps the device busy. With 0, two small reads follow each launch; with 1, a buffer is made. */
+static void busy(void)
+{
+    for (int i = 0; i < ROUNDS; i++) {
+        MUST(launch_sized(1, 1));
+        if (mode_number)
+            MUST(clReleaseMemObject(new_buffer(4096)));
+        for (cl_bool blocks = 0; !mode_number && blocks <= 1; blocks++)
+            MUST(clEnqueueReadBuffer(rig.queue, rig.counter, blocks, 0, 4, host, 0, NULL, NULL));
+    }
+    MUST(clFinish(rig.queue));
 }
 
 /* The number is the local size. */
@@ -276,6 +285,7 @@ int main(int argc, char **argv)
         MODE(waits),
         MODE(small_writes),
         MODE(many_objects),
+        MODE(busy),
         MODE(work_groups),
         MODE(messages),
     };

@@ -61,5 +61,5 @@ static void describe(struct report *report, const struct occurrence *seen)
                     size);
 }
 
-RULE(.id = "created-in-loop", .state_size = sizeof(struct turnover), .created = created,
-     .released = released, .describe = describe)
+RULE(.id = "created-in-loop", .hides_behind_kernels = true, .state_size = sizeof(struct turnover),
+     .created = created, .released = released, .describe = describe)

@@ -6,7 +6,34 @@ enum { TINY_BYTES = 4096, FEWEST = 100 };
 
 struct burst {
     bool has_begun[DIRECTION_COUNT];
+    uint64_t launches; /* since the thread last waited */
+    struct {
+        uint64_t id;
+        int64_t end_ns;
+        enum work_direction direction;
+    } timed; /* the last tiny transfer that had times */
 };
+
+/* Transfers that also waited for kernels, as one large transfer would have. */
+struct behind {
+    uint64_t ns, launches;
+};
+
+struct process_state {
+    GHashTable *behind; /* by occurrence */
+    double kernels, kernels_ns;
+};
+
+static void begin(struct inspection *in)
+{
+    ((struct process_state *)in->state)->behind = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+static void take_call(struct inspection *in, const struct ocltrace_event *event)
+{
+    if (event->call.function->action == ACTION_WAIT)
+        ((struct burst *)rule_thread(in, event->thread->number))->launches = 0;
+}
 
 static bool is_tiny(const struct work *work)
 {
@@ -15,20 +42,79 @@ static bool is_tiny(const struct work *work)
             work->direction == DIRECTION_ON_DEVICE || work->direction == DIRECTION_MAP);
 }
 
+static uint64_t call_ns(const struct work *work)
+{
+    return (uint64_t)(work->call_end_ns - work->call_start_ns);
+}
+
+static struct occurrence *count(struct inspection *in, const struct work *work, uint64_t times)
+{
+    struct occurrence_key key = {.subject = rule_function_name(in, work->function)};
+    return rule_count_many(in, key, work->stack, work->call_start_ns, times);
+}
+
+static void charge(struct inspection *in, const struct work *work, uint64_t launches)
+{
+    struct occurrence *seen = count(in, work, 1);
+    seen->bytes += work->bytes;
+    if (!work->blocking || !launches) {
+        seen->cost_ns += call_ns(work);
+        return;
+    }
+    GHashTable *all = ((struct process_state *)in->state)->behind;
+    struct behind *behind = g_hash_table_lookup(all, seen);
+    if (!behind)
+        g_hash_table_insert(all, seen, behind = g_new0(struct behind, 1));
+    behind->ns += call_ns(work);
+    behind->launches += launches;
+}
+
 static void enqueued(struct inspection *in, const struct work *work)
 {
     struct burst *burst = rule_thread(in, work->thread);
     if (work_launch_count(work))
-        *burst = (struct burst){0};
-    if (!is_tiny(work))
-        return;
-    if (burst->has_begun[work->direction]) {
-        struct occurrence_key key = {.subject = rule_function_name(in, work->function)};
-        struct occurrence *seen = rule_count(in, key, work->stack, work->call_start_ns);
-        seen->bytes += work->bytes;
-        seen->cost_ns += (uint64_t)(work->call_end_ns - work->call_start_ns);
+        *burst = (struct burst){.launches = burst->launches + 1, .timed = burst->timed};
+    if (is_tiny(work) && burst->has_begun[work->direction])
+        charge(in, work, burst->launches);
+    burst->has_begun[work->direction] |= is_tiny(work);
+    if (work->blocking)
+        burst->launches = 0;
+}
+
+/* One that does not block may hold up its queue for longer than its call took. */
+static void finished(struct inspection *in, const struct work *work)
+{
+    struct process_state *process = in->state;
+    if (work->outcome == WORK_TIMED && work_launch_count(work)) {
+        process->kernels += (double)MAX(work->period, 1);
+        process->kernels_ns += (double)MAX(work->period, 1) * (double)work->duration_ns;
     }
-    burst->has_begun[work->direction] = true;
+    if (work->outcome != WORK_TIMED || !is_tiny(work))
+        return;
+    struct burst *burst = rule_thread(in, work->thread);
+    int64_t since_ns = MAX(burst->timed.end_ns, work->call_start_ns);
+    if (!work->blocking && !work->group && work->id == burst->timed.id + 1 &&
+        work->direction == burst->timed.direction &&
+        work->end_ns - since_ns > (int64_t)call_ns(work))
+        count(in, work, 0)->cost_ns += (uint64_t)(work->end_ns - since_ns) - call_ns(work);
+    burst->timed.id = work->id;
+    burst->timed.end_ns = work->end_ns;
+    burst->timed.direction = work->direction;
+}
+
+static void end(struct inspection *in)
+{
+    struct process_state *process = in->state;
+    GHashTableIter each;
+    void *seen, *value;
+    for (g_hash_table_iter_init(&each, process->behind);
+         process->kernels > 0 && g_hash_table_iter_next(&each, &seen, &value);) {
+        const struct behind *behind = value;
+        double kernels_ns = (double)behind->launches * process->kernels_ns / process->kernels;
+        if (kernels_ns < (double)behind->ns)
+            ((struct occurrence *)seen)->cost_ns += behind->ns - (uint64_t)kernels_ns;
+    }
+    g_hash_table_unref(process->behind);
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
@@ -44,4 +130,5 @@ static void describe(struct report *report, const struct occurrence *seen)
 }
 
 RULE(.id = "tiny-transfers", .thread_size = sizeof(struct burst), .enqueued = enqueued,
-     .describe = describe)
+     .finished = finished, .state_size = sizeof(struct process_state), .begin = begin,
+     .call = take_call, .end = end, .hides_behind_kernels = true, .describe = describe)

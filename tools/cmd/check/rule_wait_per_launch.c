@@ -1,5 +1,5 @@
-/* One launch, a wait, and then another launch with no result read in between. The cost of such a
- * round is how much longer than its kernel it took, since that time could have overlapped. */
+/* One launch, a wait, and then another launch with no result read in between. Without the wait,
+ * such a round would last as long as its kernel or as the host's part, whichever is longer. */
 #include "cmd/check/rule.h"
 #include "common/model/histogram.h"
 
@@ -9,7 +9,9 @@ struct round {
     unsigned launches; /* since the last wait or read */
     uint64_t command, kernel_ns;
     int64_t launched_ns, waited_ns;
+    uint64_t wait_ns;
     bool is_timed;
+    bool blocks;      /* in an upload too, which would then do the waiting */
     const char *wait; /* the function, once the thread has waited for its one launch */
     uint64_t stack;
 };
@@ -33,12 +35,13 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
     if (round->launches == 1) {
         round->wait = rule_function_name(in, call->function);
         round->waited_ns = call->end_ns;
+        round->wait_ns = rule_call_ns(call);
         round->stack = call->stack;
     }
     round->launches = 0;
 }
 
-static void count_round(struct inspection *in, const struct round *round)
+static void count_round(struct inspection *in, const struct round *round, int64_t next_ns)
 {
     struct occurrence *seen = rule_count(in, (struct occurrence_key){.subject = round->wait},
                                          round->stack, round->waited_ns);
@@ -48,9 +51,11 @@ static void count_round(struct inspection *in, const struct round *round)
         g_hash_table_insert(in->state, seen, delays);
     }
     delays->rounds++;
-    uint64_t round_ns = (uint64_t)(round->waited_ns - round->launched_ns);
+    uint64_t round_ns =
+        (uint64_t)((round->blocks ? round->waited_ns : next_ns) - round->launched_ns);
     if (round->is_timed)
-        histogram_add(&delays->histogram, round_ns - MIN(round->kernel_ns, round_ns), 1);
+        histogram_add(&delays->histogram,
+                      MIN(round_ns - MIN(round->kernel_ns, round_ns), round->wait_ns), 1);
 }
 
 static void enqueued(struct inspection *in, const struct work *work)
@@ -58,10 +63,12 @@ static void enqueued(struct inspection *in, const struct work *work)
     struct round *round = rule_thread(in, work->thread);
     if (work->kind == WORK_KERNEL) {
         if (round->wait)
-            count_round(in, round);
+            count_round(in, round, work->call_end_ns);
         *round = (struct round){round->launches + 1, work->id, .launched_ns = work->call_end_ns};
     } else if (work->direction == DIRECTION_TO_HOST || work->direction == DIRECTION_MAP) {
         *round = (struct round){.launches = work->blocking ? 0 : 2};
+    } else {
+        round->blocks |= work->blocking;
     }
 }
 

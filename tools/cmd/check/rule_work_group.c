@@ -9,19 +9,21 @@
 enum {
     LEAST_GROUPS_A_UNIT = 64, /* fewer may all run at once, however they are grouped */
     NARROWEST_VECTOR = 8,
-    SHORT_GROUP_NS = 25,
+    SHORT_ITEM_NS = 12,
     INTEL_SHORT_GROUP_NS = 250,
 };
 
 /* A processor has lanes only where its compiler turns work-items into vectors, which no query
  * tells. But a work-group that takes little longer than an empty one is sure to be too small. */
-static bool would_pay(const struct work *work, uint64_t groups_a_unit)
+static bool would_pay(const struct work *work, uint64_t group, uint64_t groups_a_unit)
 {
     const struct device *device = work->device;
     if (!(device->type & CL_DEVICE_TYPE_CPU))
         return true;
-    bool is_intel = device->platform && g_str_equal(device->platform->name, "Intel(R) OpenCL");
-    return work->duration_ns / groups_a_unit <= (is_intel ? INTEL_SHORT_GROUP_NS : SHORT_GROUP_NS);
+    uint64_t group_ns = work->duration_ns / groups_a_unit;
+    if (device->platform && g_str_equal(device->platform->name, "Intel(R) OpenCL"))
+        return group_ns <= INTEL_SHORT_GROUP_NS;
+    return group == 1 && group_ns <= SHORT_ITEM_NS;
 }
 
 static void suggest(struct inspection *in, struct occurrence *seen, const struct work *work,
@@ -58,8 +60,9 @@ static void finished(struct inspection *in, const struct work *work)
     struct occurrence *seen = rule_count(in, key, work->stack, work->call_start_ns);
     if (seen->is_new)
         suggest(in, seen, work, use);
+    seen->excused += work->outcome == WORK_TIMED ? MAX(work->period, 1) : 0;
     double idle_share = 1 - (double)launch.group / (double)use->preferred_multiple;
-    if (work->outcome == WORK_TIMED && would_pay(work, groups_a_unit))
+    if (work->outcome == WORK_TIMED && would_pay(work, launch.group, groups_a_unit))
         seen->cost_ns += (uint64_t)((double)work->duration_ns * idle_share) * MAX(work->period, 1);
 }
 
@@ -69,11 +72,16 @@ static void describe(struct report *report, const struct occurrence *seen)
         "%s ran %s in work-groups of %s where the device prefers a multiple of %s",
         seen->key.subject, rule_times(seen->count), words_count(seen->key.numbers[0], "item"),
         units_count(seen->key.numbers[1]).text);
+    /* `excused` holds how many launches the timed ones stand for, which is right only on average.
+     */
+    struct occurrence whole = *seen;
+    whole.cost_ns = (uint64_t)MIN(
+        (double)seen->cost_ns * (double)seen->count / (double)MAX(seen->excused, 1), 0x1p62);
     if (!seen->cost_ns)
         rule_find_harmless(report, seen, "%s. The trace cannot tell whether that cost anything.",
                            what);
     else
-        rule_find_waste(report, seen, seen->advice, "%s", what);
+        rule_find_waste(report, &whole, seen->advice, "%s", what);
 }
 
 RULE(.id = "work-group-size", .finished = finished, .describe = describe)
