@@ -8,7 +8,10 @@
 #include "replay/isolated.h"
 #include "values/variation.h"
 
-enum { FEW_IN = 32 };
+#include <float.h>
+#include <math.h>
+
+enum { FEW_IN = 32, CANCELLED_STEPS = 16 };
 
 struct against {
     const struct job *job;
@@ -77,9 +80,36 @@ static bool may_be_reordered(const struct against *self, const snapshot *after)
     return false;
 }
 
+/* Sentinels such as FLT_MAX are never terms of a sum. */
+static double largest_term(snapshot *all)
+{
+    double largest = 0;
+    snapshot_complete(all);
+    EACH_COPY(copy, all)
+    {
+        const struct element_type *type = copy->region->type;
+        for (size_t at = 0; type->form == ELEMENT_FLOAT && at + type->size <= copy->region->size;
+             at += type->size) {
+            double magnitude = fabs(elements_value(type, copy->first + at));
+            largest = magnitude < 1e18 ? MAX(largest, magnitude) : largest;
+        }
+    }
+    return largest;
+}
+
+/* Where large terms cancel, as in an FFT, their rounding is all that is left. It then shows in many
+ * elements, and is too large only in some. */
+static bool may_have_cancelled(snapshot *after, const struct comparison *comparison)
+{
+    double step = comparison->type->size == sizeof(double) ? DBL_EPSILON : FLT_EPSILON;
+    return comparison->type->form == ELEMENT_FLOAT && !comparison->not_finite &&
+           comparison->inexact >= 2 * comparison->wrong &&
+           comparison->largest_absolute <= CANCELLED_STEPS * step * largest_term(after);
+}
+
 /* A sentence on what may explain the difference, or "". */
-static const char *excuse_of(const struct against *self, const snapshot *after,
-                             const struct copy *copy, uint64_t wrong)
+static const char *excuse_of(const struct against *self, snapshot *after, const struct copy *copy,
+                             const struct comparison *comparison)
 {
     const struct element_type *type = copy->region->type;
     unsigned traits = self->pass.signature->traits;
@@ -89,21 +119,23 @@ static const char *excuse_of(const struct against *self, const snapshot *after,
         return " The rounding of floats may explain it.";
     if ((traits & TRAIT_FAST_MATH) && may_be_rounding(self, copy, COMPARISON_COARSE))
         return " It uses fast or native functions, whose accuracy may explain it.";
+    if (may_have_cancelled(after, comparison))
+        return " That is within the rounding of the largest values that it takes.";
     if (may_be_reordered(self, after))
         return " The order in which atomics run may explain it.";
     if (makes_integers && !(traits & TRAIT_NO_SOURCE) && type->size >= sizeof(cl_int) &&
-        wrong * FEW_IN <= copy->region->size / type->size)
+        comparison->wrong * FEW_IN <= copy->region->size / type->size)
         return " Floats that lie on a threshold may explain so few.";
     return "";
 }
 
-static void judge(const struct against *self, const snapshot *after, const struct copy *copy)
+static void judge(const struct against *self, snapshot *after, const struct copy *copy)
 {
     const struct region *region = copy->region;
     struct comparison comparison = compare_as(self, copy, region->type, 0);
     if (!comparison.wrong)
         return;
-    const char *excuse = excuse_of(self, after, copy, comparison.wrong);
+    const char *excuse = excuse_of(self, after, copy, &comparison);
     const struct mismatch *first = comparison.first;
     struct claim claim =
         pass_claim("divergence", *excuse ? FINDING_WARNING : FINDING_FAULT, self->pass.culprit,
@@ -146,7 +178,7 @@ static void take_launch(struct against *self, const struct step *step)
     g_autoptr(snapshot) after = snapshot_take(&self->pass, self->players);
     self->compared += has_run;
     EACH_COPY(copy, after)
-    if (has_run && copy->first != copy->second)
+    if (has_run && copy->region->is_written && copy->first != copy->second)
         judge(self, after, copy);
     snapshot_align(after);
 }
