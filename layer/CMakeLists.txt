@@ -5,7 +5,8 @@ list(FILTER sources EXCLUDE REGEX "/os/old_glibc\\.c$")
 add_library(ocltrace_layer SHARED ${sources})
 target_include_directories(ocltrace_layer PRIVATE .)
 target_link_libraries(ocltrace_layer PRIVATE ocltrace_common strict_warnings old_glibc)
-target_compile_options(ocltrace_layer PRIVATE -pthread -fno-plt)
+# A wide load of words that have just been stored one by one would stall.
+target_compile_options(ocltrace_layer PRIVATE -pthread -fno-plt -fno-tree-slp-vectorize)
 # Drivers keep our callbacks, so the library must never be unloaded. Its references to its own
 # exports must not bind to a loader's, and must all be bound before dlsym is first called.
 # The unwinder is a private copy, because a shared one could shadow a driver's own.

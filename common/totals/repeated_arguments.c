@@ -1,5 +1,7 @@
 #include "common/totals/repeated_arguments.h"
 
+#include "common/format/argument_record.h"
+
 #include <string.h>
 
 enum { ONE_BYTE = 0x80 };
@@ -47,18 +49,15 @@ void repeated_arguments_note(struct repeated_arguments *arguments, struct object
         (uint8_t)index, (uint8_t)value->count, .is_plain = !objects_look_up(objects, word)};
 }
 
-bool repeated_arguments_has(const struct repeated_arguments *arguments, struct objects *objects,
-                            const struct stream *stream)
+/* `at` is a record from its status on. */
+static inline bool changes_nothing(const struct repeated_arguments *arguments,
+                                   struct objects *objects, const struct stream *stream,
+                                   const uint8_t *at, size_t size)
 {
-    const uint8_t *at = stream->body.at;
-    size_t length = cursor_left(&stream->body);
-    if ((stream->head & (RECORD_KIND_MASK | RECORD_DEFINES)) != arguments->kind ||
-        length <= AT_VALUE || at[AT_STATUS] || at[AT_KERNEL] >= HANDLE_SLOTS ||
-        stream->attempts.count)
+    if (at[AT_STATUS] || at[AT_KERNEL] >= HANDLE_SLOTS)
         return false;
     uint64_t kernel = stream->slots[at[AT_KERNEL]];
     const struct repeated_argument *latest = &arguments->latest[place_of(kernel, at[AT_INDEX])];
-    size_t size = length - AT_VALUE;
     if (latest->kernel != kernel || latest->epoch != arguments->epoch ||
         latest->index != at[AT_INDEX] || latest->size != size || at[AT_SIZE] != size ||
         at[AT_COUNT] != POINTEE_COUNT_BASE + size)
@@ -67,4 +66,38 @@ bool repeated_arguments_has(const struct repeated_arguments *arguments, struct o
         return true;
     uint64_t word = word_of(at + AT_VALUE, size);
     return word == latest->word || (latest->is_plain && !objects_look_up(objects, word));
+}
+
+/* Those of a run have one time, so no other thread's record comes between them. */
+static uint64_t skip_run(const struct repeated_arguments *arguments, struct objects *objects,
+                         struct stream *stream)
+{
+    const uint8_t *at = stream->rest.at;
+    uint64_t count = 0;
+    for (; stream->rest.end - at >= RECORD_HEAD_SIZE + RECORD_LONG; count++) {
+        const struct argument_record *record = (const struct argument_record *)at;
+        size_t size = record->size;
+        if (size > 16 || record->head != argument_record_head(arguments->kind, size) ||
+            record->ticks || record->duration ||
+            !changes_nothing(arguments, objects, stream, &record->status, size))
+            break;
+        at = record->value + size;
+    }
+    stream->rest.at = at;
+    return count;
+}
+
+bool repeated_arguments_count(const struct repeated_arguments *arguments, struct objects *objects,
+                              struct stream *stream, struct durations *sums)
+{
+    size_t length = cursor_left(&stream->body);
+    if ((stream->head & (RECORD_KIND_MASK | RECORD_DEFINES)) != arguments->kind ||
+        length <= AT_VALUE || stream->attempts.count ||
+        !changes_nothing(arguments, objects, stream, stream->body.at, length - AT_VALUE))
+        return false;
+    durations_add(sums, stream->duration);
+    uint64_t more = skip_run(arguments, objects, stream);
+    sums->count += more;
+    sums->unmeasured += more;
+    return true;
 }

@@ -27,6 +27,7 @@ struct repeated_arguments {
 void repeated_arguments_note(struct repeated_arguments *arguments, struct objects *objects,
                              const struct ocltrace_call *call, bool is_notable);
 
-/* Whether the stream's next record is a call that changes nothing. */
-bool repeated_arguments_has(const struct repeated_arguments *arguments, struct objects *objects,
-                            const struct stream *stream);
+/* If the stream's next record is a call that changes nothing, counts it and the like ones of its
+ * run. */
+bool repeated_arguments_count(const struct repeated_arguments *arguments, struct objects *objects,
+                              struct stream *stream, struct durations *sums);

@@ -349,12 +349,11 @@ static bool take_record(void *context, struct stream *stream)
 {
     struct totals *totals = context;
     bool is_sound = true;
-    if (repeated_arguments_has(&totals->arguments, totals->objects, stream))
-        durations_add(&totals->calls[totals->arguments.kind], stream->duration);
-    else if (is_recent_query(totals, stream))
-        streams_count_repeats(&totals->streams, stream,
-                              &totals->calls[stream->head & RECORD_KIND_MASK]);
-    else
+    struct durations *sums = &totals->calls[stream->head & RECORD_KIND_MASK];
+    bool is_counted = repeated_arguments_count(&totals->arguments, totals->objects, stream, sums);
+    if (!is_counted && is_recent_query(totals, stream))
+        streams_count_repeats(&totals->streams, stream, sums);
+    else if (!is_counted)
         is_sound = decode_record(totals, stream);
     totals->latest_order = MAX(totals->latest_order, stream->order);
     return is_sound;

@@ -1,6 +1,7 @@
 #include "entry/wrappers.h"
 
 #include "entry/lifetime.h"
+#include "entry/next_argument.h"
 #include "entry/shortcuts.h"
 
 /* The calls of inner loops get steps of their own. That is most of the library's size, so the rest
@@ -13,6 +14,10 @@ SPECIALISED bool is_hot(enum call_id id)
     case CALL_clEnqueueNDRangeKernel:
     case CALL_clEnqueueReadBuffer:
     case CALL_clEnqueueWriteBuffer:
+    case CALL_clEnqueueCopyBuffer:
+    case CALL_clEnqueueFillBuffer:
+    case CALL_clEnqueueMarkerWithWaitList:
+    case CALL_clEnqueueBarrierWithWaitList:
     case CALL_clFlush:
     case CALL_clFinish:
     case CALL_clWaitForEvents:
@@ -24,12 +29,18 @@ SPECIALISED bool is_hot(enum call_id id)
     case CALL_clSetUserEventStatus:
     case CALL_clGetDeviceInfo:
     case CALL_clGetCommandQueueInfo:
+    case CALL_clGetContextInfo:
     case CALL_clRetainContext:
     case CALL_clReleaseContext:
     case CALL_clCreateBuffer:
     case CALL_clRetainMemObject:
     case CALL_clReleaseMemObject:
+    case CALL_clRetainProgram:
+    case CALL_clReleaseProgram:
+    case CALL_clGetProgramInfo:
     case CALL_clCreateKernel:
+    case CALL_clRetainKernel:
+    case CALL_clGetKernelInfo:
     case CALL_clReleaseKernel:
     case CALL_clGetKernelWorkGroupInfo:
     case CALL_clGetMemObjectInfo:
@@ -65,8 +76,14 @@ static struct signature signature_of(enum call_id id)
 #include "common/api/all.def"
 #undef CALL
     };
-    return (struct signature){id, api_functions[id].arg_count, api_functions[id].args, forwards[id],
-                              false};
+    const struct api_function *row = &api_functions[id];
+    return (struct signature){id,        row->class,   row->action, row->arg_count,
+                              row->args, forwards[id], false};
+}
+
+static OUT_OF_LINE void record_by_table(const struct call *call)
+{
+    step_record_any(call, signature_of(call->id));
 }
 
 static void invoke_by_table(struct call *call)
@@ -81,7 +98,7 @@ SPECIALISED uint64_t run_with_hooks(struct signature signature, const uint64_t *
         steps_are_taken_further_out(thread_self, binding) ? NULL : lifetime_thread();
     if (UNLIKELY(!thread))
         return signature.forward(binding->real, words);
-    return steps_run(signature, words, binding, thread, invoke);
+    return steps_run_hooks(signature, words, binding, thread, invoke);
 }
 
 static OUT_OF_LINE uint64_t run_by_table(enum call_id id, const uint64_t *words,
@@ -94,11 +111,16 @@ static OUT_OF_LINE uint64_t run_by_table(enum call_id id, const uint64_t *words,
 #define LAYOUT_ROW(function, type, name, ...) {.layout = API_LAYOUT(function, __VA_ARGS__)},
 #define RESULT_ROW(function, valued, type, ...) LAYOUT_ROW(function, type, , __VA_ARGS__)
 #define WORDS(...) (const uint64_t[]){API_EACH(WRAPPER_WORD, API_COMMA, , __VA_ARGS__) __VA_OPT__(,) 0}
-#define SIGNATURE(name) (struct signature){CALL_##name, name##_arg_count, name##_layouts, forward_##name, true}
+#define SIGNATURE(name) name##_signature()
 
 #define CALL(name, class, action, returns, ...) \
     static const struct api_arg name##_layouts[] = { \
         API_EACH(LAYOUT_ROW, API_NOTHING, name, __VA_ARGS__) API_APPLY(RESULT_ROW, name, API_OPEN returns)}; \
+    \
+    SPECIALISED struct signature name##_signature(void) \
+    { \
+        return (struct signature){CALL_##name, class, action, name##_arg_count, name##_layouts, forward_##name, true}; \
+    } \
     \
     static void invoke_##name(struct call *call) \
     { \
@@ -111,30 +133,62 @@ static OUT_OF_LINE uint64_t run_by_table(enum call_id id, const uint64_t *words,
         return run_with_hooks(SIGNATURE(name), WORDS(__VA_ARGS__), binding, invoke_##name); \
     } \
     \
-    WRAPPER_SIGNATURE(name, returns, __VA_ARGS__) \
+    SPECIALISED uint64_t run_##name(API_EACH(API_PARAMETER, API_COMMA, , __VA_ARGS__) __VA_OPT__(,) \
+                                    const struct binding *binding) \
     { \
         struct thread *thread = thread_self; \
-        uint64_t word = !is_hot(CALL_##name) ? run_by_table(CALL_##name, WORDS(__VA_ARGS__), binding) \
+        return !is_hot(CALL_##name) ? run_by_table(CALL_##name, WORDS(__VA_ARGS__), binding) \
             : shortcuts_launch(SIGNATURE(name), WORDS(__VA_ARGS__), binding, thread) ? CL_SUCCESS \
-            : steps_can_go_direct(SIGNATURE(name), class, WORDS(__VA_ARGS__), thread, binding) || \
-              shortcuts_count(CALL_##name, action, WORDS(__VA_ARGS__), thread, binding) \
-            ? steps_run(SIGNATURE(name), WORDS(__VA_ARGS__), binding, thread, NULL) \
+            : steps_can_go_direct(SIGNATURE(name), WORDS(__VA_ARGS__), thread) || \
+              shortcuts_count(SIGNATURE(name), WORDS(__VA_ARGS__), thread, binding) \
+            ? steps_run_direct(SIGNATURE(name), WORDS(__VA_ARGS__), binding, thread) \
             : hooked_##name(API_ARGUMENTS(__VA_ARGS__) __VA_OPT__(,) binding); \
-        WRAPPER_RETURN(returns, word); \
     }
+#include "common/api/all.def"
+#undef CALL
 /* clang-format on */
 
-#include "common/api/all.def"
-
-static OUT_OF_LINE void record_unusual_argument(struct thread *thread, const uint64_t *words,
-                                                uint64_t start, uint64_t end, cl_int status)
+static OUT_OF_LINE cl_int next_argument_end_slowly(cl_kernel kernel, cl_uint index, size_t size,
+                                                   const void *value, cl_int status)
 {
-    struct call call;
-    memcpy(call.args, words, clSetKernelArg_arg_count * sizeof *words);
-    call.thread = thread;
-    call.start = start;
-    call.end = end;
-    call.status = status;
-    call.result = 0;
-    step_record(&call, SIGNATURE(clSetKernelArg), 0);
+    struct thread *thread = thread_self;
+    if (!thread)
+        return status; /* a callback has forked */
+    struct call call = {.args = {(uintptr_t)kernel, index, size, (uintptr_t)value},
+                        .start = thread->stream.last_ticks,
+                        .status = status,
+                        .thread = thread};
+    call.end = pace_quick_end(&thread->pace, &thread->stream, CALL_clSetKernelArg, call.args[0],
+                              call.start);
+    pace_interrupt_others(&thread->pace);
+    return (cl_int)step_leave_direct(&call, signature_of(CALL_clSetKernelArg));
 }
+
+static OUT_OF_LINE cl_int set_first_argument(cl_kernel kernel, cl_uint index, size_t size,
+                                             const void *value, const struct binding *binding)
+{
+    return (cl_int)run_clSetKernelArg(kernel, index, size, value, binding);
+}
+
+SPECIALISED cl_int set_argument(const uint64_t *words, const struct binding *binding)
+{
+    struct thread *thread = thread_self;
+    cl_kernel kernel = call_as_pointer(words[clSetKernelArg_kernel]);
+    cl_uint index = (cl_uint)words[clSetKernelArg_index];
+    size_t size = (size_t)words[clSetKernelArg_size];
+    const void *value = call_as_pointer(words[clSetKernelArg_value]);
+    return next_argument_is(words, thread)
+               ? next_argument_set(kernel, index, size, value, binding, thread)
+               : set_first_argument(kernel, index, size, value, binding);
+}
+
+/* clang-format off */
+#define CALL(name, class, action, returns, ...) \
+    WRAPPER_SIGNATURE(name, returns, __VA_ARGS__) \
+    { \
+        uint64_t word = CALL_##name == CALL_clSetKernelArg ? (uint32_t)set_argument(WORDS(__VA_ARGS__), binding) \
+            : run_##name(API_ARGUMENTS(__VA_ARGS__) __VA_OPT__(,) binding); \
+        WRAPPER_RETURN(returns, word); \
+    }
+#include "common/api/all.def"
+/* clang-format on */

@@ -32,7 +32,8 @@ static OUT_OF_LINE void write_arguments(struct call *call)
     struct stream *stream = &call->thread->stream;
     size_t counts[API_MAX_ARGS], bytes = (size_t)4 * STREAM_VALUE_BYTES;
     call->status = CL_INVALID_VALUE; /* no pointer has been proved good yet */
-    for (int i = 0; i < (int)function->arg_count; i++) {
+    const int count = (int)function->arg_count;
+    for (int i = 0; i < count; i++) {
         counts[i] = encoder_count(call, i, function->args[i].layout);
         bytes += encoder_bytes(call, i, function->args[i].layout, counts[i]);
     }
@@ -43,7 +44,7 @@ static OUT_OF_LINE void write_arguments(struct call *call)
         return;
     at = stream_put_signed(stream_put_number(at, RECORD_FIRST_CALL + call->id), CL_SUCCESS);
     at = put_value(call, at, 0, function->args[function->arg_count].layout, 0);
-    for (unsigned i = 0; i < function->arg_count; i++)
+    for (int i = 0; i < count; i++)
         at = put_value(call, at, call->args[i], function->args[i].layout, counts[i]);
     if (kernel)
         at = stream_put_number(stream_put_number(at, EXTRA_KERNEL), kernel->id);
@@ -76,5 +77,6 @@ static bool wants(enum call_id id)
            call_has(id, ROLE_BLOCKING) || (call_enqueues(id) && call_has(id, ROLE_KERNEL));
 }
 
-/* The shortcut is for launches on NVIDIA's devices, which need nothing here. */
+/* The shortcuts are for launches on NVIDIA's devices and for releases of objects that the program
+ * is known to hold, which need nothing here. */
 HOOK(entered, .stage = STAGE_PROGRAM, .has_shortcut = true, .wants = wants, .around = around);

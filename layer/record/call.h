@@ -108,13 +108,14 @@ static inline void *call_waited(const struct call *call, size_t index)
                : *at;
 }
 
-/* Programs often pass one variable as both the wait list and the new event. */
-static inline uint64_t call_event_to_be_overwritten(const struct call *call, int list)
+/* Programs often pass one variable as both the wait list and the new event, whose indexes these
+ * are. */
+SPECIALISED uint64_t call_event_to_be_overwritten(const struct call *call, int list, int out)
 {
-    uint64_t count = call->args[list - 1];
-    void *const *event = count ? call_role_pointer(call, ROLE_EVENT) : NULL;
-    bool inside = event && ((uintptr_t)event - call->args[list]) / sizeof *event < count;
-    return inside ? (uintptr_t)*event : 0;
+    uint64_t count = list < 0 || out < 0 ? 0 : call->args[list - 1];
+    void *const *event = count ? call_as_pointer(call->args[out]) : NULL;
+    bool is_inside = event && ((uintptr_t)event - call->args[list]) / sizeof *event < count;
+    return is_inside ? (uintptr_t)*event : 0;
 }
 
 static inline struct loader *call_loader(const struct call *call)

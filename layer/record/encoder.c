@@ -92,6 +92,11 @@ uint8_t *encoder_put_texts(uint8_t *at, const char *const *texts, size_t count, 
     return at;
 }
 
+void encoder_copy(uint8_t *at, const void *data, size_t size)
+{
+    memcpy(at, data, size);
+}
+
 uint8_t *encoder_put_image_desc(uint8_t *at, const cl_image_desc *desc)
 {
     const uint64_t members[IMAGE_DESC_MEMBERS] = {
@@ -101,27 +106,4 @@ uint8_t *encoder_put_image_desc(uint8_t *at, const cl_image_desc *desc)
         (uintptr_t)desc->buffer,
     };
     return encoder_put_numbers(at, members, IMAGE_DESC_MEMBERS, sizeof members[0]);
-}
-
-uint8_t *encoder_put_numbers(uint8_t *at, const void *numbers, size_t count, size_t width)
-{
-    for (size_t i = 0; i < count; i++)
-        at = stream_put_number(at, width == sizeof(uint64_t)
-                                       ? encoder_element(numbers, i, sizeof(uint64_t))
-                                       : encoder_element(numbers, i, sizeof(uint32_t)));
-    return at;
-}
-
-uint8_t *encoder_put_handles(struct stream *stream, uint8_t *at, void *const *handles, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        at = stream_put_handle(stream, at, (uintptr_t)handles[i]);
-    return at;
-}
-
-uint8_t *encoder_put_wait_list(const struct call *call, uint8_t *at, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        at = stream_put_handle(&call->thread->stream, at, (uintptr_t)call_waited(call, i));
-    return at;
 }

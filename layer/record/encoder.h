@@ -18,17 +18,21 @@ size_t encoder_count_color(const void *color);
 bool encoder_cuts_text(const char *text, bool trusted);
 size_t encoder_texts_bytes(const char *const *texts, size_t count, bool trusted);
 uint8_t *encoder_put_texts(uint8_t *at, const char *const *texts, size_t count, bool trusted);
-uint8_t *encoder_put_image_desc(uint8_t *at, const cl_image_desc *desc);
-uint8_t *encoder_put_numbers(uint8_t *at, const void *numbers, size_t count, size_t width);
-uint8_t *encoder_put_handles(struct stream *stream, uint8_t *at, void *const *handles,
-                             size_t count);
-uint8_t *encoder_put_wait_list(const struct call *call, uint8_t *at, size_t count);
+/* memcpy(), which the compiler would replace by a slow instruction where it knows a bound. */
+void encoder_copy(uint8_t *at, const void *data, size_t size);
 
+uint8_t *encoder_put_image_desc(uint8_t *at, const cl_image_desc *desc);
+
+/* `width` is 4 or 8. */
 SPECIALISED uint64_t encoder_element(const void *data, size_t index, size_t width)
 {
-    uint64_t element = 0;
-    memcpy(&element, (const uint8_t *)data + index * width, width);
-    return element;
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    if (width == sizeof wide)
+        memcpy(&wide, (const uint8_t *)data + index * width, sizeof wide);
+    else
+        memcpy(&narrow, (const uint8_t *)data + index * width, sizeof narrow);
+    return wide | narrow;
 }
 
 SPECIALISED uint64_t encoder_items(const struct call *call, struct api_layout layout)
@@ -103,6 +107,16 @@ SPECIALISED uint8_t *encoder_mark_cut(const struct call *call, uint8_t *at, int 
                : at;
 }
 
+/* The most elements that the argument has in nearly all calls. */
+SPECIALISED size_t encoder_usual_count(struct api_layout layout)
+{
+    return layout.shape == SHAPE_TEXTS           ? 0
+           : layout.width == 1                   ? 0x7f - POINTEE_COUNT_BASE
+           : api_wire_of(layout) == WIRE_HANDLES ? 8
+           : layout.shape == SHAPE_FILLED_COUNT  ? 1
+                                                 : MAX_DIMENSIONS;
+}
+
 /* The most that the argument can take in a record. */
 SPECIALISED size_t encoder_bytes(const struct call *call, int index, struct api_layout layout,
                                  size_t count)
@@ -118,13 +132,40 @@ SPECIALISED size_t encoder_bytes(const struct call *call, int index, struct api_
 SPECIALISED uint8_t *encoder_put_bytes(uint8_t *at, const void *data, size_t size)
 {
     /* Nearly all kernel arguments and answers have one of these sizes, which need no call. */
-    if (size == 4)
-        memcpy(at, data, 4);
-    else if (size == 8)
+    if (size == 8)
         memcpy(at, data, 8);
-    else
-        memcpy(at, data, size);
+    else if (size == 4)
+        memcpy(at, data, 4);
+    else if (size == 16)
+        memcpy(at, data, 16);
+    else if (size)
+        encoder_copy(at, data, size);
     return at + size;
+}
+
+SPECIALISED uint8_t *encoder_put_numbers(uint8_t *at, const void *numbers, size_t count,
+                                         size_t width)
+{
+#pragma GCC unroll 1
+    for (size_t i = 0; i < count; i++)
+        at = stream_put_number(at, encoder_element(numbers, i, width));
+    return at;
+}
+
+SPECIALISED uint8_t *encoder_put_handles(struct stream *stream, uint8_t *at, void *const *handles,
+                                         size_t count)
+{
+#pragma GCC unroll 1
+    for (size_t i = 0; i < count; i++)
+        at = stream_put_handle(stream, at, (uintptr_t)handles[i]);
+    return at;
+}
+
+SPECIALISED uint8_t *encoder_put_wait_list(const struct call *call, uint8_t *at, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        at = stream_put_handle(&call->thread->stream, at, (uintptr_t)call_waited(call, i));
+    return at;
 }
 
 SPECIALISED uint8_t *encoder_put_elements(const struct call *call, uint8_t *at, const void *data,
@@ -136,7 +177,7 @@ SPECIALISED uint8_t *encoder_put_elements(const struct call *call, uint8_t *at, 
         return encoder_put_bytes(at, data, count);
     if (wire == WIRE_TEXTS)
         return encoder_put_texts(at, data, count, call->status == CL_SUCCESS);
-    if (layout.role == ROLE_WAIT_LIST && call->overwritten_event)
+    if (layout.role == ROLE_WAIT_LIST && UNLIKELY(call->overwritten_event))
         return encoder_put_wait_list(call, at, count);
     if (wire == WIRE_HANDLES)
         return encoder_put_handles(stream, at, data, count);

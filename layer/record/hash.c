@@ -22,6 +22,19 @@ uint64_t hash_bytes(const void *data, size_t size)
     return hash ? hash : 1;
 }
 
+uint64_t hash_name(const char *name)
+{
+    size_t size = strlen(name);
+    uint64_t hash = size, word = 0;
+    for (; size >= sizeof word; size -= sizeof word, name += sizeof word) {
+        memcpy(&word, name, sizeof word);
+        hash = hash_add(hash, word);
+    }
+    for (word = 0; *name; name++)
+        word = word << 8 | (uint8_t)*name;
+    return hash_add(hash, word);
+}
+
 uint64_t hash_text(const char *text)
 {
     return hash_bytes(text, text ? strlen(text) : 0);

@@ -15,3 +15,6 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t word)
 uint64_t hash_bytes(const void *data, size_t size);
 
 uint64_t hash_text(const char *text);
+
+/* Quicker for a short text, and never stored. */
+uint64_t hash_name(const char *name);

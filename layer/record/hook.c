@@ -17,7 +17,6 @@ extern INTERNAL const struct hook *const end_of_hooks[] __asm__("__stop_ocltrace
 
 _Atomic uint64_t hook_masks[CALL_COUNT];
 uint64_t hook_shortcut_mask, hook_query_masks[1024];
-hook_listener *_Atomic hook_argument_listener;
 static const struct hook *hooks[MOST_HOOKS];
 static unsigned hook_count;
 static uint64_t slow_hooks;
@@ -101,7 +100,7 @@ void hooks_run(struct call *call, void (*invoke)(struct call *))
     call->entered = mask & (slow_hooks | UNDESCRIBED) ? clock_ticks() : 0;
     call->invoke = invoke;
     call->error = *call->thread->error;
-    call->start = call->filled = call->overwritten_event = 0;
+    call->start = call->overwritten_event = 0;
     call->status = CL_SUCCESS;
     call->status_unwritten = call->unrecorded = false;
     call->extras = call->first_extras;

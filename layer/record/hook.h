@@ -74,11 +74,6 @@ static inline uint64_t hook_mask(enum call_id id, int query_index, const uint64_
                : mask & ~hook_query_masks[args[query_index] % COUNT_OF(hook_query_masks)];
 }
 
-/* Hears of each successful call that sets a kernel's argument. Those are most of a program's calls,
- * and this spares them the chain of hooks. */
-typedef void hook_listener(enum call_id id, const uint64_t *args);
-extern INTERNAL hook_listener *_Atomic hook_argument_listener;
-
 void hooks_choose(void);
 void hooks_enter_child(void);
 

@@ -44,10 +44,15 @@ uint8_t *stream_widen(uint8_t *record, uint8_t *end);
 
 SPECIALISED uint8_t *stream_put_number(uint8_t *at, uint64_t value)
 {
-    if (UNLIKELY(value >= 0x80))
+    if (LIKELY(value < 0x80)) {
+        *at = (uint8_t)value;
+        return at + 1;
+    }
+    if (UNLIKELY(value >= 0x4000))
         return stream_put_long_number(at, value);
-    *at = (uint8_t)value;
-    return at + 1;
+    at[0] = (uint8_t)(value | 0x80);
+    at[1] = (uint8_t)(value >> 7);
+    return at + 2;
 }
 
 SPECIALISED uint8_t *stream_put_signed(uint8_t *at, int64_t value)
@@ -69,13 +74,15 @@ SPECIALISED uint8_t *stream_put_handle(struct stream *stream, uint8_t *at, uintp
     return at + 1;
 }
 
-/* Starts a record whose body needs at most `bytes` after its time. NULL means no room. */
-SPECIALISED uint8_t *stream_begin(struct stream *stream, unsigned kind, uint64_t ticks,
-                                  size_t bytes)
+/* Whether the chunk can take a record whose body needs at most `bytes` after its time. */
+SPECIALISED bool stream_has_room(const struct stream *stream, size_t bytes)
 {
-    bytes += STREAM_HEAD_BYTES;
-    if (UNLIKELY((size_t)(stream->limit - stream->cursor) < bytes) && !stream_refill(stream, bytes))
-        return NULL;
+    return (size_t)(stream->limit - stream->cursor) >= STREAM_HEAD_BYTES + bytes;
+}
+
+/* Starts a record for which there is room. */
+SPECIALISED uint8_t *stream_open(struct stream *stream, unsigned kind, uint64_t ticks)
+{
     uint8_t *at = stream->cursor;
     uint64_t elapsed = ticks - stream->last_ticks;
     memcpy(at, &(uint16_t){(uint16_t)kind}, RECORD_HEAD_SIZE);
@@ -90,7 +97,24 @@ SPECIALISED uint8_t *stream_begin(struct stream *stream, unsigned kind, uint64_t
     return at + 1 + is_long;
 }
 
+/* Starts a record whose body needs at most `bytes` after its time. NULL means no room. */
+SPECIALISED uint8_t *stream_begin(struct stream *stream, unsigned kind, uint64_t ticks,
+                                  size_t bytes)
+{
+    if (UNLIKELY(!stream_has_room(stream, bytes)) &&
+        !stream_refill(stream, STREAM_HEAD_BYTES + bytes))
+        return NULL;
+    return stream_open(stream, kind, ticks);
+}
+
 /* The writer copies only `committed` bytes, so a kill never exposes half a record. */
+SPECIALISED void stream_publish(struct stream *stream, uint8_t *end)
+{
+    stream->cursor = end;
+    shared_publish(&stream->chunk->committed, (uint32_t)(end - chunk_content(stream->chunk)));
+}
+
+/* Ends the record that was started. */
 SPECIALISED void stream_commit(struct stream *stream, uint8_t *end)
 {
     uint8_t *record = stream->cursor;
@@ -100,6 +124,5 @@ SPECIALISED void stream_commit(struct stream *stream, uint8_t *end)
         length = RECORD_LONG;
     }
     record[1] |= (uint8_t)(length << (RECORD_LENGTH_SHIFT - 8));
-    stream->cursor = end;
-    shared_publish(&stream->chunk->committed, (uint32_t)(end - chunk_content(stream->chunk)));
+    stream_publish(stream, end);
 }

@@ -1,15 +1,12 @@
 #include "record/thread.h"
 
 #include "os/errno_guard.h"
-#include "os/jiffy.h"
 #include "os/task.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 THREAD_LOCAL struct thread *thread_self;
-
-enum { WARY_CALLS = 256, MEASURE_EVERY = 61, SLOW_CYCLES = 2000 };
 
 static atomic_uint threads;
 
@@ -28,7 +25,6 @@ struct thread *thread_start(void)
     struct thread *thread = calloc(1, sizeof *thread);
     if (thread) {
         thread->error = &errno;
-        thread->wary_calls = WARY_CALLS;
         stream_init(&thread->stream, CHUNK_CALLS, ++threads);
         stream_refill(&thread->stream, 0); /* so that even the first call is named in a crash */
         task_on_thread_end(thread_end, thread);
@@ -36,16 +32,6 @@ struct thread *thread_start(void)
     thread_self = thread;
     errno_guard_end(guard);
     return thread;
-}
-
-uint64_t thread_measure(struct thread *thread, uint64_t start)
-{
-    uint64_t end = clock_cycles();
-    thread->wary_calls =
-        end - start > SLOW_CYCLES ? WARY_CALLS : thread->wary_calls - !!thread->wary_calls;
-    thread->quick_calls = thread->wary_calls || !jiffy_is_found() ? 0 : MEASURE_EVERY;
-    thread->jiffy = *jiffy;
-    return end > start ? end : start + 1; /* 0 stands for a duration that is not known */
 }
 
 void thread_forget(void)

@@ -18,6 +18,7 @@ static void set_large(struct argument *argument, const void *bytes, size_t size)
         memcpy(argument->large, bytes, size);
     argument->kind = argument->large ? ARGUMENT_VALUE : ARGUMENT_UNSET;
     argument->size = size;
+    argument->is_plain = false;
 }
 
 struct arguments *arguments_copy(struct arguments *arguments)
@@ -26,6 +27,8 @@ struct arguments *arguments_copy(struct arguments *arguments)
     mutex_lock(&arguments->lock);
     for (size_t i = 0; copy && i < copy->count; i++) {
         const struct argument *model = &arguments->at[i];
+        if (arguments->stale & arguments_bit(i))
+            continue;
         if (model->large)
             set_large(&copy->at[i], model->large, model->size);
         else
@@ -42,6 +45,14 @@ void arguments_free(struct arguments *arguments)
     free(arguments);
 }
 
+bool arguments_make_stale(struct arguments *arguments)
+{
+    if (!arguments || arguments->count >= ARGUMENTS_BITS)
+        return false;
+    arguments->stale = arguments_bit(arguments->count) - 1;
+    return true;
+}
+
 static bool may_be_address(uint64_t word)
 {
     return word % sizeof(void *) == 0 && word >> 16 && !(word >> 56);
@@ -50,15 +61,16 @@ static bool may_be_address(uint64_t word)
 /* Nothing tells a handle from a number of its size, except that it names a live object. */
 static void classify(struct argument *argument)
 {
-    argument->checked = objects_changes[OBJECT_MEMORY];
-    const struct object *object = objects_find(OBJECT_NONE, call_as_pointer(argument->word));
+    const struct object *object =
+        objects_find_noting(&argument->lookup, OBJECT_NONE, call_as_pointer(argument->word));
     enum object_kind kind = object ? object->kind : OBJECT_NONE;
     argument->kind = kind == OBJECT_MEMORY                                ? ARGUMENT_MEMORY
                      : kind == OBJECT_SAMPLER                             ? ARGUMENT_SAMPLER
                      : kind == OBJECT_QUEUE || kind == OBJECT_ACCELERATOR ? ARGUMENT_UNSUPPORTED
                                                                           : ARGUMENT_VALUE;
     /* It may be a new object at an old one's address, from an extension that we do not know. */
-    argument->serial = object ? object->serial : may_be_address(argument->word) ? clock_ticks() : 0;
+    argument->is_plain = object || !may_be_address(argument->word);
+    argument->serial = object ? object->serial : argument->is_plain ? 0 : clock_ticks();
 }
 
 static void set_value(struct arguments *arguments, struct argument *argument, const void *bytes,
@@ -71,36 +83,40 @@ static void set_value(struct arguments *arguments, struct argument *argument, co
         return;
     }
     argument->size = size;
+    argument->kind = ARGUMENT_VALUE;
+    argument->is_plain = true;
     if (size == sizeof argument->word) {
         memcpy(argument->small, bytes, sizeof argument->word);
         classify(argument);
-        return;
-    }
-    argument->kind = ARGUMENT_VALUE;
-    if (LIKELY(size == sizeof(uint32_t)))
+    } else if (LIKELY(size == sizeof(uint32_t))) {
         memcpy(argument->small, bytes, sizeof(uint32_t));
-    else
+    } else {
         memcpy(argument->small, bytes, size);
+    }
 }
 
-void arguments_change(struct arguments *arguments, enum call_id id, const uint64_t *args)
+void arguments_change(struct arguments *arguments, size_t index, const void *bytes, size_t size)
 {
-    if (UNLIKELY(args[clSetKernelArg_index] >= arguments->count))
+    struct argument *argument = &arguments->at[index];
+    if (LIKELY(bytes))
+        set_value(arguments, argument, bytes, size);
+    else if (argument->large || (argument->kind == ARGUMENT_EMPTY && argument->size == size))
         return;
-    struct argument *argument = &arguments->at[args[clSetKernelArg_index]];
-    uint64_t version = ++arguments->version;
-    if (UNLIKELY(id != CALL_clSetKernelArg)) {
-        argument->size = 0;
-        argument->kind =
-            id == CALL_clSetKernelArgDevicePointerEXT ? ARGUMENT_UNSUPPORTED : ARGUMENT_POINTER;
-        argument->word = (uintptr_t)args[clSetKernelArgSVMPointer_pointer];
-    } else if (LIKELY(args[clSetKernelArg_value])) {
-        set_value(arguments, argument, call_as_pointer(args[clSetKernelArg_value]),
-                  (size_t)args[clSetKernelArg_size]);
-    } else if (!argument->large) {
-        *argument = (struct argument){ARGUMENT_EMPTY, .size = (size_t)args[clSetKernelArg_size]};
-    }
-    argument->version = version;
+    else
+        *argument = (struct argument){.kind = ARGUMENT_EMPTY, .size = size};
+    arguments->changed |= arguments_bit(index);
+}
+
+void arguments_change_pointer(struct arguments *arguments, size_t index, enum call_id id,
+                              uint64_t pointer)
+{
+    struct argument *argument = &arguments->at[index];
+    argument->size = 0;
+    argument->is_plain = false;
+    argument->kind =
+        id == CALL_clSetKernelArgDevicePointerEXT ? ARGUMENT_UNSUPPORTED : ARGUMENT_POINTER;
+    argument->word = (uintptr_t)pointer;
+    arguments->changed |= arguments_bit(index);
 }
 
 static bool update_large(struct argument *argument, struct arguments *model, size_t index)
@@ -135,7 +151,7 @@ bool arguments_is_released(const struct argument *argument)
 {
     if (argument->kind != ARGUMENT_MEMORY && argument->kind != ARGUMENT_SAMPLER)
         return false;
-    if (argument->checked == objects_changes[OBJECT_MEMORY])
+    if (objects_still_holds(&argument->lookup))
         return false;
     const struct object *object = objects_find(OBJECT_NONE, call_as_pointer(argument->word));
     return !object || object->serial != argument->serial;

@@ -406,9 +406,10 @@ uint64_t commands_add(const struct command *command, struct thread *thread)
     return sequence;
 }
 
-bool commands_are_elsewhere(const struct queue *queue)
+bool commands_may_tie(const struct queue *queue)
 {
-    return busy_count > (queue->flight.count ? 1U : 0U);
+    bool is_busy_elsewhere = busy_count > (queue->flight.count ? 1U : 0U);
+    return !queue->in_order || is_busy_elsewhere || events_any_unset();
 }
 
 bool commands_hold(const struct event *event)

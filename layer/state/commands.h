@@ -84,8 +84,8 @@ void commands_poll(struct queue *queue, struct thread *thread, enum poll_manner 
 /* Has the driver tell us when the rest are over, for when the program may make no further call. */
 void commands_watch(struct queue *queue, struct thread *thread);
 
-/* Whether some other queue may have commands in flight. */
-bool commands_are_elsewhere(const struct queue *queue);
+/* Whether a wait list could tie a command to more than what is ahead of it in its queue. */
+bool commands_may_tie(const struct queue *queue);
 
 /* Whether we hold a reference to the event. */
 bool commands_hold(const struct event *event);

@@ -225,7 +225,19 @@ static void set_user_event(struct call *call)
     hook_proceed(call);
 }
 
-static void set_destructor(struct call *call);
+static bool wants_releases(enum call_id id)
+{
+    return destructors_in_use && id == CALL_clReleaseMemObject;
+}
+
+HOOK(destructors, .stage = STAGE_PROGRAM, .wants = wants_releases, .around = release_memory);
+
+static void set_destructor(struct call *call)
+{
+    if (!atomic_exchange(&destructors_in_use, true))
+        hook_widen(&destructors_hook);
+    hook_proceed(call);
+}
 
 static void (*const handlers[CALL_COUNT])(struct call *) = {
     [CALL_clFinish] = finish,
@@ -236,7 +248,6 @@ static void (*const handlers[CALL_COUNT])(struct call *) = {
     [CALL_clSetEventCallback] = set_callback,
     [CALL_clSetUserEventStatus] = set_user_event,
     [CALL_clReleaseCommandQueue] = release_queue,
-    [CALL_clReleaseMemObject] = release_memory,
     [CALL_clSetMemObjectDestructorCallback] = set_destructor,
     [CALL_clSetMemObjectDestructorAPPLE] = set_destructor,
     [CALL_clBuildProgram] = poll_first, /* an event may keep the old kernels attached */
@@ -251,7 +262,7 @@ static void (*const handlers[CALL_COUNT])(struct call *) = {
 
 static bool wants(enum call_id id)
 {
-    return is_following && handlers[id] && (id != CALL_clReleaseMemObject || destructors_in_use);
+    return is_following && handlers[id];
 }
 
 static void around(struct call *call)
@@ -273,13 +284,6 @@ static const cl_uint queries[] = {CL_CONTEXT_REFERENCE_COUNT,
 
 HOOK(completions, .stage = STAGE_PROGRAM, .has_shortcut = true, .wants = wants, .queries = queries,
      .around = around);
-
-static void set_destructor(struct call *call)
-{
-    if (!atomic_exchange(&destructors_in_use, true))
-        hook_widen(&completions_hook);
-    hook_proceed(call);
-}
 
 void completions_follow(void)
 {

@@ -77,8 +77,7 @@ static bool is_barrier(enum call_id id)
 static void find_ties(const struct call *call, struct command *command)
 {
     struct queue *queue = command->queue;
-    if (call_role(call, ROLE_WAIT_LIST) &&
-        (!queue->in_order || commands_are_elsewhere(queue) || events_any_unset()))
+    if (call_role(call, ROLE_WAIT_LIST) && commands_may_tie(queue))
         command->waits = gather_waits(call, queue);
     if (UNLIKELY(call->id == CALL_clEnqueueWaitSemaphoresKHR))
         queue->has_unknown_ties = true;
@@ -149,9 +148,7 @@ static void follow(struct call *call)
         return;
     }
     find_ties(call, command);
-    cl_event *event = call_role_pointer(call, ROLE_EVENT);
-    if (event && *event && (command->entry = events_new(queue, command->mark)))
-        objects_add(objects_use(command->entry), *event);
+    command->entry = events_add(call_role_pointer(call, ROLE_EVENT), queue, command->mark);
 }
 
 static void around(struct call *call)

@@ -28,6 +28,16 @@ struct event *events_new(struct queue *queue, uint64_t mark)
     return event;
 }
 
+struct event *events_add(const cl_event *given, struct queue *queue, uint64_t mark)
+{
+    struct event *event = given && *given ? events_new(queue, mark) : NULL;
+    if (event) {
+        atomic_store_explicit(&event->object.uses, 2, memory_order_relaxed);
+        objects_add(&event->object, *given);
+    }
+    return event;
+}
+
 /* The driver is the last resort, since an event may outlive its queue and the queue's address. */
 struct queue *events_queue(struct loader *loader, cl_event handle)
 {

@@ -15,6 +15,9 @@ struct event {
 /* An entry that cannot be found until it is added, or NULL. */
 struct event *events_new(struct queue *queue, uint64_t mark);
 
+/* The entry of the event that a successful enqueue gave the program, with a use, or NULL. */
+struct event *events_add(const cl_event *given, struct queue *queue, uint64_t mark);
+
 /* NULL for a user event, or an invalid one. */
 struct queue *events_queue(struct loader *loader, cl_event handle);
 

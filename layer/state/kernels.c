@@ -16,7 +16,7 @@ static struct table by_identity;
 static struct kernel_function *newest[256];
 
 THREAD_LOCAL struct recent_object kernels_recent;
-static atomic_bool follows_arguments;
+atomic_bool kernels_have_arguments;
 
 /* Under LOCK_OBJECTS. */
 static void drop_function(struct kernel_function *function)
@@ -25,14 +25,15 @@ static void drop_function(struct kernel_function *function)
         return;
     table_remove(&by_identity, function->identity);
     facts_disown(function->notes);
+    arguments_free(function->spare);
     free(function);
 }
 
+/* Under LOCK_OBJECTS. */
 static struct kernel_function *use_function(const char *name, struct program program)
 {
     static uint32_t count;
-    uint64_t identity = hash_add(program.built, hash_text(name));
-    lock_take(LOCK_OBJECTS);
+    uint64_t identity = hash_add(program.built, hash_name(name));
     struct kernel_function *function =
         table_obtain(&by_identity, identity, sizeof *function + strlen(name) + 1);
     if (function && !function->uses++) {
@@ -48,17 +49,37 @@ static struct kernel_function *use_function(const char *name, struct program pro
         newest[count % COUNT_OF(newest)] = function;
         function->uses++;
     }
-    lock_drop(LOCK_OBJECTS);
     return function;
 }
 
 static void clear(void *entry)
 {
     struct kernel *kernel = entry;
-    arguments_free(kernel->arguments);
     objects_drop(kernel->program);
     lock_take(LOCK_OBJECTS);
+    bool is_spare =
+        kernel->function && !kernel->function->spare && arguments_make_stale(kernel->arguments);
+    if (is_spare) {
+        kernel->function->spare = kernel->arguments;
+        kernel->function->spare_build = kernel->build;
+    }
     drop_function(kernel->function);
+    lock_drop(LOCK_OBJECTS);
+    if (!is_spare)
+        arguments_free(kernel->arguments);
+}
+
+/* Some libraries make a kernel object for each launch. */
+static void identify(struct kernel *kernel, const char *name)
+{
+    lock_take(LOCK_OBJECTS);
+    struct program program = programs_of(kernel->program);
+    kernel->build = program.build;
+    kernel->function = use_function(name, program);
+    if (kernel->function && program.build && kernel->function->spare_build == program.build) {
+        kernel->arguments = kernel->function->spare;
+        kernel->function->spare = NULL;
+    }
     lock_drop(LOCK_OBJECTS);
 }
 
@@ -73,16 +94,13 @@ static struct kernel *adopt(struct loader *loader, cl_kernel handle, cl_program 
     char *answer = name ? NULL : query_copy(query, CL_KERNEL_FUNCTION_NAME, NULL);
     program = program ? program : query_handle(query, CL_KERNEL_PROGRAM);
     kernel->program = objects_use(objects_find(OBJECT_PROGRAM, program));
-    kernel->function = use_function(name     ? name
-                                    : answer ? answer
-                                             : "",
-                                    programs_of(kernel->program));
+    identify(kernel, name ? name : answer ? answer : "");
     free(answer);
     if (!kernel->function) {
         objects_drop(kernel);
         return NULL;
     }
-    if (follows_arguments)
+    if (kernels_have_arguments && !kernel->arguments)
         kernel->arguments =
             arguments_new((size_t)query_number(query, CL_KERNEL_NUM_ARGS, sizeof(cl_uint)));
     objects_add(&kernel->object, handle);
@@ -171,22 +189,10 @@ static void around(struct call *call)
 
 HOOK(kernels, .stage = STAGE_DRIVER, .wants = wants, .around = around);
 
-static void take_argument(enum call_id id, const uint64_t *args)
-{
-    struct kernel *kernel = kernels_find(call_as_pointer(args[clSetKernelArg_kernel]));
-    if (UNLIKELY(!kernel || !kernel->arguments))
-        return;
-    if (UNLIKELY(id == CALL_clSetKernelExecInfo))
-        kernel->has_exec_info = true;
-    else
-        arguments_set(kernel->arguments, id, args);
-}
-
 void kernels_follow_arguments(void)
 {
     objects_follow(OBJECT_MEMORY);
     objects_follow(OBJECT_SAMPLER);
     objects_follow(OBJECT_ACCELERATOR);
-    follows_arguments = true;
-    hook_argument_listener = take_argument;
+    kernels_have_arguments = true;
 }

@@ -12,6 +12,8 @@ struct kernel_function {
     _Atomic uint64_t used_on;  /* a bit for each of 64 devices */
     _Atomic unsigned refusals; /* a bit for each kind of error that has its note */
     struct lasting *notes;
+    struct arguments *spare; /* of a handle that is gone; under LOCK_OBJECTS... */
+    uint32_t spare_build;    /* ...and of this build, since another may include other code */
     char name[];
 };
 
@@ -19,6 +21,7 @@ struct kernel {
     struct object object;
     struct object *program; /* may be NULL */
     struct kernel_function *function;
+    uint32_t build;              /* the program's */
     bool has_exec_info;          /* kept only with the arguments */
     struct arguments *arguments; /* NULL unless they are followed */
 };
@@ -26,7 +29,7 @@ struct kernel {
 extern INTERNAL THREAD_LOCAL struct recent_object kernels_recent;
 
 /* `handle` may be invalid: no call is made to the driver. NULL means unknown. */
-static inline struct kernel *kernels_find(cl_kernel handle)
+SPECIALISED struct kernel *kernels_find(cl_kernel handle)
 {
     return objects_find_again(&kernels_recent, OBJECT_KERNEL, handle);
 }
@@ -46,3 +49,20 @@ void kernels_note_use(const struct kernel *kernel, const struct device *device,
 
 /* Kernels that are made from now on keep their arguments. */
 void kernels_follow_arguments(void);
+
+extern INTERNAL atomic_bool kernels_have_arguments;
+
+/* Takes in a successful call that sets an argument or the like. Those are most of a program's
+ * calls, so they go to no hook for this. */
+SPECIALISED void kernels_take_argument(enum call_id id, const uint64_t *args)
+{
+    struct kernel *kernel = atomic_load_explicit(&kernels_have_arguments, memory_order_relaxed)
+                                ? kernels_find(call_as_pointer(args[clSetKernelArg_kernel]))
+                                : NULL;
+    if (!kernel || UNLIKELY(!kernel->arguments))
+        return;
+    if (id == CALL_clSetKernelExecInfo)
+        kernel->has_exec_info = true;
+    else
+        arguments_set(kernel->arguments, id, args);
+}

@@ -14,13 +14,18 @@ static struct shard {
     struct mutex lock;
 } shards[16];
 
-atomic_uint objects_changes[OBJECT_MEMORY + 1];
-static atomic_uint followed = (2U << OBJECT_KERNEL) - 1;
+atomic_uint objects_changes[256]; /* each under the lock of its shard */
+static atomic_uint followed = ((2U << OBJECT_KERNEL) - 1) | 1U << OBJECT_CONTEXT;
 static _Atomic uint8_t kinds[CALL_COUNT]; /* of what each function creates, retains or releases */
+
+static uint8_t place_of(const void *handle)
+{
+    return (uint8_t)((uint64_t)(uintptr_t)handle * 0xff51afd7ed558ccdU >> 56);
+}
 
 static struct shard *shard_of(const void *handle)
 {
-    return &shards[(uint64_t)(uintptr_t)handle * 0xff51afd7ed558ccdU >> 60];
+    return &shards[place_of(handle) / (COUNT_OF(objects_changes) / COUNT_OF(shards))];
 }
 
 void *objects_new(enum object_kind kind, size_t size, void (*clear)(void *entry))
@@ -35,8 +40,9 @@ void *objects_new(enum object_kind kind, size_t size, void (*clear)(void *entry)
 
 static void count_change(const struct object *object)
 {
+    atomic_uint *changes = &objects_changes[place_of(object->handle)];
     if (object->kind != OBJECT_EVENT)
-        objects_changes[object->kind < OBJECT_MEMORY ? object->kind : OBJECT_MEMORY]++;
+        atomic_store_explicit(changes, *changes + 1, memory_order_release);
 }
 
 void objects_add(struct object *object, void *handle)
@@ -47,8 +53,8 @@ void objects_add(struct object *object, void *handle)
     mutex_lock(&shard->lock);
     object->serial = ++shard->serial;
     table_put(&shard->table, (uintptr_t)handle, object);
-    mutex_unlock(&shard->lock);
     count_change(object);
+    mutex_unlock(&shard->lock);
 }
 
 static void unlist(struct object *object)
@@ -61,8 +67,8 @@ static void unlist(struct object *object)
         table_remove(&shard->table, (uintptr_t)object->handle);
         atomic_store_explicit(&shard->removals, removals + 2, memory_order_release);
     }
-    mutex_unlock(&shard->lock);
     count_change(object);
+    mutex_unlock(&shard->lock);
     object->handle = NULL;
 }
 
@@ -82,6 +88,13 @@ void *objects_find(enum object_kind kind, const void *handle)
         mutex_unlock(&shard->lock);
     }
     return of_kind(object, kind);
+}
+
+void *objects_find_noting(struct lookup *lookup, enum object_kind kind, const void *handle)
+{
+    lookup->place = place_of(handle);
+    lookup->changes = atomic_load_explicit(&objects_changes[lookup->place], memory_order_acquire);
+    return objects_find(kind, handle);
 }
 
 void *objects_find_and_use(enum object_kind kind, const void *handle)
@@ -136,18 +149,36 @@ void objects_release(struct object *object)
     objects_drop(object);
 }
 
-bool objects_count_quickly(enum call_id id, const void *handle)
+static struct object *find_counted(enum object_kind kind, const void *handle)
 {
-    static THREAD_LOCAL struct recent_object recent[OBJECT_EVENT];
+    static THREAD_LOCAL struct recent_object recent[OBJECT_KIND_COUNT];
+    return kind == OBJECT_EVENT ? objects_find(kind, handle)
+                                : objects_find_again(&recent[kind], kind, handle);
+}
+
+bool objects_retain_quickly(enum call_id id, const void *handle)
+{
+    struct object *object = find_counted(kinds[id], handle);
+    if (!object)
+        return kinds[id] == OBJECT_EVENT;
+    int references = object->references;
+    return references > 0 &&
+           atomic_compare_exchange_strong(&object->references, &references, references + 1);
+}
+
+bool objects_release_quickly(enum call_id id, const void *handle)
+{
     enum object_kind kind = kinds[id];
-    struct object *object = kind < OBJECT_EVENT ? objects_find_again(&recent[kind], kind, handle)
-                                                : objects_find(kind, handle);
+    struct object *object = find_counted(kind, handle);
     if (!object)
         return kind == OBJECT_EVENT;
-    int change = api_functions[id].action == ACTION_RETAIN ? 1 : -1,
-        references = object->references;
-    return references > 0 && references + change > 0 &&
-           atomic_compare_exchange_strong(&object->references, &references, references + change);
+    int references = object->references;
+    if (references > 1)
+        return atomic_compare_exchange_strong(&object->references, &references, references - 1);
+    if (!references || (kind != OBJECT_KERNEL && kind != OBJECT_EVENT && kind != OBJECT_MEMORY))
+        return false;
+    objects_release(object);
+    return true;
 }
 
 void objects_each(enum object_kind kind, void (*visit)(void *entry))
@@ -167,6 +198,7 @@ static enum object_kind kind_of_group(const char *group)
         enum object_kind kind;
     } groups[] = {
         {"device", OBJECT_DEVICE},
+        {"context", OBJECT_CONTEXT},
         {"queue", OBJECT_QUEUE},
         {"command_buffer", OBJECT_COMMAND_BUFFER},
         {"program", OBJECT_PROGRAM},

@@ -18,6 +18,7 @@ enum object_kind {
     OBJECT_MEMORY,
     OBJECT_SAMPLER,
     OBJECT_ACCELERATOR,
+    OBJECT_CONTEXT, /* always followed */
     OBJECT_KIND_COUNT
 };
 
@@ -43,24 +44,40 @@ void objects_add(struct object *object, void *handle);
  * OBJECT_NONE matches any kind. */
 void *objects_find(enum object_kind kind, const void *handle);
 
-/* How often an object of each kind has come or gone. Memory stands for the kinds after it too, and
- * events, of which there are too many, are not counted. */
-extern INTERNAL atomic_uint objects_changes[OBJECT_MEMORY + 1];
+/* How often an object has come or gone at an address, or at those that share its place. Events, of
+ * which there are too many, are not counted. */
+extern INTERNAL atomic_uint objects_changes[256];
+
+/* What tells that a lookup would still give the same answer. */
+struct lookup {
+    unsigned changes;
+    uint8_t place;
+};
+
+SPECIALISED bool objects_still_holds(const struct lookup *lookup)
+{
+    return atomic_load_explicit(&objects_changes[lookup->place], memory_order_acquire) ==
+           lookup->changes;
+}
+
+/* objects_find(), which also fills in `lookup`. */
+void *objects_find_noting(struct lookup *lookup, enum object_kind kind, const void *handle);
 
 /* A thread's latest lookup of one kind. */
 struct recent_object {
     const void *handle;
     void *entry;
-    unsigned changes;
+    struct lookup lookup;
 };
 
 /* objects_find() for a kind of which a thread names the same one many times in a row. */
 SPECIALISED void *objects_find_again(struct recent_object *recent, enum object_kind kind,
                                      const void *handle)
 {
-    unsigned changes = atomic_load_explicit(&objects_changes[kind], memory_order_acquire);
-    if (UNLIKELY(recent->handle != handle || recent->changes != changes))
-        *recent = (struct recent_object){handle, objects_find(kind, handle), changes};
+    if (UNLIKELY(recent->handle != handle || !objects_still_holds(&recent->lookup))) {
+        recent->handle = handle;
+        recent->entry = objects_find_noting(&recent->lookup, kind, handle);
+    }
     return recent->entry;
 }
 
@@ -75,9 +92,11 @@ void objects_drop(void *entry);
 void objects_retain(struct object *object);
 void objects_release(struct object *object);
 
-/* Counts a retain or a release at once, if that leaves the program with references before and
- * after, so that nothing else has to happen. Returns whether it did, or had nothing to count. */
-bool objects_count_quickly(enum call_id id, const void *handle);
+/* These count a retain or a release before the driver has seen it, where no hook has more to do:
+ * the program holds the object, and a last release is of a kernel, an event or memory. They return
+ * whether they did, or had nothing to count. */
+bool objects_retain_quickly(enum call_id id, const void *handle);
+bool objects_release_quickly(enum call_id id, const void *handle);
 
 void objects_follow(enum object_kind kind);
 

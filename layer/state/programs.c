@@ -15,16 +15,15 @@ struct entry {
 
 struct program programs_of(const struct object *entry)
 {
-    lock_take(LOCK_OBJECTS);
-    struct program program = entry ? ((const struct entry *)entry)->program : (struct program){0};
-    lock_drop(LOCK_OBJECTS);
-    return program;
+    return entry ? ((const struct entry *)entry)->program : (struct program){0};
 }
 
 struct program programs_find(cl_program handle)
 {
     struct object *entry = objects_find_and_use(OBJECT_PROGRAM, handle);
+    lock_take(LOCK_OBJECTS);
     struct program program = programs_of(entry);
+    lock_drop(LOCK_OBJECTS);
     objects_drop(entry);
     return program;
 }

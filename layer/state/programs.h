@@ -17,6 +17,7 @@ struct program {
 /* `handle` may be invalid: no call is made to the driver. */
 struct program programs_find(cl_program handle);
 
+/* Under LOCK_OBJECTS. */
 struct program programs_of(const struct object *entry);
 void programs_set(cl_program handle, struct program program);
 

@@ -102,6 +102,16 @@ TEST_EACH(arguments_reach_the_copy, 4)
     ck_assert_int_eq(fake_calls("build_copy"), 1);
 }
 
+TEST(a_new_kernel_object_inherits_no_argument)
+{
+    enum { LAUNCHES = 4 * ROUNDS / 8 * 7 };
+    use_nvidia("");
+    force_copies();
+    assert_match_count(compare("fleeting", 0)->out, "^-52$", 4 * ROUNDS - LAUNCHES);
+    ck_assert_int_eq(fake_calls("launch_copy"), LAUNCHES);
+    ck_assert_int_eq(commands_of_length(TRUE_NS), LAUNCHES);
+}
+
 TEST(a_released_argument_is_never_handed_to_the_driver)
 {
     use_nvidia("");

@@ -98,6 +98,12 @@ static cl_int run_probe(cl_kernel kernel, const struct device_model *model)
     return CL_SUCCESS;
 }
 
+/* The address is in the low 48 bits of the copy's last argument. */
+static void *stamps_of(void *argument)
+{
+    return (void *)(uintptr_t)((uint64_t)(uintptr_t)argument << 16 >> 16);
+}
+
 cl_int ptx_launch(cl_kernel kernel, const struct device_model *model, uint32_t shape,
                   struct command *command)
 {
@@ -109,7 +115,7 @@ cl_int ptx_launch(cl_kernel kernel, const struct device_model *model, uint32_t s
         return run_probe(kernel, model);
     TRY(faults_enter(program->is_copy ? "launch_copy" : "launch_original"));
     if (program->is_copy)
-        command->inside = kernel->arguments[--count].address;
+        command->inside = stamps_of(kernel->arguments[--count].address);
     command->fault = faults_enter("run_kernel");
 
     const char *code = strstr(program->ptx, PLAIN_INSTRUCTION);

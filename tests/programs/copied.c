@@ -10,9 +10,10 @@
 
 enum { ROUNDS = 40 };
 
-static const char source[] =
-    RIG_KERNEL("brief") RIG_KERNEL("lasting") "kernel void mixed(global int *p, global int *other, "
-                                              "local int *room, long16 large) {}";
+static const char source[] = RIG_KERNEL("brief")
+    RIG_KERNEL("lasting") "kernel void mixed(global int *p, global int *other, "
+                          "local int *room, long16 large) {}\n"
+                          "kernel void plain(global int *p, int a, long b, int4 c) {}";
 
 static atomic_int destroyed;
 
@@ -172,6 +173,33 @@ static void arguments(void)
     end();
 }
 
+/* An object for each launch, and now and then one that lasts. Some lack an argument that the one
+ * before them had. Each launch waits for the last. */
+static void fleeting(void)
+{
+    start();
+    cl_kernel lasting = new_kernel("plain");
+    cl_event last = NULL;
+    for (int round = 0; round < 4 * ROUNDS; round++) {
+        cl_kernel kernel = round % 8 == 1 ? lasting : new_kernel("plain");
+        MUST(clSetKernelArg(kernel, 1, sizeof(cl_int), &(cl_int){round / 16}));
+        MUST(clSetKernelArg(kernel, 3, sizeof(cl_int4), &(cl_int4){.s[3] = round / 3}));
+        if (round % 8 != 7)
+            MUST(clSetKernelArg(kernel, 2, sizeof(cl_long), &(cl_long){round / 5}));
+        cl_event event;
+        cl_int status = rig_launch(rig.queue, kernel, last, &event);
+        say("%d", status);
+        if (status == CL_SUCCESS) {
+            MUST(last && clReleaseEvent(last));
+            last = event;
+        }
+        MUST(round % 4 == 0 && clWaitForEvents(1, &last));
+        MUST(kernel != lasting && clReleaseKernel(kernel));
+    }
+    MUST(clWaitForEvents(1, &last) || clReleaseEvent(last) || clReleaseKernel(lasting));
+    end();
+}
+
 static void rebuilt(void)
 {
     start();
@@ -303,9 +331,9 @@ static void forks(void)
 
 int main(int argc, char **argv)
 {
-    static const struct mode modes[] = {MODE(steady),      MODE(curious), MODE(arguments),
-                                        MODE(rebuilt),     MODE(backlog), MODE(build_beside),
-                                        MODE(free_beside), MODE(killed),  MODE(faulting),
-                                        MODE(abandoned),   MODE(forks),   MODE(after_long)};
+    static const struct mode modes[] = {
+        MODE(steady),       MODE(curious),     MODE(arguments), MODE(rebuilt),  MODE(backlog),
+        MODE(build_beside), MODE(free_beside), MODE(killed),    MODE(faulting), MODE(abandoned),
+        MODE(forks),        MODE(after_long),  MODE(fleeting)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

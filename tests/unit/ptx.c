@@ -32,7 +32,7 @@ TEST(a_copy_has_its_own_kernel_the_probe_and_no_other)
 
 TEST(our_argument_comes_last_and_has_the_size_of_its_struct)
 {
-    const char *ours = test_format("\\.param \\.align 8 \\.b8 ocltrace_argument\\[%zu\\]\\s*\\)",
+    const char *ours = test_format("\\.param \\.align 4 \\.b8 ocltrace_argument\\[%zu\\]\\s*\\)",
                                    sizeof(struct ptx_argument));
     assert_matches(copy_of(sample(), "k"),
                    test_format("k_count\\s*,\\s*%s\\s*\\.reqntid 64", ours));

@@ -93,7 +93,9 @@ static struct swap swap_waits(struct call *call, const cl_event *waits, size_t c
 {
     int list = (uint8_t)call_roles[call->id][ROLE_WAIT_LIST];
     uint64_t *pair = &call->args[list - 1];
-    struct swap swap = {pair, {pair[0], pair[1]}, call_event_to_be_overwritten(call, list)};
+    struct swap swap = {pair,
+                        {pair[0], pair[1]},
+                        call_event_to_be_overwritten(call, list, call_roles[call->id][ROLE_EVENT])};
     pair[0] = count;
     pair[1] = (uintptr_t)waits;
     return swap;

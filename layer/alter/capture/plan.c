@@ -174,7 +174,7 @@ struct plan capture_plan_make(struct loader *loader, cl_kernel kernel)
     plan.regions = calloc(count + 1, sizeof *plan.regions);
     if (!plan.arguments || !plan.views || !plan.regions || !plan.allocations.at)
         capture_plan_refuse(&plan, "memory ran out");
-    if (programs_of(known->program).is_specialised)
+    if (programs_find(known->program ? known->program->handle : NULL).is_specialised)
         capture_plan_refuse(&plan, "its program has specialisation constants");
     for (size_t i = 0; plan.views && plan.regions && !*plan.problem && i < count; i++) {
         view_argument(&plan, i);

@@ -3,7 +3,6 @@
 #include "observe/binaries.h"
 #include "observe/timing/quiet.h"
 #include "record/facts.h"
-#include "state/programs.h"
 
 #include <stdlib.h>
 
@@ -24,29 +23,42 @@ static void clear(void *entry)
     free(copy->options);
 }
 
-/* A program's copies form a chain of attachments. */
+/* A program's copies form a chain of attachments, which only grows. Returns the link that holds the
+ * kernel's, or else the last. */
+static struct object *_Atomic *link_of(const struct kernel *kernel)
+{
+    struct object *_Atomic *link = &kernel->program->attachment;
+    for (struct copy *at; (at = (struct copy *)*link); link = &at->object.attachment)
+        if (at->function == kernel->function->id && at->build == kernel->build)
+            break;
+    return link;
+}
+
+static struct copy *new_copy(const struct kernel *kernel, struct loader *loader)
+{
+    struct copy *copy = objects_new(OBJECT_NONE, sizeof *copy, clear);
+    if (copy) {
+        copy->loader = loader;
+        loader->users++;
+        copy->function = kernel->function->id;
+        copy->build = kernel->build;
+    }
+    return copy;
+}
+
 struct copy *copies_attach(struct kernel *kernel, struct loader *loader)
 {
     if (!kernel->program || !kernel->arguments)
         return NULL;
-    uint32_t build = programs_of(kernel->program).build;
     lock_take(LOCK_OBJECTS);
-    struct object *_Atomic *link = &kernel->program->attachment;
-    while (*link && (((struct copy *)*link)->function != kernel->function->id ||
-                     ((struct copy *)*link)->build != build))
-        link = &((struct object *)*link)->attachment;
-    struct copy *copy = (struct copy *)*link;
-    if (!copy && (copy = objects_new(OBJECT_NONE, sizeof *copy, clear))) {
-        copy->loader = loader;
-        loader->users++;
-        copy->function = kernel->function->id;
-        copy->build = build;
-        *link = &copy->object;
-    }
+    struct object *_Atomic *link = link_of(kernel);
+    if (!*link)
+        *link = (struct object *)new_copy(kernel, loader);
+    struct object *copy = *link;
     if (!kernel->object.attachment)
-        kernel->object.attachment = objects_use(copy);
+        atomic_store_explicit(&kernel->object.attachment, objects_use(copy), memory_order_release);
     lock_drop(LOCK_OBJECTS);
-    return copy;
+    return (struct copy *)copy;
 }
 
 static bool begin_change(struct copy *copy, enum copy_state from)
@@ -142,27 +154,40 @@ static bool set_argument(const struct copy *copy, cl_kernel kernel, cl_uint inde
     return !DRIVER(copy->loader, clSetKernelArg)(kernel, index, argument->size, bytes);
 }
 
+static bool update_argument(const struct copy *copy, struct copy_handle *handle,
+                            struct arguments *wanted, size_t index)
+{
+    struct argument *own = &handle->arguments->at[index];
+    if (!arguments_update(handle->arguments, wanted, index) ||
+        set_argument(copy, handle->kernel, (cl_uint)index, own))
+        return true;
+    own->kind = ARGUMENT_UNSET;
+    return false;
+}
+
 /* Most arguments are as they were at the last launch. */
 static bool set_arguments(const struct copy *copy, struct copy_handle *handle,
-                          const struct kernel *kernel)
+                          struct arguments *wanted)
 {
-    struct arguments *wanted = kernel->arguments;
-    bool is_same_kernel = copies_stood_for(handle, kernel);
-    uint64_t version = wanted->version;
-    if (UNLIKELY(!handle->arguments) && !(handle->arguments = arguments_new(wanted->count)))
+    if (UNLIKELY(wanted->stale) ||
+        (UNLIKELY(!handle->arguments) && !(handle->arguments = arguments_new(wanted->count))))
         return false;
-    handle->stood_for = NULL;
-    for (size_t i = 0; i < wanted->count; i++) {
-        if ((!is_same_kernel || wanted->at[i].version > handle->version) &&
-            arguments_update(handle->arguments, wanted, i) &&
-            !set_argument(copy, handle->kernel, (cl_uint)i, &handle->arguments->at[i])) {
-            handle->arguments->at[i].kind = ARGUMENT_UNSET;
-            return false;
-        }
+    bool is_first = handle == copy->handles;
+    uint64_t due = is_first && copies_is_mirror(handle, wanted) ? wanted->changed : UINT64_MAX;
+    handle->model = NULL;
+    if (is_first) {
+        wanted->changed = 0;
+        wanted->mirror = handle;
     }
-    handle->stood_for = kernel->object.handle;
-    handle->serial = kernel->object.serial;
-    handle->version = version;
+    for (; due; due &= due - 1) {
+        size_t first = (size_t)__builtin_ctzll(due);
+        if (first >= wanted->count)
+            break;
+        for (size_t i = first; i < (first == ARGUMENTS_BITS - 1 ? wanted->count : first + 1); i++)
+            if (!update_argument(copy, handle, wanted, i))
+                return false;
+    }
+    handle->model = wanted;
     return true;
 }
 
@@ -173,7 +198,7 @@ struct copy_handle *copies_prepare(struct copy *copy, const struct kernel *kerne
         if (++handle == copy->handles + COUNT_OF(copy->handles))
             return NULL;
     if ((LIKELY(handle->kernel) || open_handle(copy, handle)) &&
-        set_arguments(copy, handle, kernel))
+        set_arguments(copy, handle, kernel->arguments))
         return handle;
     copies_give_back(handle);
     return NULL;

@@ -11,9 +11,8 @@ enum copy_state { COPY_NONE, COPY_CHANGING, COPY_WRITTEN, COPY_BUILT, COPY_REFUS
 struct copy_handle {
     atomic_bool is_taken;
     cl_kernel kernel;
-    const void *stood_for;       /* the kernel of its latest launch... */
-    uint64_t serial, version;    /* ...and the version of that one's arguments then */
-    struct arguments *arguments; /* as they are set on it */
+    const struct arguments *model; /* of the kernel that it last stood for */
+    struct arguments *arguments;   /* as they are set on it */
 };
 
 struct copy {
@@ -59,9 +58,11 @@ static inline void copies_give_back(struct copy_handle *handle)
     atomic_store_explicit(&handle->is_taken, false, memory_order_release);
 }
 
-static inline bool copies_stood_for(const struct copy_handle *handle, const struct kernel *kernel)
+/* Whether the mask of changed arguments is about this handle. Only a copy's first takes that part.
+ */
+static inline bool copies_is_mirror(const struct copy_handle *handle, const struct arguments *model)
 {
-    return handle->stood_for == kernel->object.handle && handle->serial == kernel->object.serial;
+    return handle->model == model && model->mirror == handle;
 }
 
 /* The same, with our own argument too. Usually the first handle is free, and has all the others. */
@@ -70,8 +71,8 @@ static inline struct copy_handle *copies_take(struct copy *copy, const struct ke
 {
     struct copy_handle *handle = copy->handles;
     bool has_first = !atomic_exchange(&handle->is_taken, true);
-    if (!has_first || !copies_stood_for(handle, kernel) ||
-        handle->version != kernel->arguments->version)
+    if (!has_first || !copies_is_mirror(handle, kernel->arguments) ||
+        (kernel->arguments->changed | kernel->arguments->stale))
         handle = copies_prepare(copy, kernel, has_first);
     if (LIKELY(handle) &&
         UNLIKELY(DRIVER(copy->loader, clSetKernelArg)(

@@ -8,7 +8,11 @@
 #include <string.h>
 
 /* clang-format off */
-#define ARGUMENT ".param .align 8 .b8 ocltrace_argument[16]\n"
+#define ARGUMENT ".param .align 4 .b8 ocltrace_argument[8]\n"
+#define LEAST_CYCLES "ld.param.u16 %ot_b, [ocltrace_argument+6];\n"
+#define STAMPS \
+    "ld.param.u32 %ot_a, [ocltrace_argument];\nld.param.u16 %ot_c, [ocltrace_argument+4];\n" \
+    "mov.b64 %ot_to, {%ot_a, %ot_c};\n"
 
 #define REGISTERS ".reg .b32 %ot_a, %ot_b, %ot_c;\n.reg .b64 %ot_now, %ot_to, %ot_old;\n.reg .pred %ot_p;\n"
 #define SUM(of, into) \
@@ -22,7 +26,7 @@ static const char prologue[] =
     SUM("%ctaid", "%ot_a") SUM("%nctaid", "%ot_b")
     "sub.u32 %ot_b, %ot_b, 3;\n"
     "setp.eq.u32 %ot_p, %ot_a, %ot_b;\n"
-    "ld.param.u32 %ot_b, [ocltrace_argument+8];\n"
+    LEAST_CYCLES
     "mov.u32 %ot_born, %clock;\n"
     "@%ot_p sub.u32 %ot_born, %ot_born, %ot_b;\n"
     "setp.ne.u32 %ot_p, %ot_a, 0;\n"
@@ -31,7 +35,7 @@ static const char prologue[] =
     "setp.ne.u32 %ot_p, %ot_b, 0;\n"
     "@%ot_p bra $ocltrace_begun;\n"
     "mov.u64 %ot_now, %globaltimer;\n"
-    "ld.param.u64 %ot_to, [ocltrace_argument];\n"
+    STAMPS
     "st.volatile.global.u64 [%ot_to], %ot_now;\n"
     "$ocltrace_begun:\n}\n";
 
@@ -42,7 +46,7 @@ static const char epilogue[] =
     "$ocltrace_end:\n{\n" REGISTERS
     "mov.u32 %ot_a, %clock;\n"
     "sub.u32 %ot_a, %ot_a, %ot_born;\n"
-    "ld.param.u32 %ot_b, [ocltrace_argument+8];\n"
+    LEAST_CYCLES
     "setp.lt.u32 %ot_p, %ot_a, %ot_b;\n"
     "@%ot_p ret;\n"
     "mov.u64 %ot_now, %globaltimer;\n"
@@ -51,7 +55,7 @@ static const char epilogue[] =
     "and.b32 %ot_a, %ot_a, %ot_b;\n"
     "setp.ne.u32 %ot_p, %ot_a, 0;\n"
     "@%ot_p ret;\n"
-    "ld.param.u32 %ot_a, [ocltrace_argument+12];\n"
+    "and.b32 %ot_a, %ot_b, 1;\n"
     "setp.eq.u32 %ot_p, %ot_a, 0;\n"
     "@%ot_p bra $ocltrace_store;\n"
     "ld.param.u32 %ot_a, [ocltrace_argument];\n"
@@ -64,7 +68,7 @@ static const char epilogue[] =
     "setp.ge.u64 %ot_p, %ot_old, %ot_now;\n"
     "@%ot_p ret;\n"
     "$ocltrace_store:\n"
-    "ld.param.u64 %ot_to, [ocltrace_argument];\n"
+    STAMPS
     "st.volatile.global.u64 [%ot_to+8], %ot_now;\n"
     "ret;\n}\n";
 

@@ -49,7 +49,8 @@ static void map(struct slots *slots, const struct device *device, cl_context con
         return;
     void *mapped = DRIVER(loader, clEnqueueMapBuffer)(
         queue, slots->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, NULL);
-    if (mapped && is_shared(slots, queue, probe, mapped))
+    if (mapped && !(((uint64_t)(uintptr_t)mapped + size) >> PTX_ADDRESS_BITS) &&
+        is_shared(slots, queue, probe, mapped))
         slots->stamps = memset(mapped, 0, size);
     DRIVER(loader, clReleaseCommandQueue)(queue);
 }

@@ -70,10 +70,9 @@ bool stamped_begin(struct stamped *stamped)
     if (UNLIKELY(!(stamped->slot = slots_take(slots, stamped->mark))))
         return false;
     stamped->slot->group = stamped->group;
-    uint64_t cycles = LEAST_CYCLES + stamped->shape.items / ITEMS_A_CYCLE;
-    struct ptx_argument ours = {(uintptr_t)slots_stamps(slots, stamped->slot),
-                                cycles < UINT32_MAX ? (uint32_t)cycles : UINT32_MAX,
-                                stamped->shape.items > NARROW_ITEMS};
+    struct ptx_argument ours = ptx_argument((uintptr_t)slots_stamps(slots, stamped->slot),
+                                            LEAST_CYCLES + stamped->shape.items / ITEMS_A_CYCLE,
+                                            stamped->shape.items > NARROW_ITEMS);
     messages_mute(true);
     stamped->handle = copies_take(stamped->copy, stamped->kernel, &ours);
     return LIKELY(stamped->handle) || stamped_end(stamped, CL_INVALID_KERNEL_ARGS);
@@ -113,6 +112,10 @@ STRAIGHT bool stamped_begin_usual(struct stamped *stamped, const uint64_t *args)
         UNLIKELY(slots_are_due(slots) || !queue->in_order ||
                  (queue->hides_profiling && !queue->profiling_paused) || stamped_is_held_up))
         return false;
+    /* Times that the program reads for itself must be the original's. */
+    if ((args[clEnqueueNDRangeKernel_event] && !queue->hides_profiling) ||
+        (args[clEnqueueNDRangeKernel_wait_list] && commands_may_tie(queue)))
+        return false;
     stamped->kernel = kernels_find(call_as_pointer(args[clEnqueueNDRangeKernel_kernel]));
     if (UNLIKELY(!stamped->kernel || !(stamped->copy = copies_of(stamped->kernel, queue->loader))))
         return false;
@@ -127,9 +130,11 @@ STRAIGHT bool stamped_begin_usual(struct stamped *stamped, const uint64_t *args)
            stamped_is_possible(stamped) && stamped_begin(stamped);
 }
 
-void stamped_put_in_flight(const struct stamped *stamped, uint64_t id, struct thread *thread)
+void stamped_put_in_flight(const struct stamped *stamped, uint64_t id, const cl_event *event,
+                           struct thread *thread)
 {
     commands_add(&(struct command){stamped->queue, &stamped_client, .id = id, .data = stamped->slot,
-                                   .mark = stamped->mark},
+                                   .mark = stamped->mark,
+                                   .entry = events_add(event, stamped->queue, stamped->mark)},
                  thread);
 }

@@ -41,7 +41,8 @@ bool stamped_end(const struct stamped *stamped, cl_int status);
 /* Lets later launches of this shape take the shortcut. */
 void stamped_remember(struct copy *copy, struct shape shape, struct sample_group *group);
 
-/* The shortcut, for a launch with no events that needs nothing else of the hooks. The first finds
- * out all of `stamped` and begins it, and the second follows its record. */
+/* The shortcut, for a launch that needs nothing else of the hooks. The first finds out all of
+ * `stamped` and begins it, and the second follows its record. */
 bool stamped_begin_usual(struct stamped *stamped, const uint64_t *args);
-void stamped_put_in_flight(const struct stamped *stamped, uint64_t id, struct thread *thread);
+void stamped_put_in_flight(const struct stamped *stamped, uint64_t id, const cl_event *event,
+                           struct thread *thread);
