@@ -178,6 +178,7 @@ static int run(const struct invocation *invocation)
         advise(pieces);
     }
     json_decref(report);
+    g_clear_pointer(&source_keys, g_hash_table_unref);
     reading_close(trace);
     return is_written ? STATUS_OK : STATUS_TROUBLE;
 }
