@@ -76,9 +76,7 @@ TEST(a_kernel_that_differs_from_run_to_run_is_named)
 
 TEST(bytes_that_nothing_wrote_are_no_mismatch_but_results_from_them_are)
 {
-    assert_status(RECORD("replayed", "unwritten", "MALLOC_PERTURB_=7",
-                         "ASAN_OPTIONS=max_malloc_fill_size=4096:detect_leaks=0"),
-                  0);
+    assert_status(RECORD("replayed", "unwritten", "MALLOC_PERTURB_=7"), 0);
     json_t *report = REPLAY(1);
     assert_counts(report, 2, 2, 1);
     ck_assert_int_eq(jq_int(report, "whole/processes/0/reads_partly_unwritten"), 1);
@@ -161,7 +159,7 @@ TEST(il_is_built_with_its_constants)
     assert_matches(OCLTRACE("dump", "again.oclt")->out,
                    "clSetProgramSpecializationConstant\\(program#1, 7, 4, .*(2a|42)");
     use_fake_driver("version \"OpenCL 1.2\"");
-    assert_contains(jq_text(REPLAY(2), "whole/error"), "cannot build the program of sc_add");
+    assert_contains(jq_text(REPLAY(2), "whole/error"), "SPIR-V, which Fake GPU does not take");
 }
 
 static const struct {
@@ -211,6 +209,23 @@ TEST_EACH(the_call_that_a_program_died_in_is_replayed, 2)
     json_t *report = REPLAY(1);
     ck_assert_str_eq(jq_text(report, "whole/processes/0/call"), call);
     ck_assert(!jq_bool(report, "whole/processes/0/recording_exited"));
+}
+
+TEST(part_of_a_run_is_never_passed_as_all_of_it)
+{
+    use_fake_driver("");
+    assert_status(RECORD("replayed", "thirds", "OCLTRACE_LAUNCHES=-2"), 0);
+    json_t *report = REPLAY(2);
+    ck_assert_int_eq(jq_int(report, "whole/launches"), 2);
+    ck_assert_ptr_nonnull(jq_find(report, "whole/processes/0/early_end"));
+
+    assert_status(RUN(.argv = ARGS(test_program("replayed"), "thirds"), .way = WAY_RUN,
+                      .trace = "whole.oclt", .run_options = ARGS("--data")),
+                  0);
+    size_t size;
+    const char *bytes = scratch_read("whole.oclt", &size);
+    scratch_write_bytes("t.oclt", bytes, size - 64);
+    assert_contains(jq_text(REPLAY(2), "whole/processes/0/early_end"), "cut or damaged");
 }
 
 TEST(what_a_run_releases_its_replay_does_too)

@@ -38,6 +38,7 @@ struct player {
     json_t *devices;   /* target_json() of each that it has used */
     uint64_t build_ns; /* so far */
     bool has_loaded_binary;
+    uint8_t fill[1 << 20];
 };
 
 struct binding *player_binding(struct player *player, const struct resource *resource);

@@ -70,6 +70,10 @@ cl_program building_build(struct player *player, const struct step *step)
     const struct build_spec *spec = choose_spec(player, step);
     if (!spec)
         return NULL;
+    if (spec->origin == BUILD_SPEC_IL && !TARGET_CL(target, clCreateProgramWithIL)) {
+        player_refuse(player, "the program is SPIR-V, which %s does not take", target->name);
+        return NULL;
+    }
     /* A relative #include or -I means the program's own directory, if this machine has it. */
     int here = open(".", O_PATH | O_CLOEXEC);
     bool is_at_home = chdir(step->code.directory) == 0;

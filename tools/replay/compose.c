@@ -2,6 +2,9 @@
 
 #include "output/safe.h"
 
+/* Steps that come one by one reach a driver so slowly that its threads sleep between them. */
+enum { BATCH_STEPS = 1024 };
+
 /* A list, and not a pool, since a step has a handful of these and a run has millions of steps. */
 struct belonging {
     struct belonging *next;
@@ -83,7 +86,8 @@ void step_unref(const struct step *step)
 const struct step *steps_next(struct steps *steps)
 {
     step_unref(steps->current);
-    while (!steps->ready.length && !steps->is_over && !steps->refusal)
+    size_t wanted = steps->ready.length ? 0 : BATCH_STEPS;
+    while (steps->ready.length < wanted && !steps->is_over && !steps->refusal)
         steps->is_over = !steps->source.advance(steps->source.state);
     steps->current = g_queue_pop_head(&steps->ready);
     steps->account.launches += steps->current && steps->current->launch;

@@ -43,6 +43,15 @@ json_t *isolated_result(void)
     return child.result;
 }
 
+/* LeakSanitizer asks this at exit. A child leaves behind all that its drivers hold. */
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+    return child.result != NULL;
+}
+/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+
 /* A driver's exit handlers may crash or hang, but a trace needs those of the library. */
 G_GNUC_NORETURN static void reply(void)
 {

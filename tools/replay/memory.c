@@ -67,11 +67,12 @@ void player_fill(struct player *player, const struct resource *memory, uint8_t b
 {
     size_t piece =
         memory->type == OBJECT_IMAGE ? memory->size : MIN(memory->size, CONTENT_PIECE_BYTES);
-    g_autofree void *bytes = g_try_malloc(piece);
+    void *bytes = g_try_malloc(piece);
     if (piece && !bytes)
         isolated_fail("there is no room for %zu bytes in the host's memory", piece);
     if (piece)
         memset(bytes, byte, piece);
     for (size_t at = 0; at < memory->size; at += piece)
         player_write(player, memory, (int64_t)at, MIN(piece, memory->size - at), bytes);
+    g_free(bytes);
 }

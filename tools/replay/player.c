@@ -10,8 +10,7 @@
 
 enum {
     LARGEST_REUSED_BYTES = 32 << 20, /* malloc() takes anything larger from the system */
-    HOST_ALIGNMENT = 128,
-    COMPARED_BYTES = 256 << 10, /* at once, so that they are still in the cache */
+    COMPARED_BYTES = 256 << 10,      /* at once, so that they are still in the cache */
     ACCESS_FLAGS = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY,
 };
 
@@ -28,8 +27,13 @@ struct frame {
 
 struct player *player_new(const struct player_options *options)
 {
-    return NEW(player, *options, g_ptr_array_new_with_free_func(g_free), g_byte_array_new(),
-               .devices = json_array());
+    struct player *player = g_new0(struct player, 1);
+    player->options = *options;
+    player->bindings = g_ptr_array_new_with_free_func(g_free);
+    player->packed = g_byte_array_new();
+    player->devices = json_array();
+    memset(player->fill, options->fill, sizeof player->fill);
+    return player;
 }
 
 void player_free(struct player *player)
@@ -200,8 +204,19 @@ static bool needs_fill(const struct player *player, const struct step *step)
            (player->options.fill || made->size <= LARGEST_REUSED_BYTES);
 }
 
+/* A small buffer gets its fill as it is made, which spares a round trip to the device. */
+static bool fills_at_once(struct player *player, const struct step *step, struct frame *frame)
+{
+    if (step->id != CALL_clCreateBuffer || step->made->size > sizeof player->fill)
+        return false;
+    frame->words[clCreateBuffer_flags] |= CL_MEM_COPY_HOST_PTR;
+    frame->words[clCreateBuffer_host_ptr] = (uintptr_t)player->fill;
+    return true;
+}
+
 static void call_and_bind(struct player *player, const struct step *step, struct frame *frame)
 {
+    bool fills = step->made && needs_fill(player, step) && !fills_at_once(player, step, frame);
     if (step->event && player_handle(player, step->event))
         PLAYER_CL(player, step->event, clReleaseEvent)(player_handle(player, step->event));
     if (step->made) {
@@ -212,7 +227,7 @@ static void call_and_bind(struct player *player, const struct step *step, struct
     }
     if (step->event)
         bind(player, step->event, frame->status == CL_SUCCESS ? frame->event : NULL);
-    if (step->made && frame->status == CL_SUCCESS && needs_fill(player, step))
+    if (fills && frame->status == CL_SUCCESS)
         player_fill(player, step->made, player->options.fill);
 }
 
@@ -306,8 +321,8 @@ static bool run_call(struct player *player, const struct step *step)
 
 static void *allocate(size_t size)
 {
-    void *bytes;
-    if (posix_memalign(&bytes, HOST_ALIGNMENT, MAX(size, 1)) != 0)
+    void *bytes = malloc(MAX(size, 1));
+    if (!bytes)
         isolated_fail("there is no room for %zu bytes in the host's memory", size);
     return bytes;
 }

@@ -7,6 +7,25 @@
 
 #include <dlfcn.h>
 
+/* A loader has every function, and jumps through whatever an older driver has in its place. */
+static void drop_missing(struct target *one, const char *version)
+{
+    clGetDeviceInfo_call *ask = TARGET_CL(one, clGetDeviceInfo);
+    void **functions = one->functions;
+    cl_device_svm_capabilities svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
+    char il[TARGET_NAME_BYTES] = "?";
+    ask(one->device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
+    ask(one->device, CL_DEVICE_IL_VERSION, sizeof il, il, NULL);
+    if (strcmp(version, "OpenCL 2.0") < 0)
+        functions[CALL_clCreatePipe] = functions[CALL_clCreateSamplerWithProperties] = NULL;
+    if (!svm || strcmp(version, "OpenCL 2.0") < 0)
+        functions[CALL_clSVMAlloc] = NULL;
+    if (!*il || strcmp(version, "OpenCL 2.1") < 0)
+        functions[CALL_clCreateProgramWithIL] = NULL;
+    if (strcmp(version, "OpenCL 2.2") < 0)
+        functions[CALL_clSetProgramSpecializationConstant] = NULL;
+}
+
 static void describe(struct target *one)
 {
     enum { ROOM = TARGET_NAME_BYTES - 1 };
@@ -21,18 +40,7 @@ static void describe(struct target *one)
     one->identity.name = g_strstrip(one->name);
     one->identity.platform_name = one->platform_name;
     one->knows_arguments = strcmp(version, "OpenCL 1.2") >= 0;
-    /* A loader jumps through whatever an older driver has in these functions' places. */
-    cl_device_svm_capabilities svm = 0;
-    ask(one->device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
-    if (!svm)
-        one->functions[CALL_clSVMAlloc] = NULL;
-    if (strcmp(version, "OpenCL 2.1") < 0)
-        one->functions[CALL_clCreateProgramWithIL] = NULL;
-    if (strcmp(version, "OpenCL 2.2") < 0)
-        one->functions[CALL_clSetProgramSpecializationConstant] = NULL;
-    if (strcmp(version, "OpenCL 2.0") < 0)
-        one->functions[CALL_clCreatePipe] = one->functions[CALL_clCreateSamplerWithProperties] =
-            NULL;
+    drop_missing(one, version);
 }
 
 static GPtrArray *list_targets(void)

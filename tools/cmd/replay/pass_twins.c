@@ -5,8 +5,9 @@
 #include "replay/memory.h"
 #include "replay/run/steps.h"
 
-/* Of each kernel's launches, the first are all compared, and then a sample. */
-enum { ALL_COMPARED = 256, SAMPLE_PERIOD = 17, BRIEF_LAUNCHES = 256 };
+/* Of each kernel's launches, the first are all compared, and then a sample. One with large
+ * arguments stands for several, so that the copying stays in proportion. */
+enum { ALL_COMPARED = 256, SAMPLE_PERIOD = 17, LAUNCH_BYTES = 2 << 20, BRIEF_LAUNCHES = 256 };
 
 struct twins {
     struct player *first, *second;
@@ -37,11 +38,16 @@ static bool is_same(struct twins *self, const struct resource *memory, bool copi
 /* Addresses differ between the two, and the contents of a pipe cannot be made the same. */
 static bool is_compared(const struct twins *self, const struct launch *launch)
 {
-    for (size_t i = 0; i < launch->argument_count; i++)
-        if (launch->arguments[i]->resource && launch->arguments[i]->resource->type == OBJECT_PIPE)
+    uint64_t weight = 1;
+    for (size_t i = 0; i < launch->argument_count; i++) {
+        const struct resource *resource = launch->arguments[i]->resource;
+        if (resource && resource->type == OBJECT_PIPE)
             return false;
+        weight += resource ? MIN(resource->size / LAUNCH_BYTES, G_MAXUINT32) : 0;
+    }
     return !launch->may_follow_pointers && !g_hash_table_contains(self->found, launch->name) &&
-           (launch->number <= ALL_COMPARED || launch->number % SAMPLE_PERIOD == 0);
+           (launch->number - 1 < ALL_COMPARED / weight ||
+            (launch->number - 1) % (SAMPLE_PERIOD * weight) == 0);
 }
 
 static void compare_launch(struct twins *self, const struct step *step)

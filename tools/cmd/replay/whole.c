@@ -12,6 +12,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static const char *const summed[] = {
     "launches",        "reads",      "reads_matching", "reads_exact",
@@ -96,6 +97,8 @@ static json_t *diagnose(struct pass *pass, bool is_brief)
 /* A kernel that is nondeterministic usually shows it at once, and then no long replay is needed. */
 static void explain(json_t *process, struct pass *pass)
 {
+    if (isatty(STDERR_FILENO))
+        message_note("some reads differ; replaying again to find out why");
     json_auto_t *survey = diagnose(pass, true);
     json_t *kernels = json_object_get(survey, "nondeterministic");
     if (!kernels || !pass_explains_all(kernels, pass->mismatches)) {

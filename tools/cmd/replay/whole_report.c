@@ -145,8 +145,8 @@ void whole_report_print(const json_t *process)
         return;
     }
     if (is_cut)
-        text_styled(stdout, TEXT_WARNING, TEXT_INDENT,
-                    "Only the start of the run has its data: %s.", text_at(process, "early_end"));
+        text_styled(stdout, TEXT_WARNING, TEXT_INDENT, "This is only part of the run: %s.",
+                    text_at(process, "early_end"));
     else if (!holds(process, "recording_exited"))
         text_paragraph(
             stdout, TEXT_INDENT,

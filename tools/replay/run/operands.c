@@ -76,7 +76,7 @@ static bool take_value(struct translation *self)
 
 static bool take_objects(struct translation *self)
 {
-    g_autofree struct resource **list = g_new(struct resource *, self->value->count);
+    struct resource **list = compose_space(self->step, NULL, self->value->count * sizeof(void *));
     for (size_t i = 0; i < self->value->count; i++)
         if (!(list[i] = find(self, self->arg->group, self->value->numbers[i])))
             return false;
@@ -128,12 +128,13 @@ static bool take_array(struct translation *self)
     if (layout.shape == SHAPE_IMAGE_DESC)
         return take_image_desc(self);
     size_t size = layout.shape == SHAPE_FILL_COLOR ? FILL_COLOR_BYTES : value->count * layout.width;
-    g_autofree char *bytes = g_malloc0(size);
+    char *bytes = compose_space(self->step, NULL, size);
     for (size_t i = 0; i < value->count; i++)
         memcpy(bytes + i * layout.width,
                layout.width == 1 ? (const void *)&value->bytes[i] : &value->numbers[i],
                layout.width);
-    compose_bytes(self->step, self->index, bytes, size);
+    self->step->operands[self->index] =
+        (struct operand){OPERAND_BYTES, .bytes = bytes, .size = size};
     return true;
 }
 

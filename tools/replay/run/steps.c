@@ -162,6 +162,9 @@ static bool advance(void *state)
     }
     if (run->coverage.end_ns < INT64_MAX)
         steps_account(self->steps)->early_end = run->coverage.end_reason;
+    else if (self->process->damaged || self->process->cut_off)
+        steps_account(self->steps)->early_end =
+            "the file is cut or damaged, so calls may be missing";
     else
         take_unfinished(run);
     recording_finish(self, NULL);
@@ -190,7 +193,8 @@ static void refuse_partial(struct run *run)
         compose_refuse(self->steps, "%s",
                        run->coverage.problem ? run->coverage.problem
                                              : "it was recorded without --data");
-    if (self->process->lost_calls || self->process->skipped_calls)
+    if (self->process->lost_calls ||
+        (self->process->skipped_calls && run->coverage.end_ns == INT64_MAX))
         compose_refuse(self->steps, "the trace lacks some of its calls");
     EACH_PTR(const struct unrecorded, function, self->catalog->unrecorded)
         if (!g_str_has_prefix(function->name, "clGet"))
