@@ -51,6 +51,17 @@ TEST(every_way_out_of_the_kernel_leads_to_the_stamp)
     assert_matches(copy_of(HEAD ".entry k() { membar.gl; }", "k"), "gl;\\s*\\$ocltrace_end:");
 }
 
+/* Otherwise each warp of a wide launch writes to the host, which slows the kernel. */
+TEST(the_argument_says_whether_a_launch_is_wide)
+{
+    ck_assert_uint_eq(ptx_argument(0, 1025, false).least_cycles, 1024);
+    ck_assert_uint_eq(ptx_argument(0, 1024, true).least_cycles, 1025);
+    assert_matches(copy_of(HEAD KERNEL, "k"),
+                   test_format("ld.param.u16 (%%\\w+), \\[ocltrace_argument\\+%zu\\];\\s*"
+                               "and.b32 %%\\w+, \\1, 1;",
+                               offsetof(struct ptx_argument, least_cycles)));
+}
+
 TEST(what_the_kernel_may_use_is_kept)
 {
     const char *copy = copy_of(sample(), "k");

@@ -55,6 +55,7 @@ static const char epilogue[] =
     "and.b32 %ot_a, %ot_a, %ot_b;\n"
     "setp.ne.u32 %ot_p, %ot_a, 0;\n"
     "@%ot_p ret;\n"
+    LEAST_CYCLES
     "and.b32 %ot_a, %ot_b, 1;\n"
     "setp.eq.u32 %ot_p, %ot_a, 0;\n"
     "@%ot_p bra $ocltrace_store;\n"
