@@ -36,6 +36,7 @@ static struct {
     json_t *result;
     int reply; /* a file, which never fills up as a pipe would */
     const char *library;
+    char **environment; /* still in use after a driver's setenv() has copied the list */
 } child;
 
 json_t *isolated_result(void)
@@ -101,7 +102,7 @@ void isolated_record(const char *trace, const char *const *settings)
     environment = g_environ_unsetenv(environment, "LD_PRELOAD");
     for (; settings && *settings; settings += 2)
         environment = g_environ_setenv(environment, settings[0], settings[1], TRUE);
-    environ = environment;
+    environ = child.environment = environment;
     child.library = library_path();
 }
 
