@@ -14,7 +14,7 @@
 #include <sys/mman.h>
 
 enum {
-    LEAST_BUDGET_US = 2 * G_USEC_PER_SEC,
+    LEAST_BUDGET_US = 5 * G_USEC_PER_SEC, /* for comparing launches, when there is a reason to */
     LEAST_TIMEOUT_S = 20,
 
     MOST_AVOIDED = 4,
@@ -201,8 +201,8 @@ static void compare_runs(struct inquiry *self, bool has_reads)
         .timeout_s = timeout_of(self)};
     self->reads_agree = has_reads && !differs;
     if (!is_thorough)
-        plan.budget_us = differs || plan.repeated ? MAX(LEAST_BUDGET_US, self->sweep_us * 5 / 2)
-                                                  : self->sweep_us;
+        plan.budget_us =
+            differs || plan.repeated ? MAX(LEAST_BUDGET_US, 3 * self->sweep_us) : self->sweep_us;
     if ((self->reads_agree && !plan.repeated) || seek_cause(self, plan))
         return;
     if (differs)

@@ -61,9 +61,11 @@ static struct difference difference_of(const snapshot *before, const snapshot *a
                                                          copy->region->size, places)
                                           : VARIATION_NONE;
         worst.has_order |= variation == VARIATION_ORDER || variation == VARIATION_PARTLY_ORDER;
+        worst.has_exact_order |= variation == VARIATION_ORDER;
         if (variation <= worst.variation)
             continue;
-        worst = (struct difference){variation, copy->region, 0, worst.has_order};
+        worst =
+            (struct difference){variation, copy->region, 0, worst.has_order, worst.has_exact_order};
         while (second && copy->first[worst.at] == second[worst.at])
             worst.at++;
     }
@@ -168,6 +170,10 @@ bool trial_find_unwritten(const struct trial *self, enum variation noise,
             *(depends_on(self, copy, middle, noise) ? &high : &low) = middle;
             step = MIN(step, high);
         }
+        /* It must hold once more, and not without the poison. */
+        if (!depends_on(self, copy, high, noise) ||
+            trial_with_same_input(self, 1).variation > noise)
+            continue;
         *region = copy->region;
         *at = low * copy->region->type->size;
     }

@@ -9,8 +9,8 @@
 struct difference {
     enum variation variation; /* the worst */
     const struct region *region;
-    size_t at;      /* the first byte there */
-    bool has_order; /* in any output */
+    size_t at;                       /* the first byte there */
+    bool has_order, has_exact_order; /* in any output */
 };
 
 struct trial {

@@ -73,6 +73,20 @@ static void report_noise(struct twins *self, struct habit *habit, const struct t
                  MEMBER("racy_ordinal", claim.culprit.ordinal));
 }
 
+/* What a difference must exceed to be more than noise. One kind of order is easily taken for
+ * another. */
+static enum variation bar_of(const struct habit *habit)
+{
+    return habit->noise == VARIATION_ORDER ? VARIATION_PARTLY_ORDER : habit->noise;
+}
+
+/* Atomics often run in the same order several times over, so trials alone would mislead. */
+static bool looks_like_atomics(const struct twins *self, const struct difference *difference)
+{
+    return (self->pass.signature->traits & (TRAIT_ATOMICS | TRAIT_NO_SOURCE)) &&
+           difference->has_exact_order && difference->variation <= VARIATION_PARTLY_ORDER;
+}
+
 /* Whether the difference comes from the inputs. If not, the kernel is reported. */
 static bool is_dependent(struct twins *self, struct habit *habit, const struct trial *trial,
                          const struct difference *difference)
@@ -80,7 +94,7 @@ static bool is_dependent(struct twins *self, struct habit *habit, const struct t
     if (difference->variation <= habit->noise)
         return false;
     snapshot_complete(trial->before);
-    if (!snapshot_differs(trial->before)) {
+    if (!snapshot_differs(trial->before) || looks_like_atomics(self, difference)) {
         report_noise(self, habit, trial, difference);
         return false;
     }
@@ -88,14 +102,17 @@ static bool is_dependent(struct twins *self, struct habit *habit, const struct t
         return true;
     struct difference noise = trial_with_same_input(trial, TRIALS);
     report_noise(self, habit, trial, &noise);
-    /* One kind of reordering is easily taken for another. */
-    enum variation bar = habit->noise > VARIATION_ROUNDING
-                             ? MAX(habit->noise, VARIATION_PARTLY_ORDER)
-                             : habit->noise;
-    if (difference->variation > bar && trial_with_own_input(trial, TRIALS - 1) > bar) {
+    if (!habit->noise && trial_is_steady(trial, TRIALS)) {
         habit->dependent++;
         return true;
     }
+    if (!habit->noise) { /* so there is some, which has yet to be measured */
+        noise = trial_with_same_input(trial, REPEATS);
+        report_noise(self, habit, trial, &noise);
+    }
+    if (difference->variation > bar_of(habit) &&
+        trial_with_own_input(trial, TRIALS) > bar_of(habit))
+        return true;
     if (!habit->noise)
         report_noise(self, habit, trial, difference);
     return false;
@@ -111,7 +128,7 @@ static void note_suspect(struct twins *self, const struct habit *habit, const st
     size_t at;
     if (culprit->ordinal !=
             (self->plan.last_poisoned ? self->plan.last_poisoned : self->first_suspect) ||
-        !trial_find_unwritten(trial, habit->noise, &region, &at))
+        !trial_find_unwritten(trial, bar_of(habit), &region, &at))
         return;
     struct claim claim =
         pass_claim("uninitialised-read", FINDING_FAULT, *culprit, region, (int64_t)at);
