@@ -7,8 +7,6 @@
 #include "replay/run/steps.h"
 #include "replay/run/take.h"
 
-#include <math.h>
-
 enum { MOST_RUNS = 1000 * 1000 };
 
 enum {
@@ -50,18 +48,6 @@ static struct launches_request launches;
 static struct replay_request *const request = &launches.model.request;
 static const char *chosen, *output;
 
-static double parse_tolerance(const char *option, const char *value)
-{
-    char *end;
-    double number = g_ascii_strtod(value, &end);
-    const char *rest = value_skip_blanks(end);
-    bool is_percent = *rest == '%';
-    if (end == value || *value_skip_blanks(rest + is_percent) || !isfinite(number) || number < 0)
-        command_refuse("%s %s: expected a number from 0 up, such as 1e-5, 0.001 or 0.1%%", option,
-                       value);
-    return is_percent ? number / 100 : number;
-}
-
 /* A name without a number means all its captures here, where in a recording it means the first. */
 static void parse_captures(const char *value)
 {
@@ -100,9 +86,9 @@ static void take_option(int key, const char *value)
     else if (key == KEY_BUILD_OPTIONS)
         request->changes.added_options = value;
     else if (key == KEY_TOLERANCE)
-        request->tolerance.relative = parse_tolerance("--tolerance", value);
+        request->tolerance.relative = command_fraction("--tolerance", value);
     else if (key == KEY_ABSOLUTE)
-        request->tolerance.absolute = parse_tolerance("--absolute", value);
+        request->tolerance.absolute = command_fraction("--absolute", value);
     else if (key == KEY_AS)
         request->tolerance.type = types[command_keyword("--as", value, types, G_N_ELEMENTS(types))];
     else if (key == KEY_RUNS)
