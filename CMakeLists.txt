@@ -23,7 +23,7 @@ include_directories(SYSTEM ${OPENCL_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra $<$<BOOL:${OCLTRACE_WERROR}>:-Werror>)
 if(OCLTRACE_SANITIZE)
-  add_compile_options(-fsanitize=${OCLTRACE_SANITIZE} -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=${OCLTRACE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${OCLTRACE_SANITIZE})
 endif()
 

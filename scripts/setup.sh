@@ -60,7 +60,7 @@ compile() {
         { grep -vE '^(\[[0-9]+/[0-9]+\]|\[ *[0-9]+%\]|ninja: no work)' || true; }
 }
 
-# run_tests DIRECTORY [CTEST_OPTION...]
+# run_tests DIRECTORY [CTEST_OPTION...]. Tests often sleep, so one more runs than there are processors.
 run_tests() {
-    ctest --output-on-failure --no-tests=error --parallel "$(nproc)" --test-dir "$@"
+    ctest --output-on-failure --no-tests=error --parallel $(($(nproc) + 1)) --test-dir "$@"
 }
