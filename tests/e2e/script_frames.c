@@ -17,7 +17,7 @@ static struct outcome *record(const char *const *argv, const char *variable)
     return run;
 }
 
-#define SCRIPTED(...) ARGS(test_program("scripted"), __VA_ARGS__)
+#define INTERPRETED(...) ARGS(test_program("interpreted"), __VA_ARGS__)
 
 static const char *folded(void)
 {
@@ -26,7 +26,7 @@ static const char *folded(void)
 
 TEST(a_stack_goes_through_pythons_trampolines)
 {
-    record(SCRIPTED("python"), NULL);
+    record(INTERPRETED("python"), NULL);
     assert_matches(folded(), "^<module>;interpret;Solver.step;binding;clFinish 1$");
     const char *text = OCLTRACE("summary", "--stacks", "--all", "t.oclt")->out;
     assert_contains(text, "by Solver.step (solver.py)\n");
@@ -39,34 +39,34 @@ TEST(a_stack_goes_through_pythons_trampolines)
 
 TEST(a_function_of_node_is_named_as_it_was_at_the_call)
 {
-    record(SCRIPTED("node"), NULL);
+    record(INTERPRETED("node"), NULL);
     assert_matches(folded(), "^<function at line 7>;interpret;step;binding;clFinish 1$");
     assert_matches(folded(), "^<function at line 7>;interpret;later;binding;clFinish 2$");
 }
 
 TEST_EACH(javas_methods_are_named_at_exit_unless_they_have_been_replaced, 2)
 {
-    record(SCRIPTED("java", _i ? "1" : "0"), "JAVA_TOOL_OPTIONS=-XX:+PreserveFramePointer");
+    record(INTERPRETED("java", _i ? "1" : "0"), "JAVA_TOOL_OPTIONS=-XX:+PreserveFramePointer");
     assert_matches(folded(), test_format("^<interpreted method>;interpret;%s;binding;clFinish 1$",
                                          _i ? "0x[0-9a-f]+" : "app.Solver.step"));
 }
 
 TEST(frame_pointers_that_nobody_promised_are_not_followed)
 {
-    record(SCRIPTED("java"), NULL);
+    record(INTERPRETED("java"), NULL);
     assert_matches(folded(), "^0x[0-9a-f]+;binding;clFinish 1$");
 }
 
 TEST_EACH(only_the_processs_own_map_is_read, 3)
 {
-    if (*record(SCRIPTED(ARGS("stale", "linked", "foreign")[_i]), NULL)->out)
+    if (*record(INTERPRETED(ARGS("stale", "linked", "foreign")[_i]), NULL)->out)
         test_skip("only root can give a file away");
     assert_matches(folded(), ";0x[0-9a-f]+;interpret;0x[0-9a-f]+;binding;clFinish 1$");
 }
 
 TEST(a_wild_frame_pointer_ends_the_stack)
 {
-    record(SCRIPTED("wild"), NULL);
+    record(INTERPRETED("wild"), NULL);
     assert_matches(folded(), "^step;binding;clFinish 7$");
 }
 

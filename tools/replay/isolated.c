@@ -36,7 +36,7 @@ static struct {
     json_t *result;
     int reply; /* a file, which never fills up as a pipe would */
     const char *library;
-    char **environment; /* still in use after a driver's setenv() has copied the list */
+    char **volatile environment; /* still in use after a driver's setenv() has copied the list */
 } child;
 
 json_t *isolated_result(void)
