@@ -65,7 +65,7 @@ foreach(program ${programs})
   endif()
 endforeach()
 
-foreach(product ocltrace_layer ocltrace montecarlo slowest)
+foreach(product ocltrace_layer ocltrace montecarlo heat slowest)
   if(TARGET ${product})
     add_dependencies(test_fixtures ${product})
   endif()

@@ -1,25 +1,13 @@
 #include "montecarlo.h"
 
-#include <argp.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
-
-enum { MAX_COUNT = 1 << 24 };
 
 struct settings {
     size_t device, options, samples, batches;
     bool skip_check;
 };
-
-static size_t parse_count(const char *text, long least, const struct argp_state *state)
-{
-    char *end;
-    long count = strtol(text, &end, 10);
-    if (end == text || *end || count < least || count > MAX_COUNT)
-        argp_error(state, "'%s' is not a whole number from %ld to %d", text, least, MAX_COUNT);
-    return (size_t)count;
-}
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {

@@ -2,11 +2,7 @@
  * first OpenCL device they find, and knows nothing of being traced. */
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-
-#include <err.h>
-#include <stdlib.h>
+#include "../example.h"
 
 #define RISK_FREE_RATE 0.05f
 #define VOLATILITY 0.25f
@@ -23,9 +19,3 @@ cl_device_id devices_select(size_t number);
 
 /* Fills in the prices and errors, and returns the seconds that took, the build aside. */
 double pricer_run(cl_device_id device, struct portfolio *portfolio, size_t samples, size_t batches);
-
-static inline void check(cl_int status, const char *call)
-{
-    if (status != CL_SUCCESS)
-        errx(EXIT_FAILURE, "%s failed with status %d", call, status);
-}

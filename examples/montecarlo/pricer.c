@@ -3,10 +3,6 @@
 #include <stdio.h>
 #include <time.h>
 
-static const char kernel_source[] = {
-#include "kernel_source.inc"
-    0};
-
 /* The kernel's arguments. */
 enum { SPOT, STRIKE, YEARS, RATE, SIGMA, FIRST_OPTION, PRICE, ERROR, ARGUMENTS };
 
@@ -35,16 +31,7 @@ static void build(struct pricer *pricer, cl_device_id device, size_t samples)
     printf("Build options: %s\n", options);
 
     cl_int status;
-    const char *source = kernel_source;
-    pricer->program = clCreateProgramWithSource(pricer->context, 1, &source, NULL, &status);
-    check(status, "clCreateProgramWithSource");
-    status = clBuildProgram(pricer->program, 1, &device, options, NULL, NULL);
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
-        static char log[1 << 16];
-        clGetProgramBuildInfo(pricer->program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
-        fprintf(stderr, "%s\n", log);
-    }
-    check(status, "clBuildProgram");
+    pricer->program = build_program(pricer->context, device, options);
     pricer->kernel = clCreateKernel(pricer->program, "price_options", &status);
     check(status, "clCreateKernel");
 }
