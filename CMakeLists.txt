@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(ocltrace VERSION 0.1.0 DESCRIPTION "A tracer and profiler for OpenCL programs" LANGUAGES C)
+project(ocltrace VERSION 0.2.0 DESCRIPTION "A tracer and profiler for OpenCL programs" LANGUAGES C)
 
 option(OCLTRACE_TOOLS "Build the ocltrace command, the example and the tests" ON)
 option(OCLTRACE_WERROR "Treat compiler warnings as errors" OFF)

@@ -4,8 +4,8 @@ add_library(reader SHARED $<TARGET_OBJECTS:ocltrace_reader>)
 pkg_check_modules(READER_NEEDS REQUIRED IMPORTED_TARGET glib-2.0 libzstd)
 target_link_libraries(reader PRIVATE ocltrace_common PkgConfig::READER_NEEDS)
 target_link_options(reader PRIVATE LINKER:--version-script=${here}/reader.map)
-set_target_properties(reader PROPERTIES OUTPUT_NAME ocltrace-reader SOVERSION 0
-                                        VERSION ${PROJECT_VERSION} LINKER_LANGUAGE C)
+# SOVERSION rises whenever a struct of the header changes.
+set_target_properties(reader PROPERTIES OUTPUT_NAME ocltrace-reader SOVERSION 1 LINKER_LANGUAGE C)
 add_dependencies(ocltrace reader)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/ocltrace)
@@ -17,7 +17,7 @@ install(EXPORT ocltrace NAMESPACE ocltrace:: FILE ocltrace-targets.cmake
         DESTINATION ${package_directory})
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(ocltrace-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ocltrace-config-version.cmake COMPATIBILITY SameMajorVersion)
 file(CONFIGURE OUTPUT ocltrace-config.cmake @ONLY
      CONTENT "include(\"\${CMAKE_CURRENT_LIST_DIR}/ocltrace-targets.cmake\")\n")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ocltrace-config.cmake
