@@ -99,6 +99,7 @@ TEST(an_edit_is_judged_by_the_type_of_the_argument_that_wrote_the_memory)
                    "read 2, of buffer#2, last\\s+written\\s+by\\s+launch\\s+2\\s+of\\s+third");
     assert_contains(exact->out, "Argument 0 (p): 128 of 256 floats differ");
     assert_counts(REPLAY(0, "--source", "edits", "--tolerance", "1e-5"), 5, 4, 4);
+    assert_counts(REPLAY(1, "--source", "edits", "--tolerance", "1e-5%"), 5, 4, 3);
 
     json_t *one = jq_get(REPLAY(0, "--source", "edits", "--capture", "third:3"), "replays/0");
     ck_assert_int_eq(jq_int(one, "launch"), 3);

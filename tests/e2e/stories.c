@@ -1,4 +1,4 @@
-/* The three machines of docs/devices.md, as their owners met them. */
+/* Three machines of tests/fake_icd/machines, as their owners met them. */
 #include "support/fake_driver.h"
 #include "support/harness.h"
 
