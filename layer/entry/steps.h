@@ -166,6 +166,7 @@ SPECIALISED void step_record_any(const struct call *call, struct signature signa
     uint8_t *at = stream_begin(stream, RECORD_FIRST_CALL + signature.id, call->end, bytes);
     if (UNLIKELY(!at)) {
         process_count(&process_state()->lost_calls);
+        pace_end_run(&call->thread->pace);
         return;
     }
     at = step_put_values(call, at, signature, counts);

@@ -62,6 +62,13 @@ SPECIALISED bool pace_end_in_run(struct pace *pace, enum call_id id)
     return true;
 }
 
+/* For a record that is not a call's, or a call that has none. Either may take the run's object out
+ * of the stream's slots. */
+static inline void pace_end_run(struct pace *pace)
+{
+    pace->run = 0;
+}
+
 /* After the times of any call have been read, so that no other thread's run can span them. */
 SPECIALISED void pace_interrupt_others(const struct pace *pace)
 {

@@ -13,6 +13,7 @@ void callback_enter(struct callback *callback, const struct loader *loader, cl_e
     if ((callback->thread = thread_current())) {
         callback->by_symbol = callback->thread->by_symbol;
         callback->thread->by_symbol = loader->way != WAY_LAYER;
+        pace_end_run(&callback->thread->pace);
     }
 }
 
@@ -25,8 +26,10 @@ void callback_yield(const struct callback *callback)
 
 void callback_leave(const struct callback *callback)
 {
-    if (callback->thread)
+    if (callback->thread) {
         callback->thread->by_symbol = callback->by_symbol;
+        pace_end_run(&callback->thread->pace);
+    }
     running -= callback->event != NULL;
     innermost = callback->outer;
 }

@@ -67,3 +67,12 @@ THREADED_TEST(threads_that_take_turns_keep_their_order)
     for (int i = 0; i < CALLS; i++)
         ck_assert_int_eq(jq_int(calls, "%d/args/value", i), i);
 }
+
+THREADED_TEST(calls_from_callbacks_keep_their_kernel)
+{
+    json_t *calls = calls_of("in_callbacks", "clSetKernelArg", "late_callbacks");
+    for (int i = 1; i < CALLS; i++)
+        ck_assert_msg(
+            json_equal(jq_get(calls, "%d/args/kernel", i), jq_get(calls, "0/args/kernel")), "%s",
+            jq_show(json_array_get(calls, (size_t)i)));
+}

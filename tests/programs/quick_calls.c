@@ -72,8 +72,32 @@ static void in_turns(void)
     MUST(pthread_join(other, NULL));
 }
 
+static atomic_int callbacks;
+
+static void CL_CALLBACK set_from_callback(cl_event event, cl_int status, void *sets)
+{
+    (void)event, (void)status;
+    if (sets)
+        set_next();
+    callbacks++;
+}
+
+/* The records of the callbacks lie between those of the calls, and some open a new chunk. */
+static void in_callbacks(void)
+{
+    start();
+    cl_event gate = rig_new_user_event(), marker;
+    MUST(clEnqueueMarkerWithWaitList(rig.queue, 1, &gate, &marker));
+    for (int i = 0; i < 4 * CALLS; i++)
+        MUST(clSetEventCallback(marker, CL_COMPLETE, set_from_callback, i % 4 ? NULL : &count));
+    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+    MUST(clFlush(rig.queue));
+    MUST(!rig_await(&callbacks, 4 * CALLS, 20000));
+}
+
 int main(int argc, char **argv)
 {
-    static const struct mode modes[] = {MODE(sizes), MODE(queries), MODE(pausing), MODE(in_turns)};
+    static const struct mode modes[] = {MODE(sizes), MODE(queries), MODE(pausing), MODE(in_turns),
+                                        MODE(in_callbacks)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }
