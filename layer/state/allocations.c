@@ -1,6 +1,7 @@
 #include "state/allocations.h"
 
 #include "os/locks.h"
+#include "os/readable.h"
 #include "record/hook.h"
 #include "state/objects.h"
 
@@ -45,6 +46,19 @@ static void drop_allocations(struct allocation range)
         objects_drop(found->attachment);
 }
 
+static void put_in(struct allocation *allocation)
+{
+    drop_allocations(*allocation);
+    lock_take(LOCK_OBJECTS);
+    bool is_in = allocation->size && tsearch(allocation, &allocation_tree, compare_allocations);
+    allocation_count += is_in;
+    lock_drop(LOCK_OBJECTS);
+    if (!is_in) {
+        objects_drop(allocation->attachment);
+        free(allocation);
+    }
+}
+
 static void add_allocation(const struct call *call)
 {
     struct allocation *made = malloc(sizeof *made);
@@ -55,13 +69,7 @@ static void add_allocation(const struct call *call)
                                 : call->id == CALL_clSVMAllocARM ? CALL_clEnqueueSVMMemcpyARM
                                                                  : CALL_clEnqueueMemcpyINTEL,
                                 NULL};
-    drop_allocations(*made);
-    lock_take(LOCK_OBJECTS);
-    if (made->size && tsearch(made, &allocation_tree, compare_allocations))
-        allocation_count++;
-    else
-        free(made);
-    lock_drop(LOCK_OBJECTS);
+    put_in(made);
 }
 
 bool allocations_hold(uintptr_t address)
@@ -131,22 +139,48 @@ bool allocations_are_named_in(const struct allocations *all, const void *bytes, 
     return false;
 }
 
-/* An enqueued free comes later than its call, so that allocation stays until its address is reused.
- */
 static bool wants(enum call_id id)
 {
     const struct api_function *function = &api_functions[id];
     bool allocates = function->action == ACTION_CREATE &&
                      function->args[function->arg_count].layout.style == STYLE_ADDRESS;
-    return is_following &&
-           (allocates || (function->action == ACTION_FREE && !call_has(id, ROLE_QUEUE)));
+    return is_following && (allocates || function->action == ACTION_FREE);
 }
 
+/* No later command may use them. A program that passes a function frees them in that, if at all. */
+static void free_later(struct call *call)
+{
+    void *const *pointers = POINTER(call, clEnqueueSVMFree, pointers);
+    size_t count = (cl_uint)ARG(call, clEnqueueSVMFree, num_pointers);
+    bool frees = !ARG(call, clEnqueueSVMFree, notify) && count && count <= UINT16_MAX &&
+                 readable_bytes(pointers, count * sizeof *pointers);
+    struct allocation **taken = frees ? calloc(count, sizeof(void *)) : NULL;
+    for (size_t i = 0; taken && i < count; i++)
+        taken[i] = take_out((struct allocation){(uintptr_t)pointers[i], .size = 1});
+    hook_proceed(call);
+    for (size_t i = 0; taken && i < count; i++) {
+        if (taken[i] && call->status != CL_SUCCESS) {
+            put_in(taken[i]);
+        } else if (taken[i]) {
+            objects_drop(taken[i]->attachment);
+            free(taken[i]);
+        }
+    }
+    free(taken);
+}
+
+/* An allocation goes before the driver has the call, which may give the address to another thread
+ * at once. */
 static void around(struct call *call)
 {
-    /* Before the driver, which may give the address to another thread at once. */
-    if (api_functions[call->id].action == ACTION_FREE)
-        drop_allocations((struct allocation){(uintptr_t)ARG(call, clSVMFree, pointer), .size = 1});
+    const struct api_function *function = &api_functions[call->id];
+    if (call_has(call->id, ROLE_QUEUE)) {
+        free_later(call);
+        return;
+    }
+    if (function->action == ACTION_FREE)
+        drop_allocations(
+            (struct allocation){(uintptr_t)call->args[function->arg_count - 1], .size = 1});
     hook_proceed(call);
     if (call->result)
         add_allocation(call);
