@@ -100,6 +100,9 @@ CORE(100, cl_int, clGetMemObjectInfo, cl_mem memory, cl_mem_info name, QUERY_PAR
     case CL_MEM_CONTEXT:
         return ANSWER(cl_context, object_context(memory));
     case CL_MEM_ASSOCIATED_MEMOBJECT:
+        if (memory->flags & CL_MEM_USE_HOST_PTR &&
+            ((cl_context)object_context(memory))->devices[0]->model->hidden_parents)
+            return ANSWER(void *, object_context(memory));
         return ANSWER(cl_mem,
                       object_is(memory->object.parent, MEMORY) ? memory->object.parent : NULL);
     case CL_MEM_PROPERTIES:

@@ -250,6 +250,7 @@ static bool parse_device_field(const char *keyword)
         {"hides_aborts", .flag = &device->hides_aborts},
         {"late_callbacks", .flag = &device->late_callbacks},
         {"careless_svm", .flag = &device->careless_svm},
+        {"hidden_parents", .flag = &device->hidden_parents},
         {"reuses_queues", .flag = &device->reuses_queues},
         {"event_overhead", .number = &device->event_overhead_ns},
         {"ptx", .flag = &device->ptx},

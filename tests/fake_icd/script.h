@@ -33,6 +33,7 @@ struct device_model {
     cl_uint pci[4];
     bool unavailable, no_host_timer, no_profiling, needs_flush, hides_aborts;
     bool ptx, own_addresses, reuses_queues, lax_profiling, late_callbacks, careless_svm;
+    bool hidden_parents;
     int64_t event_overhead_ns, copy_work_group, copy_private_memory;
     int64_t kernel_ns, transfer_ns, build_ns, clock_offset_ns, clock_drift_ppm, kernel_error;
     struct {
