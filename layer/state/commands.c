@@ -34,6 +34,8 @@ struct visit {
 static struct queue *busy;
 static atomic_size_t busy_count;
 
+static _Atomic uint64_t doubts;
+
 static void count(struct flight *flight, const struct command *command, int change)
 {
     atomic_store_explicit(&flight->count, flight->count + (size_t)change, memory_order_release);
@@ -337,8 +339,15 @@ void commands_complete(struct queue *queue, struct thread *thread, struct comple
     follow_waits(thread, implied, news.ticks);
     if (is_long)
         own_time_since(thread, news.ticks);
-    if (UNLIKELY(news.status < 0 || queue->has_unknown_ties))
+    if (UNLIKELY(news.status < 0 || queue->has_unknown_ties)) {
         commands_poll(NULL, thread, POLL_OR_SKIP);
+        doubts += queue->has_unknown_ties;
+    }
+}
+
+uint64_t commands_doubts(void)
+{
+    return doubts;
 }
 
 static void list_as_busy(struct queue *queue)

@@ -74,6 +74,10 @@ uint64_t commands_add(const struct command *command, struct thread *thread);
 /* Settles what the news covers, and all that those commands had waited for. */
 void commands_complete(struct queue *queue, struct thread *thread, struct completion news);
 
+/* How often the program may have learnt more than we did, through ties that we do not follow. That
+ * concerns only the commands that a poll cannot ask after. */
+uint64_t commands_doubts(void);
+
 /* What a poll does where the driver does not answer freely. */
 enum poll_manner { POLL_OR_SKIP, POLL_OR_WATCH, POLL_ANYWAY };
 

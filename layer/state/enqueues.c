@@ -1,5 +1,6 @@
 #include "state/enqueues.h"
 
+#include "record/config.h"
 #include "record/hook.h"
 #include "state/completions.h"
 #include "state/labels.h"
@@ -86,8 +87,10 @@ static void find_ties(const struct call *call, struct command *command)
 
     if (call_wait_count(call) || !call_only_orders(call->id))
         command->mark = queue->barrier < command->mark ? queue->barrier : command->mark;
-    /* With no event at all, nothing short of clFinish would ever settle it. */
-    bool is_blind = command->waits && !command->event && !call_role(call, ROLE_EVENT);
+    /* With no event at all, nothing short of clFinish would ever settle it. But the data must hear
+     * of a read's end before the program can use that memory again. */
+    bool is_blind =
+        command->waits && !command->event && !call_role(call, ROLE_EVENT) && !config.settings.data;
     if (is_blind || (call_wait_count(call) && is_barrier(call->id)))
         queue->has_unknown_ties = true;
     if (is_blind) {

@@ -99,6 +99,15 @@ TEST(a_wildcard_counts_each_kernel_apart)
     assert_contains(run->err, "cannot capture launch 3 of b?mp: its last launch was number 1");
 }
 
+TEST(a_buffer_over_an_svm_allocation_is_captured)
+{
+    use_fake_driver("hidden_parents");
+    struct outcome *run = RUN(.argv = ARGS(test_program("flows"), "over_svm"), .way = WAY_PRELOAD,
+                              .trace = "t.oclt", .env = ARGS("OCLTRACE_CAPTURE=bump"));
+    assert_contains(run->err, "captured launch 1 of bump");
+    ck_assert(jq_bool(replay(), "replays/0/matches"));
+}
+
 TEST(a_binary_replays_only_on_its_own_driver)
 {
     assert_status(RUN(.argv = ARGS(test_program("captured"), "cached")), 0);

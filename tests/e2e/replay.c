@@ -40,12 +40,30 @@ static const struct {
     {"flows", "in_place", 4, 2},   {"flows", "fine", 3, 3},
     {"flows", "linked", 1, 1},     {"flows", "killed", 2, 3},
     {"captured", "linked", 1, 1},  {"scenarios", "command_buffer", 30, 1},
+    {"flows", "to_itself", 2, 2},  {"flows", "from_mapped_svm", 0, 2},
 };
 
 TEST_EACH(every_read_matches, G_N_ELEMENTS(faithful))
 {
     RECORD(faithful[_i].program, faithful[_i].mode);
     assert_counts(REPLAY(0), faithful[_i].launches, faithful[_i].reads, faithful[_i].reads);
+}
+
+static const struct {
+    const char *mode, *reason;
+} unseen[] = {
+    {"from_kernel", "writes from memory in place that an unfinished command may change"},
+    {"from_map", "writes from a map that the program had not waited for"},
+    {"into_map", "a read that the program had not waited for fills the map"},
+    {"meddling", "written to buffer#2 in place while a command could change that memory"},
+};
+
+TEST_EACH(bytes_that_the_recording_could_not_see_are_refused, G_N_ELEMENTS(unseen))
+{
+    assert_status(RECORD("flows", unseen[_i].mode), 0);
+    json_t *report = REPLAY(2);
+    assert_contains(jq_text(report, "whole/error"), unseen[_i].reason);
+    assert_lacks(jq_show(jq_get(report, "whole/mismatches")), "different");
 }
 
 TEST(what_the_settings_changed_is_replayed_as_it_ran)

@@ -258,6 +258,15 @@ static void fine(void)
     clSVMFree(rig.context, shared);
 }
 
+static void over_svm(void)
+{
+    set_up();
+    cl_mem buffer = new_buffer(CL_MEM_USE_HOST_PTR, BYTES, allocate(0));
+    write_from(buffer, count_from(a, 1000, N), NULL);
+    bump(buffer, N);
+    show(buffer);
+}
+
 /* No argument names the memory that the kernel changes. */
 static void linked(void)
 {
@@ -270,6 +279,158 @@ static void linked(void)
     MUST(clSetKernelArgSVMPointer(kernel, 0, holder));
     MUST(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof target, &target));
     launch(kernel, 1);
+    MUST(clFinish(rig.queue));
+}
+
+/* ---- Memory that commands in flight are still to fill ---- */
+
+static _Alignas(4096) int own[N];
+
+static cl_mem buffer_in_place(int first)
+{
+    return new_buffer(CL_MEM_USE_HOST_PTR, BYTES, count_from(own, first, N));
+}
+
+/* Nothing that follows runs until open_up(). */
+static cl_event hold_up(void)
+{
+    cl_event gate = rig_new_user_event();
+    MUST(clEnqueueMarkerWithWaitList(rig.queue, 1, &gate, NULL));
+    return gate;
+}
+
+static void open_up(cl_event gate)
+{
+    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+    MUST(clFinish(rig.queue));
+}
+
+static void from_kernel(void)
+{
+    set_up();
+    cl_mem first = buffer_in_place(1000), second = new_buffer(0, BYTES, NULL);
+    cl_event gate = hold_up();
+    bump(first, N);
+    write_from(second, own, NULL);
+    open_up(gate);
+    show(second);
+}
+
+static void from_map(void)
+{
+    set_up();
+    cl_mem first = buffer_from(1000), second = new_buffer(0, BYTES, NULL);
+    cl_event gate = hold_up();
+    bump(first, N);
+    write_from(second, map(first, CL_FALSE, CL_MAP_READ), NULL);
+    open_up(gate);
+    show(second);
+}
+
+static void into_map(void)
+{
+    set_up();
+    cl_mem first = buffer_from(1000), second = buffer_from(2000);
+    int *at = map(second, CL_TRUE, CL_MAP_WRITE);
+    cl_event gate = hold_up();
+    read_into(first, CL_FALSE, at);
+    unmap(second, at);
+    open_up(gate);
+    show(second);
+}
+
+static void meddling(void)
+{
+    set_up();
+    cl_mem buffer = buffer_in_place(1000);
+    cl_event gate = hold_up();
+    bump(buffer, N);
+    count_from(own, 2000, N);
+    open_up(gate);
+    show(buffer);
+}
+
+/* Transfers between a buffer and its own memory, which drivers with a copy need. */
+static void to_itself(void)
+{
+    set_up();
+    cl_mem buffer = buffer_in_place(1000);
+    for (size_t at = 0; at < BYTES; at += BYTES / 2)
+        MUST(clEnqueueWriteBuffer(rig.queue, buffer, CL_FALSE, at, BYTES / 2, (char *)own + at, 0,
+                                  NULL, NULL));
+    bump(buffer, N);
+    read_into(buffer, CL_FALSE, own);
+    bump(buffer, N);
+    show(buffer);
+}
+
+static void from_mapped_svm(void)
+{
+    set_up();
+    int *shared = allocate(0);
+    cl_mem buffer = new_buffer(0, BYTES, NULL);
+    MUST(clEnqueueSVMMap(rig.queue, CL_TRUE, CL_MAP_WRITE, shared, BYTES, 0, NULL, NULL));
+    write_from(buffer, count_from(shared, 1000, N), NULL);
+    show(buffer);
+    show(new_buffer(CL_MEM_COPY_HOST_PTR, BYTES, count_from(shared, 2000, N)));
+}
+
+/* The program learns of each read's end only through a queue that is out of order. */
+static void tied(void)
+{
+    set_up();
+    cl_mem buffer = buffer_from(1000);
+    cl_command_queue other = rig_new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    for (cl_bool blocks = 0; blocks < 2; blocks++) {
+        cl_event event;
+        MUST(clEnqueueReadBuffer(rig.queue, buffer, CL_FALSE, 0, BYTES, b, 0, NULL, &event));
+        MUST(clFlush(rig.queue));
+        MUST(clEnqueueReadBuffer(other, buffer, blocks, 0, BYTES, a, 1, &event, NULL));
+        if (!blocks)
+            MUST(clFinish(other));
+        count_from(b, 9000, N);
+        MUST(clFinish(rig.queue));
+    }
+}
+
+/* The same, by way of a barrier. */
+static void barred(void)
+{
+    set_up();
+    cl_command_queue other = rig_new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_mem buffer = buffer_from(1000);
+    cl_event read;
+    MUST(clEnqueueReadBuffer(rig.queue, buffer, CL_FALSE, 0, BYTES, b, 0, NULL, &read));
+    MUST(clFlush(rig.queue));
+    MUST(clEnqueueBarrierWithWaitList(other, 1, &read, NULL));
+    MUST(clEnqueueReadBuffer(other, buffer, CL_TRUE, 0, 8, a, 0, NULL, NULL));
+    count_from(b, 9000, N);
+    MUST(clFinish(rig.queue));
+}
+
+/* Plain memory takes the place of an allocation, unless a checker keeps that from being reused. */
+static void freed_later(void)
+{
+    enum { SIZE = 64 << 20 };
+    set_up();
+    void *shared = clSVMAlloc(rig.context, CL_MEM_READ_WRITE, SIZE, 0);
+    cl_mem buffer = new_buffer(0, BYTES, NULL);
+    MUST(clEnqueueSVMFree(rig.queue, 1, &shared, NULL, NULL, 0, NULL, NULL));
+    MUST(clFinish(rig.queue));
+    int *host = mmap((void *)(((uintptr_t)shared + SIZE / 2) & ~(uintptr_t)0xffff), BYTES,
+                     PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    write_from(buffer, count_from(host, 1000, N), NULL);
+    show(buffer);
+}
+
+/* A driver that works in place does not touch the memory to map or unmap it. */
+static void out_of_reach(void)
+{
+    set_up();
+    int *host = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cl_mem buffer = new_buffer(CL_MEM_USE_HOST_PTR, BYTES, count_from(host, 1000, N));
+    MUST(mprotect(host, BYTES, PROT_NONE));
+    unmap(buffer, map(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE));
     MUST(clFinish(rig.queue));
 }
 
@@ -357,10 +518,14 @@ static void unmapped(void)
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
-        MODE(plain),     MODE(rectangles), MODE(images),   MODE(maps),    MODE(gated),
-        MODE(unblocked), MODE(relayed),    MODE(in_place), MODE(coarse),  MODE(fine),
-        MODE(linked),    MODE(repeating),  MODE(changing), MODE(threads), MODE(killed),
-        MODE(unmapped),  MODE(from_file),  MODE(looping),
+        MODE(plain),     MODE(rectangles),  MODE(images),       MODE(maps),
+        MODE(gated),     MODE(unblocked),   MODE(relayed),      MODE(in_place),
+        MODE(coarse),    MODE(fine),        MODE(linked),       MODE(repeating),
+        MODE(changing),  MODE(threads),     MODE(killed),       MODE(unmapped),
+        MODE(from_file), MODE(looping),     MODE(from_kernel),  MODE(from_map),
+        MODE(into_map),  MODE(meddling),    MODE(to_itself),    MODE(from_mapped_svm),
+        MODE(tied),      MODE(freed_later), MODE(out_of_reach), MODE(over_svm),
+        MODE(barred),
     };
     return modes_run(modes, COUNT(modes), argc, argv);
 }

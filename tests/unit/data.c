@@ -94,14 +94,19 @@ static const struct {
     {"maps", FIRST "given 1000+256; got 1001+256; given 2000+256; got 2000+256; "},
     {"gated", FIRST "given 1000+256; given 2000+256; got 2001+256; "},
     {"unblocked", FIRST "given 1000+256; got 1001+256; got 1002+256; got 1003+256; "},
-    {"relayed", FIRST "given 1000+256; given relayed; got (a later read overwrote it before the "
-                      "program looked); got 1002+256; "},
+    {"relayed", FIRST "given 1000+256; given relayed; got (a later command overwrote it before "
+                      "the program looked); got 1002+256; "},
     {"in_place", FIRST "given 1000+256; got in place 1002+256; given in place 2000+256; "
                        "got in place 2002+256; "},
     {"coarse", FIRST "given 1000+256; got 1001+256; given 2000+256; got 2000+256; "},
     {"fine", FIRST "given shared 1000+256; got shared 1001+256; got shared 1002+256; "
                    "given shared 2000+256; got shared 2001+256; "},
     {"linked", FIRST "given shared other; given shared other; got shared 1000+256; "},
+    {"from_mapped_svm",
+     FIRST "given shared 1000+256; got 1000+256; given shared 2000+256; got 2000+256; "},
+    {"freed_later", FIRST "given 1000+256; got 1000+256; "},
+    {"out_of_reach", FIRST "given 1000+256; got (the program's memory could not be read); given "
+                           "(the program's memory could not be read); "},
     {"unmapped", FIRST "given (the program's memory could not be read); "},
 };
 
@@ -115,6 +120,19 @@ TEST(reads_are_seen_to_end_without_timing)
 {
     assert_status(record("unblocked", NULL, "OCLTRACE_TIMING=off"), 0);
     assert_contains(transcript("t.oclt"), "got 1001+256; got 1002+256; got 1003+256; ");
+}
+
+TEST(reads_are_seen_to_end_through_a_queue_that_is_out_of_order)
+{
+    assert_status(record("tied", NULL, "OCLTRACE_TIMING=off"), 0);
+    ck_assert_uint_eq(count_of(transcript("t.oclt"), "got 1000+256; "), 4);
+}
+
+TEST_EACH(a_read_whose_end_may_have_been_missed_is_not_stored, 2)
+{
+    assert_status(record("barred", NULL, _i ? "OCLTRACE_TIMING=off" : NULL), 0);
+    assert_contains(transcript("t.oclt"),
+                    _i ? "got (the program may have used its memory again); " : "got 1000+256; ");
 }
 
 TEST(a_killed_program_keeps_its_data)

@@ -104,6 +104,7 @@ struct step {
     /* Host memory, a mapping or shared memory. Content is packed, whatever a mapping's pitches. */
     struct memory_span place;
     struct content content; /* a creation has it too, though a store has put it in its operand */
+    bool is_in_place;       /* a check of memory that the host too may have written, unseen */
     uint64_t read_number;   /* of a check, from 1. The pieces of one read share it. */
 
     GArray *relocations; /* in the content, or in the last OPERAND_BYTES; or NULL */

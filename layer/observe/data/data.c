@@ -46,32 +46,25 @@ static bool wants(enum call_id id)
             id == CALL_clSetUserEventStatus);
 }
 
-/* The host pointer of a read, a write or an unmap. */
-static const void *host_pointer(const struct call *call)
-{
-    const struct api_function *function = &api_functions[call->id];
-    for (unsigned i = 0; i < function->arg_count; i++)
-        if (function->args[i].layout.style == STYLE_HOST)
-            return call_as_pointer(call->args[i]);
-    return NULL;
-}
-
 /* Within an allocation, the memory may be the device's own. */
 static void transfer(struct call *call, const void *pointer, bool reads,
                      struct command_rider **riders)
 {
-    if (!allocations_hold((uintptr_t)pointer))
+    struct memory *allocation = memory_at(pointer);
+    if (!allocation && !allocations_hold((uintptr_t)pointer))
         (reads ? transfers_read : transfers_write)(call, rows_of_transfer(call, pointer), riders);
+    else if (allocation && !reads)
+        memory_take_from(allocation, call, rows_of_transfer(call, pointer));
+    objects_drop(allocation);
 }
 
 /* From host memory to host memory, the device is given nothing, and gives the same back. */
 static void copy(struct call *call, struct command_rider **riders)
 {
     const void *source = POINTER(call, clEnqueueSVMMemcpy, src);
+    transfer(call, source, false, riders);
     if (allocations_hold((uintptr_t)source))
         transfer(call, POINTER(call, clEnqueueSVMMemcpy, dst), true, riders);
-    else
-        transfer(call, source, false, riders);
 }
 
 static void map(struct call *call, struct command_rider **riders)
@@ -84,14 +77,16 @@ static void map(struct call *call, struct command_rider **riders)
                                 ? memory_of_handle(POINTER(call, clEnqueueMapBuffer, buffer))
                                 : memory_at(pointer);
     if (memory)
-        transfers_map(call, rows_of_transfer(call, pointer), flags, &memory->mappings, riders);
+        transfers_map(call, rows_of_transfer(call, pointer), flags, memory->part.whole,
+                      &memory->mappings, riders);
     objects_drop(memory);
 }
 
 static void unmap(struct call *call, struct command_rider **riders)
 {
     bool is_svm = call->id != CALL_clEnqueueUnmapMemObject;
-    const void *pointer = is_svm ? POINTER(call, clEnqueueSVMUnmap, pointer) : host_pointer(call);
+    const void *pointer =
+        is_svm ? POINTER(call, clEnqueueSVMUnmap, pointer) : rows_host_pointer(call);
     struct memory *memory = is_svm
                                 ? memory_at(pointer)
                                 : memory_of_handle(POINTER(call, clEnqueueUnmapMemObject, memobj));
@@ -113,7 +108,7 @@ static void enqueue(struct call *call)
         hook_proceed(call);
     bool is_taken = call->status == CL_SUCCESS;
     if (is_taken && (action == ACTION_READ || action == ACTION_WRITE))
-        transfer(call, host_pointer(call), action == ACTION_READ, &riders);
+        transfer(call, rows_host_pointer(call), action == ACTION_READ, &riders);
     else if (is_taken && action == ACTION_MEMCPY)
         copy(call, &riders);
     else if (is_taken && action == ACTION_MAP)

@@ -14,6 +14,8 @@ struct in_place {
     size_t size;
     cl_mem handle;
     unsigned generation;
+    size_t writer_count; /* under `busy_lock`, as are the next two */
+    struct in_place *next_busy, **busy_link;
     struct mutex lock; /* for the rest, and held while the memory is read */
     bool is_gone;
     unsigned *writers;            /* for each piece: the commands in flight that may change it */
@@ -24,6 +26,10 @@ struct writer {
     struct command_rider rider;
     struct in_place_part part;
 };
+
+/* Those of memory objects that have writers, whose counts change under this lock too. */
+static struct in_place *busy;
+static struct mutex busy_lock;
 
 static atomic_size_t live_count;
 static _Atomic uintptr_t lowest = UINTPTR_MAX, highest; /* of all such allocations so far */
@@ -123,8 +129,51 @@ static void record_changes(struct in_place_part part, const char *name, struct t
 
 static void count_writer(struct in_place_part part, int change)
 {
+    struct in_place *memory = part.whole;
+    mutex_lock(&busy_lock);
     for (size_t i = part.offset / DATA_PIECE; i < pieces_in(part.offset + part.size); i++)
-        part.whole->writers[i] += (unsigned)change;
+        memory->writers[i] += (unsigned)change;
+    memory->writer_count += (size_t)change;
+    if (memory->handle && !memory->writer_count) {
+        if ((*memory->busy_link = memory->next_busy))
+            memory->next_busy->busy_link = memory->busy_link;
+    } else if (memory->handle && change > 0 && memory->writer_count == 1) {
+        memory->busy_link = &busy;
+        if ((memory->next_busy = busy))
+            busy->busy_link = &memory->next_busy;
+        busy = memory;
+    }
+    mutex_unlock(&busy_lock);
+}
+
+static bool is_changing(const struct in_place *memory, const struct rows *rows)
+{
+    struct rows all = rows_plain(memory->start, memory->size);
+    for (size_t i = 0, count = rows_overlap(&all, rows) ? pieces_in(memory->size) : 0; i < count;
+         i++) {
+        struct rows piece = rows_of(memory, i, i + 1);
+        if (memory->writers[i] && rows_overlap(&piece, rows))
+            return true;
+    }
+    return false;
+}
+
+bool in_place_is_changing(const struct rows *rows)
+{
+    mutex_lock(&busy_lock);
+    const struct in_place *at = busy;
+    while (at && !is_changing(at, rows))
+        at = at->next_busy;
+    mutex_unlock(&busy_lock);
+    return at;
+}
+
+struct rows in_place_rows(struct in_place_part part)
+{
+    if (!part.whole || part.offset >= part.whole->size)
+        return rows_plain(NULL, 0);
+    size_t rest = part.whole->size - part.offset;
+    return rows_plain(part.whole->start + part.offset, part.size < rest ? part.size : rest);
 }
 
 static void settle(struct command_rider *rider, struct thread *thread, bool has_run)
@@ -145,7 +194,7 @@ void in_place_use(struct in_place_part part, bool writes, struct thread *thread,
     struct in_place *memory = part.whole;
     if (!memory || memory->generation != generation || part.offset >= memory->size)
         return;
-    part.size = part.size < memory->size - part.offset ? part.size : memory->size - part.offset;
+    part.size = in_place_rows(part).width;
     struct writer *writer = writes ? malloc(sizeof *writer) : NULL;
     mutex_lock(&memory->lock);
     record_changes(part, "given", thread);
@@ -197,5 +246,7 @@ bool in_place_has_seen_pointers(void)
 void in_place_forget(void)
 {
     generation++;
+    busy = NULL;
+    busy_lock = (struct mutex){0};
     live_count = 0;
 }

@@ -28,6 +28,12 @@ void in_place_abandon(struct in_place *memory);
 void in_place_use(struct in_place_part part, bool writes, struct thread *thread,
                   struct command_rider **riders);
 
+/* No rows for memory of another kind. */
+struct rows in_place_rows(struct in_place_part part);
+
+/* Whether a command in flight may change some of the bytes, in the memory of a memory object. */
+bool in_place_is_changing(const struct rows *rows);
+
 /* Whether any is alive. */
 bool in_place_any(void);
 

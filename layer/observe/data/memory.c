@@ -24,6 +24,12 @@ struct in_place_part memory_part_at(const struct memory *allocation, const void 
                                   size};
 }
 
+void memory_take_from(struct memory *allocation, const struct call *call, struct rows rows)
+{
+    if (!allocation->part.whole)
+        transfers_take_mapped(call, rows, &allocation->mappings);
+}
+
 static void clear(void *entry)
 {
     struct memory *memory = entry;
@@ -91,6 +97,7 @@ static void take_host_memory(struct call *call, struct memory *memory, const voi
         memory->part = memory_part_at(allocation, host, rows.width);
     } else if (allocation) {
         in_place_use(memory_part_at(allocation, host, rows.width), false, call->thread, NULL);
+        memory_take_from(allocation, call, rows);
         objects_drop(allocation);
     } else {
         if (is_used)

@@ -20,5 +20,9 @@ struct memory *memory_at(const void *address);
 struct in_place_part memory_part_at(const struct memory *allocation, const void *address,
                                     size_t size);
 
+/* After a call that takes bytes from an allocation, which the program may have mapped and filled.
+ */
+void memory_take_from(struct memory *allocation, const struct call *call, struct rows rows);
+
 /* After a call that has made a memory object or an allocation. */
 void memory_create(struct call *call);

@@ -43,6 +43,15 @@ static size_t size_at(const size_t *size)
     return size ? *size : 0;
 }
 
+const void *rows_host_pointer(const struct call *call)
+{
+    const struct api_function *function = &api_functions[call->id];
+    for (unsigned i = 0; i < function->arg_count; i++)
+        if (function->args[i].layout.style == STYLE_HOST)
+            return call_as_pointer(call->args[i]);
+    return NULL;
+}
+
 struct rows rows_of_transfer(const struct call *call, const void *pointer)
 {
     const size_t *region = call_role_pointer(call, ROLE_REGION);

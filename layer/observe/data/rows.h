@@ -33,6 +33,9 @@ static inline bool rows_are_plain(const struct rows *rows)
     return rows_span(rows) == rows_size(rows);
 }
 
+/* Of a read, a write or an unmap. */
+const void *rows_host_pointer(const struct call *call);
+
 /* These two take a call that has succeeded, and its pointer. */
 struct rows rows_of_transfer(const struct call *call, const void *pointer);
 struct rows rows_of_creation(const struct call *call, const void *pointer);

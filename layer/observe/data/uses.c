@@ -47,10 +47,16 @@ static void record_use(struct object *command_buffer, struct in_place_part part,
 
 static void visit_part(const struct visit *visit, struct in_place_part part, bool writes)
 {
-    if (part.whole && visit->command_buffer)
+    enum api_action action = api_functions[visit->call->id].action;
+    if (!part.whole)
+        return;
+    if (visit->command_buffer) {
         record_use(visit->command_buffer, part, writes);
-    else if (part.whole)
-        in_place_use(part, writes, visit->call->thread, visit->riders);
+        return;
+    }
+    in_place_use(part, writes, visit->call->thread, visit->riders);
+    if (writes && action != ACTION_READ && action != ACTION_MAP)
+        transfers_overwrite(in_place_rows(part));
 }
 
 /* Takes over the use. */
@@ -105,6 +111,17 @@ static void visit_address(const struct visit *visit, const void *address, bool w
     objects_drop(allocation);
 }
 
+/* A write from an object's own memory only tells the driver what that holds. */
+static void visit_object(const struct visit *visit, const void *handle, bool writes)
+{
+    struct memory *memory = memory_of_handle(handle);
+    if (memory && api_functions[visit->call->id].action == ACTION_WRITE) {
+        struct rows own = in_place_rows(memory->part);
+        writes = (uintptr_t)rows_host_pointer(visit->call) - (uintptr_t)own.start >= own.width;
+    }
+    visit_whole(visit, memory, writes);
+}
+
 /* A driver that keeps a copy on the device may write to the host's on any read or map of it. */
 static void visit_transfer(const struct visit *visit)
 {
@@ -116,7 +133,7 @@ static void visit_transfer(const struct visit *visit)
         if (arg->layout.shape != SHAPE_VALUE)
             continue;
         if (arg->layout.style == STYLE_OBJECT)
-            visit_whole(visit, memory_of_handle(value), !is_source);
+            visit_object(visit, value, !is_source);
         else if (arg->layout.style == STYLE_HOST)
             visit_address(visit, value, function->action == ACTION_READ);
         else if (arg->layout.style == STYLE_ADDRESS)

@@ -19,10 +19,10 @@ struct survey {
     bool is_dry;
 };
 
-static const char *cause_of(const struct judgement *judgement)
+static const char *cause_of(const struct judgement *judgement, const struct step *check)
 {
     if (judgement->comparison.wrong)
-        return judgement->is_unstable ? "unstable" : "different";
+        return judgement->is_unstable ? "unstable" : check->is_in_place ? "in_place" : "different";
     return judgement->unwritten ? "unwritten" : "unstable";
 }
 
@@ -31,13 +31,13 @@ static json_t *describe(const struct survey *self, const struct judgement *judge
 {
     const struct origin *origin = &judgement->origin;
     const struct resource *memory = check->reads.memory;
-    json_t *group =
-        JSON_ADD(comparison_to_json(&judgement->comparison), MEMBER("cause", cause_of(judgement)),
-                 MEMBER("reads", 0U), MEMBER("first_read", check->read_number),
-                 MEMBER("memory", words_intern("%s#%" PRIu64, object_type_words[memory->type],
-                                               memory->number)),
-                 MEMBER("elements", check->place.size / judgement->comparison.type->size),
-                 MEMBER("upstream", lineage_upstream_json(self->lineage, origin)));
+    json_t *group = JSON_ADD(
+        comparison_to_json(&judgement->comparison), MEMBER("cause", cause_of(judgement, check)),
+        MEMBER("reads", 0U), MEMBER("first_read", check->read_number),
+        MEMBER("memory",
+               words_intern("%s#%" PRIu64, object_type_words[memory->type], memory->number)),
+        MEMBER("elements", check->place.size / judgement->comparison.type->size),
+        MEMBER("upstream", lineage_upstream_json(self->lineage, origin)));
     return origin->kernel ? JSON_ADD(group, FIELD(origin, kernel), FIELD(origin, launch),
                                      FIELD(origin, argument), FIELD(origin, name))
                           : group;
@@ -53,7 +53,7 @@ static void take_read(struct survey *self, const struct step *check)
     g_autofree char *upstream =
         g_base64_encode(judgement.origin.upstream, sizeof judgement.origin.upstream);
     g_autofree char *key =
-        g_strconcat(cause_of(&judgement), upstream, judgement.origin.kernel, NULL);
+        g_strconcat(cause_of(&judgement, check), upstream, judgement.origin.kernel, NULL);
     json_t *group = g_hash_table_lookup(self->groups, key);
     if (!group && g_hash_table_size(self->groups) < MOST_GROUPS) {
         json_array_append_new(self->mismatches, group = describe(self, &judgement, check));

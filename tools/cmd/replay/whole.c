@@ -6,6 +6,7 @@
 #include "cmd/replay/whole_report.h"
 #include "output/json.h"
 #include "output/message.h"
+#include "output/words.h"
 #include "replay/isolated.h"
 #include "replay/run/steps.h"
 #include "replay/run/take.h"
@@ -75,6 +76,25 @@ static void excuse_unwritten(json_t *process, json_t *mismatches)
     }
 }
 
+/* What the host writes to memory in place while a command can change it is recorded as the device's
+ * work. A replay lacks it, so the other reads that differ may only follow from that. */
+static void refuse_unseen_writes(json_t *process, json_t *mismatches)
+{
+    const char *memory = NULL;
+    EACH_JSON(group, mismatches)
+        if (!memory && has_cause(group, "in_place"))
+            memory = text_at(group, "memory");
+    if (memory && !json_object_get(process, "error"))
+        JSON_ADD(process, MEMBER("refused", (bool)true),
+                 MEMBER("error", words_intern("it seems to have written to %s in place while a "
+                                              "command could change that memory, and a recording "
+                                              "cannot tell such writes from the device's",
+                                              memory)));
+    for (size_t i = json_array_size(mismatches); memory && i-- > 0;)
+        if (has_cause(json_array_get(mismatches, i), "different"))
+            json_array_remove(mismatches, i);
+}
+
 /* Returns the survey, with the kernels that are "nondeterministic". Poison in an index may crash a
  * kernel, and two replays may not fit in the device. */
 static json_t *diagnose(struct pass *pass, bool is_brief)
@@ -107,8 +127,10 @@ static void explain(json_t *process, struct pass *pass)
         kernels = json_object_get(survey, "nondeterministic");
     }
     json_t *mismatches = merge(pass->mismatches, kernels);
-    if (holds(process, "as_recorded"))
+    if (holds(process, "as_recorded")) {
         excuse_unwritten(process, mismatches);
+        refuse_unseen_writes(process, mismatches);
+    }
     JSON_ADD(process, MEMBER("mismatches", mismatches),
              MEMBER("nondeterministic", json_incref(kernels)));
 }

@@ -31,6 +31,10 @@ static const char *explain(const json_t *process, const json_t *mismatch)
     if (has_cause(mismatch, "unstable"))
         return "Two replays disagree too: the result depends on memory that was never written, or "
                "on a race.";
+    if (has_cause(mismatch, "in_place"))
+        return "Replays here agree with each other. The program uses this memory in place, and "
+               "they "
+               "lack whatever it wrote there while a command could change it.";
     return holds(process, "as_recorded")
                ? "The driver and the code are the recorded ones, so look for a race, or for memory "
                  "that was never written."
@@ -59,7 +63,8 @@ static void print_mismatches(const json_t *process)
     bool may_be_rounding = false;
     for (size_t i = 0; i < count; i++) {
         const json_t *mismatch = json_array_get(mismatches, i);
-        may_be_rounding |= has_cause(mismatch, "different") && !holds(process, "as_recorded");
+        may_be_rounding |= (has_cause(mismatch, "different") || has_cause(mismatch, "in_place")) &&
+                           !holds(process, "as_recorded");
         if (i < MOST_SHOWN)
             print_mismatch(process, mismatch);
     }

@@ -129,6 +129,7 @@ struct step *transfers_access(struct recording *self, struct resource *place, si
 {
     struct step *step = compose_access(data->is_given ? STEP_STORE : STEP_CHECK, place, offset,
                                        (struct content){self->process, data, .size = data->size});
+    step->is_in_place = !data->is_given && data->place != DATA_TRANSFER;
     if (!data->is_given)
         step->read_number = ++steps_account(self->steps)->reads;
     if (g_tree_nnodes(self->allocations))
