@@ -49,6 +49,14 @@ TEST(a_slower_kernel_fails_the_gate)
     assert_contains(reversed->out, "Faster in B: spin (-23%)");
 }
 
+TEST(a_time_too_short_to_judge_gets_no_percentages)
+{
+    record("a.oclt", "kernel_time 100ns", ARGS("20", "-DA", "one"));
+    record("b.oclt", "kernel_time 500ns", ARGS("20", "-DA", "one"));
+    assert_matches(OCLTRACE("diff", "a.oclt", "b.oclt")->out,
+                   "spin +20 +20 +100 ns +500 ns +same$");
+}
+
 static void play(const char *trace, const char *driver, const char *script)
 {
     use_fake_driver(driver);

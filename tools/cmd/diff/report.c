@@ -118,14 +118,20 @@ static struct unit_text launch_time(struct timing_side side)
                : UNITS_WORD("-");
 }
 
+/* Shares of a time that is shorter than the least change that counts would only mislead. */
+static bool has_shares(const struct timing *timing)
+{
+    return timing_is_compared(timing) && (timing->verdict != TIMING_SAME || timing->noise <= 1);
+}
+
 static const char *change_cell(const struct timing *timing)
 {
-    return timing_is_compared(timing) ? comparison_amount(timing->change) : "";
+    return has_shares(timing) ? comparison_amount(timing->change) : "";
 }
 
 static const char *noise_cell(const struct timing *timing)
 {
-    return timing_is_compared(timing) ? words_intern("%.0f%%", 100 * timing->noise) : "";
+    return has_shares(timing) ? words_intern("%.0f%%", 100 * timing->noise) : "";
 }
 
 static void print_kernels(FILE *out, const GArray *timings, size_t most_rows)

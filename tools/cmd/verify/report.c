@@ -110,8 +110,9 @@ static void print_findings(const json_t *report)
     if (!first || journal_severity(first) != FINDING_FAULT)
         return;
     text_heading(stdout, "Next");
-    text_paragraph(stdout, TEXT_INDENT,
-                   "To try an edit on that launch alone (`ocltrace extract` gives the source):");
+    text_paragraph(
+        stdout, TEXT_INDENT,
+        "To see what an edit changes in that launch alone (`ocltrace extract` gives the source):");
     text_line(stdout, 2 * TEXT_INDENT, "%s", output_json_text_at(first, "command"));
     text_paragraph(stdout, TEXT_INDENT, "To make a C program of it, to debug or to send on:");
     text_line(stdout, 2 * TEXT_INDENT, "%s", output_json_text_at(first, "reproduce"));
