@@ -301,10 +301,12 @@ TEST(objects_that_are_made_while_a_kernel_runs_cost_little)
     ck_assert_int_lt(cost, time_in("clCreateBuffer") - 200000000);
 }
 
-TEST(small_writes_that_do_not_block_cost_their_time_in_the_queue)
+TEST(on_a_processor_only_small_writes_that_block_have_a_cost)
 {
-    ck_assert_int_ge(cost_of("tiny-transfers", "transfer_time 500us", "small_writes", "2"),
-                     90000000);
+    const char *script = "type cpu\ndelay clEnqueueWriteBuffer 200us";
+    ck_assert_int_eq(cost_of("tiny-transfers", script, "small_writes", "2"), 0);
+    unlink("t.oclt");
+    ck_assert_int_ge(cost_of("tiny-transfers", script, "small_writes", "1"), 39000000);
 }
 
 TEST(waste_is_ranked_by_cost)

@@ -1,17 +1,14 @@
 /* Small transfers that follow others in the same direction, with no launch in between: each could
  * have gone with the one before. A lone one, such as a result read once a step, is needed. */
 #include "cmd/check/rule.h"
+#include "common/api/opencl.h"
 
 enum { TINY_BYTES = 4096, FEWEST = 100 };
 
 struct burst {
     bool has_begun[DIRECTION_COUNT];
     uint64_t launches; /* since the thread last waited */
-    struct {
-        uint64_t id;
-        int64_t end_ns;
-        enum work_direction direction;
-    } timed; /* the last tiny transfer that had times */
+    bool has_blocked;  /* in its last enqueue */
 };
 
 /* Transfers that also waited for kernels, as one large transfer would have. */
@@ -47,17 +44,16 @@ static uint64_t call_ns(const struct work *work)
     return (uint64_t)(work->call_end_ns - work->call_start_ns);
 }
 
-static struct occurrence *count(struct inspection *in, const struct work *work, uint64_t times)
+static void charge(struct inspection *in, const struct work *work, const struct burst *burst)
 {
     struct occurrence_key key = {.subject = rule_function_name(in, work->function)};
-    return rule_count_many(in, key, work->stack, work->call_start_ns, times);
-}
-
-static void charge(struct inspection *in, const struct work *work, uint64_t launches)
-{
-    struct occurrence *seen = count(in, work, 1);
+    struct occurrence *seen = rule_count(in, key, work->stack, work->call_start_ns);
     seen->bytes += work->bytes;
-    if (!work->blocking || !launches) {
+    /* On a processor, timing a transfer that does not block costs more than the transfer. */
+    if (work->device && work->device->type & CL_DEVICE_TYPE_CPU &&
+        !(work->blocking && burst->has_blocked))
+        return;
+    if (!work->blocking || !burst->launches) {
         seen->cost_ns += call_ns(work);
         return;
     }
@@ -66,22 +62,22 @@ static void charge(struct inspection *in, const struct work *work, uint64_t laun
     if (!behind)
         g_hash_table_insert(all, seen, behind = g_new0(struct behind, 1));
     behind->ns += call_ns(work);
-    behind->launches += launches;
+    behind->launches += burst->launches;
 }
 
 static void enqueued(struct inspection *in, const struct work *work)
 {
     struct burst *burst = rule_thread(in, work->thread);
     if (work_launch_count(work))
-        *burst = (struct burst){.launches = burst->launches + 1, .timed = burst->timed};
+        *burst = (struct burst){.launches = burst->launches + 1};
     if (is_tiny(work) && burst->has_begun[work->direction])
-        charge(in, work, burst->launches);
+        charge(in, work, burst);
     burst->has_begun[work->direction] |= is_tiny(work);
+    burst->has_blocked = work->blocking;
     if (work->blocking)
         burst->launches = 0;
 }
 
-/* One that does not block may hold up its queue for longer than its call took. */
 static void finished(struct inspection *in, const struct work *work)
 {
     struct process_state *process = in->state;
@@ -89,17 +85,6 @@ static void finished(struct inspection *in, const struct work *work)
         process->kernels += (double)MAX(work->period, 1);
         process->kernels_ns += (double)MAX(work->period, 1) * (double)work->duration_ns;
     }
-    if (work->outcome != WORK_TIMED || !is_tiny(work))
-        return;
-    struct burst *burst = rule_thread(in, work->thread);
-    int64_t since_ns = MAX(burst->timed.end_ns, work->call_start_ns);
-    if (!work->blocking && !work->group && work->id == burst->timed.id + 1 &&
-        work->direction == burst->timed.direction &&
-        work->end_ns - since_ns > (int64_t)call_ns(work))
-        count(in, work, 0)->cost_ns += (uint64_t)(work->end_ns - since_ns) - call_ns(work);
-    burst->timed.id = work->id;
-    burst->timed.end_ns = work->end_ns;
-    burst->timed.direction = work->direction;
 }
 
 static void end(struct inspection *in)
@@ -119,14 +104,19 @@ static void end(struct inspection *in)
 
 static void describe(struct report *report, const struct occurrence *seen)
 {
-    if (seen->most_in_process >= FEWEST)
+    if (seen->most_in_process < FEWEST)
+        return;
+    const char *what = words_intern(
+        "%s moved only %s on average %s, straight after another small transfer", seen->key.subject,
+        units_bytes(seen->bytes / seen->count).text, rule_times(seen->count));
+    if (seen->cost_ns)
         rule_find_waste(
             report, seen,
             "Each transfer has a fixed cost. Gather the data and move it in one, or pass "
             "single values as kernel arguments.",
-            "%s moved only %s on average %s, straight after another small transfer",
-            seen->key.subject, units_bytes(seen->bytes / seen->count).text,
-            rule_times(seen->count));
+            "%s", what);
+    else
+        rule_find_harmless(report, seen, "%s. The trace cannot tell what that cost.", what);
 }
 
 RULE(.id = "tiny-transfers", .thread_size = sizeof(struct burst), .enqueued = enqueued,

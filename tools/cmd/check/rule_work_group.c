@@ -1,6 +1,6 @@
 /* A device runs work-items in bundles of the kernel's preferred multiple, so a smaller work-group
- * leaves lanes idle. The cost is the idle lanes' share of the kernel's time, for the launches in
- * which filling them is known to pay. */
+ * leaves lanes idle. The cost is the idle lanes' share of the kernel's time, where filling them
+ * is known to pay. */
 #include "cmd/check/rule.h"
 #include "common/api/opencl.h"
 #include "model/occupancy.h"
@@ -60,10 +60,13 @@ static void finished(struct inspection *in, const struct work *work)
     struct occurrence *seen = rule_count(in, key, work->stack, work->call_start_ns);
     if (seen->is_new)
         suggest(in, seen, work, use);
-    seen->excused += work->outcome == WORK_TIMED ? MAX(work->period, 1) : 0;
+    if (work->outcome != WORK_TIMED)
+        return;
+    uint64_t weight = MAX(work->period, 1);
     double idle_share = 1 - (double)launch.group / (double)use->preferred_multiple;
-    if (work->outcome == WORK_TIMED && would_pay(work, launch.group, groups_a_unit))
-        seen->cost_ns += (uint64_t)((double)work->duration_ns * idle_share) * MAX(work->period, 1);
+    seen->cost_ns += (uint64_t)((double)work->duration_ns * idle_share) * weight;
+    seen->excused += weight;
+    seen->is_confirmed |= would_pay(work, launch.group, groups_a_unit);
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
@@ -77,7 +80,7 @@ static void describe(struct report *report, const struct occurrence *seen)
     struct occurrence whole = *seen;
     whole.cost_ns = (uint64_t)MIN(
         (double)seen->cost_ns * (double)seen->count / (double)MAX(seen->excused, 1), 0x1p62);
-    if (!seen->cost_ns)
+    if (!seen->is_confirmed)
         rule_find_harmless(report, seen, "%s. The trace cannot tell whether that cost anything.",
                            what);
     else
