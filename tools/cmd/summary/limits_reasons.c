@@ -1,5 +1,5 @@
 /* Each reason is one sentence: what to try, and the fact behind it. */
-#include "cmd/summary/limits_section.h"
+#include "cmd/summary/limits_reasons.h"
 
 #include "common/api/opencl.h"
 #include "output/units.h"

@@ -1,6 +1,6 @@
 /* Asks every analysis for its next step. */
 #include "cmd/summary/idle_section.h"
-#include "cmd/summary/limits_section.h"
+#include "cmd/summary/limits_reasons.h"
 #include "cmd/summary/needless_step.h"
 #include "cmd/summary/sections.h"
 
