@@ -103,7 +103,7 @@ static bool may_have_cancelled(snapshot *after, const struct comparison *compari
 {
     double step = comparison->type->size == sizeof(double) ? DBL_EPSILON : FLT_EPSILON;
     return comparison->type->form == ELEMENT_FLOAT && !comparison->not_finite &&
-           comparison->inexact >= 2 * comparison->wrong &&
+           comparison->inexact > comparison->wrong &&
            comparison->largest_absolute <= CANCELLED_STEPS * step * largest_term(after);
 }
 
