@@ -4,6 +4,7 @@
 #include "replay/isolated.h"
 #include "replay/specs.h"
 
+#include <elf.h>
 #include <unistd.h>
 
 struct trial trial_open(const struct device *recorded)
@@ -68,7 +69,7 @@ struct trial_code trial_rebuild(const struct trial *trial, const struct ocltrace
     char *ptx = g_malloc0(size + 1);
     isolated_check(CL(clGetProgramInfo)(program, CL_PROGRAM_BINARIES, sizeof ptx, &ptx, NULL),
                    "get its program's binary");
-    if (strlen(ptx) + 1 < size)
+    if (!*ptx || g_str_has_prefix(ptx, ELFMAG))
         isolated_fail("the driver gives no PTX for its program");
     return (struct trial_code){ptx, answer.code.spec->options ? answer.code.spec->options : "",
                                includes_files(answer.code.spec)};
