@@ -35,8 +35,6 @@ struct check {
     /* From the first call, and from the first enqueue, to the last call: over all processes.
      * [0] is for rules that read only records, and [1] for those that read totals. */
     uint64_t run_ns[2], working_ns[2];
-    uint64_t queue_ns[16]; /* of the kernels on each of the current process's first queues */
-    uint64_t kernels_ns;   /* on each process's busiest of those */
     uint64_t call_count;
     GPtrArray *warnings; /* interned sentences */
 

@@ -279,9 +279,6 @@ static void finished(void *context, const struct walk *walk, const struct work *
     (void)walk;
     struct check *check = context;
     check->has_errors |= work->outcome == WORK_FAILED;
-    if (work->kind == WORK_KERNEL && work->outcome == WORK_TIMED &&
-        work->queue < G_N_ELEMENTS(check->queue_ns))
-        check->queue_ns[work->queue] += work->duration_ns * MAX(work->period, 1);
     TELL_RULES(check, finished, work);
 }
 
@@ -324,11 +321,6 @@ static void end(void *context, const struct walk *walk)
         check->run_ns[reads_totals] += time_since(check, check->first_ns);
         check->working_ns[reads_totals] += time_since(check, check->first_work_ns);
     }
-    uint64_t busiest_ns = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(check->queue_ns); i++)
-        busiest_ns = MAX(busiest_ns, check->queue_ns[i]);
-    memset(check->queue_ns, 0, sizeof check->queue_ns);
-    check->kernels_ns += busiest_ns;
     for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
         if (run->rule->state_size)
             g_free(run->inspection.state);

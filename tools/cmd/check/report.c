@@ -101,10 +101,6 @@ void rule_find_waste(struct report *report, const struct occurrence *seen, const
     uint64_t working_ns = report->check->working_ns[report->rule->reads_totals];
     uint64_t run_ns = report->check->run_ns[report->rule->reads_totals],
              cost_ns = MIN(seen->cost_ns, run_ns);
-    /* A device that is never kept waiting still has gaps between its kernels. */
-    uint64_t kernels_ns = MIN(report->check->kernels_ns / 8 * 9, working_ns);
-    if (report->rule->hides_behind_kernels && kernels_ns > working_ns / 2)
-        cost_ns = MIN(cost_ns, working_ns - kernels_ns);
     /* Start-up would hide, in a short run, what a long one pays all the time. */
     uint64_t base_ns = working_ns ? working_ns : run_ns;
     bool matters = cost_ns >= LEAST_WASTE_NS && cost_ns >= base_ns / WASTE_SHARE_TO_NOTE;

@@ -68,9 +68,8 @@ struct rule {
     /* Where calls were dropped, it reads the process's totals, and not the records that are left.
      * A rule that finds faults must, unless only the order of calls shows them. */
     bool reads_totals;
-    bool hides_behind_kernels; /* its waste costs nothing while the device is busy anyway */
-    bool leads;                /* its findings come before others of their severity */
-    size_t frames;             /* that tell its occurrences apart, if not RULE_FRAMES */
+    bool leads;    /* its findings come before others of their severity */
+    size_t frames; /* that tell its occurrences apart, if not RULE_FRAMES */
     void (*begin)(struct inspection *in);
     void (*call)(struct inspection *in, const struct ocltrace_event *event);
     void (*note)(struct inspection *in, const struct ocltrace_event *event);

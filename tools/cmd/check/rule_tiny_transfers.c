@@ -121,4 +121,4 @@ static void describe(struct report *report, const struct occurrence *seen)
 
 RULE(.id = "tiny-transfers", .thread_size = sizeof(struct burst), .enqueued = enqueued,
      .finished = finished, .state_size = sizeof(struct process_state), .begin = begin,
-     .call = take_call, .end = end, .hides_behind_kernels = true, .describe = describe)
+     .call = take_call, .end = end, .describe = describe)
