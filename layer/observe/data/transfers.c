@@ -325,12 +325,13 @@ void transfers_map(struct call *call, struct rows rows, cl_map_flags flags, bool
 {
     bool blocks = call_role(call, ROLE_BLOCKING);
     /* With no flags at all, drivers allow both. */
-    struct transfer *map = put_in_flight((struct transfer){.rider.settle = settle_map,
-                                                           .id = label(call),
-                                                           .rows = rows,
-                                                           .is_proven = !is_in_place,
-                                                           .flags = flags ? flags : CL_MAP_WRITE},
-                                         riders);
+    struct transfer *map =
+        put_in_flight((struct transfer){.rider.settle = settle_map,
+                                        .id = label(call),
+                                        .rows = rows,
+                                        .is_proven = !is_in_place,
+                                        .flags = flags ? flags : CL_MAP_READ | CL_MAP_WRITE},
+                      riders);
     if (!map)
         return;
     struct transfer *twin =
