@@ -41,6 +41,7 @@ static const struct {
     {"flows", "linked", 1, 1},     {"flows", "killed", 2, 3},
     {"captured", "linked", 1, 1},  {"scenarios", "command_buffer", 30, 1},
     {"flows", "to_itself", 2, 2},  {"flows", "from_mapped_svm", 0, 2},
+    {"flows", "flagless", 1, 1},
 };
 
 TEST_EACH(every_read_matches, G_N_ELEMENTS(faithful))
@@ -56,6 +57,7 @@ static const struct {
     {"from_map", "writes from a map that the program had not waited for"},
     {"into_map", "a read that the program had not waited for fills the map"},
     {"meddling", "written to buffer#2 in place while a command could change that memory"},
+    {"left_mapped", "launch 1 of bump uses buffer#2 while the program has it mapped"},
 };
 
 TEST_EACH(bytes_that_the_recording_could_not_see_are_refused, G_N_ELEMENTS(unseen))
@@ -154,6 +156,8 @@ TEST(two_replays_can_be_compared_on_the_same_work)
     struct outcome *diff = OCLTRACE("diff", "slow.oclt", "fast.oclt");
     assert_matches(diff->out, "third +3 +3 +2.00 ms +100 us");
     ck_assert_str_eq(diff->err, "");
+    assert_contains(OCLTRACE("replay", "t.oclt", "-o", "./t.oclt")->err, "being replayed");
+    ck_assert(!scratch_exists("t.oclt.old"));
 }
 
 TEST(a_cached_binary_needs_its_source_on_another_driver)
@@ -220,6 +224,41 @@ TEST_EACH(a_replay_that_crashes_or_hangs_says_where, G_N_ELEMENTS(mishaps))
     assert_contains(replay->out, mishaps[_i].story);
 }
 
+TEST(a_replay_that_crashes_still_knows_its_edit_and_its_device)
+{
+    use_fake_driver("");
+    assert_status(RECORD("replayed", "thirds"), 0);
+    edit("third", "s|3.0f|4.0f|");
+    use_fake_driver("crash clEnqueueNDRangeKernel when 2");
+    ck_assert(!jq_bool(REPLAY(1, "--source", "edits"), "whole/processes/0/as_recorded"));
+    use_fake_driver("device Other\ncrash clEnqueueNDRangeKernel when 2");
+    json_t *process = jq_get(REPLAY(1), "whole/processes/0");
+    ck_assert(!jq_bool(process, "as_recorded"));
+    ck_assert_str_eq(jq_text(process, "devices/0/name"), "Other");
+}
+
+TEST(a_launch_that_is_taken_on_another_device_is_not_called_the_recorded_one)
+{
+    use_fake_driver("");
+    assert_status(RECORD("replayed", "thirds"), 0);
+    ck_assert_str_eq(OCLTRACE("replay", "t.oclt", "--capture", "third")->err, "");
+    use_fake_driver("device Other");
+    assert_contains(OCLTRACE("replay", "t.oclt", "--capture", "third")->err,
+                    "are those of Other, and not the recorded ones");
+}
+
+TEST(a_replay_that_compares_nothing_is_no_pass)
+{
+    use_fake_driver("");
+    assert_status(RECORD("flows", "fruitless"), 0);
+    struct outcome *replay = OCLTRACE("replay", "t.oclt");
+    assert_status(replay, 2);
+    assert_contains(replay->out, "Not compared: 1 read whose bytes the trace lacks");
+    assert_contains(replay->out, "Left out: 3 reads of new memory");
+    assert_lacks(replay->out, "read nothing back");
+    assert_contains(replay->err, "no result was compared");
+}
+
 TEST_EACH(the_call_that_a_program_died_in_is_replayed, 2)
 {
     const char *call = _i ? "clBuildProgram" : "clEnqueueNDRangeKernel";
@@ -237,6 +276,8 @@ TEST(part_of_a_run_is_never_passed_as_all_of_it)
     json_t *report = REPLAY(2);
     ck_assert_int_eq(jq_int(report, "whole/launches"), 2);
     ck_assert_ptr_nonnull(jq_find(report, "whole/processes/0/early_end"));
+    assert_contains(OCLTRACE("replay", "t.oclt", "--capture", "third:3")->err,
+                    "only part of the run");
 
     assert_status(RUN(.argv = ARGS(test_program("replayed"), "thirds"), .way = WAY_RUN,
                       .trace = "whole.oclt", .run_options = ARGS("--data")),
@@ -254,7 +295,7 @@ TEST(what_a_run_releases_its_replay_does_too)
                       .trace = "t.oclt", .run_options = ARGS("--data")),
                   0);
     use_fake_driver("log calls");
-    assert_counts(REPLAY(0), 1000, 0, 0);
+    assert_counts(REPLAY(2), 1000, 0, 0);
     ck_assert_int_ge(fake_calls("clReleaseMemObject"), 1000);
     ck_assert_int_ge(fake_calls("clReleaseEvent"), 1000 - 64);
 }

@@ -91,6 +91,16 @@ TEST(text_from_a_trace_stays_text)
     ck_assert(!scratch_exists("repro/made"));
 }
 
+TEST(a_program_that_compares_nothing_is_no_pass)
+{
+    use_fake_driver("");
+    record("flows", "fruitless", NULL, "OCLTRACE_DATA=1");
+    assert_contains(OCLTRACE("reproduce", "t.oclt")->out, "no result for it to compare");
+    struct outcome *run = make_and_run();
+    assert_status(run, 2);
+    assert_contains(run->out, "The calls ran");
+}
+
 TEST(what_cannot_be_reproduced_is_refused_and_leaves_nothing)
 {
     use_fake_driver("");

@@ -156,6 +156,38 @@ static void maps(void)
     unmap(buffer, map(buffer, CL_TRUE, CL_MAP_READ));
 }
 
+static void flagless(void)
+{
+    set_up();
+    cl_mem buffer = new_buffer(0, BYTES, NULL);
+    unmap(buffer, count_from(map(buffer, CL_TRUE, 0), 1000, N));
+    bump(buffer, N);
+    unmap(buffer, map(buffer, CL_TRUE, 0));
+}
+
+/* OpenCL leaves this undefined, and drivers that share the host's memory let it work. */
+static void left_mapped(void)
+{
+    set_up();
+    cl_mem buffer = new_buffer(CL_MEM_ALLOC_HOST_PTR, BYTES, NULL);
+    count_from(map(buffer, CL_TRUE, CL_MAP_WRITE), 1000, N);
+    bump(buffer, N);
+    show(buffer);
+}
+
+/* No read shows a result. */
+static void fruitless(void)
+{
+    set_up();
+    cl_mem buffer = new_buffer(0, BYTES, NULL);
+    show(buffer);
+    MUST(clEnqueueWriteBuffer(rig.queue, buffer, CL_TRUE, 8, 8, a, 0, NULL, NULL));
+    for (size_t at = 0; at <= 16; at += 16)
+        MUST(clEnqueueReadBuffer(rig.queue, buffer, CL_TRUE, at, 8, b, 0, NULL, NULL));
+    bump(buffer, N);
+    read_into(buffer, CL_FALSE, b);
+}
+
 static void gated(void)
 {
     set_up();
@@ -525,7 +557,7 @@ int main(int argc, char **argv)
         MODE(from_file), MODE(looping),     MODE(from_kernel),  MODE(from_map),
         MODE(into_map),  MODE(meddling),    MODE(to_itself),    MODE(from_mapped_svm),
         MODE(tied),      MODE(freed_later), MODE(out_of_reach), MODE(over_svm),
-        MODE(barred),
+        MODE(barred),    MODE(flagless),    MODE(left_mapped),  MODE(fruitless),
     };
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -36,6 +36,8 @@ struct resource {
     uint64_t handle;   /* or address, in the recording */
     size_t references; /* the recorded program's, which together are one use */
     unsigned marks;
+    size_t written_from, written_to; /* of storage: what transfers wrote lies between these */
+    unsigned maps, write_maps;       /* open ones of all of it */
     void *state;
     GDestroyNotify free_state;
 };

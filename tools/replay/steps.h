@@ -18,10 +18,14 @@ const char *steps_refusal(const struct steps *steps);
 struct steps_account {
     uint64_t launches;
     uint64_t reads;           /* that have a check */
-    uint64_t unchecked_reads; /* never looked at, or of memory that nothing had written */
+    uint64_t unchecked_reads; /* whose bytes the trace lacks, or that are blank */
+    uint64_t blank_reads;     /* of memory that nothing had written */
     uint64_t edits;           /* programs whose code the changes replaced */
     bool merges_devices;      /* a context worked on several, and has one here */
     const char *early_end;    /* why the trace's data stops before the run did, or NULL */
+    /* NULL, or a clause on a command whose memory was mapped. Some drivers let that work. */
+    const char *mapped_use;
+    bool may_lack_writes; /* such a map was for writing */
 };
 
 struct steps_account *steps_account(struct steps *steps);

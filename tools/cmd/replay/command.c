@@ -7,6 +7,8 @@
 #include "replay/run/steps.h"
 #include "replay/run/take.h"
 
+#include <sys/stat.h>
+
 enum { MOST_RUNS = 1000 * 1000 };
 
 enum {
@@ -110,6 +112,27 @@ static bool has_data(const struct ocltrace *trace)
     return false;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat left, right;
+    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}
+
+/* A trace that is in the way becomes *.old, and so replaces any other of that name. */
+static bool spares_input(const struct ocltrace *trace, const char *path)
+{
+    g_autofree char *old = g_strconcat(path, ".old", NULL);
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        const char *input = ocltrace_process(trace, i)->path;
+        if (is_same_file(input, path) || is_same_file(input, old)) {
+            message_error("--output %s would displace %s, which is being replayed", output, input);
+            return false;
+        }
+    }
+    return true;
+}
+
 static int replay_whole(const struct ocltrace *trace)
 {
     if (launches.tunes || launches.model.runs) {
@@ -117,7 +140,8 @@ static int replay_whole(const struct ocltrace *trace)
         return STATUS_TROUBLE;
     }
     g_autofree char *path = output ? destination_choose(output, "replay") : NULL;
-    if (output && (!path || !destination_clear(&path, destination_new_claim())))
+    if (output &&
+        (!path || !spares_input(trace, path) || !destination_clear(&path, destination_new_claim())))
         return STATUS_TROUBLE;
     return whole_replay(trace, request, path, launches.is_json);
 }

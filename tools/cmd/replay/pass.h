@@ -4,12 +4,13 @@
 
 #include "cmd/replay/request.h"
 
-enum { PASS_MOST_READS = 1 << 28 };
+enum { PASS_MOST_READS = 1 << 28, PASS_DEVICES_BYTES = 64 << 10 };
 
 /* In memory that the passes share with the tool, so that it outlasts a crash. */
 struct pass_tally {
     uint64_t launches, reads, reads_matching, reads_exact;
-    uint64_t first_wrong, last_wrong;
+    uint64_t first_wrong, last_wrong, edits;
+    char devices[PASS_DEVICES_BYTES];      /* the player's, as JSON */
     uint8_t is_wrong[PASS_MOST_READS / 8]; /* by read number; later reads all count as wrong */
 };
 
@@ -23,7 +24,7 @@ struct pass {
     const json_t *mismatches; /* for pass_twins() to explain */
 };
 
-/* Fills the tally. Adds "devices", "elapsed_ns", "build_ns" and what the steps' account has. */
+/* Fills the tally. Adds "elapsed_ns", "build_ns" and what the steps' account has. */
 void pass_timed(void *pass, json_t *result);
 
 /* Waits for each launch, so that a crash or a hang has the right one's name. */

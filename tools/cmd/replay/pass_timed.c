@@ -35,11 +35,16 @@ void pass_timed(void *context, json_t *result)
     struct player_options options = {request->device, .wants_argument_info = is_lenient};
     struct player *player = POOL_KEEP(pool, player_new(&options), player_free);
     struct lineage *lineage = is_lenient ? lineage_new(pool) : NULL;
-    json_object_set(result, "devices", player->devices);
     gint64 began_us = g_get_monotonic_time();
     struct steps *steps =
         POOL_KEEP(pool, steps_of_run(pass->trace, pass->process, &request->changes), steps_free);
+    const struct steps_account *account = steps_account(steps);
     for (const struct step *step; (step = steps_next(steps));) {
+        pass->tally->edits = account->edits;
+        if (step->made && step->made->type == OBJECT_CONTEXT) {
+            player_target(player, step->made);
+            json_dumpb(player->devices, pass->tally->devices, PASS_DEVICES_BYTES, JSON_COMPACT);
+        }
         player_run(player, step);
         pass->tally->launches += step->launch != NULL;
         if (lineage)
@@ -48,10 +53,11 @@ void pass_timed(void *context, json_t *result)
             count_read(pass, lineage, player, step);
     }
     player_finish(player);
-    const struct steps_account *account = steps_account(steps);
     JSON_ADD(result, MEMBER("elapsed_ns", (uint64_t)(g_get_monotonic_time() - began_us) * 1000),
              FIELD(player, build_ns), MEMBER("reads_unchecked", account->unchecked_reads),
-             FIELD(account, edits), FIELD(account, merges_devices));
+             MEMBER("reads_blank", account->blank_reads), FIELD(account, merges_devices));
+    if (account->mapped_use)
+        JSON_ADD(result, FIELD(account, mapped_use), FIELD(account, may_lack_writes));
     if (account->early_end)
         JSON_ADD(result, FIELD(account, early_end));
     if (steps_refusal(steps))

@@ -15,9 +15,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static const char *const summed[] = {
-    "launches",        "reads",      "reads_matching", "reads_exact",
-    "reads_unchecked", "elapsed_ns", "build_ns",       "edits"};
+static const char *const summed[] = {"launches",    "reads",           "reads_matching",
+                                     "reads_exact", "reads_unchecked", "reads_blank",
+                                     "elapsed_ns",  "build_ns",        "edits"};
 
 static json_t *run_pass(isolated_work *work, struct pass *pass)
 {
@@ -95,6 +95,19 @@ static void refuse_unseen_writes(json_t *process, json_t *mismatches)
             json_array_remove(mismatches, i);
 }
 
+/* Nothing records what the program writes to a map until the unmap. */
+static void refuse_mapped_writes(json_t *process, json_t *mismatches)
+{
+    size_t count = json_array_size(mismatches);
+    for (size_t i = count; holds(process, "may_lack_writes") && i-- > 0;)
+        if (!has_cause(json_array_get(mismatches, i), "nondeterministic"))
+            json_array_remove(mismatches, i);
+    if (json_array_size(mismatches) < count && !json_object_get(process, "error"))
+        JSON_ADD(process, MEMBER("refused", (bool)true),
+                 MEMBER("error", words_intern("%s, and the trace lacks what it wrote to that map",
+                                              text_at(process, "mapped_use"))));
+}
+
 /* Returns the survey, with the kernels that are "nondeterministic". Poison in an index may crash a
  * kernel, and two replays may not fit in the device. */
 static json_t *diagnose(struct pass *pass, bool is_brief)
@@ -128,6 +141,7 @@ static void explain(json_t *process, struct pass *pass)
     }
     json_t *mismatches = merge(pass->mismatches, kernels);
     if (holds(process, "as_recorded")) {
+        refuse_mapped_writes(process, mismatches);
         excuse_unwritten(process, mismatches);
         refuse_unseen_writes(process, mismatches);
     }
@@ -157,6 +171,8 @@ static json_t *replay_process(struct pass *pass)
     if (tally == MAP_FAILED)
         return JSON_NEW(MEMBER("error", g_strerror(errno)));
     json_t *result = run_pass(pass_timed, pass);
+    json_t *devices = json_loadb(tally->devices, PASS_DEVICES_BYTES, JSON_DISABLE_EOF_CHECK, NULL);
+    JSON_ADD(result, MEMBER("devices", devices ? devices : json_array()), FIELD(tally, edits));
     JSON_ADD(result, FIELD(process, program), FIELD(process, pid), FIELD(tally, launches),
              FIELD(tally, reads), FIELD(tally, reads_matching), FIELD(tally, reads_exact),
              MEMBER("recorded_ns", MAX(process->exit_ns, process->seen_ns)),
@@ -194,6 +210,16 @@ static void add_process(json_t *whole, json_t *process)
     json_array_append_new(json_object_get(whole, "processes"), process);
 }
 
+/* Returns why what matched is not enough for a pass, or NULL. */
+static const char *find_gap(const struct ocltrace *trace, const json_t *whole, int status)
+{
+    if (ocltrace_unrecorded_processes(trace))
+        return "some of the run's processes left nothing in the trace";
+    if (status == STATUS_OK && !number_at(whole, "reads"))
+        return "no result was compared, so this shows only that the calls run";
+    return NULL;
+}
+
 int whole_replay(const struct ocltrace *trace, const struct replay_request *request,
                  const char *output, bool is_json)
 {
@@ -209,15 +235,19 @@ int whole_replay(const struct ocltrace *trace, const struct replay_request *requ
             whole_report_print(process);
         add_process(whole, process);
     }
+    const char *gap = find_gap(trace, whole, status);
+    if (gap && !json_object_get(whole, "error"))
+        output_json_set_text(whole, "error", gap);
     if (is_json)
         output_json_print(stdout,
                           JSON_ADD(output_json_report(), MEMBER("whole", json_incref(whole))));
     else if (json_array_size(json_object_get(whole, "processes")) > 1)
         whole_report_print_total(whole);
-    if (ocltrace_unrecorded_processes(trace))
-        message_warning("some of the run's processes left nothing in the trace");
+    fflush(stdout);
+    if (gap)
+        message_error("%s", gap);
     if (status == STATUS_TROUBLE || !request->changes.source || number_at(whole, "edits"))
-        return status;
+        return gap && status == STATUS_OK ? STATUS_TROUBLE : status;
     message_error("%s holds no edit to the code that was replayed. A file must keep the name that "
                   "`ocltrace extract` gave it, unless --capture picks a launch.",
                   request->changes.source);

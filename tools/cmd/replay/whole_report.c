@@ -33,8 +33,7 @@ static const char *explain(const json_t *process, const json_t *mismatch)
                "on a race.";
     if (has_cause(mismatch, "in_place"))
         return "Replays here agree with each other. The program uses this memory in place, and "
-               "they "
-               "lack whatever it wrote there while a command could change it.";
+               "they lack whatever it wrote there while a command could change it.";
     return holds(process, "as_recorded")
                ? "The driver and the code are the recorded ones, so look for a race, or for memory "
                  "that was never written."
@@ -90,17 +89,31 @@ static void print_count(const json_t *counts, int indent, bool is_whole)
                     number_at(counts, "reads_exact") + unwritten < reads ? " within the tolerance"
                                                                          : "",
                     is_whole ? "" : ", as far as the replay got");
-    else if (is_whole)
+    else if (is_whole && !number_at(counts, "reads_unchecked"))
         text_styled(stdout, TEXT_WARNING, indent,
                     "The program read nothing back, so no result could be checked.");
     if (unwritten)
         text_paragraph(stdout, indent, "In %s, bytes that nothing had written were left out.",
                        words_count(unwritten, "read"));
-    if (number_at(counts, "reads_unchecked"))
-        text_paragraph(stdout, indent,
-                       "Not compared: %s that the program never waited for, or of memory that "
-                       "nothing had written.",
-                       reads_of(counts, "reads_unchecked"));
+}
+
+static void print_unchecked(const json_t *process)
+{
+    uint64_t blank = number_at(process, "reads_blank");
+    uint64_t lacking = number_at(process, "reads_unchecked") - blank;
+    if (lacking)
+        text_styled(stdout, TEXT_WARNING, TEXT_INDENT,
+                    "Not compared: %s whose bytes the trace lacks, as when the program does not "
+                    "wait for one, or overwrites it first.",
+                    words_count(lacking, "read"));
+    if (blank)
+        text_paragraph(stdout, TEXT_INDENT,
+                       "Left out: %s of new memory, before any write or kernel had reached it.",
+                       words_count(blank, "read"));
+    if (json_object_get(process, "mapped_use"))
+        text_styled(stdout, TEXT_WARNING, TEXT_INDENT,
+                    "Not in the trace: what passes through a map that is left open. First, %s.",
+                    text_at(process, "mapped_use"));
 }
 
 static void print_stop(const json_t *process)
@@ -144,6 +157,7 @@ void whole_report_print(const json_t *process)
                 words_launches(number_at(process, "launches")));
     print_devices(process);
     print_count(process, TEXT_INDENT, !has_error && !is_cut);
+    print_unchecked(process);
     print_mismatches(process);
     if (has_error) {
         print_stop(process);

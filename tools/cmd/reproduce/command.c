@@ -36,17 +36,24 @@ static void take_option(int key, const char *value)
         chosen_pid = command_number("--process", value, 1, UINT32_MAX);
 }
 
-static void tell(const char *what, struct statements_outcome outcome, const char *early_end)
+static void tell(const char *what, struct statements_outcome outcome,
+                 const struct steps_account *account)
 {
     text_line(stdout, 0, "Wrote %s to %s, with the program's code and data.", what, directory);
-    if (early_end)
-        text_paragraph(stdout, 0, "It stops before the run did: %s.", early_end);
+    if (account->early_end)
+        text_paragraph(stdout, 0, "It stops before the run did: %s.", account->early_end);
+    if (account->mapped_use)
+        text_paragraph(stdout, 0,
+                       "It lacks what passes through a map that is left open. First, %s.",
+                       account->mapped_use);
     if (outcome.has_binary)
         text_paragraph(stdout, 0,
                        "The trace has only a binary of some code, which no other driver will load. "
                        "To get its source, clear the program's cache and record again.");
     if (!outcome.checks)
-        text_paragraph(stdout, 0, "The trace has no result for it to compare.");
+        text_paragraph(
+            stdout, 0,
+            "The trace has no result for it to compare, so it can only show a crash or an error.");
     text_line(stdout, 0, "Try it: cd %s && make && ./repro", words_shell(directory));
 }
 
@@ -62,7 +69,7 @@ static int write_out(struct steps *steps, const char *what)
     const struct steps_account *account = steps_account(steps);
     if (is_written)
         tell(what ?: words_intern("a run of %s", words_launches(account->launches)), outcome,
-             account->early_end);
+             account);
     steps_free(steps);
     return is_written ? STATUS_OK : STATUS_TROUBLE;
 }

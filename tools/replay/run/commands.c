@@ -1,8 +1,11 @@
 #include "replay/run/commands.h"
 
+#include "output/words.h"
 #include "replay/run/kernels.h"
 #include "replay/run/operands.h"
 #include "replay/run/transfers.h"
+
+#include <inttypes.h>
 
 enum {
     MOST_HELD = 1 << 15,
@@ -52,16 +55,42 @@ static bool follows_queue(const struct command *command)
            (api_functions[command->step->id].class == CLASS_SYNC && !command->waits->len);
 }
 
-static void mark_writes(struct recording *self, struct step *step)
+static void note_use(struct recording *self, const struct step *step, const struct resource *memory)
 {
+    if (!memory->maps && !memory->storage->maps)
+        return;
+    struct steps_account *account = steps_account(self->steps);
+    bool may_lack_writes = memory->write_maps || memory->storage->write_maps;
+    if (account->mapped_use && may_lack_writes <= account->may_lack_writes)
+        return;
+    account->may_lack_writes = may_lack_writes;
+    account->mapped_use =
+        words_intern("%s uses %s#%" PRIu64 " while the program has it mapped",
+                     step->launch ? words_intern("launch %" PRIu64 " of %s", step->launch->number,
+                                                 step->launch->name)
+                                  : api_functions[step->id].name,
+                     object_type_words[memory->type], memory->number);
+}
+
+static void mark_uses(struct recording *self, struct step *step)
+{
+    if (api_functions[step->id].action == ACTION_COPY && step->reads.memory &&
+        step->writes.memory) {
+        note_use(self, step, step->reads.memory);
+        note_use(self, step, step->writes.memory);
+    }
     if (step->writes.memory)
-        step->writes.memory->storage->marks |= MARK_WRITTEN;
+        recording_note_write(step->writes);
     if (!step->launch)
         return;
     step->launch->may_follow_pointers |= self->has_stored_pointers;
-    for (size_t i = 0; i < step->launch->argument_count; i++)
-        if (step->launch->arguments[i]->kind == LAUNCH_MEMORY)
-            step->launch->arguments[i]->resource->storage->marks |= MARK_WRITTEN;
+    for (size_t i = 0; i < step->launch->argument_count; i++) {
+        const struct launch_argument *argument = step->launch->arguments[i];
+        if (argument->kind != LAUNCH_MEMORY)
+            continue;
+        argument->resource->storage->marks |= MARK_WRITTEN;
+        note_use(self, step, argument->resource);
+    }
 }
 
 /* A user event has no step. */
@@ -82,7 +111,7 @@ static void issue(struct recording *self, const struct command *command)
         compose_handles(step, wait_list, NULL, 0);
     if (wait_list >= 0 && command->waits->len)
         add_waits(step, wait_list, command->waits);
-    mark_writes(self, step);
+    mark_uses(self, step);
     if (step->launch)
         kernels_prepare(self, step->launch);
     if (command->transfer)

@@ -95,6 +95,31 @@ void recording_find_pointers(struct recording *self, const void *bytes, size_t s
     }
 }
 
+/* How an image lies in its storage is the driver's business. */
+static bool is_range(struct memory_span span)
+{
+    return span.is_exact && span.memory->type != OBJECT_IMAGE;
+}
+
+void recording_note_write(struct memory_span span)
+{
+    struct resource *storage = span.memory->storage;
+    size_t from = span.memory->offset + span.offset;
+    storage->marks |= is_range(span) ? 0 : MARK_WRITTEN;
+    storage->written_from = storage->written_to ? MIN(storage->written_from, from) : from;
+    storage->written_to = MAX(storage->written_to, from + span.size);
+}
+
+bool recording_is_blank(struct memory_span span)
+{
+    const struct resource *storage = span.memory->storage;
+    size_t from = span.memory->offset + span.offset;
+    if (storage->marks & MARK_WRITTEN)
+        return false;
+    return !storage->written_to || (is_range(span) && (from >= storage->written_to ||
+                                                       from + span.size <= storage->written_from));
+}
+
 void recording_finish(struct recording *self, const struct resource *context)
 {
     GHashTableIter all;

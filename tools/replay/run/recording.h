@@ -15,7 +15,7 @@ enum {
     MARK_HOLDS_SOME = 1 << 6, /* a queue that has a held command */
     MARK_HOLDS_ALL = 1 << 7,  /* a queue whose next command must be held too */
     MARK_ABORTED = 1 << 8,    /* a queue on which a held command has just failed */
-    MARK_WRITTEN = 1 << 9,    /* storage that may hold more than it was made with */
+    MARK_WRITTEN = 1 << 9,    /* storage that may have been written anywhere */
 };
 
 struct recording {
@@ -58,6 +58,10 @@ struct resource *recording_allocation(struct recording *self, uint64_t address);
  * The bytes lie at `at` in what the list is for. */
 void recording_find_pointers(struct recording *self, const void *bytes, size_t size, size_t at,
                              GArray **list);
+
+/* The second tells whether nothing can have written any of a span so far. */
+void recording_note_write(struct memory_span span);
+bool recording_is_blank(struct memory_span span);
 
 /* Issues a wait for every queue of a context, or with NULL of all. */
 void recording_finish(struct recording *self, const struct resource *context);

@@ -67,8 +67,11 @@ static void work(void *context, json_t *result)
     }
     if (self.open_rules && steps_refusal(steps))
         isolated_fail("%s", steps_refusal(steps));
+    if (self.open_rules && !self.launches && steps_account(steps)->early_end)
+        isolated_fail("the trace has only part of the run: %s", steps_account(steps)->early_end);
     player_finish(player);
-    JSON_ADD(result, FIELD(&self, launches), FIELD(&self, reads), FIELD(&self, reads_matching));
+    JSON_ADD(result, FIELD(&self, launches), FIELD(&self, reads), FIELD(&self, reads_matching),
+             MEMBER("devices", json_incref(player->devices)));
     steps_free(steps);
     player_free(player);
     g_hash_table_unref(self.counts);
@@ -100,6 +103,12 @@ static int64_t take_from(const struct take *take)
     if (launches && wrong)
         message_warning("%s on the way there differed from the recording, so the inputs may too",
                         words_count((uint64_t)wrong, "read"));
+    const json_t *devices = json_object_get(result, "devices"), *device;
+    for (size_t i = 0; launches && (device = json_array_get(devices, i)); i++)
+        if (!json_is_true(json_object_get(device, "as_recorded")))
+            message_warning("the recorded device and driver are not here, so the inputs and the "
+                            "output to match are those of %s, and not the recorded ones",
+                            output_json_text_at(device, "name"));
     return launches;
 }
 

@@ -90,10 +90,17 @@ static void leave_unfinished(struct recording *self, struct resource *event, str
     }
 }
 
+static void count_unchecked(struct recording *self, const struct transfer *transfer)
+{
+    struct steps_account *account = steps_account(self->steps);
+    account->unchecked_reads += transfer->awaits_data;
+    account->blank_reads += transfer->awaits_data && transfer->is_blank;
+}
+
 static void end(struct recording *self, struct transfer *transfer)
 {
     struct transfers *all = self->transfers;
-    steps_account(self->steps)->unchecked_reads += transfer->awaits_data;
+    count_unchecked(self, transfer);
     if (transfer->event)
         leave_unfinished(self, transfer->event, transfer->host);
     else
@@ -253,7 +260,9 @@ static bool describe_map(struct recording *self, struct transfer *transfer, stru
                          struct picture rows)
 {
     struct memory_span *span = &transfer->memory;
-    cl_map_flags flags = operands_size(operands_find(step, "flags"), 0);
+    /* With no flags at all, drivers allow both. */
+    cl_map_flags flags =
+        operands_size(operands_find(step, "flags"), 0) ?: CL_MAP_READ | CL_MAP_WRITE;
     transfer->awaits_data = flags & CL_MAP_READ;
     transfer->needs_data = flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION);
     compose_drop(self->steps, g_steal_pointer(&transfer->host));
@@ -344,9 +353,21 @@ static void store_given(struct recording *self, struct transfer *transfer, const
     struct step *store = transfers_access(self, transfer->host, transfer->offset, transfer->given);
     if (transfer->action == ACTION_UNMAP) {
         store->writes = transfer->memory;
-        transfer->memory.memory->storage->marks |= MARK_WRITTEN;
+        recording_note_write(transfer->memory);
     }
     compose_issue(self->steps, store);
+}
+
+/* The rest of a memory that is mapped in part may rightly be used. What passes through memory that
+ * the program uses in place is recorded anyway. */
+static void count_map(const struct transfer *map, int change)
+{
+    struct resource *memory = map->memory.memory;
+    if (map->size != memory->size ||
+        memory->storage->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_SVM_FINE_GRAIN_BUFFER))
+        return;
+    memory->maps += (unsigned)change;
+    memory->write_maps += map->needs_data ? (unsigned)change : 0;
 }
 
 void transfers_issue(struct recording *self, struct step *step, uint64_t id)
@@ -366,8 +387,11 @@ void transfers_issue(struct recording *self, struct step *step, uint64_t id)
         compose_handle(step, transfer->operand, transfer->host, transfer->offset);
     if (!unmaps && !operands_size(operands_find(step, "blocking"), 0))
         transfer->event = use_event(self, step);
+    if (unmaps || function->action == ACTION_MAP)
+        count_map(transfer, unmaps ? -1 : 1);
+    if (!unmaps)
+        transfer->is_blank = recording_is_blank(transfer->memory);
     transfer->is_issued = true;
-    transfer->is_blank = !(transfer->memory.memory->storage->marks & MARK_WRITTEN);
     compose_issue(self->steps, step);
     if (unmaps || transfer->action == ACTION_WRITE)
         end(self, transfer);
@@ -378,5 +402,5 @@ void transfers_close(struct recording *self)
     GHashTableIter all;
     g_hash_table_iter_init(&all, self->transfers->by_id);
     for (void *transfer; g_hash_table_iter_next(&all, NULL, &transfer);)
-        steps_account(self->steps)->unchecked_reads += ((struct transfer *)transfer)->awaits_data;
+        count_unchecked(self, transfer);
 }
