@@ -14,10 +14,20 @@ struct belonging {
     max_align_t bytes[];
 };
 
+/* What follows a step in its allocation. Its belongings go there for as long as they fit. */
+struct roomy_step {
+    struct step step;
+    size_t used; /* elements of the room */
+    size_t size; /* its bytes */
+    max_align_t room[];
+};
+
+enum { SPARE_BYTES = 192, LAUNCH_SPARE_BYTES = 576 };
+
 struct steps {
     struct steps_source source;
-    GQueue ready;
-    const struct step *current;
+    GPtrArray *batch;
+    guint taken; /* of those. They are freed together, and so not between a driver's calls. */
     bool is_over;
     char *refusal;
     struct steps_account account;
@@ -29,7 +39,7 @@ struct steps {
 
 struct steps *compose_stream(struct steps_source source)
 {
-    return NEW(steps, source,
+    return NEW(steps, source, g_ptr_array_new_with_free_func((GDestroyNotify)step_unref),
                .slots = g_ptr_array_new_with_free_func((GDestroyNotify)compose_forget),
                .free_slots = g_array_new(FALSE, FALSE, sizeof(unsigned)));
 }
@@ -47,19 +57,24 @@ const struct step *step_ref(const struct step *step)
 
 static void clear_step(void *data)
 {
-    struct step *step = data;
-    compose_forget(step->ended);
-    for (struct belonging *one = step->belongings, *next; one; one = next) {
+    struct roomy_step *whole = data;
+    compose_forget(whole->step.ended);
+    for (struct belonging *one = whole->step.belongings, *next; one; one = next) {
         next = one->next;
         if (one->destroy)
             one->destroy(one->thing);
-        g_free(one);
+        if ((uintptr_t)one - (uintptr_t)whole->room >= whole->size)
+            g_free(one);
     }
 }
 
 static struct belonging *add_belonging(struct step *step, size_t size)
 {
-    struct belonging *one = g_malloc(sizeof *one + size);
+    struct roomy_step *whole = (struct roomy_step *)step;
+    size_t units = (sizeof(struct belonging) + size - 1) / sizeof *whole->room + 1;
+    bool fits = units <= whole->size / sizeof *whole->room - whole->used;
+    struct belonging *one = fits ? (void *)&whole->room[whole->used] : g_malloc(sizeof *one + size);
+    whole->used += fits ? units : 0;
     *one = (struct belonging){.next = step->belongings};
     return step->belongings = one;
 }
@@ -85,20 +100,22 @@ void step_unref(const struct step *step)
 
 const struct step *steps_next(struct steps *steps)
 {
-    step_unref(steps->current);
-    size_t wanted = steps->ready.length ? 0 : BATCH_STEPS;
-    while (steps->ready.length < wanted && !steps->is_over && !steps->refusal)
-        steps->is_over = !steps->source.advance(steps->source.state);
-    steps->current = g_queue_pop_head(&steps->ready);
-    steps->account.launches += steps->current && steps->current->launch;
-    return steps->current;
+    GPtrArray *batch = steps->batch;
+    if (steps->taken == batch->len) {
+        g_ptr_array_set_size(batch, 0);
+        steps->taken = 0;
+        while (batch->len < BATCH_STEPS && !steps->is_over && !steps->refusal)
+            steps->is_over = !steps->source.advance(steps->source.state);
+    }
+    const struct step *step = batch->len ? batch->pdata[steps->taken++] : NULL;
+    steps->account.launches += step && step->launch;
+    return step;
 }
 
 void steps_free(struct steps *steps)
 {
     steps->source.free(steps->source.state);
-    step_unref(steps->current);
-    g_queue_clear_full(&steps->ready, (GDestroyNotify)step_unref);
+    g_ptr_array_unref(steps->batch);
     g_ptr_array_unref(steps->slots);
     g_array_unref(steps->free_slots);
     g_free(steps->refusal);
@@ -213,7 +230,7 @@ void compose_drop(struct steps *steps, struct resource *resource)
         if (steps->source.ending)
             steps->source.ending(steps->source.state, resource);
         /* The steps that are ready may point to it, even if it was never made. */
-        struct step *last = g_queue_peek_tail(&steps->ready);
+        struct step *last = steps->batch->len ? steps->batch->pdata[steps->batch->len - 1] : NULL;
         if (last && !resource->is_made)
             COMPOSE_OWN(last, compose_remember(resource), compose_forget);
         compose_unmake(steps, resource);
@@ -224,19 +241,26 @@ void compose_drop(struct steps *steps, struct resource *resource)
     }
 }
 
+static struct step *new_step(enum step_kind kind, struct resource *context, size_t room)
+{
+    struct roomy_step *whole = g_rc_box_alloc(sizeof *whole + room);
+    *whole = (struct roomy_step){{kind, .context = context}, .size = room};
+    return &whole->step;
+}
+
 struct step *compose_step(enum step_kind kind, struct resource *context)
 {
-    struct step *step = g_rc_box_new(struct step);
-    *step = (struct step){kind, .context = context};
-    return step;
+    return new_step(kind, context, SPARE_BYTES);
 }
 
 struct step *compose_call(enum call_id id, struct resource *context)
 {
     const struct api_function *function = &api_functions[id];
-    struct step *step = compose_step(STEP_CALL, context);
+    size_t size = function->arg_count * sizeof(struct operand);
+    size_t spare = function->action == ACTION_LAUNCH ? LAUNCH_SPARE_BYTES : SPARE_BYTES;
+    struct step *step = new_step(STEP_CALL, context, size + spare);
     step->id = id;
-    step->operands = compose_space(step, NULL, function->arg_count * sizeof *step->operands);
+    step->operands = compose_space(step, NULL, size);
     if (function->args[function->arg_count - 1].layout.role == ROLE_STATUS)
         step->operands[function->arg_count - 1].kind = OPERAND_STATUS;
     return step;
@@ -321,7 +345,7 @@ void compose_issue(struct steps *steps, struct step *step)
         step->made->is_made = true;
     if (step->event)
         step->event->is_made = true;
-    g_queue_push_tail(&steps->ready, step);
+    g_ptr_array_add(steps->batch, step);
     drop_uses(steps, step);
 }
 
