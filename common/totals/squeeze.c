@@ -151,9 +151,19 @@ static bool read_poll(unsigned head, struct cursor body, struct poll *poll)
            cursor_left(&body) && *body.at == 0;
 }
 
+static bool any_polls(struct ocltrace_function *const *functions)
+{
+    for (unsigned kind = RECORD_FIRST_CALL; kind < OCLTRACE_MAX_FUNCTIONS; kind++)
+        if (polls(functions[kind]))
+            return true;
+    return false;
+}
+
 size_t squeeze(struct ocltrace_function *const *functions, uint8_t *bytes, size_t size,
                uint64_t *folded_calls)
 {
+    if (!any_polls(functions))
+        return size;
     struct squeezer squeezer = {.out = bytes};
     struct cursor in = bytes_cursor(bytes, size);
     enum { UNKNOWN, POLLS, OTHER };

@@ -44,9 +44,9 @@ SPECIALISED void next_argument_record(struct thread *thread, const uint64_t *wor
 static OUT_OF_LINE cl_int next_argument_end_slowly(cl_kernel kernel, cl_uint index, size_t size,
                                                    const void *value, cl_int status);
 
-SPECIALISED cl_int next_argument_set(cl_kernel kernel, cl_uint index, size_t size,
-                                     const void *value, const struct binding *binding,
-                                     struct thread *thread)
+static OUT_OF_LINE cl_int next_argument_set(cl_kernel kernel, cl_uint index, size_t size,
+                                            const void *value, const struct binding *binding,
+                                            struct thread *thread)
 {
     const uint64_t words[] = {(uintptr_t)kernel, index, size, (uintptr_t)value};
     struct stream *stream = &thread->stream;

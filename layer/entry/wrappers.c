@@ -170,6 +170,7 @@ static OUT_OF_LINE cl_int set_first_argument(cl_kernel kernel, cl_uint index, si
     return (cl_int)run_clSetKernelArg(kernel, index, size, value, binding);
 }
 
+/* Each way on is a jump, so that none pays for another's stack frame. */
 SPECIALISED cl_int set_argument(const uint64_t *words, const struct binding *binding)
 {
     struct thread *thread = thread_self;
@@ -177,6 +178,8 @@ SPECIALISED cl_int set_argument(const uint64_t *words, const struct binding *bin
     cl_uint index = (cl_uint)words[clSetKernelArg_index];
     size_t size = (size_t)words[clSetKernelArg_size];
     const void *value = call_as_pointer(words[clSetKernelArg_value]);
+    if (steps_are_taken_further_out(thread, binding))
+        return ((clSetKernelArg_call *)binding->real)(kernel, index, size, value);
     return next_argument_is(words, thread)
                ? next_argument_set(kernel, index, size, value, binding, thread)
                : set_first_argument(kernel, index, size, value, binding);

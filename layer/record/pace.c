@@ -2,7 +2,7 @@
 
 enum {
     TRUSTED_AFTER = 256, /* calls */
-    MEASURE_EVERY = 61,
+    MEASURE_EVERY = 127,
     SLOW_CYCLES = 2000,
     LONG_RUN_CYCLES = 20000,
 };
