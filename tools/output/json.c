@@ -1,5 +1,6 @@
 #include "output/json.h"
 
+#include "output/line.h"
 #include "output/safe.h"
 
 #include <string.h>
@@ -10,6 +11,8 @@ json_t *output_json_text(const char *text)
 {
     if (!text)
         return json_null();
+    if (g_str_is_ascii(text))
+        return json_string_nocheck(text);
     g_autofree char *safe = safe_copy(text, SAFE_DATA);
     return json_string_nocheck(safe);
 }
@@ -27,18 +30,34 @@ json_t *output_json_report(void)
 /* As ASCII, because JSON is read on terminals too. */
 static const size_t style = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6);
 
+/* A line break comes as a piece of its own, since those in strings are escaped. */
+static int append_nested_piece(const char *piece, size_t length, void *text)
+{
+    if (length == 1 && *piece == '\n')
+        line_text(text, "\n    ");
+    else
+        line_bytes(text, piece, length);
+    return 0;
+}
+
+/* Takes over the reference, and leaves out so many bytes at the end. */
+static void print(FILE *out, json_t *value, json_dump_callback_t append, size_t left_out)
+{
+    g_autoptr(GString) text = g_string_sized_new(1000);
+    json_dump_callback(value, append, text, style);
+    fwrite(text->str, 1, text->len - left_out, out);
+    json_decref(value);
+}
+
 void output_json_print(FILE *out, json_t *report)
 {
-    json_dumpf(report, out, style);
+    print(out, report, line_json_piece, 0);
     fputc('\n', out);
-    json_decref(report);
 }
 
 struct json_stream output_json_begin(FILE *out, json_t *report)
 {
-    g_autofree char *text = json_dumps(report, style);
-    fwrite(text, 1, strlen(text) - strlen("\n}"), out);
-    json_decref(report);
+    print(out, report, line_json_piece, strlen("\n}"));
     return (struct json_stream){.out = out};
 }
 
@@ -57,12 +76,9 @@ void output_json_open_list(struct json_stream *stream, const char *key)
 
 void output_json_put(struct json_stream *stream, json_t *element)
 {
-    g_autofree char *text = json_dumps(element, style);
-    fputs(stream->has_element ? "," : "", stream->out);
-    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-        fprintf(stream->out, "\n    %s", line);
+    fputs(stream->has_element ? ",\n    " : "\n    ", stream->out);
+    print(stream->out, element, append_nested_piece, 0);
     stream->has_element = true;
-    json_decref(element);
 }
 
 void output_json_end(struct json_stream *stream)
@@ -89,7 +105,7 @@ json_t *output_json_flag(bool flag)
 json_t *output_json_add(json_t *object, const struct json_member *members)
 {
     for (; members->key; members++)
-        json_object_set_new(object, members->key, members->value);
+        json_object_set_new_nocheck(object, members->key, members->value);
     return object;
 }
 

@@ -120,7 +120,7 @@ void line_quoted(GString *line, const char *text, size_t length)
     line_char(line, '"');
 }
 
-static int append_piece(const char *piece, size_t length, void *line)
+int line_json_piece(const char *piece, size_t length, void *line)
 {
     line_bytes(line, piece, length);
     return 0;
@@ -141,7 +141,7 @@ void line_json_string(GString *line, const char *text, size_t length)
     g_auto(GStrv) pieces = g_strsplit(valid->str, "\x7f", -1);
     g_autofree char *printable = g_strjoinv("\\x7f", pieces);
     json_t *string = json_string(printable);
-    json_dump_callback(string, append_piece, line, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    json_dump_callback(string, line_json_piece, line, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     json_decref(string);
 }
 

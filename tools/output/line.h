@@ -58,5 +58,8 @@ void line_size(GString *line, const uint64_t *sizes, unsigned dimensions); /* 10
 void line_quoted(GString *line, const char *text, size_t length);
 void line_json_string(GString *line, const char *text, size_t length);
 
+/* For json_dump_callback(), whose pieces are too small for stdio to take quickly. */
+int line_json_piece(const char *piece, size_t length, void *line);
+
 /* A number past the largest signed one is a string, since many JSON parsers refuse it. */
 void line_json_number(GString *line, uint64_t number);
