@@ -68,6 +68,20 @@ static uint64_t lone_builds_ns(const struct loop *loop, struct loop_setting sett
     return count * RECURRING < loop->measured ? ns : 0;
 }
 
+/* Then it is the main loop however long its first commands took, as they do while a driver loads.
+ */
+static bool is_all_the_work(const struct loop_finder *finder)
+{
+    const struct streak *streak = finder->longest;
+    const struct history *history = finder->history;
+    for (guint i = 1; i < history->types->len; i++)
+        if (i >= streak->sums->len || !streak->sums->pdata[i] ||
+            ((const struct command_type *)history->types->pdata[i])->varies)
+            return false;
+    uint64_t outside = history->first + history->count - (streak->last - streak->first);
+    return outside <= (streak->warm_up + 1) * streak->pattern.usual;
+}
+
 /* Most of a run's spans lie in the loop, so it is quicker to take the rest from the whole. */
 static bool split_time(struct loop *loop, const struct loop_finder *finder,
                        struct loop_setting setting)
@@ -88,7 +102,7 @@ static bool split_time(struct loop *loop, const struct loop_finder *finder,
     int64_t active_ns =
         (int64_t)span_length(finder->active) - finder->built_ns - (int64_t)setting.overwritten_ns;
     return command_time(&loop->split) >= command_time(&whole) / MAIN_SHARE ||
-           streak_time(finder->longest) >= active_ns / MAIN_SHARE;
+           streak_time(finder->longest) >= active_ns / MAIN_SHARE || is_all_the_work(finder);
 }
 
 /* The commands that sampling passed over are given the time of those that it did not. */

@@ -112,7 +112,12 @@ void history_add(struct history *history, const struct ocltrace_call *call, cons
         self->room = MAX(2 * self->room, 16);
         history->commands = g_renew(struct past_command, history->commands, self->room);
     }
-    uint32_t type = history_type(history, work)->number;
+    struct command_type *like = history_type(history, work);
+    uint32_t type = like->number, shape = shape_of(type, work);
+    if (like->shape != shape) {
+        like->varies = like->shape != 0;
+        like->shape = shape;
+    }
     uint32_t *last_type = &self->last_types[work->thread % THREAD_SLOTS];
     struct past_command *command = &history->commands[history->count++];
     *command = (struct past_command){
@@ -120,7 +125,7 @@ void history_add(struct history *history, const struct ocltrace_call *call, cons
         .end_ns = work->blocking ? work->call_end_ns : HISTORY_UNKNOWN,
         .bytes = work->bytes,
         .built_ns = self->built_ns,
-        .marks = {type, shape_of(type, work),
+        .marks = {type, shape,
                   *last_type && *last_type != type ? history_mix(history_mix(0, *last_type), type)
                                                    : 0},
         .thread = work->thread,

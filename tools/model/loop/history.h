@@ -13,6 +13,8 @@ struct command_type {
     enum work_kind kind;
     enum work_direction direction;
     uint32_t number;             /* from 1 */
+    uint32_t shape;              /* the latest one's MARK_SHAPE */
+    bool varies;                 /* in that */
     double weight, ns, doubt_ns; /* sums over all that were timed */
 };
 
