@@ -34,16 +34,29 @@ TEST(a_cold_run_has_a_verdict_for_each_part_and_a_next_step)
     ck_assert_double_eq(jq_number(summary, "steady/parts/name=b/count"), 2);
 
     const char *text = OCLTRACE("summary", "t.oclt")->out;
-    assert_matches(text, "\\A.*\n\nBound by builds: .*(\n.*){1,2}\nNext: .*\n.*\n\nWall time");
-    assert_matches(text, "The\\smain\\sloop\\sran\\s\\d+\\stimes");
+    assert_matches(text, "\\A.*\n\nBound by builds: .*\\. The main loop is bound by the device\\.\n"
+                         "Next: .*\n\nWall time.*\n  Kernels running ");
 }
 
+/* It has no other commands, which a busy machine could stretch until they outweigh the loop. */
 TEST(a_loop_is_found_on_a_real_driver_with_kernels_made_for_each_launch)
 {
-    json_t *summary = play(NULL, "cd50(nwabr)", NULL);
+    json_t *summary = play(NULL, "50(nwabr)", NULL);
     ck_assert_int_eq(jq_int(summary, "steady/iterations"), 50);
     ck_assert_uint_eq(jq_length(summary, "steady/parts"), 4);
     ck_assert_int_eq(jq_int(summary, "steady/parts/direction=host-to-device/bytes"), 64 << 10);
+}
+
+TEST(a_loop_that_is_all_the_work_is_found_after_a_slow_start)
+{
+    json_t *summary = play("kernel_time 1us", "af200(.)b19(ab)", NULL);
+    ck_assert_int_eq(jq_int(summary, "steady/iterations"), 20);
+}
+
+TEST(the_hosts_time_before_a_loop_counts_for_less_than_the_loops)
+{
+    json_t *summary = play("transfer_time 20ms", "200(.)8(ar)", NULL);
+    ck_assert_str_eq(jq_text(summary, "next_step/id"), "fewer-transfers");
 }
 
 static const struct {
@@ -100,6 +113,7 @@ TEST(sampled_commands_stand_for_the_others)
     ck_assert_int_eq(jq_int(summary, "steady/iterations"), 4000);
     assert_near(jq_int(summary, "steady/best_iteration_ns"), 2 * US);
     ck_assert(jq_bool(summary, "steady/parts/name=a/estimate"));
+    assert_matches(OCLTRACE("summary", "t.oclt")->out, "(?s)\nKernels on .*Timing was sampled");
 }
 
 static const char *const caps[] = {"OCLTRACE_MAX_SIZE=1M", "OCLTRACE_RING=1"};

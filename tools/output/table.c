@@ -14,6 +14,7 @@ struct column {
 struct table {
     GArray *columns;
     GPtrArray *cells; /* row after row, the titles first */
+    bool has_titles;
 };
 
 static struct column *column_at(const table *self, guint index)
@@ -31,12 +32,13 @@ static int width_of(const char *text)
 
 table *table_new(const char *const *titles)
 {
-    table *self = g_new(table, 1);
+    table *self = g_new0(table, 1);
     self->columns = g_array_new(FALSE, FALSE, sizeof(struct column));
     self->cells = g_ptr_array_new_with_free_func(g_free);
     for (; *titles; titles++) {
         struct column added = {.numeric = **titles == '>', .clipped = **titles == '~'};
         char *title = safe_copy(*titles + (added.numeric || added.clipped), SAFE_LINE);
+        self->has_titles |= *title != '\0';
         added.width = width_of(title);
         added.narrowest = MAX(NARROWEST_TEXT, added.width);
         g_ptr_array_add(self->cells, title);
@@ -150,7 +152,8 @@ void table_print(table *self, FILE *out, int indent)
     if (self->cells->len == self->columns->len)
         return;
     narrow_columns(self, text_width(out) - indent);
-    for (guint i = 0; i < self->cells->len; i += self->columns->len)
+    for (guint i = self->has_titles ? 0 : self->columns->len; i < self->cells->len;
+         i += self->columns->len)
         print_row(self, i, out, indent);
 }
 

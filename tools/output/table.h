@@ -27,7 +27,7 @@ guint table_column_count(const table *self);
 bool table_is_numeric(const table *self, guint column);
 const char *table_cell(const table *self, guint row, guint column);
 
-/* Prints nothing for a table with no rows. */
+/* Prints nothing for a table with no rows, and no titles if all are empty. */
 void table_print(table *self, FILE *out, int indent);
 /* The same under a heading, or for NULL after an empty line. */
 void table_print_section(table *self, FILE *out, int indent, const char *heading);

@@ -52,7 +52,8 @@ const char *idle_sentences(const struct profile *profile, const struct idle *idl
                    units_share(idle->total_ns, profile->split.wall_ns).text,
                    words_count(idle->count, "long gap"));
     if (idle->building_ns >= LEAST_IDLE_NS)
-        words_addf(sentences, "Builds account for %s of that.", units_time(idle->building_ns).text);
+        words_addf(sentences, "Gaps that are mostly builds make up %s of that.",
+                   units_time(idle->building_ns).text);
     if (idle->least_asleep_ns >= MAX(idle->total_ns / 2, LEAST_IDLE_NS) && !has_stacks(idle))
         words_addf(sentences, "For at least %s of the gaps, no thread of the program ran.",
                    units_time(idle->least_asleep_ns).text);
@@ -113,13 +114,12 @@ void idle_offer(const struct profile *profile, const struct idle *idle, struct n
     const struct idle_place *place = idle->places->len ? idle->places->pdata[0] : NULL;
     if (!place || place->calls_ns > place->total_ns / 2)
         return;
-    uint64_t all_ns = next_step_guess(profile->split.phase_ns[PHASE_HOST]);
+    uint64_t all_ns = next_step_host_worth(profile);
     bool is_asleep = place->asleep_ns > place->total_ns / 2;
     next_step_offer(
         best, "idle-device", MAX(next_step_guess(place->total_ns), MIN(place->total_ns, all_ns)),
-        "Shorten %s between %s and %s, or enqueue work before it: the device waits there for %s.",
-        is_asleep ? "the host's sleep" : "what the host does", call_cell(&place->after),
-        call_cell(&place->until), units_time(place->total_ns).text);
+        "Shorten the host's %s between %s and %s (%s idle).", is_asleep ? "sleep" : "work",
+        call_cell(&place->after), call_cell(&place->until), units_time(place->total_ns).text);
 }
 
 static json_t *call_json(const struct idle_call *call)

@@ -9,12 +9,8 @@
 
 enum { NOTABLE_SHARE = 20 }; /* one part in so many */
 
-const char *loop_verdict(const struct loop *loop, bool agrees)
-{
-    return words_intern("The main loop ran %s times, at %s each, bound by %s%s.",
-                        units_count(loop->iterations).text, units_time(loop->iteration_ns).text,
-                        bound_title(bound_of_loop(loop).kind), agrees ? " too" : "");
-}
+/* Several times what a driver needs to start a command on a free device. */
+enum { LATE_START_NS = 50000 };
 
 static const char *tell_extent(const struct profile *profile, const struct loop *loop)
 {
@@ -58,6 +54,12 @@ static const char *tell_best_case(const struct loop *loop)
         factor < 2 ? 2 : factor < 10, factor);
 }
 
+static bool starts_late(const struct loop *loop)
+{
+    return loop->has_path && loop->path_launch_ns > loop->iteration_ns / 2 &&
+           loop->path_launch_ns / LATE_START_NS * loop->measured >= loop->commands.all;
+}
+
 static void add_outside(GPtrArray *sentences, const char *subject, const struct time_split *split)
 {
     struct bound bound = bound_of_split(split, (struct command_counts){0});
@@ -76,6 +78,9 @@ GPtrArray *loop_sentences(const struct profile *profile)
     words_add(sentences, tell_extent(profile, loop));
     words_addf(sentences, "It is %s.", tell_bound(bound_of_loop(loop), loop->split.wall_ns));
     words_add(sentences, tell_best_case(loop));
+    if (starts_late(loop))
+        words_add(sentences, "Its commands start unusually long after their enqueues: see whether "
+                             "another program was using the device.");
     if (!profile->range || loop->before.wall_ns > notable_ns)
         add_outside(sentences, profile->range ? "What came before" : "Set-up", &loop->before);
     if (loop->after.wall_ns > MAX(notable_ns, loop->before.wall_ns / NOTABLE_SHARE))

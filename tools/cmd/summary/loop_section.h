@@ -4,9 +4,6 @@
 #include "model/profile.h"
 #include "output/table.h"
 
-/* An interned sentence, to follow the verdict on the whole run, which it may agree with. */
-const char *loop_verdict(const struct loop *loop, bool agrees);
-
 /* A new list of interned sentences, and the parts of an iteration. Both are empty without a loop.
  */
 GPtrArray *loop_sentences(const struct profile *profile);

@@ -51,13 +51,11 @@ static void offer(const struct sum *sum, struct next_step *best)
         return;
     if (worst->is_proved)
         next_step_offer(best, "redundant-transfer", sum->cost_ns,
-                        "Stop uploading to %s what the device already had, which would save about "
-                        "%s. `ocltrace check` has the details.",
+                        "Stop uploading unchanged data to %s, to save %s: see 'ocltrace check'.",
                         buffers, units_time(sum->cost_ns).text);
     else
         next_step_offer(best, "redundant-transfer", worth_of(sum->cost_ns, false),
-                        "Uploads to %s repeat the same host memory, for %s. They may be needless: "
-                        "record with `ocltrace run --data` to prove it.",
+                        "Uploads to %s may be needless (%s): 'ocltrace run --data' can tell.",
                         buffers, units_time(sum->cost_ns).text);
 }
 

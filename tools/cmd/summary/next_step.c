@@ -10,6 +10,9 @@ enum { LEAST_SHARE = 40, LEAST_NS = 1000000 };
 
 enum { OFTEN = 16 }; /* a wait in so many launches */
 
+/* No compiler is this quick, so such a build was cached or trivial. Only many of them add up. */
+enum { QUICK_BUILD_NS = 25000000, MANY_BUILDS = 8 };
+
 /* What the advice is about: the main loop, or else the whole run. */
 struct scope {
     const struct loop *loop;
@@ -62,20 +65,19 @@ static void offer_kernel(struct next_step *best, const struct profile *profile,
     ns = MIN(ns, scope->bound.ns[BOUND_DEVICE]);
     if (scope->bound.from_waits)
         next_step_offer(best, "device-times", next_step_guess(scope->bound.ns[BOUND_DEVICE]),
-                        "Record the run with 'ocltrace run --timing all', to see which commands "
-                        "the host waits for.");
+                        "Record it with 'ocltrace run --timing all', to see which commands the "
+                        "host waits for.");
     else if (ns)
         next_step_offer(best, "faster-kernel", next_step_guess(ns),
-                        "Make %s faster, which takes %s. 'ocltrace run --capture %s' stores a "
-                        "launch for 'ocltrace replay' to tune.",
-                        name, share_of(scope, ns), words_shell(name));
+                        "Make %s faster (%s); 'ocltrace replay' can tune it.", name,
+                        share_of(scope, ns));
 }
 
 static void offer_transfers(struct next_step *best, const struct scope *scope)
 {
     uint64_t ns = scope->bound.ns[BOUND_TRANSFERS];
     next_step_offer(best, "fewer-transfers", next_step_guess(ns),
-                    "Keep data on the device, and move only what has changed: transfers take %s.",
+                    "Keep data on the device, and move only changes: transfers take %s.",
                     share_of(scope, ns));
 }
 
@@ -99,53 +101,91 @@ static void offer_launch_rate(struct next_step *best, const struct profile *prof
     uint64_t waits_ns = waits_often(profile) ? phase_ns[PHASE_WAITS] : 0;
     if (waits_ns > phase_ns[PHASE_ENQUEUES])
         next_step_offer(best, "fewer-waits", next_step_guess(ns),
-                        "Wait less often, by enqueueing more between blocking calls: for %s the "
-                        "host waits while no command runs.",
+                        "Enqueue more between waits: for %s the host waits and nothing runs.",
                         share_of(scope, phase_ns[PHASE_WAITS]));
     else
-        next_step_offer(
-            best, "fewer-launches", next_step_guess(ns),
-            "Do the work in fewer and larger commands, by merging kernels or batching%s: "
-            "short ones take %s.",
-            waits_ns > phase_ns[PHASE_ENQUEUES] / 2 ? ", and wait less often" : "",
-            share_of(scope, ns));
+        next_step_offer(best, "fewer-launches", next_step_guess(ns),
+                        "Merge or batch commands%s: short ones take %s.",
+                        waits_ns > phase_ns[PHASE_ENQUEUES] / 2 ? ", and wait less often" : "",
+                        share_of(scope, ns));
+}
+
+static uint64_t host_ns_outside_loop(const struct profile *profile)
+{
+    uint64_t ns = profile->split.phase_ns[PHASE_HOST];
+    return profile->loop ? ns - MIN(profile->loop->split.phase_ns[PHASE_HOST], ns) : 0;
+}
+
+/* Outside the loop it is mostly fixed, like an interpreter's start, and a longer run has no more.
+ */
+static uint64_t worth_outside_loop(const struct profile *profile)
+{
+    return next_step_guess(next_step_guess(host_ns_outside_loop(profile)));
+}
+
+uint64_t next_step_host_worth(const struct profile *profile)
+{
+    return MAX(next_step_guess(profile->split.phase_ns[PHASE_HOST] - host_ns_outside_loop(profile)),
+               worth_outside_loop(profile));
 }
 
 static void offer_host(struct next_step *best, const struct scope *scope)
 {
     const uint64_t *phase_ns = scope->split->phase_ns;
     next_step_offer(best, "host-code", next_step_guess(phase_ns[PHASE_HOST]),
-                    "Shorten the program's own code, or let commands run meanwhile: it takes %s. "
-                    "'ocltrace run --stacks' shows where the idle gaps are.",
+                    "Shorten the program's own code (%s), or let commands run meanwhile.",
                     share_of(scope, phase_ns[PHASE_HOST]));
     if (!scope->loop)
         return;
     next_step_offer(best, "objects-once", next_step_guess(phase_ns[PHASE_OTHER_CALLS]),
-                    "Make buffers and other objects once, before the loop: making and releasing "
-                    "them takes %s.",
+                    "Make buffers and other objects once, before the loop: they take %s.",
                     share_of(scope, phase_ns[PHASE_OTHER_CALLS]));
     next_step_offer(best, "build-once", phase_ns[PHASE_BUILDS],
                     "Build programs and make kernels once, before the loop: that takes %s.",
                     share_of(scope, phase_ns[PHASE_BUILDS]));
 }
 
-/* Builds that bind a run are seldom cached ones. Lesser ones may be. */
-static void offer_cache(struct next_step *best, const struct profile *profile, bool is_bound)
+struct compiling {
+    uint64_t slow_ns;
+    uint64_t quick_ns, quick_count;
+    uint64_t binaries_ns; /* what was left for their first launches */
+};
+
+static struct compiling compiling_of(const struct profile *profile)
 {
-    uint64_t ns = 0, set_up_ns = profile->split.phase_ns[PHASE_BUILDS];
+    struct compiling sums = {0};
     EACH_PTR(const struct build_group, group, profile->build_groups.list) {
         const struct program *program = group->first.build->program;
-        if (group->first.build->status == BUILD_SUCCESS)
-            ns += program && g_str_equal(program->origin, "binary") ? group->first_launch_ns
-                                                                    : group->total_ns;
+        if (group->first.build->status != BUILD_SUCCESS)
+            continue;
+        if (program && g_str_equal(program->origin, "binary")) {
+            sums.binaries_ns += group->first_launch_ns;
+        } else if (group->total_ns / QUICK_BUILD_NS >= group->count) {
+            sums.slow_ns += group->total_ns;
+        } else {
+            sums.quick_ns += group->total_ns;
+            sums.quick_count += group->count;
+        }
     }
+    return sums;
+}
+
+/* Slow builds that bind a run are seldom cached ones. Lesser ones may be. */
+static void offer_cache(struct next_step *best, const struct profile *profile, bool is_bound)
+{
+    struct compiling sums = compiling_of(profile);
+    uint64_t set_up_ns = profile->split.phase_ns[PHASE_BUILDS];
     if (profile->loop)
         set_up_ns -= MIN(profile->loop->split.phase_ns[PHASE_BUILDS], set_up_ns);
-    ns = MIN(ns, set_up_ns);
+    uint64_t ns = MIN(sums.slow_ns + sums.binaries_ns, set_up_ns);
     next_step_offer(best, "cache-builds", is_bound ? ns / 2 : next_step_guess(ns),
-                    "Run it again, since most drivers cache what they compile. If that still takes "
-                    "%s, have the program store its binaries and load those.",
+                    "If the driver's cache was cold, run it again%s: compiling takes %s.",
+                    sums.slow_ns > sums.binaries_ns ? "; if not, store binaries" : "",
                     units_time(ns).text);
+    ns = sums.quick_count >= MANY_BUILDS ? MIN(sums.quick_ns, set_up_ns) : 0;
+    next_step_offer(best, "fewer-builds", next_step_guess(ns),
+                    "Build fewer programs: %s builds are each quick, but together take %s.",
+                    units_count(sums.quick_count).text, units_time(ns).text);
 }
 
 void next_step_finish(const struct profile *profile, struct next_step *best)
@@ -161,7 +201,9 @@ void next_step_finish(const struct profile *profile, struct next_step *best)
         offer_host(best, &scope);
     }
     if (profile->devices->len && whole.bound.kind == BOUND_HOST)
-        offer_host(best, &whole);
+        next_step_offer(best, "host-code", worth_outside_loop(profile),
+                        "Shorten the program's own code outside the main loop: it takes %s.",
+                        share_of(&whole, host_ns_outside_loop(profile)));
     offer_cache(best, profile, whole.bound.kind == BOUND_BUILDS);
     if (best->worth_ns < next_step_least_ns(profile) || profile_sickest(profile) ||
         profile->failed_builds)

@@ -22,6 +22,9 @@ static inline uint64_t next_step_guess(uint64_t concerned_ns)
     return concerned_ns / 4;
 }
 
+/* That of the best offer to shorten the program's own code, which names no place. */
+uint64_t next_step_host_worth(const struct profile *profile);
+
 /* A step that is worth less is not shown. */
 uint64_t next_step_least_ns(const struct profile *profile);
 

@@ -4,6 +4,7 @@
 
 #include "output/text.h"
 #include "output/units.h"
+#include "output/words.h"
 
 enum { BRIEF_ROWS = 5, BAR_WIDTH = 25 };
 
@@ -26,12 +27,10 @@ const char *summary_phase_title(enum phase phase)
 static void print_split(FILE *out, const struct profile *profile)
 {
     const struct time_split *split = &profile->split;
-    if (profile->processes_in_split > 1)
-        text_heading(out, "Wall time, added up over %zu processes", profile->processes_in_split);
-    else
-        text_heading(out, "Wall time");
-    g_autoptr(table) rows =
-        TABLE("Each instant counts once, for the first that applies", ">Time", ">Share", "");
+    size_t processes = profile->processes_in_split;
+    text_heading(out, "Wall time%s (each instant counts for the first row that applies)",
+                 processes > 1 ? words_intern(", added up over %zu processes", processes) : "");
+    g_autoptr(table) rows = TABLE("", ">", ">", "");
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         uint64_t ns = split->phase_ns[phase];
         if (!ns)
@@ -48,8 +47,15 @@ static void print_warnings(FILE *out, const struct profile *profile, const char 
 {
     g_autoptr(GArray) warnings = summary_warnings(profile);
     EACH_VAL(const struct warning, warning, warnings)
-        if (g_strcmp0(warning->id, except_id) != 0)
+        if (g_strcmp0(warning->id, except_id) != 0 &&
+            !g_str_equal(warning->message, summary_estimates_note(profile)))
             text_item(out, TEXT_WARNING, 0, "Note: ", "%s", warning->message);
+}
+
+static void print_estimates_note(FILE *out, const struct profile *profile)
+{
+    if (profile->estimated_count)
+        text_styled(out, TEXT_FAINT, TEXT_INDENT, "%s", summary_estimates_note(profile));
 }
 
 static void print_step(FILE *out, const struct next_step *step)
@@ -73,6 +79,7 @@ void summary_print(const struct page *page)
         print_split(out, profile);
     section_loop(page);
     section_kernels(page);
+    print_estimates_note(out, profile);
     section_limits(page);
     section_kernel_sizes(page);
     section_transfers(page);
@@ -98,4 +105,6 @@ void summary_print_brief(FILE *out, const struct profile *profile, bool is_sound
     if (!profile_sickest(profile))
         print_warnings(out, profile, "build-failed");
     section_kernels(&(struct page){out, profile, .most_rows = BRIEF_ROWS});
+    if (!profile_sickest(profile))
+        print_estimates_note(out, profile);
 }

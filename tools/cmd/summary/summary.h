@@ -17,6 +17,9 @@ const char *summary_phase_title(enum phase phase);
 /* Of struct warning, in whole sentences: crashes, missing times, distortion, imbalance. */
 GArray *summary_warnings(const struct profile *profile);
 
+/* The one of them that only explains the tables, for a profile with an `estimated_count`. */
+const char *summary_estimates_note(const struct profile *profile);
+
 /* People know a program by its kernels. */
 const char *summary_build_label(const struct profile *profile, const struct build *build);
 

@@ -1,7 +1,6 @@
 /* The summary's opening sentences. */
 #include "cmd/summary/summary.h"
 
-#include "cmd/summary/loop_section.h"
 #include "model/bound.h"
 #include "output/ending/story.h"
 #include "output/words.h"
@@ -191,14 +190,18 @@ const char *summary_verdict(const struct profile *profile)
     size_t processes = profile->processes_in_split;
     struct tally work = profile_all_work(profile);
     bool is_estimate = work.estimated_count || padding_matters(tally_doubt_ns(&work), ns);
-    words_addf(sentences, "Bound by %s: %s%s of the %stime (%s%s) was spent %s",
-               bound_title(bound.kind), is_estimate ? "about " : "", units_share(ns, wall_ns).text,
+    /* Where the loop's cause is another, it matters more than what set-up's consists of. */
+    bool has_loop = profile->loop && (profile->launches || !profile->is_partial);
+    enum bound_kind of_loop = has_loop ? bound_of_loop(profile->loop).kind : bound.kind;
+    bool is_set_up =
+        of_loop != bound.kind && (bound.kind == BOUND_BUILDS || bound.kind == BOUND_STARTUP);
+    words_addf(sentences, "Bound by %s: %s%s of the %stime (%s%s)%s", bound_title(bound.kind),
+               is_estimate ? "about " : "", units_share(ns, wall_ns).text,
                profile->is_partial ? "recorded " : "", units_time(ns).text,
                processes > 1 ? words_intern(", over %zu processes", processes) : "",
-               explain(profile, &bound));
-    if (profile->loop)
-        words_add(sentences,
-                  loop_verdict(profile->loop, bound_of_loop(profile->loop).kind == bound.kind));
+               is_set_up ? "." : words_intern(" was spent %s", explain(profile, &bound)));
+    if (of_loop != bound.kind)
+        words_addf(sentences, "The main loop is bound by %s.", bound_title(of_loop));
     else if (bound.runner_up != BOUND_NONE && bound.ns[bound.runner_up] >= ns / 2)
         words_addf(sentences, "Close behind: %s, with %s.", bound_title(bound.runner_up),
                    units_share(bound.ns[bound.runner_up], wall_ns).text);

@@ -61,6 +61,13 @@ static void add_count(GArray *warnings, const char *id, uint64_t count, const ch
         warnings_add(warnings, id, "%s %s", words_count(count, "command"), predicate);
 }
 
+const char *summary_estimates_note(const struct profile *profile)
+{
+    return words_intern("Timing was sampled. Times marked ~ include an estimate for the %s "
+                        "commands that were passed over; their errors are at 95%% confidence.",
+                        units_count(profile->estimated_count).text);
+}
+
 static void add_missing_times(GArray *warnings, const struct profile *profile)
 {
     const uint64_t *outcomes = profile->outcomes;
@@ -77,11 +84,7 @@ static void add_missing_times(GArray *warnings, const struct profile *profile)
     add_count(warnings, "timing-off", work.outcomes[WORK_UNWATCHED] - passed_over,
               "ran with device timing off.");
     if (profile->estimated_count)
-        warnings_add(
-            warnings, "sampled",
-            "Timing was sampled. Times marked ~ include an estimate for the %s commands that were "
-            "passed over; their errors are at 95%% confidence.",
-            units_count(profile->estimated_count).text);
+        warnings_add(warnings, "sampled", "%s", summary_estimates_note(profile));
     if (passed_over > profile->estimated_count)
         warnings_add(warnings, "sampled",
                      "Timing was sampled to keep its cost low. It passed over %s whose like have "
