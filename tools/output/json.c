@@ -33,10 +33,9 @@ static const size_t style = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECI
 /* A line break comes as a piece of its own, since those in strings are escaped. */
 static int append_nested_piece(const char *piece, size_t length, void *text)
 {
-    if (length == 1 && *piece == '\n')
-        line_text(text, "\n    ");
-    else
-        line_bytes(text, piece, length);
+    if (length != 1 || *piece != '\n')
+        return line_json_piece(piece, length, text);
+    line_text(text, "\n    ");
     return 0;
 }
 

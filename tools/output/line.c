@@ -122,7 +122,10 @@ void line_quoted(GString *line, const char *text, size_t length)
 
 int line_json_piece(const char *piece, size_t length, void *line)
 {
-    line_bytes(line, piece, length);
+    if (length == 1)
+        line_char(line, *piece);
+    else
+        line_bytes(line, piece, length);
     return 0;
 }
 

@@ -1,8 +1,8 @@
 #include "output/units.h"
 
 #include <glib.h>
-#include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /* `units` ends with NULL. The first has no fractions. */
 static struct unit_text scale(uint64_t number, double value, double step, const char *const *units)
@@ -38,13 +38,13 @@ struct unit_text units_bandwidth(uint64_t bytes, uint64_t ns)
 struct unit_text units_count(uint64_t count)
 {
     struct unit_text result = {"", count};
-    char digits[24], *to = result.text;
-    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    for (int i = 0; i < length; i++) {
-        if (i && (length - i) % 3 == 0)
-            *to++ = ',';
-        *to++ = digits[i];
+    char text[sizeof result.text], *start = text + sizeof text;
+    for (unsigned digits = 0; count || !digits; count /= 10, digits++) {
+        if (digits && digits % 3 == 0)
+            *--start = ',';
+        *--start = (char)('0' + count % 10);
     }
+    memcpy(result.text, start, (size_t)(text + sizeof text - start));
     return result;
 }
 

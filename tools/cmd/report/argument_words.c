@@ -4,7 +4,7 @@
 #include "output/decode/value.h"
 #include "output/units.h"
 
-static enum value_scalar type_of(const struct parameter *parameter, uint64_t size)
+static enum value_scalar declared_type(const char *declaration)
 {
     static const struct {
         const char *word;
@@ -14,13 +14,26 @@ static enum value_scalar type_of(const struct parameter *parameter, uint64_t siz
         {"ushort", SCALAR_UNSIGNED},   {"uchar", SCALAR_UNSIGNED}, {"float", SCALAR_REAL},
         {"double", SCALAR_REAL},       {"int", SCALAR_SIGNED},     {"long", SCALAR_SIGNED},
         {"short", SCALAR_SIGNED},      {"char", SCALAR_SIGNED}};
-    if (!parameter || parameter->is_pointer || parameter->size != size)
-        return SCALAR_UNKNOWN;
-    g_auto(GStrv) words = g_strsplit(parameter->declaration, " ", -1);
+    g_auto(GStrv) words = g_strsplit(declaration, " ", -1);
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
         if (g_strv_contains((const char *const *)words, types[i].word))
             return types[i].type;
     return SCALAR_UNKNOWN;
+}
+
+/* An argument may have a new value at each launch, so its declaration is read only once. */
+static enum value_scalar type_of(const struct parameter *parameter, uint64_t size)
+{
+    static GHashTable *known;
+    if (!parameter || parameter->is_pointer || parameter->size != size)
+        return SCALAR_UNKNOWN;
+    known = known ?: g_hash_table_new(NULL, NULL);
+    void *type;
+    if (!g_hash_table_lookup_extended(known, parameter->declaration, NULL, &type)) {
+        type = GINT_TO_POINTER(declared_type(parameter->declaration));
+        g_hash_table_insert(known, (void *)parameter->declaration, type);
+    }
+    return (enum value_scalar)GPOINTER_TO_INT(type);
 }
 
 static void append_object(GString *out, const struct argument *argument)

@@ -110,6 +110,18 @@ static int64_t as_likely_integer(uint64_t bits, size_t width)
     return width < sizeof(float) ? (int64_t)bits : as_signed(bits, width);
 }
 
+/* printf is slow, and needed only for an exponent or a double's digits. */
+static void write_real(GString *out, double real, size_t width)
+{
+    bool is_plain = fabs(real) >= 1e-4 && fabs(real) < 1e6;
+    if (is_plain && real == trunc(real))
+        line_signed(out, (int64_t)real);
+    else if (is_plain && width == sizeof(float))
+        line_real(out, real);
+    else
+        g_string_append_printf(out, "%.*g", width == sizeof(float) ? 7 : 15, real);
+}
+
 void value_scalar(GString *out, uint64_t bits, size_t width, enum value_scalar type)
 {
     double real = width < sizeof(float) ? (double)NAN : as_real(bits, width);
@@ -118,7 +130,7 @@ void value_scalar(GString *out, uint64_t bits, size_t width, enum value_scalar t
     } else if (type == SCALAR_SIGNED) {
         line_signed(out, as_signed(bits, width));
     } else if (type == SCALAR_REAL) {
-        g_string_append_printf(out, "%.*g", width == sizeof(float) ? 7 : 15, real);
+        write_real(out, real, width);
     } else {
         line_signed(out, as_likely_integer(bits, width));
         if (is_everyday(real)) {
