@@ -105,11 +105,12 @@ TEST(local_memory_is_not_carried_over_to_another_work_group_size)
 TEST(each_buffer_counts_once_in_the_bandwidth)
 {
     RECORD("kernel_time 1ms", "65536", "64", "2000000");
-    json_t *row = limits("--by-size");
+    json_t *row = limits("--bandwidth");
     ck_assert_int_eq(jq_int(row, "argument_bytes"), 3000000);
     ck_assert_int_eq(jq_int(row, "implied_bytes_per_second"), 3000000000);
     ck_assert_ptr_null(jq_find(row, "peak_bytes_per_second"));
-    assert_matches(spawn_output(OCLTRACE("summary", "--by-size", "t.oclt")), "only\\s+a\\s+bound");
+    assert_matches(spawn_output(OCLTRACE("summary", "--bandwidth", "t.oclt")),
+                   "only\\s+a\\s+bound");
 }
 
 static void measure(const char *script, int status)

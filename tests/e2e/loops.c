@@ -55,8 +55,8 @@ TEST(a_loop_that_is_all_the_work_is_found_after_a_slow_start)
 
 TEST(the_hosts_time_before_a_loop_counts_for_less_than_the_loops)
 {
-    json_t *summary = play("transfer_time 20ms", "200(.)8(ar)", NULL);
-    ck_assert_str_eq(jq_text(summary, "next_step/id"), "fewer-transfers");
+    json_t *summary = play("transfer_time 10ms", "200(.)8(ar)", NULL);
+    ck_assert_int_lt(jq_int(summary, "next_step/worth_ns"), jq_int(summary, "time/host_ns") / 4);
 }
 
 static const struct {

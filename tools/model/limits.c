@@ -60,6 +60,17 @@ static bool has_peak(struct limits_reading *reading, const struct ocltrace *trac
     return found;
 }
 
+/* Arguments are not followed across dropped calls. */
+static bool has_whole_process(const struct ocltrace *trace)
+{
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        if (!process->overwritten_calls && !catalog_is_own_process(process))
+            return true;
+    }
+    return false;
+}
+
 struct limits *limits_new(const struct ocltrace *trace, bool with_bandwidth)
 {
     struct pool *pool = pool_new();
@@ -69,7 +80,8 @@ struct limits *limits_new(const struct ocltrace *trace, bool with_bandwidth)
                  .recent = POOL_KEEP(pool, g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                      g_hash_table_unref));
     reading->follows_arguments =
-        with_bandwidth || (measurements_exist() && has_peak(reading, trace));
+        (with_bandwidth || (measurements_exist() && has_peak(reading, trace))) &&
+        has_whole_process(trace);
     return POOL_NEW(pool, limits, pool_list(pool), .reading = reading);
 }
 

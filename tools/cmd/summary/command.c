@@ -10,13 +10,12 @@
 #include "output/message.h"
 
 enum { KEY_BY_SIZE = 's', KEY_TOP = 'n', KEY_ALL = 'a', DEFAULT_ROWS = 10 };
-enum { KEY_STACKS = COMMAND_FIRST_LONG_KEY, KEY_FOLDED, KEY_FROM, KEY_TO };
+enum { KEY_STACKS = COMMAND_FIRST_LONG_KEY, KEY_FOLDED, KEY_FROM, KEY_TO, KEY_BANDWIDTH };
 
 static const struct argp_option options[] = {
-    {"by-size", KEY_BY_SIZE, NULL, 0,
-     "Split each kernel by work size, and show its memory and the bandwidth that its arguments "
-     "imply",
-     0},
+    {"by-size", KEY_BY_SIZE, NULL, 0, "Split each kernel by work size, and show its memory", 0},
+    {"bandwidth", KEY_BANDWIDTH, NULL, 0,
+     "Show the bandwidth that each kernel's arguments imply, which takes longer", 0},
     {"top", KEY_TOP, "N", 0, "Show the N most expensive rows of each table (default 10)", 0},
     {"all", KEY_ALL, NULL, 0, "Show every row, as --json always does", 0},
     {"from", KEY_FROM, "TIME", 0, "Only from this long after the run started, such as 1.5s", 0},
@@ -31,7 +30,7 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static bool by_size, shows_stacks, folds;
+static bool by_size, shows_bandwidth, shows_stacks, folds;
 static enum sites_weight weight;
 static size_t most_rows = DEFAULT_ROWS;
 static bool has_range;
@@ -41,6 +40,7 @@ static void take_option(int key, const char *value)
 {
     static const char *const weights[] = {SITES_WEIGHTS};
     by_size |= key == KEY_BY_SIZE;
+    shows_bandwidth |= key == KEY_BANDWIDTH;
     shows_stacks |= key == KEY_STACKS;
     folds |= key == KEY_FOLDED;
     if (key == KEY_FOLDED && value)
@@ -90,7 +90,7 @@ static int run(const struct invocation *invocation)
     range.zero_realtime_ns = time_range_zero(trace);
     struct profile *profile = profile_new(trace, by_size);
     profile->range = has_range ? &range : NULL;
-    struct limits *limits = limits_new(trace, by_size);
+    struct limits *limits = limits_new(trace, shows_bandwidth);
     struct sites *sites = sites_new();
     struct idle *idle = idle_new(sites->stacks);
     struct traffic *traffic = traffic_new(sites->stacks);

@@ -43,7 +43,7 @@ static struct reason idle_units(const struct limits_row *row)
     uint64_t units = row->device->compute_units, groups = occupancy_groups(row->geometry);
     uint64_t better = occupancy_better_group(row->device, row->use, &row->shape.size);
     const char *fact = words_intern(
-        "with %s, %s of the %s compute units %s idle",
+        "with %s, %s of %s compute units %s idle",
         groups ? words_count(groups, "work-group") : words_count(row->geometry.items, "work-item"),
         units_count(row->occupancy.idle_units).text, units_count(units).text,
         row->occupancy.idle_units == 1 ? "is" : "are");
@@ -54,9 +54,8 @@ static struct reason idle_units(const struct limits_row *row)
         return (struct reason){"small-launch",
                                words_intern("Give %s smaller work-groups%s: %s.", name_of(row),
                                             option_for(row, better), fact)};
-    return (struct reason){
-        "small-launch",
-        words_intern("Give each launch of %s more work-items: %s.", name_of(row), fact)};
+    return (struct reason){"small-launch",
+                           words_intern("Give %s more work-items: %s.", name_of(row), fact)};
 }
 
 /* With two warps for each scheduler, a kernel that only computes can reach full speed. */
@@ -65,10 +64,10 @@ static struct reason few_items(const struct limits_row *row)
     bool is_sure = row->geometry.items / FEW_WARPS_ITEMS < row->device->compute_units;
     return (struct reason){
         "small-launch",
-        words_intern(
-            "%s each launch of %s more work-items: it has %s, and the device holds %s at once.",
-            is_sure ? "Give" : "If it waits for memory, give", name_of(row),
-            units_count(row->geometry.items).text, units_count(row->occupancy.most_items).text)};
+        words_intern("%s %s more work-items: it has %s, and the device holds %s at once.",
+                     is_sure ? "Give" : "If it waits for memory, give", name_of(row),
+                     units_count(row->geometry.items).text,
+                     units_count(row->occupancy.most_items).text)};
 }
 
 static struct reason spills(const struct limits_row *row)
