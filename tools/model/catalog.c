@@ -480,8 +480,8 @@ const char *catalog_status_word(enum build_status status)
 const char *catalog_code_word(const struct build *build)
 {
     char text[sizeof "01234567"] = "unknown";
-    if (build)
-        g_snprintf(text, sizeof text, "%08x", (unsigned)build->code);
+    for (unsigned i = 0; build && i < 8; i++)
+        text[i] = "0123456789abcdef"[build->code >> (28 - 4 * i) & 0xf];
     return string_intern(text);
 }
 

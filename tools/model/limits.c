@@ -28,11 +28,13 @@ struct limits_reading {
     GHashTable *entries;  /* by a pointer to the key */
     GHashTable *measured; /* by path; NULL where there is no file */
     GHashTable *recent;   /* a struct link by kernel, in the process that is being walked */
+    struct link *latest;  /* of those, or NULL */
     const struct catalog *kept;
     const struct ocltrace_call *call; /* that is being read */
 };
 
 struct link {
+    const struct kernel *kernel;
     const struct device *device;
     struct entry *entry; /* NULL beyond the most rows */
 };
@@ -147,17 +149,24 @@ static struct shape_sums *shape_of(struct entry *entry, const struct work_size *
     return place;
 }
 
+static struct link *link_of(struct limits_reading *reading, const struct kernel *kernel)
+{
+    struct link *link = g_hash_table_lookup(reading->recent, kernel);
+    if (!link)
+        g_hash_table_insert(reading->recent, (void *)kernel, link = NEW(link, .kernel = kernel));
+    return link;
+}
+
 /* NULL for what is not a launch of a known kernel on a known device. */
 static struct shape_sums *sums_of(struct limits *limits, const struct work *work)
 {
     if (work->kind != WORK_KERNEL || !work->kernel || !work->device)
         return NULL;
-    GHashTable *recent = limits->reading->recent;
-    struct link *link = g_hash_table_lookup(recent, work->kernel);
-    if (!link)
-        g_hash_table_insert(recent, (void *)work->kernel, link = g_new0(struct link, 1));
+    struct link *link = limits->reading->latest;
+    if (!link || link->kernel != work->kernel)
+        link = limits->reading->latest = link_of(limits->reading, work->kernel);
     if (link->device != work->device)
-        *link = (struct link){work->device, entry_of(limits, work)};
+        *link = (struct link){work->kernel, work->device, entry_of(limits, work)};
     return link->entry ? shape_of(link->entry, &work->size) : NULL;
 }
 
@@ -234,7 +243,9 @@ static void end_process(void *context, const struct walk *walk)
     if (walk->totals)
         EACH_ROW(const struct command_figures, row, &walk->totals->figures.commands)
             take_total(context, walk, row);
-    g_hash_table_remove_all(((struct limits *)context)->reading->recent);
+    struct limits_reading *reading = ((struct limits *)context)->reading;
+    g_hash_table_remove_all(reading->recent);
+    reading->latest = NULL;
 }
 
 struct consumer limits_consumer(struct limits *limits)

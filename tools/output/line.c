@@ -8,21 +8,22 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
+#define TEN_PAIRS(tens) \
+    tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+
+/* It writes backwards into room of its own, so that the digits need not be counted first. */
 void line_digits(GString *line, uint64_t number, unsigned least_digits)
 {
     enum { MOST_DIGITS = 20 };
-    unsigned count = 1;
-    for (uint64_t limit = 10; count < MOST_DIGITS && number >= limit; limit *= 10)
-        count++;
-    count = MAX(count, least_digits);
-    char *digits = line_extend(line, count);
-    for (; count >= 2; number /= 100) {
-        unsigned pair = (unsigned)(number % 100);
-        digits[--count] = (char)('0' + pair % 10);
-        digits[--count] = (char)('0' + pair / 10);
-    }
-    if (count)
-        digits[0] = (char)('0' + number);
+    static const char pairs[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
+        TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
+    char room[MOST_DIGITS], *end = room + MOST_DIGITS, *start = end;
+    memset(room, '0', sizeof room);
+    for (; number >= 100; number /= 100)
+        memcpy(start -= 2, pairs + 2 * (number % 100), 2);
+    memcpy(start -= 2, pairs + 2 * number, 2);
+    size_t count = MAX((size_t)(end - start) - (number < 10), least_digits);
+    line_bytes(line, end - count, count);
 }
 
 /* Writes the sign, if there is one, and returns what is left. */
@@ -135,7 +136,9 @@ void line_json_string(GString *line, const char *text, size_t length)
     while (plain < length && g_ascii_isprint(text[plain]) && !needs_backslash(text[plain]))
         plain++;
     if (plain == length) {
-        line_quoted(line, text, length);
+        line_char(line, '"');
+        line_bytes(line, text, length);
+        line_char(line, '"');
         return;
     }
     /* JSON lets DEL through as it is, and a terminal should not get it. */

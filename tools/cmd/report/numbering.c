@@ -55,8 +55,9 @@ guint numbering_array(struct numbering *numbering, const guint *numbers, size_t 
     size_t start = json->len;
     if (!count)
         return 0;
+    line_char(json, ',');
     for (size_t i = 0; i < count; i++) {
-        line_text(json, i ? "," : ",[");
+        line_char(json, i ? ',' : '[');
         line_unsigned(json, numbers[i]);
     }
     line_char(json, ']');

@@ -8,25 +8,28 @@ enum { LONGEST_VALUE = 300, MOST_SHARED_DETAILS = 8192, MOST_ARGUMENT_BYTES = 3 
 struct line_writer {
     struct details_writer writer; /* first, so that either pointer converts to the other */
     size_t line_start, value_start;
-    bool is_left_out;
+    const struct label *key;
+    bool is_command;
 };
 
-/* The page tells a command's time in the queue itself, and like commands then share their text. */
 static void open_line(struct details_writer *writer, const struct label *key)
 {
     struct line_writer *lines = (struct line_writer *)writer;
     lines->line_start = writer->out->len;
-    lines->is_left_out = key == details_queued_key(writer->details);
-    line_bytes(writer->out, key->text->str, key->text->len);
-    line_char(writer->out, '=');
+    lines->key = key;
+    size_t length = key->text->len;
+    char *text = line_extend(writer->out, length + 1);
+    text[length] = '=';
     lines->value_start = writer->out->len;
+    memcpy(text, key->text->str, length);
 }
 
+/* The page tells a command's time in the queue itself, and like commands then share their text. */
 static void close_line(struct details_writer *writer)
 {
     struct line_writer *lines = (struct line_writer *)writer;
     GString *out = writer->out;
-    if (lines->is_left_out) {
+    if (lines->is_command && lines->key == details_queued_key(writer->details)) {
         g_string_truncate(out, lines->line_start);
         return;
     }
@@ -76,7 +79,8 @@ struct portrait *portraits_take(struct portraits *portraits, const struct slice 
     const struct work *work = slice->work;
     const struct enqueue_facts *facts = work ? in_flight_find(portraits->in_flight, work) : NULL;
     struct line_writer lines = {
-        .writer = {.out = g_string_truncate(portraits->text, 0), open_line, close_line}};
+        .writer = {.out = g_string_truncate(portraits->text, 0), open_line, close_line},
+        .is_command = work != NULL};
     details_write(slice, &lines.writer);
 
     struct portrait *portrait = allocate(portraits, slice, facts);

@@ -17,6 +17,7 @@ struct full_history {
     struct {
         uint64_t handle, ordinal;
     } events[EVENT_SLOTS];
+    bool has_events;
     uint32_t last_types[THREAD_SLOTS];
 };
 
@@ -89,6 +90,7 @@ static void follow_events(struct full_history *self, const struct ocltrace_call 
             add_wait(command->waits, (uint16_t)(work->ordinal - self->events[slot].ordinal));
     }
     if (work->has_own_event) {
+        self->has_events = true;
         uint64_t handle = ocltrace_arg_by_role(call, ROLE_EVENT)->number;
         self->events[handle % EVENT_SLOTS].handle = handle;
         self->events[handle % EVENT_SLOTS].ordinal = work->ordinal;
@@ -134,7 +136,8 @@ void history_add(struct history *history, const struct ocltrace_call *call, cons
         .is_blocking = work->blocking,
     };
     *last_type = type;
-    follow_events(self, call, work, command);
+    if (work->has_own_event || self->has_events)
+        follow_events(self, call, work, command);
 }
 
 bool history_finish(struct history *history, const struct work *work)
