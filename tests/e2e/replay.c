@@ -207,6 +207,7 @@ static const struct {
 } mishaps[] = {
     {"crash clEnqueueNDRangeKernel when 2",
      "stopped in launch 2 of third: the kernel or its driver crashed"},
+    {"crash clEnqueueReadBuffer", "an earlier one may have written outside"},
     {"abort clBuildProgram", "stopped in clBuildProgram: the driver crashed (Aborted)"},
     {"hang clBuildProgram", "stopped in clBuildProgram: the driver did not finish in time"},
     {"fail clEnqueueReadBuffer -5\nfail clFinish -5",

@@ -148,6 +148,28 @@ TEST(a_device_that_is_compared_with_itself_is_said_to_be)
     assert_contains(jq_text(report, "unchecked/0"), "names the device that the replay runs on");
 }
 
+TEST(part_of_a_run_is_never_passed_as_all_of_it)
+{
+    use_fake_driver("");
+    g_setenv("OCLTRACE_LAUNCHES", "-2", TRUE);
+    record("shifted", "0");
+    g_unsetenv("OCLTRACE_LAUNCHES");
+    struct outcome *verified = VERIFY();
+    assert_status(verified, 2);
+    assert_contains(verified->out, "Not verified to the end");
+    assert_contains(verified->err, "only part of the run");
+}
+
+TEST(a_crash_between_launches_is_laid_on_none)
+{
+    use_fake_driver("");
+    record("shifted", "0");
+    use_fake_driver("crash clReleaseMemObject");
+    struct outcome *verified = VERIFY();
+    assert_status(verified, 2);
+    assert_contains(verified->err, "but not during a launch");
+}
+
 TEST(a_trace_without_data_is_refused)
 {
     use_fake_driver("");

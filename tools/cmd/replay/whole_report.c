@@ -130,6 +130,11 @@ static void print_stop(const json_t *process)
                     text_at(process, "error"),
                     holds(process, "recording_exited") ? ""
                                                        : " The recorded run did not exit either.");
+        if (number_at(process, "launches") && !holds(process, "hung") &&
+            !number_at(process, "launch"))
+            text_paragraph(stdout, TEXT_INDENT,
+                           "No launch was running, but an earlier one may have written outside a "
+                           "buffer or an image, so the driver need not be at fault.");
         return;
     }
     fflush(stdout);

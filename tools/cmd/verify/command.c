@@ -109,6 +109,9 @@ static int run(const struct invocation *invocation)
         if (steps_of_run_exist(process))
             merge(report, JSON_ADD(inquiry_hold(&asked, trace, process), MEMBER("processes", 1U)));
     }
+    if (ocltrace_unrecorded_processes(trace) && !json_object_get(report, "error"))
+        output_json_set_text(report, "error",
+                             "some of the run's processes left nothing in the trace");
     int status = STATUS_TROUBLE;
     if (json_object_get(report, "processes"))
         status = conclude(report, invocation);

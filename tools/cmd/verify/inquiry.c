@@ -254,6 +254,11 @@ static void hold(struct inquiry *self)
         journal_unchecked(&self->job, "The rest of the run, unwritten memory and nondeterminism.");
         return;
     }
+    if (has(swept, "crashed") && !has(swept, "hung") && self->job.where->has_launched)
+        output_json_set_text(self->report, "error",
+                             words_intern("%s, but not during a launch. An earlier one may have "
+                                          "written outside an image, or far outside a buffer.",
+                                          output_json_text_at(swept, "error")));
     if (has(swept, "error")) {
         give_up(self, swept);
         return;
@@ -261,6 +266,10 @@ static void hold(struct inquiry *self)
     pass_on(self, swept, "launches");
     pass_on(self, swept, "reads");
     pass_on(self, swept, "devices");
+    if (has(swept, "early_end"))
+        output_json_set_text(self->report, "error",
+                             words_intern("the trace has only part of the run: %s",
+                                          output_json_text_at(swept, "early_end")));
     if (has(swept, "refusal"))
         output_json_set_text(self->report, "error",
                              words_intern("the run cannot be replayed past %s: %s",

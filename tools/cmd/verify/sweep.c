@@ -141,9 +141,11 @@ static void take_step(struct sweep *self, const struct step *step)
 static void tell_limits(const struct sweep *self, const struct steps_account *account)
 {
     const struct job *job = self->job;
-    if (account->early_end)
-        journal_unchecked(job, "The end of the run, which the trace lacks: %s.",
-                          account->early_end);
+    if (account->mapped_use)
+        journal_unchecked(job,
+                          "What passes through a map that is left open, so that memory may pass "
+                          "for unwritten. First, %s.",
+                          account->mapped_use);
     if (account->merges_devices)
         journal_unchecked(job, "The program's use of several devices in one context: all of that "
                                "work ran on one.");
@@ -186,8 +188,9 @@ static void check(void *context, json_t *result)
     tell_limits(self, account);
     JSON_ADD(result, MEMBER("launches", self->pass.culprit.ordinal), FIELD(account, reads),
              MEMBER("devices", self->pass.player->devices),
-             MEMBER("refusal", steps_refusal(self->pass.steps)), FIELD(self, overrun),
-             FIELD(&floats, passed_over), FIELD(&floats, unjudged), FIELD(&floats, look_until));
+             MEMBER("refusal", steps_refusal(self->pass.steps)), FIELD(account, early_end),
+             FIELD(self, overrun), FIELD(&floats, passed_over), FIELD(&floats, unjudged),
+             FIELD(&floats, look_until));
 }
 
 json_t *sweep_check(const struct job *job, struct sweep_plan plan)
