@@ -49,7 +49,8 @@ TEST(a_loop_is_found_on_a_real_driver_with_kernels_made_for_each_launch)
 
 TEST(a_loop_that_is_all_the_work_is_found_after_a_slow_start)
 {
-    json_t *summary = play("kernel_time 1us", "af200(.)b19(ab)", NULL);
+    json_t *summary =
+        play("kernel_time 1us\ndelay clEnqueueWriteBuffer 300ms when 1", "20(wab)", NULL);
     ck_assert_int_eq(jq_int(summary, "steady/iterations"), 20);
 }
 
