@@ -74,7 +74,8 @@ TEST(a_kernel_is_built_without_the_others)
                                          ".entry step2(\n .param .u64 p\n)\n{\n{ // }\n}\nret;\n}\n"
                                          ".visible .entry step(\n)\n{\nret;\n}\n"
                                          ".entry declared();\n"
+                                         ".metadata_section {\n.metadata 0 {\n\"step2\"\n}\n}\n"
                                          ".entry ste()\n{ // cut",
                                          "step");
-    ck_assert_str_eq(alone, ".func help()\n{\n}\n\n.visible .entry step(\n)\n{\nret;\n}\n\n");
+    ck_assert_str_eq(alone, ".func help()\n{\n}\n\n.visible .entry step(\n)\n{\nret;\n}\n\n\n");
 }

@@ -1,7 +1,10 @@
 #include "cmd/measure/entry.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
+
+#define NOTES ".metadata_section"
 
 /* Just past the brace that closes the body, or past the semicolon of a declaration. */
 static const char *end_of_entry(const char *at)
@@ -33,7 +36,9 @@ char *entry_alone(const char *ptx, const char *kernel)
     size_t length = strlen(kernel);
     while (*ptx) {
         const char *name = entry_name(ptx);
-        if (name && (strcspn(name, "( \n") != length || strncmp(name, kernel, length) != 0)) {
+        bool is_other =
+            name && (strcspn(name, "( \n") != length || strncmp(name, kernel, length) != 0);
+        if (is_other || strncmp(ptx, NOTES, strlen(NOTES)) == 0) {
             ptx = end_of_entry(ptx);
             continue;
         }

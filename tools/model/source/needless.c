@@ -1,5 +1,6 @@
 #include "model/source/needless.h"
 
+#include "common/api/opencl.h"
 #include "common/settings/settings.h"
 #include "model/source/contents.h"
 #include "model/source/sources.h"
@@ -7,8 +8,6 @@
 #include "trace/containers.h"
 #include "trace/data.h"
 #include "trace/string_hash.h"
-
-#include <CL/cl.h>
 
 enum {
     LONGEST_ENQUEUE_NS = 20000, /* a call that does not block, and takes longer, was held up */
