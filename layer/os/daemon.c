@@ -126,6 +126,19 @@ UNINSTRUMENTED static void confine(void)
     syscall(SYS_prctl, PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter, 0L, 0L);
 }
 
+/* An emulator's fork can inherit a lock that another thread held, and then never get to its exec.
+ */
+UNINSTRUMENTED static bool outstays(int daemon)
+{
+    enum { NAP_NS = 200 * 1000, MOST_NAPS = 20000 };
+    const long nap[] = {0, NAP_NS};
+    for (int naps = 0; naps < MOST_NAPS; naps++)
+        if (syscall(SYS_wait4, daemon, NULL, WNOHANG, NULL) != 0 ||
+            syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, nap, NULL) != 0)
+            return false;
+    return true;
+}
+
 UNINSTRUMENTED static int go_between(void *argument)
 {
     struct launch *launch = argument;
@@ -135,8 +148,13 @@ UNINSTRUMENTED static int go_between(void *argument)
     int daemon = plain_clone(become_daemon, launch->stacks + STACK_BYTES, flags, launch);
     if (launch->stays)
         confine();
+    bool is_stuck = daemon > 0 && launch->by_exec && !launch->stays && outstays(daemon);
+    if (is_stuck)
+        syscall(SYS_kill, daemon, SIGKILL);
     if (daemon > 0)
         syscall(SYS_wait4, daemon, NULL, 0, NULL);
+    if (is_stuck)
+        *launch->daemon->started = 0;
     launch->has_ended = 1;
     return 1;
 }
