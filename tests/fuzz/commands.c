@@ -57,7 +57,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
     setlocale(LC_CTYPE, "C.UTF-8"); /* as the command's own main() does, for its tables */
-    g_setenv("OCL_ICD_VENDORS", FAKE_DRIVER, TRUE); /* no input may reach a real one */
+    g_setenv("OCL_ICD_VENDORS", FUZZ_DRIVER, TRUE); /* no input may reach a real one */
     g_unsetenv("OCL_ICD_FILENAMES");
     has_child_died = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     return pthread_atfork(NULL, NULL, watch_child);

@@ -71,15 +71,15 @@ static void python(void)
     run(TRAMPOLINE);
 }
 
-/* The second function takes the place of the first. */
+/* The second function takes the place of the first, and is called from another place. */
 static void node(void)
 {
     name(0, "JS:*step /srv/app/solver.js:12:3");
     name(1, "JS:~ /srv/app/main.js:7:1");
     run(CHAINED);
     name(0, "JS:^later /srv/app/solver.js:40:3");
-    run(CHAINED);
-    run(CHAINED);
+    for (int i = 0; i < 2; i++)
+        generate(1, "\x90" CHAINED)(0, 0, 0, interpret);
 }
 
 static void java(void)
