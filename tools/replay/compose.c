@@ -229,9 +229,11 @@ void compose_drop(struct steps *steps, struct resource *resource)
         resource->has_ended = true;
         if (steps->source.ending)
             steps->source.ending(steps->source.state, resource);
-        /* The steps that are ready may point to it, even if no release of it will follow. */
+        if (steps->refusal)
+            return; /* no step will tell a player that it has gone */
+        /* The steps that are ready may point to it, even if it was never made. */
         struct step *last = steps->batch->len ? steps->batch->pdata[steps->batch->len - 1] : NULL;
-        if (last && (!resource->is_made || steps->refusal))
+        if (last && !resource->is_made)
             COMPOSE_OWN(last, compose_remember(resource), compose_forget);
         compose_unmake(steps, resource);
         struct resource *parent = resource->parent;
