@@ -76,6 +76,14 @@ char *const *daemon_command(const char *directory)
     return command;
 }
 
+/* A return alone would end just the thread. For that QEMU takes a lock, which its fork may have
+ * copied while another thread held it. */
+UNINSTRUMENTED static int leave(void)
+{
+    syscall(SYS_exit_group, 1);
+    return 1;
+}
+
 UNINSTRUMENTED static int become_daemon(void *argument)
 {
     const struct launch *launch = argument;
@@ -86,7 +94,7 @@ UNINSTRUMENTED static int become_daemon(void *argument)
         syscall(SYS_execve, daemon->command[0], daemon->command, environment);
     else
         daemon->run();
-    return 1;
+    return leave();
 }
 
 /* Before Linux 5.9 they are listed; without /proc, guessed. */
@@ -126,19 +134,6 @@ UNINSTRUMENTED static void confine(void)
     syscall(SYS_prctl, PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter, 0L, 0L);
 }
 
-/* An emulator's fork can inherit a lock that another thread held, and then never get to its exec.
- */
-UNINSTRUMENTED static bool outstays(int daemon)
-{
-    enum { NAP_NS = 200 * 1000, MOST_NAPS = 20000 };
-    const long nap[] = {0, NAP_NS};
-    for (int naps = 0; naps < MOST_NAPS; naps++)
-        if (syscall(SYS_wait4, daemon, NULL, WNOHANG, NULL) != 0 ||
-            syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, nap, NULL) != 0)
-            return false;
-    return true;
-}
-
 UNINSTRUMENTED static int go_between(void *argument)
 {
     struct launch *launch = argument;
@@ -148,15 +143,10 @@ UNINSTRUMENTED static int go_between(void *argument)
     int daemon = plain_clone(become_daemon, launch->stacks + STACK_BYTES, flags, launch);
     if (launch->stays)
         confine();
-    bool is_stuck = daemon > 0 && launch->by_exec && !launch->stays && outstays(daemon);
-    if (is_stuck)
-        syscall(SYS_kill, daemon, SIGKILL);
     if (daemon > 0)
         syscall(SYS_wait4, daemon, NULL, 0, NULL);
-    if (is_stuck)
-        *launch->daemon->started = 0;
     launch->has_ended = 1;
-    return 1;
+    return leave();
 }
 
 /* Process 1 inherits every orphan, so there the go-between must live on. */
