@@ -70,11 +70,10 @@ static struct limits find_limits(struct space *space)
         share = steady_share(space, (used + available) / DEFAULT_DISK_SHARE);
     }
     if (!limits.cap) {
-        uint64_t most = file->setup.has_data && share != UINT64_MAX ? UINT64_MAX : DEFAULT_CAP;
-        limits.cap = share < SMALLEST_CAP ? SMALLEST_CAP : smaller(share, most);
-        limits.cap_cause = limits.disk == used ? LOSS_DISK_FULL
-                           : share < most      ? LOSS_DISK_SHARE
-                                               : LOSS_MAX_SIZE;
+        limits.cap = share < SMALLEST_CAP ? SMALLEST_CAP : smaller(share, DEFAULT_CAP);
+        limits.cap_cause = limits.disk == used   ? LOSS_DISK_FULL
+                           : share < DEFAULT_CAP ? LOSS_DISK_SHARE
+                                                 : LOSS_MAX_SIZE;
     }
     if (files_size_limit() < limits.cap)
         limits = (struct limits){files_size_limit(), LOSS_FILE_SIZE_LIMIT, limits.disk};
