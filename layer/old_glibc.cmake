@@ -8,8 +8,8 @@ set(oldest 2.17)
 set(stand_ins ${CMAKE_CURRENT_BINARY_DIR}/old_glibc)
 
 add_library(old_glibc STATIC os/old_glibc.c)
-target_compile_options(old_glibc PUBLIC "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/os/old_glibc.h"
-                                 PRIVATE -fno-lto)
+target_compile_options(old_glibc PRIVATE -fno-lto
+  PUBLIC "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/os/old_glibc.h\"")
 set_target_properties(old_glibc PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(old_glibc PRIVATE strict_warnings)
 if(OCLTRACE_SANITIZE)

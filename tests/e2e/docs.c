@@ -136,7 +136,8 @@ static void run_reference_command(const char *shown, const char *output)
     }
     if (!scratch_count("*.oclt") && !match_count(shown, "ocltrace run|^[A-Z_]+="))
         provide_trace("earlier.oclt");
-    const char *command = replaced(shown, "(/full/path|\\bDIR)(?=/)", scratch_path("build"));
+    const char *command =
+        replaced(shown, "(/full/path|\\bDIR)(?=/)", test_keep(g_path_get_dirname(test_library())));
     provide_traces(command);
     struct outcome *run = spawn_finish(start_shell(command));
     check_status(run, test_format("%s%s", shown, output));

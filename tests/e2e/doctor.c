@@ -157,7 +157,7 @@ TEST(a_driver_that_fails_only_after_another_is_told_from_a_broken_one)
     assert_finding(report, "driver-not-loaded", "message", "works alone");
     assert_finding(report, "driver-not-loaded", "evidence", "version `SUPPORT_new' not found");
     assert_finding(report, "driver-not-loaded", "command",
-                   test_format("LD_PRELOAD=%s", sick("new/libsupport.so.1")));
+                   test_format("LD_PRELOAD=%s", test_preloadable(sick("new/libsupport.so.1"))));
 }
 
 TEST(a_driver_that_fails_only_in_the_program_gets_the_linkers_message)
@@ -166,8 +166,9 @@ TEST(a_driver_that_fails_only_in_the_program_gets_the_linkers_message)
     g_setenv("OCL_ICD_VENDORS", test_format("%s/", scratch_path("vendors")), TRUE);
     DOCTOR(0);
     const char *script = scratch_write_script(
-        "./app", test_format("LD_PRELOAD=\"$LD_PRELOAD:%s\" exec '%s' platforms",
-                             sick("old/libsupport.so.1"), test_program("chooser")));
+        "./app",
+        test_format("LD_PRELOAD=\"$LD_PRELOAD:%s\" exec '%s' platforms",
+                    test_preloadable(sick("old/libsupport.so.1")), test_program("chooser")));
     json_t *report = DOCTOR(1, "--", script);
     assert_finding(report, "driver-not-loaded", "message", "does not load in chooser, although");
     assert_finding(report, "driver-not-loaded", "evidence", "version `SUPPORT_new' not found");

@@ -143,7 +143,7 @@ static struct outcome *on_small_disk(const char *size, const char *script)
         test_skip("this user cannot mount a small disk");
     use_fake_driver("");
     const char *whole =
-        test_format("set -e; %s; %s; %s pack -o t.oclt disk/t.oclt", mount, script, test_tool());
+        test_format("set -e; %s; %s; '%s' pack -o t.oclt disk/t.oclt", mount, script, test_tool());
     struct outcome *run =
         RUN(.way = WAY_LAYER, .trace = "disk/t.oclt",
             .argv = ARGS("unshare", "-rm", "sh", "-c", whole, test_program("hardships")));

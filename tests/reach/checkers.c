@@ -28,7 +28,7 @@ TEST_EACH(what_the_library_passes_between_threads_is_no_race, 2)
     const char *library =
         test_format("tests/reach/libreach_handoff_%s.so", _i ? "inside" : "alone");
     RUN(.argv = sanitized("thread", "threads"), .trace = TRACE,
-        .env = ARGS(test_format("LD_PRELOAD=%s", test_build_path(library)),
+        .env = ARGS(test_format("LD_PRELOAD=%s", test_preloadable(test_build_path(library))),
                     "TSAN_OPTIONS=log_path=./report"));
     ck_assert_uint_eq(scratch_count("report.*"), _i ? 0 : 1);
     ck_assert(scratch_exists(TRACE) == _i);

@@ -44,8 +44,8 @@ TEST(an_unoptimised_build_passes_lookups_on_as_well)
 {
     const char *const *argv = ARGS(reach_fixture("host"), reach_open("global", "liblookups.so"),
                                    reach_open("local", "libmodule.so"), "look");
-    const char *preload = test_format("LD_PRELOAD=%s:%s", test_sanitizer_runtime(),
-                                      test_build_path("tests/reach/libreach_unoptimised.so"));
+    const char *library = test_preloadable(test_build_path("tests/reach/libreach_unoptimised.so"));
+    const char *preload = test_format("LD_PRELOAD=%s:%s", test_sanitizer_runtime(), library);
     struct outcome *traced = RUN(.argv = argv, .env = ARGS(preload));
     assert_same_behaviour(RUN(.argv = argv), traced);
     ck_assert_str_eq(traced->err, "");
@@ -54,9 +54,10 @@ TEST(an_unoptimised_build_passes_lookups_on_as_well)
 /* The lines come from constructors, so they also show that no lookup runs one out of turn. */
 TEST_EACH(a_library_preloaded_ahead_finds_what_follows_it, 2)
 {
-    const char *second = scratch_copy(reach_fixture("liblookups.so"), scratch_path("second.so"));
-    const char *preload = test_format("LD_PRELOAD=%s:%s%s", reach_fixture("liblookups.so"), second,
-                                      _i ? ":libOpenCL.so.1" : "");
+    const char *first = test_preloadable(reach_fixture("liblookups.so"));
+    const char *second = scratch_copy(first, "./second.so");
+    const char *preload =
+        test_format("LD_PRELOAD=%s:%s%s", first, second, _i ? ":libOpenCL.so.1" : "");
     const char *out = look(ARGS(reach_fixture("host")), ARGS(preload, "LOOK_AT_LOAD=1"));
     assert_contains(out, "loading next lookups_marker: second.so");
     assert_contains(out, _i ? "loading next clFinish: OpenCL" : "loading next clFinish: nothing");
@@ -65,7 +66,7 @@ TEST_EACH(a_library_preloaded_ahead_finds_what_follows_it, 2)
 TEST_EACH(another_interposer_still_works_on_either_side, 2)
 {
     reach_use_drivers();
-    const char *other = reach_fixture("libinterposer.so");
+    const char *other = test_preloadable(reach_fixture("libinterposer.so"));
     const char *const *argv = ARGS(reach_fixture("host"), "local=libOpenCL.so.1", "dlsym", "look");
     const char *preload = test_format("LD_PRELOAD=%s:%s", _i ? test_library() : "", other);
     struct outcome *run =

@@ -2,11 +2,12 @@
  *
  *     FOREIGN_LIBRARY    its libocltrace.so
  *     FOREIGN_FIXTURES   where fixtures/ was built for it
- *     FOREIGN_EMULATOR   a qemu-user command, if it needs one
+ *     FOREIGN_EMULATOR   the qemu-user program, if it needs one
+ *     FOREIGN_ROOT       where that finds glibc
  *     FOREIGN_GLIBC      the version of glibc that the fixtures must run on, if that matters */
 #include "reach.h"
 
-static const char *library, *fixtures, *emulator, *glibc;
+static const char *library, *fixtures, *emulator, *root, *glibc;
 
 /* Before the harness clears the environment. */
 __attribute__((constructor)) static void read_variables(void)
@@ -14,6 +15,7 @@ __attribute__((constructor)) static void read_variables(void)
     library = g_getenv("FOREIGN_LIBRARY");
     fixtures = g_getenv("FOREIGN_FIXTURES");
     emulator = g_getenv("FOREIGN_EMULATOR");
+    root = g_getenv("FOREIGN_ROOT");
     glibc = g_getenv("FOREIGN_GLIBC");
 }
 
@@ -34,11 +36,12 @@ static struct outcome *run_foreign(enum way way, const char *const *argv)
     const char *variable = way == WAY_BARE    ? "UNUSED"
                            : way == WAY_LAYER ? "OPENCL_LAYERS"
                                               : "LD_PRELOAD";
-    const char *entry = test_format("%s%s=%s", emulator ? "QEMU_SET_ENV=" : "", variable, library);
     const char *driver = test_format("SMALL_LOADER_DRIVER=%s", foreign("libfake_icd.so"));
+    const char *entry = test_format("%s%s=%s", emulator ? "QEMU_SET_ENV=" : "", variable,
+                                    test_preloadable(library));
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     if (emulator)
-        g_strv_builder_addv(words, test_keep(g_strsplit(emulator, " ", -1)));
+        g_strv_builder_add_many(words, emulator, "-L", root, NULL);
     g_strv_builder_addv(words, (const char **)argv);
     return RUN(.argv = test_keep(g_strv_builder_end(words)), .env = ARGS(entry, driver),
                .trace = TRACE);

@@ -84,7 +84,7 @@ TEST_EACH(a_loader_is_traced_however_often_it_is_reopened, 2)
 TEST_EACH(a_second_copy_of_the_library_records_nothing, 4)
 {
     reach_use_drivers();
-    const char *copy = scratch_copy(test_library(), scratch_path("other/libocltrace.so"));
+    const char *copy = scratch_copy(test_library(), "other/libocltrace.so");
     const char *entry = test_format("%s=%s", _i % 2 ? "LD_PRELOAD" : "OPENCL_LAYERS", copy);
     const char *const *argv =
         _i / 2 ? HOST(reach_open("local", "libmodule.so"), "call") : ARGS(reach_fixture("linked"));

@@ -21,8 +21,9 @@ static void assert_both_recorded(const struct outcome *run)
 
 TEST_EACH(one_value_serves_both, 2)
 {
-    const char *entry = test_format("%s=%s", _i ? "OPENCL_LAYERS" : "LD_PRELOAD",
-                                    test_build_path("ocltrace-arch/$PLATFORM/libocltrace.so"));
+    const char *entry =
+        test_format("%s=%s/$PLATFORM/libocltrace.so", _i ? "OPENCL_LAYERS" : "LD_PRELOAD",
+                    test_preloadable(test_build_path("ocltrace-arch")));
     assert_both_recorded(RUN(.argv = both_programs(), .env = ARGS(entry), .trace = TRACE));
 }
 

@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(test_support STATIC ${sources})
-target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+add_library(test_support STATIC ${sources} ${PROJECT_SOURCE_DIR}/tools/host/preloadable.c)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests
+                                        PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(test_support PUBLIC ocltrace_common PkgConfig::TEST_LIBRARIES m)
 
 # A sanitized library can enter a program only behind its sanitizer's runtime.

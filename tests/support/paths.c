@@ -1,5 +1,6 @@
 #include "support/paths.h"
 
+#include "host/preloadable.h"
 #include "support/suite.h"
 
 /* Found from the running test, BUILD/tests/NAME, so that a build tree may be moved. */
@@ -18,9 +19,16 @@ const char *test_source_path(const char *relative)
     return test_format("%s/%s", SOURCE_DIRECTORY, relative);
 }
 
+const char *test_preloadable(const char *path)
+{
+    char *fitting = preloadable_path(path);
+    ck_assert_msg(fitting, "no link to %s can be made", path);
+    return test_keep(fitting);
+}
+
 const char *test_library(void)
 {
-    return test_build_path("libocltrace.so");
+    return test_preloadable(test_build_path("libocltrace.so"));
 }
 
 const char *test_tool(void)

@@ -1,5 +1,6 @@
 /* What to do about each of the dynamic linker's messages. */
 #include "cmd/doctor/doctor.h"
+#include "host/preloadable.h"
 #include "output/words.h"
 
 enum { LEVELS_SEARCHED = 3 };
@@ -22,7 +23,8 @@ static char *find_own_copy(const char *driver_path, const char *loaded)
 
 static void explain_old_library(struct finding *finding, const char *path, const char *loaded)
 {
-    g_autofree char *copy = find_own_copy(path, loaded);
+    g_autofree char *found = find_own_copy(path, loaded);
+    g_autofree char *copy = found ? preloadable_path(found) : NULL;
     finding->fix = words_intern("The process has %s, which is too old for this driver. %s", loaded,
                                 copy ? "Load the driver's own copy first:"
                                      : "Load a newer one first, with LD_PRELOAD, or upgrade it.");
