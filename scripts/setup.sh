@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # What scripts/demo, scripts/test and .ci/run share. They source it from the project's root.
 
-# Prints the packages in scripts/packages that a purpose needs: demo, test or ci.
+# Prints the packages in scripts/packages that a purpose needs: build, driver, test or ci.
 wanted_packages() {
     local list
     for list in scripts/packages/*.txt; do
         case "$1:${list##*/}" in
-        *:build-* | ci:*) ;;
-        demo:* | test:ci-*) continue ;;
+        build:build-* | driver:driver.txt) ;;
+        build:* | driver:* | test:ci-*) continue ;;
         esac
         awk '{ sub(/#.*/, "") } NF { print $1 }' "$list"
     done | sort -u
@@ -24,7 +24,7 @@ missing_packages() {
 install_packages() {
     local missing as_root=()
     if ! command -v apt-get >/dev/null; then
-        echo "This is not Debian or Ubuntu, so nothing is installed. The build needs the like of:"
+        echo "This is not Debian or Ubuntu, so nothing is installed. You need the like of:"
         wanted_packages "$1" | xargs
         return
     fi
@@ -56,8 +56,13 @@ compile() {
     echo "Building in $1/"
     local directory=$1
     shift
-    cmake --build "$directory" --parallel "$(nproc)" ${1:+--target} "$@" |
-        { grep -vE '^(\[[0-9]+/[0-9]+\]|\[ *[0-9]+%\]|ninja: no work)' || true; }
+    local build=(cmake --build "$directory" --parallel "$(nproc)" ${1:+--target} "$@")
+    # On a terminal the progress takes one line, but in a log it would take hundreds.
+    if [[ -t 1 ]]; then
+        "${build[@]}"
+    else
+        "${build[@]}" | { grep -vE '^(\[[0-9]+/[0-9]+\]|\[ *[0-9]+%\]|ninja: no work)' || true; }
+    fi
 }
 
 # run_tests DIRECTORY [CTEST_OPTION...]. Tests often sleep, so one more runs than there are processors.
