@@ -17,7 +17,7 @@ use_old_glibc() {
     # shellcheck disable=SC2034
     old_glibc=(-DCMAKE_SYSROOT="$sysroot" -DOPENCL_INCLUDE_DIR="$sysroot/usr/include"
         -DXXHASH_INCLUDE_DIR="$sysroot/usr/include"
-        -DCMAKE_C_FLAGS="-isystem $sysroot/usr/include -B$sysroot/usr/lib64 -B$sysroot/lib64")
+        -DCMAKE_C_FLAGS="-isystem '$sysroot/usr/include' -B'$sysroot/usr/lib64' -B'$sysroot/lib64'")
 }
 
 # Fails with the symbols of these files that need a later glibc.
