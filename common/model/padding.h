@@ -1,5 +1,5 @@
 /* On NVIDIA's driver an event's START comes before the command's own, by several microseconds that
- * depend on what the GPU was doing. docs/summary.md has the figures. */
+ * depend on what the GPU was doing. docs/timing.md has the figures. */
 #pragma once
 
 #include "common/model/work.h"

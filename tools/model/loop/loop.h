@@ -1,5 +1,5 @@
 /* A process's main loop: the pattern of commands that it repeats for most of its work.
- * docs/summary.md has the rules. finder.h finds it. */
+ * docs/main-loop.md has the rules. finder.h finds it. */
 #pragma once
 
 #include "model/time_split.h"

@@ -1,5 +1,5 @@
 /* Uploads of what a device already has. In a trace with data, equal contents prove that. In any
- * other, the same host address makes an upload a suspect. docs/check.md has the rules. */
+ * other, the same host address makes an upload a suspect. docs/waste.md has the rules. */
 #pragma once
 
 #include "common/model/histogram.h"
