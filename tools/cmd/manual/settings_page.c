@@ -9,7 +9,7 @@ void manual_print_settings(void)
            "<!-- From common/settings/settings.def: ocltrace manual settings >docs/settings.md "
            "-->\n\n"
            "Each setting is a variable that the library reads, and an option of `ocltrace run`.\n"
-           "[usage.md](usage.md) says how values are read.\n\n"
+           "[Recording](recording.md#settings) says how to write their values.\n\n"
            "| Variable | Option | Meaning |\n|---|---|---|\n");
     for (const struct setting *at = settings_table; at < settings_table + SETTING_COUNT; at++) {
         if (!at->option)
