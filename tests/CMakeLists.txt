@@ -43,8 +43,9 @@ endfunction()
 
 # The part of the library that needs no driver.
 set(timing ${PROJECT_SOURCE_DIR}/layer/observe/timing)
-add_library(test_ptx STATIC ${timing}/ptx.c ${timing}/ptx_tokens.c)
-target_include_directories(test_ptx PUBLIC ${PROJECT_SOURCE_DIR}/layer)
+add_library(test_layer STATIC ${timing}/ptx.c ${timing}/ptx_tokens.c
+            ${PROJECT_SOURCE_DIR}/layer/os/death_watch.c)
+target_include_directories(test_layer PUBLIC ${PROJECT_SOURCE_DIR}/layer)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt programs/*/CMakeLists.txt)
 foreach(list ${lists})
@@ -79,7 +80,8 @@ foreach(source ${sources})
   add_dependencies(unit_${name} test_fixtures)
 endforeach()
 
-target_link_libraries(unit_ptx PRIVATE test_ptx)
+target_link_libraries(unit_ptx PRIVATE test_layer)
+target_link_libraries(unit_death_watch PRIVATE test_layer)
 
 file(GLOB sources CONFIGURE_DEPENDS e2e/*.c)
 foreach(source ${sources})

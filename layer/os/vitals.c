@@ -3,6 +3,7 @@
 #include "os/task.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STAT_BYTES = 1024, STATE_FIELD = 3, EXIT_FIELD = 52 };
+enum { STAT_BYTES = 1024, STATE_FIELD = 3, FLAGS_FIELD = 9, EXIT_FIELD = 52, EXITING_FLAG = 4 };
 
 /* Older headers have none of these. The call's number is the same on every architecture. */
 struct pidfd_answer {
@@ -69,23 +70,39 @@ bool vitals_is_awake(const struct vitals *vitals, uint32_t tid)
     return state && *state == 'R';
 }
 
-uint64_t vitals_sleeps(const struct vitals *vitals, uint32_t tid)
+static uint64_t read_status(int directory, const char *path, const char *key)
 {
-    static const char key[] = "\nvoluntary_ctxt_switches:";
-    char path[32], text[8 * STAT_BYTES];
-    snprintf(path, sizeof path, "task/%u/status", tid);
-    const char *line = strstr(read_text(vitals->directory, path, text, sizeof text), key);
+    char text[8 * STAT_BYTES];
+    const char *line = strstr(read_text(directory, path, text, sizeof text), key);
     return line ? strtoull(line + strlen(key), NULL, 10) : 0;
 }
 
-int vitals_signal(const struct vitals *vitals)
+uint64_t vitals_sleeps(const struct vitals *vitals, uint32_t tid)
+{
+    char path[32];
+    snprintf(path, sizeof path, "task/%u/status", tid);
+    return read_status(vitals->directory, path, "\nvoluntary_ctxt_switches:");
+}
+
+static bool stops(int signal)
+{
+    return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
+struct vitals_signal vitals_signal(const struct vitals *vitals)
 {
     char line[STAT_BYTES];
     const char *field = read_field(vitals->directory, "stat", EXIT_FIELD, line);
+    const char *flags = task_stat_field(line, FLAGS_FIELD);
     struct pidfd_answer answer = {.mask = PIDFD_EXIT_BIT};
     int status = field ? (int)strtol(field, NULL, 10) : 0;
     if (!status && ioctl(vitals->handle, PIDFD_QUESTION, &answer) == 0 &&
         answer.mask & PIDFD_EXIT_BIT)
         status = answer.wait_status;
-    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    /* A debugger's stop leaves a signal there too. */
+    bool is_fatal = number && !stops(number) &&
+                    (!flags || strtoul(flags, NULL, 10) & EXITING_FLAG ||
+                     read_status(vitals->directory, "status", "\nCoreDumping:"));
+    return (struct vitals_signal){number, is_fatal};
 }

@@ -23,4 +23,8 @@ uint64_t vitals_sleeps(const struct vitals *vitals, uint32_t tid);
 
 /* The signal that has killed it, is killing it or keeps it stopped. Before Linux 6.15, only until
  * its parent has collected it. */
-int vitals_signal(const struct vitals *vitals);
+struct vitals_signal {
+    int number;
+    bool is_fatal;
+};
+struct vitals_signal vitals_signal(const struct vitals *vitals);

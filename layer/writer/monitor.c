@@ -4,6 +4,7 @@
 #include "os/clock.h"
 #include "os/shared.h"
 #include "os/task.h"
+#include <signal.h>
 
 enum {
     SAMPLE_PERIOD_NS = 20 * 1000 * 1000,
@@ -15,6 +16,26 @@ enum {
 void monitor_init(struct monitor *monitor, const struct spool_setup *setup)
 {
     *monitor = (struct monitor){.vitals = vitals_open(setup->pid, setup->started)};
+}
+
+/* Returns whether a signal holds or has killed it. */
+static bool look_for_signal(struct monitor *monitor)
+{
+    struct vitals_signal signal = vitals_signal(&monitor->vitals);
+    if (signal.is_fatal)
+        monitor->killed_by = signal.number;
+    return signal.number;
+}
+
+void monitor_note_end(struct monitor *monitor)
+{
+    look_for_signal(monitor);
+}
+
+/* A sandbox's SIGSYS may kill one thread alone. */
+bool monitor_is_killed(const struct monitor *monitor)
+{
+    return monitor->killed_by && monitor->killed_by != SIGSYS;
 }
 
 static uint64_t call_of(const struct intake *intake, const struct inlet *inlet)
@@ -82,8 +103,7 @@ struct process_vitals monitor_look(struct monitor *monitor, const struct intake 
 
     /* On a busy machine, a killed process's least urgent thread can take seconds to go, and this
      * one can be as late in noticing. Neither counts as its life. */
-    int signal = vitals_signal(&monitor->vitals);
-    bool is_alive = !signal && !is_gone;
+    bool is_alive = !monitor_is_killed(monitor) && !look_for_signal(monitor) && !is_gone;
     if (is_alive || (monitor->was_alive && now_ns - seen->seen_ns <= LONGEST_PERIOD_NS))
         seen->seen_ns = now_ns;
     monitor->was_alive = is_alive;
@@ -92,7 +112,7 @@ struct process_vitals monitor_look(struct monitor *monitor, const struct intake 
     bool is_busy = cpu_ns > seen->cpu_ns + period_ns / 2;
     seen->cpu_ns = cpu_ns > seen->cpu_ns ? cpu_ns : seen->cpu_ns;
     if (is_gone)
-        seen->signal = (uint32_t)signal;
+        seen->signal = (uint32_t)monitor->killed_by;
     if (is_gone && state->exit_ticks && !seen->signal)
         return monitor->published; /* whoever has seen the exit may be copying the file */
     if (!is_asked) {

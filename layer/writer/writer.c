@@ -4,6 +4,7 @@
 #include "common/totals/totals.h"
 #include "os/clock.h"
 #include "os/daemon.h"
+#include "os/death_watch.h"
 #include "writer/intake.h"
 #include "writer/monitor.h"
 #include "writer/store.h"
@@ -31,8 +32,9 @@ struct pass {
     uint64_t now_ns, bytes;
     struct process_state state;
     uint32_t flushes;
-    bool is_exit; /* the process waits for it, as it exits */
-    bool is_last; /* the process is gone */
+    bool is_exit;   /* the process waits for it, as it exits */
+    bool is_ending; /* its first thread is gone, and most often the rest are going */
+    bool is_last;   /* the process is gone */
     bool stores_all;
 };
 
@@ -46,6 +48,15 @@ static uint64_t totals_due_ns;
 static bool has_stale_totals; /* in the file */
 static bool has_final_totals; /* the process has ended, and nothing has come since */
 static uint32_t reader_flushes, process_flushes;
+static atomic_bool is_ending; /* news from the death watch */
+
+static void note_end(void)
+{
+    monitor_note_end(&monitor);
+    is_ending = true;
+    spool->bell = 1;
+    segment_wake(&spool->bell);
+}
 
 static void beat(void)
 {
@@ -183,12 +194,13 @@ static void publish(void)
 static struct pass begin_pass(void)
 {
     struct pass pass = {.now_ns = clock_ns(CLOCK_MONOTONIC),
-                        .is_last = segment_users(segment) <= 1,
+                        .is_ending = atomic_exchange(&is_ending, false),
                         .flushes = spool->flushes};
+    pass.is_last = monitor_is_killed(&monitor) || segment_users(segment) <= 1;
     bool is_asked = daemon_was_prodded() && !pass.is_last;
     reader_flushes += is_asked;
     pass.is_exit = pass.flushes != process_flushes;
-    pass.stores_all = is_asked || pass.is_exit || pass.is_last;
+    pass.stores_all = is_asked || pass.is_exit || pass.is_ending || pass.is_last;
     pass.state = *(volatile struct process_state *)&spool->state;
     pass.state.flushes = reader_flushes;
     pass.state.finished = 0;
@@ -293,7 +305,7 @@ static void finish(struct pass pass)
 
 static uint64_t next_pause(const struct pass *pass, uint64_t pause)
 {
-    if (pass->is_exit)
+    if (pass->is_exit || pass->is_ending)
         return DYING_PAUSE_NS;
     if (pass->bytes)
         return pass->bytes >= BUSY_BYTES     ? SHORTEST_PAUSE_NS
@@ -310,7 +322,7 @@ static void serve(void)
     run_pass(&pass);
     daemon_yield();
     for (uint64_t pause = ACTIVE_PAUSE_NS; !pass.is_last; pause = next_pause(&pass, pause)) {
-        if (spool->flushes == process_flushes && !daemon_is_prodded() &&
+        if (spool->flushes == process_flushes && !daemon_is_prodded() && !is_ending &&
             totals_backlog(totals) <= COUNTED_AT_ONCE)
             segment_wait(&spool->bell, 0, pause);
         pass = begin_pass();
@@ -319,7 +331,7 @@ static void serve(void)
     finish(pass);
 }
 
-void writer_run(struct segment shared)
+static _Noreturn void run(struct segment shared, bool may_have_threads)
 {
     segment = shared;
     spool = shared.bytes;
@@ -331,6 +343,8 @@ void writer_run(struct segment shared)
     daemon_begin("ocltrace-writer", &spool->started);
     totals = totals_new(setup.max_size);
     monitor_init(&monitor, &setup);
+    if (may_have_threads && monitor.vitals.pid)
+        death_watch_start(setup.pid, note_end);
     const char *refusal = store_open(&store, &setup);
     memcpy(spool->setup.path, store.file.setup.path, sizeof setup.path);
     if (refusal) {
@@ -343,6 +357,12 @@ void writer_run(struct segment shared)
     daemon_exit();
 }
 
+/* The C library of such a copy does not know that the program's other threads are gone. */
+void writer_run(struct segment shared)
+{
+    run(shared, false);
+}
+
 #if defined(__x86_64__) || defined(__i386__)
 __attribute__((force_align_arg_pointer)) /* nothing called it */
 #endif
@@ -353,7 +373,7 @@ void writer_entry(void)
     if (text && value_read_integer(text, &id) != text && id <= INT_MAX) {
         struct segment shared = segment_attach((int)id);
         if (shared.size >= sizeof(struct spool))
-            writer_run(shared);
+            run(shared, true);
     }
     daemon_exit();
 }

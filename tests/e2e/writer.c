@@ -3,6 +3,7 @@
 #include "support/stepped.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define HARDSHIP(...) ARGS(test_program("hardships"), __VA_ARGS__)
@@ -117,6 +118,18 @@ TEST(a_kill_of_the_whole_group_loses_nothing)
     assert_status(spawn_finish(program->run), 128 + SIGKILL);
     json_t *summary = assert_all_launches("t.oclt", 2 * STEPPED_LAUNCHES);
     ck_assert_int_eq(jq_int(summary, "calls/name=clSetKernelArg/count"), 400001);
+}
+
+/* A container that ends with the program leaves the writer no longer than that. */
+TEST(a_crash_is_stored_before_the_programs_memory_is_freed)
+{
+    use_fake_driver("");
+    struct outcome *run =
+        RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = HARDSHIP("crash_slowly"));
+    assert_status(run, 128 + SIGABRT);
+    json_t *summary = assert_all_launches("t.oclt", STEPPED_LAUNCHES);
+    ck_assert_int_eq(kill((pid_t)strtol(run->out, NULL, 10), SIGKILL), 0);
+    ck_assert_str_eq(jq_text(summary, "verdict/bound"), "crashed");
 }
 
 TEST(a_reader_sees_all_that_a_running_program_has_done)

@@ -6,6 +6,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -119,6 +120,24 @@ static void childless_reaper(void)
     MUST(prctl(PR_SET_CHILD_SUBREAPER, 1));
     childless();
     MUST(prctl(PR_GET_CHILD_SUBREAPER, &is_reaper) || !is_reaper);
+}
+
+static int linger(void *unused __attribute__((unused)))
+{
+    return (int)syscall(SYS_nanosleep, &(struct timespec){.tv_sec = 60}, NULL);
+}
+
+/* Its memory outlasts it, as if the system were slow to free that. */
+static void crash_slowly(void)
+{
+    static _Alignas(16) char stack[SMALL_STACK];
+    rig_setup();
+    round_of_work();
+    say("%d", clone(linger, stack + sizeof stack, CLONE_VM | CLONE_FILES, NULL));
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    signal(SIGABRT, SIG_DFL);
+    abort();
 }
 
 /* The reader of a pipe sees its end only once nobody has the other side. */
@@ -245,7 +264,7 @@ int main(int argc, char **argv)
         MODE(processes),        MODE(brief_threads),
         MODE(lasting_threads),  MODE(same_build),
         MODE(many_kernels),     MODE(swapped_argument),
-        MODE(work_after_exit),
+        MODE(work_after_exit),  MODE(crash_slowly),
     };
     return modes_run(modes, COUNT(modes), argc, argv);
 }

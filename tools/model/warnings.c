@@ -129,18 +129,24 @@ static void add_absences(GArray *warnings, const struct ocltrace *trace)
 {
     uint64_t unrecorded = ocltrace_unrecorded_processes(trace);
     size_t cut_off = 0;
-    for (size_t i = 0; i < ocltrace_process_count(trace); i++)
-        cut_off += ocltrace_process(trace, i)->cut_off &&
-                   !catalog_is_own_process(ocltrace_process(trace, i));
+    const char *cause = "the writer was killed or is stuck, or this is a copy of a live trace";
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        if (!process->cut_off || catalog_is_own_process(process))
+            continue;
+        cut_off++;
+        if (process->pid == 1)
+            cause =
+                "a container's first process takes the writer with it when it dies. Start the "
+                "program with 'ocltrace run', or under an init such as that of 'docker run --init'";
+    }
     if (unrecorded)
         warnings_add(warnings, "unrecorded",
                      WARNINGS_PARTIAL "%" PRIu64 " %s used OpenCL and could not write to the trace",
                      unrecorded, unrecorded == 1 ? "process" : "processes");
     if (cut_off)
-        warnings_add(warnings, "cut-off",
-                     WARNINGS_PARTIAL "the end of %zu %s is missing: the writer was killed or is "
-                                      "stuck, or this is a copy of a live trace",
-                     cut_off, cut_off == 1 ? "process" : "processes");
+        warnings_add(warnings, "cut-off", WARNINGS_PARTIAL "the end of %zu %s is missing: %s",
+                     cut_off, cut_off == 1 ? "process" : "processes", cause);
 }
 
 static bool skips_calls(const struct ocltrace *trace)
