@@ -32,6 +32,13 @@ TEST(a_pack_reads_like_its_traces_and_can_be_packed_again)
     assert_match_count(slowest, "^pid \\d+: \\d{3} calls; the slowest is cl\\w+$", 3);
 }
 
+TEST(the_process_that_lists_the_devices_is_not_counted)
+{
+    use_fake_driver("");
+    assert_status(OCLTRACE("run", "-o", "t.oclt", "--", test_program("launches"), "1"), 0);
+    assert_contains(spawn_output(OCLTRACE("pack", "t.oclt")), "pack.oclt: 1 process,");
+}
+
 TEST(a_pack_never_replaces_a_file)
 {
     record_three();

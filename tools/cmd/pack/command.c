@@ -1,4 +1,5 @@
 #include "cli/reading.h"
+#include "model/catalog.h"
 #include "output/message.h"
 #include "output/units.h"
 #include "trace/pack_write.h"
@@ -57,7 +58,9 @@ static bool write_pack(struct ocltrace *trace, FILE *file)
         message_error("%s: %s", output, is_written ? g_strerror(errno) : error.text);
         return false;
     }
-    size_t count = ocltrace_process_count(trace);
+    size_t count = 0;
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++)
+        count += !catalog_is_own_process(ocltrace_process(trace, i));
     text_line(stdout, 0, "%s: %s %s, %s packed into %s", output, units_count(count).text,
               text_plural(count, "process", "processes"), units_bytes(unpacked).text,
               units_bytes(packed).text);
