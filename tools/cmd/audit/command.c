@@ -18,7 +18,7 @@ static const struct argp_option options[] = {
      "Make --expect judge only the launches of the newest stretch, such as 5m; there must be one",
      0},
     {"no-probe", KEY_NO_PROBE, NULL, 0, "Use the trace alone, and load no driver", 0},
-    {"verbose", 'v', NULL, 0, "Cut no list short", 0},
+    {"verbose", 'v', NULL, 0, "Show every list in full", 0},
     {0},
 };
 
@@ -85,6 +85,7 @@ static int run(const struct invocation *invocation)
 
 COMMAND(.name = "audit", .purpose = "Which device did the work, out of which, and why", .order = 20,
         .usage = INPUTS_USAGE,
-        .details = INPUTS_DETAILS " If a trace of this host has no inventory, as `run` stores, "
-                                  "the devices that are here now are added and marked.",
+        .details = INPUTS_DETAILS
+        " If a trace of this host lacks the list of devices that `run` stores, "
+        "the devices that are here now are added and marked.",
         .json = true, .options = options, .take_option = take_option, .run = run)

@@ -8,7 +8,7 @@ enum { KEY_ALL = 'a', KEY_ALLOW_PARTIAL = COMMAND_FIRST_LONG_KEY };
 
 static const struct argp_option options[] = {
     {"all", KEY_ALL, NULL, 0,
-     "Also show probing, waste under 1% of the run, and every finding of a kind", 0},
+     "Also show harmless failures, waste under 1% of the run, and every finding of a kind", 0},
     READING_ALLOW_PARTIAL(KEY_ALLOW_PARTIAL),
     {0},
 };

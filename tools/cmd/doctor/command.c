@@ -11,7 +11,8 @@
 enum { KEY_TIMEOUT = COMMAND_FIRST_LONG_KEY, KEY_ROOT };
 
 static const struct argp_option options[] = {
-    {"timeout", KEY_TIMEOUT, "TIME", 0, "How long each probe may take (default 15s)", 0},
+    {"timeout", KEY_TIMEOUT, "TIME", 0, "How long each test of the drivers may take (default: 15s)",
+     0},
     {"root", KEY_ROOT, "DIRECTORY", 0,
      "Look for /dev, /proc, /sys and vendors' own directories under this one", 0},
     {0},

@@ -18,7 +18,7 @@ static const struct argp_option options[] = {
     {"to", KEY_TO, "TIME", 0, "Only until this long after the process started", 0},
     {"errors", 'Z', NULL, 0, "Only calls and commands that failed or never returned", 0},
     {"no-times", KEY_NO_TIMES, NULL, 0,
-     "Leave out times, addresses and all else that varies, so that equal runs dump equal", 0},
+     "Leave out times, addresses and all else that varies, so that two runs can be compared", 0},
     {"limit", 's', "N", 0,
      "Show at most N elements or bytes of a list or an answer; 0 shows all (default: 256, or all "
      "in JSON)",
@@ -133,5 +133,5 @@ static int run(const struct invocation *invocation)
 
 COMMAND(.name = "dump", .purpose = "Every call, decoded, one a line", .order = 40,
         .usage = INPUTS_USAGE,
-        .details = "Separate several with commas. Filters combine. " INPUTS_DETAILS, .json = true,
-        .options = options, .take_option = take_option, .run = run)
+        .details = "Separate the values of a filter with commas. Filters combine. " INPUTS_DETAILS,
+        .json = true, .options = options, .take_option = take_option, .run = run)

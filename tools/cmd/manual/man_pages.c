@@ -63,7 +63,11 @@ void manual_print_main_page(void)
 
     print_line(".SH EXIT STATUS",
                "run gives its command's own. The others give 0 when all is well, 1 when the thing "
-               "that they test does not hold, and 2 for bad usage or an unreadable trace.");
+               "that they test does not hold, and 2 for bad usage, an unreadable trace, or a trace "
+               "that lacks what the test needs.");
+    print_line(".SH SEE ALSO",
+               "The full manual, with guides, is in share/doc/ocltrace/docs under the prefix "
+               "where ocltrace is installed. Start with README.md.");
 }
 
 void manual_print_command_page(const struct command *command)

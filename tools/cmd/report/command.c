@@ -17,7 +17,8 @@ static const struct argp_option options[] = {
      "Keep command-line arguments and by-value arguments over 8 bytes, which may be secrets", 0},
     {"from", KEY_FROM, "TIME", 0,
      "Start the timeline this long after the run started, such as 1.5s", 0},
-    {"to", KEY_TO, "TIME", 0, "End the timeline there; a shorter one has more detail", 0},
+    {"to", KEY_TO, "TIME", 0,
+     "End the timeline this long after the run started; a shorter timeline has more detail", 0},
     {0},
 };
 

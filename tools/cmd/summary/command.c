@@ -21,11 +21,12 @@ static const struct argp_option options[] = {
     {"from", KEY_FROM, "TIME", 0, "Only from this long after the run started, such as 1.5s", 0},
     {"to", KEY_TO, "TIME", 0, "Only until this long after the run started", 0},
     {"stacks", KEY_STACKS, NULL, 0,
-     "Show the place in the program that made each hot call; needs a trace recorded with --stacks",
+     "Show the place in the program that made each expensive call; needs a trace recorded with "
+     "--stacks",
      0},
     {"folded", KEY_FOLDED, "WEIGHT", OPTION_ARG_OPTIONAL,
-     "Print only folded stacks for a flame graph, weighed by host time (default), device time or "
-     "calls: host, device or calls",
+     "Print only folded stacks for a flame graph, weighed by host (time in calls, the default), "
+     "device (time of their commands) or calls (their number)",
      0},
     {0},
 };

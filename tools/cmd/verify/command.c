@@ -21,16 +21,20 @@ static const struct argp_option options[] = {
     {"device", KEY_DEVICE, "SELECTOR", 0,
      "Where to run (default: the device most like the recorded one)", 0},
     {"against", KEY_AGAINST, "SELECTOR", 0,
-     "Also run each launch here, from the same input, and compare", 0},
+     "Also run each launch on this device, from the same input, and compare", 0},
     {"tolerance", KEY_TOLERANCE, "X", 0,
-     "The relative difference that floats may have there (default: by type)", 0},
+     "With --against, accept floats within this relative difference (default: by type)", 0},
     {"absolute", KEY_ABSOLUTE, "X", 0,
-     "The absolute one (default: by the usual size of the values)", 0},
+     "With --against, accept floats within this absolute difference (default: by the "
+     "usual size of the values)",
+     0},
     {"as", KEY_AS, "TYPE", 0, "Take buffers of bytes or structs as half, float or double", 0},
     {"timeout", KEY_TIMEOUT, "TIME", 0,
-     "Take it for a hang if nothing moves for so long (default: by the run, from 120s)", 0},
+     "Report a hang after this long without progress (default: ten times the recorded run, "
+     "and at least 120s)",
+     0},
     {"thorough", KEY_THOROUGH, NULL, 0,
-     "Look after every launch, and repeat each, however long it takes", 0},
+     "Examine every launch, and repeat each, however long it takes", 0},
     {0},
 };
 
