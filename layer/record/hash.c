@@ -22,20 +22,15 @@ uint64_t hash_bytes(const void *data, size_t size)
     return hash ? hash : 1;
 }
 
-uint64_t hash_name(const char *name)
-{
-    size_t size = strlen(name);
-    uint64_t hash = size, word = 0;
-    for (; size >= sizeof word; size -= sizeof word, name += sizeof word) {
-        memcpy(&word, name, sizeof word);
-        hash = hash_add(hash, word);
-    }
-    for (word = 0; *name; name++)
-        word = word << 8 | (uint8_t)*name;
-    return hash_add(hash, word);
-}
-
 uint64_t hash_text(const char *text)
 {
-    return hash_bytes(text, text ? strlen(text) : 0);
+    size_t size = strlen(text);
+    uint64_t hash = size, word = 0;
+    for (; size >= sizeof word; size -= sizeof word, text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = hash_add(hash, word);
+    }
+    for (word = 0; *text; text++)
+        word = word << 8 | (uint8_t)*text;
+    return hash_add(hash, word);
 }

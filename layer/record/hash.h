@@ -14,7 +14,5 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t word)
 /* Never 0. It names the files that `extract` writes, so it must never change. */
 uint64_t hash_bytes(const void *data, size_t size);
 
+/* Quicker for a short text. */
 uint64_t hash_text(const char *text);
-
-/* Quicker for a short text, and never stored. */
-uint64_t hash_name(const char *name);

@@ -33,7 +33,7 @@ static void drop_function(struct kernel_function *function)
 static struct kernel_function *use_function(const char *name, struct program program)
 {
     static uint32_t count;
-    uint64_t identity = hash_add(program.built, hash_name(name));
+    uint64_t identity = hash_add(program.built, hash_text(name));
     struct kernel_function *function =
         table_obtain(&by_identity, identity, sizeof *function + strlen(name) + 1);
     if (function && !function->uses++) {

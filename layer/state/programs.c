@@ -136,7 +136,7 @@ static uint64_t add_code(struct note *note, struct note *key, const struct call 
         return add_binaries(note, call);
     case CALL_clCreateProgramWithBuiltInKernels:
         note_text(note, "origin", "built-in");
-        return hash_text(POINTER(call, clCreateProgramWithBuiltInKernels, kernel_names));
+        return hash_text(POINTER(call, clCreateProgramWithBuiltInKernels, kernel_names) ?: "");
     default:
         note_text(note, "origin", "il");
         return add_blob(note, POINTER(call, clCreateProgramWithIL, il),
