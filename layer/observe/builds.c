@@ -44,14 +44,6 @@ static const struct step *step_of(enum call_id id)
     return &steps[id == CALL_clBuildProgram ? 0 : id == CALL_clCompileProgram ? 1 : 2];
 }
 
-/* The driver has not yet checked the arguments, so neither pointer nor count can be trusted. */
-static size_t readable_count(const void *list, uint64_t count)
-{
-    return count <= UINT16_MAX && readable_bytes(list, (size_t)count * sizeof(void *))
-               ? (size_t)count
-               : 0;
-}
-
 static struct program note_linked_program(const struct call *call)
 {
     const cl_program *inputs = POINTER(call, clLinkProgram, inputs);

@@ -49,6 +49,12 @@ bool readable_bytes(const void *data, size_t size)
     return checkers_allow(data, size);
 }
 
+size_t readable_count(const void *list, uint64_t count)
+{
+    bool is_sound = count <= UINT16_MAX && readable_bytes(list, (size_t)count * sizeof(void *));
+    return is_sound ? (size_t)count : 0;
+}
+
 bool readable_text(const char *text)
 {
     for (const char *at = text;; at++) {

@@ -152,8 +152,7 @@ static void free_later(struct call *call)
 {
     void *const *pointers = POINTER(call, clEnqueueSVMFree, pointers);
     size_t count = (cl_uint)ARG(call, clEnqueueSVMFree, num_pointers);
-    bool frees = !ARG(call, clEnqueueSVMFree, notify) && count && count <= UINT16_MAX &&
-                 readable_bytes(pointers, count * sizeof *pointers);
+    bool frees = !ARG(call, clEnqueueSVMFree, notify) && readable_count(pointers, count);
     struct allocation **taken = frees ? calloc(count, sizeof(void *)) : NULL;
     for (size_t i = 0; taken && i < count; i++)
         taken[i] = take_out((struct allocation){(uintptr_t)pointers[i], .size = 1});

@@ -115,8 +115,8 @@ static void proceed_behind_reads(struct call *call, void (*proceed)(struct call 
 {
     const cl_event *given = call_role_pointer(call, ROLE_WAIT_LIST);
     size_t count = capture_reads_any() ? call_wait_count(call) : 0;
-    bool is_sound = count && count <= UINT16_MAX && readable_bytes(given, count * sizeof(void *));
-    cl_event *waits = is_sound ? calloc(2 * count, sizeof(void *)) : NULL;
+    cl_event *waits =
+        count && readable_count(given, count) ? calloc(2 * count, sizeof(void *)) : NULL;
     size_t total = count;
     for (size_t i = 0; waits && i < count; i++)
         if ((waits[total] = capture_reads_following(waits[i] = given[i])))

@@ -85,8 +85,7 @@ static void add_parts(struct original *whole, const cl_program *programs, const 
 {
     struct build_spec *build_spec = &whole->build_spec;
     size_t bytes = (size_t)count * sizeof(void *);
-    if (!count || count > UINT16_MAX || !readable_bytes(programs, bytes) ||
-        (names && !readable_bytes(names, bytes)))
+    if (!readable_count(programs, count) || (names && !readable_count(names, count)))
         return;
     build_spec->parts = calloc(1, bytes);
     build_spec->header_names = calloc(1, bytes);

@@ -120,11 +120,10 @@ static void enqueue(struct call *call)
 }
 
 /* The memory may go at any moment from now on, so it is never read again. */
-static void free_later(struct call *call)
+static void abandon_freed(struct call *call)
 {
     void *const *pointers = POINTER(call, clEnqueueSVMFree, pointers);
-    size_t count = (cl_uint)ARG(call, clEnqueueSVMFree, num_pointers);
-    count = count <= UINT16_MAX && readable_bytes(pointers, count * sizeof *pointers) ? count : 0;
+    size_t count = readable_count(pointers, ARG(call, clEnqueueSVMFree, num_pointers));
     for (size_t i = 0; i < count; i++) {
         struct memory *allocation = memory_at(pointers[i]);
         if (allocation && allocation->owns_whole)
@@ -142,7 +141,7 @@ static void around(struct call *call)
     if (contents_have_ended()) {
         hook_proceed(call);
     } else if (frees_later(call->id)) {
-        free_later(call);
+        abandon_freed(call);
     } else if (call_enqueues(call->id)) {
         enqueue(call);
     } else {
