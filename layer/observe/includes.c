@@ -2,6 +2,7 @@
 #include "observe/includes.h"
 
 #include "common/programs/directives.h"
+#include "os/files.h"
 #include "os/small_file.h"
 #include "record/blob.h"
 #include "record/facts.h"
@@ -107,7 +108,7 @@ static size_t take_from(struct search *search, struct text_part directory, unsig
     bool is_joined = directory.length && *search->name != '/';
     snprintf(search->path, sizeof search->path, "%.*s%s%s", is_joined ? (int)directory.length : 0,
              directory.text, is_joined ? "/" : "", search->name);
-    char *path = small_file_locate(search->path);
+    char *path = files_absolute(search->path);
     for (size_t i = 0; path && i < search->file_count; i++) {
         if (strcmp(search->files[i].path, path) == 0) {
             free(path);

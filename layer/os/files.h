@@ -14,7 +14,7 @@ struct file_status {
     bool is_regular, is_removed;
 };
 
-/* A new string, or NULL. A relative path is taken from the working directory. */
+/* A new string without links or dots, or NULL if nothing is there. */
 char *files_absolute(const char *path);
 
 /* A descriptor for the directory that the path's last name is in. */

@@ -10,18 +10,18 @@
 
 size_t small_file_read(const char *path, char *text, size_t room)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return small_file_read_at(AT_FDCWD, path, text, room);
+}
+
+size_t small_file_read_at(int directory, const char *path, char *text, size_t room)
+{
+    int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
     ssize_t got = fd < 0 ? 0 : read(fd, text, room - 1);
     size_t length = got < 0 ? 0 : (size_t)got;
     if (fd >= 0)
         close(fd);
     text[length] = '\0';
     return length;
-}
-
-char *small_file_locate(const char *path)
-{
-    return realpath(path, NULL);
 }
 
 /* Merely opening a device or a pipe may have an effect. */

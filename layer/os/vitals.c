@@ -1,5 +1,6 @@
 #include "os/vitals.h"
 
+#include "os/small_file.h"
 #include "os/task.h"
 
 #include <fcntl.h>
@@ -23,20 +24,11 @@ struct pidfd_answer {
 enum { PIDFD_OPEN_CALL = 434, PIDFD_EXIT_BIT = 1 << 3 };
 #define PIDFD_QUESTION _IOWR(0xff, 11, struct pidfd_answer)
 
-/* Empty once the process or the thread is gone. */
-static const char *read_text(int directory, const char *path, char *text, size_t room)
-{
-    int file = directory < 0 ? -1 : openat(directory, path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, text, room - 1);
-    if (file >= 0)
-        close(file);
-    text[length > 0 ? length : 0] = '\0';
-    return text;
-}
-
+/* NULL once the process or the thread is gone. */
 static const char *read_field(int directory, const char *path, int field, char line[STAT_BYTES])
 {
-    return task_stat_field(read_text(directory, path, line, STAT_BYTES), field);
+    small_file_read_at(directory, path, line, STAT_BYTES);
+    return task_stat_field(line, field);
 }
 
 struct vitals vitals_open(uint64_t pid, uint64_t started)
@@ -73,7 +65,8 @@ bool vitals_is_awake(const struct vitals *vitals, uint32_t tid)
 static uint64_t read_status(int directory, const char *path, const char *key)
 {
     char text[8 * STAT_BYTES];
-    const char *line = strstr(read_text(directory, path, text, sizeof text), key);
+    small_file_read_at(directory, path, text, sizeof text);
+    const char *line = strstr(text, key);
     return line ? strtoull(line + strlen(key), NULL, 10) : 0;
 }
 
