@@ -1,5 +1,6 @@
 #include "writer/writer.h"
 
+#include "common/format/record.h"
 #include "common/settings/values.h"
 #include "common/totals/totals.h"
 #include "os/clock.h"
@@ -66,19 +67,12 @@ static void beat(void)
         segment_wake(&spool->beat);
 }
 
-static uint32_t count_calls(const uint8_t *at, size_t size)
+static uint32_t count_calls(const uint8_t *bytes, size_t size)
 {
-    uint32_t calls = 0;
-    for (const uint8_t *end = at + size; end - at >= RECORD_HEAD_SIZE;) {
-        uint16_t head;
-        memcpy(&head, at, sizeof head);
-        at += sizeof head;
-        uint32_t length = head >> RECORD_LENGTH_SHIFT;
-        if (length == RECORD_LONG && (size_t)(end - at) >= sizeof length) {
-            memcpy(&length, at, sizeof length);
-            at += sizeof length;
-        }
-        at += length < (size_t)(end - at) ? length : (size_t)(end - at);
+    uint32_t calls = 0, length;
+    for (struct cursor in = {bytes, bytes + size, false}; cursor_left(&in) >= RECORD_HEAD_SIZE;) {
+        unsigned head = record_read_head(&in, &length);
+        cursor_take(&in, length);
         calls += (head & RECORD_KIND_MASK) >= RECORD_FIRST_CALL;
     }
     return calls;
