@@ -3,13 +3,13 @@
 #include "common/api/opencl.h"
 #include "common/containers/heap.h"
 #include "common/containers/table.h"
+#include "common/model/image_size.h"
 
 #include <sys/param.h>
 
 enum {
     MOST_ARGUMENTS = 256,
     MOST_VIEWS = 1 << 16, /* any more are taken as storage of their own, to read and to write */
-    DESC_MEMORY = 9,      /* the index of mem_object in cl_image_desc */
 };
 
 struct arguments {

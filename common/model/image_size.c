@@ -2,9 +2,6 @@
 
 #include "common/api/opencl.h"
 
-/* The members of cl_image_desc. */
-enum { DESC_TYPE, DESC_WIDTH, DESC_HEIGHT, DESC_DEPTH, DESC_LAYERS, DESC_MEMORY = 9, DESC_COUNT };
-
 static const struct {
     cl_channel_order order;
     unsigned channels;

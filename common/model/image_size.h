@@ -2,6 +2,9 @@
 
 #include "ocltrace.h"
 
+/* The members of a cl_image_desc, as a call's record lists them. */
+enum { DESC_TYPE, DESC_WIDTH, DESC_HEIGHT, DESC_DEPTH, DESC_LAYERS, DESC_MEMORY = 9, DESC_COUNT };
+
 /* The bytes of pixels that a call which creates an image asks for. 0 for an image that is a view
  * of other memory, or whose format is not known. */
 uint64_t image_size_of(const struct ocltrace_call *call);

@@ -1,5 +1,6 @@
 #include "alter/capture/plan.h"
 
+#include "common/model/image_size.h"
 #include "state/kernels.h"
 #include "state/programs.h"
 #include "state/query.h"
@@ -46,19 +47,14 @@ static void measure_image(struct plan *plan, size_t index, cl_mem_object_type ty
 {
     struct region *view = &plan->views[index];
     struct query query = ABOUT(plan->loader, clGetImageInfo, view->root);
-    size_t *extent = view->extent, layers = size_of(query, CL_IMAGE_ARRAY_SIZE);
-    extent[0] = size_of(query, CL_IMAGE_WIDTH);
-    extent[1] = extent[2] = 1;
-    if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
-        extent[1] = layers;
-    else if (type != CL_MEM_OBJECT_IMAGE1D && type != CL_MEM_OBJECT_IMAGE1D_BUFFER)
-        extent[1] = size_of(query, CL_IMAGE_HEIGHT);
-    if (type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
-        extent[2] = layers;
-    else if (type == CL_MEM_OBJECT_IMAGE3D)
-        extent[2] = size_of(query, CL_IMAGE_DEPTH);
+    const uint64_t desc[] = {type, size_of(query, CL_IMAGE_WIDTH), size_of(query, CL_IMAGE_HEIGHT),
+                             size_of(query, CL_IMAGE_DEPTH), size_of(query, CL_IMAGE_ARRAY_SIZE)};
+    uint64_t extent[3] = {0};
+    image_size_described(desc, extent);
     view->kind = REGION_IMAGE;
-    view->size = size_of(query, CL_IMAGE_ELEMENT_SIZE) * extent[0] * extent[1] * extent[2];
+    view->size = size_of(query, CL_IMAGE_ELEMENT_SIZE);
+    for (size_t i = 0; i < COUNT_OF(extent); i++)
+        view->size *= view->extent[i] = (size_t)extent[i];
     if (query_number(query, CL_IMAGE_NUM_MIP_LEVELS, sizeof(cl_uint)) > 1 ||
         query_number(query, CL_IMAGE_NUM_SAMPLES, sizeof(cl_uint)) > 1)
         capture_plan_refuse(plan, "argument %zu is an image with mipmaps or several samples",

@@ -1,6 +1,8 @@
 #include "replay/run/operands.h"
 
-enum { DESC_MEMORY = 9, DESC_MEMBERS, MOST_DIMENSIONS = 3, FILL_COLOR_BYTES = 16 };
+#include "common/model/image_size.h"
+
+enum { MOST_DIMENSIONS = 3, FILL_COLOR_BYTES = 16 };
 
 struct translation {
     struct recording *recording;
@@ -104,7 +106,7 @@ static bool is_whole(const struct translation *self)
     struct api_layout layout = self->arg->layout;
     size_t count = self->value->count;
     if (layout.shape == SHAPE_IMAGE_DESC || layout.shape == SHAPE_FIXED)
-        return count == (layout.shape == SHAPE_FIXED ? layout.factor : DESC_MEMBERS);
+        return count == (layout.shape == SHAPE_FIXED ? layout.factor : DESC_COUNT);
     if (layout.shape == SHAPE_FILL_COLOR)
         return count <= FILL_COLOR_BYTES;
     if (layout.shape == SHAPE_PROPERTIES)
