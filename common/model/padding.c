@@ -1,5 +1,7 @@
 #include "common/model/padding.h"
 
+#include "common/api/vendors.h"
+
 #include <string.h>
 #include <sys/param.h>
 
@@ -14,7 +16,7 @@ static const struct padding {
 
 enum work_clock padding_clock_of(const char *platform_name)
 {
-    return strcmp(platform_name, "NVIDIA CUDA") == 0 ? TIMED_BY_PADDED_EVENT : TIMED_BY_EVENT;
+    return strcmp(platform_name, VENDORS_NVIDIA) == 0 ? TIMED_BY_PADDED_EVENT : TIMED_BY_EVENT;
 }
 
 void padding_estimate(struct work *work, const struct ocltrace_times *times, uint64_t previous_end)

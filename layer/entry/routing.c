@@ -11,8 +11,6 @@
 
 #include <dlfcn.h>
 
-enum { PLATFORM_NOT_FOUND = -1001 };
-
 const struct binding *_Atomic routing_global[CALL_CORE_COUNT];
 static atomic_bool looked_for_global;
 static struct loader *_Atomic last_used;
@@ -172,7 +170,7 @@ uint64_t routing_fail(enum call_id id, const uint64_t *args)
         message_say("the program called %s, but no OpenCL library that it has loaded defines it.",
                     function->name);
 
-    cl_int status = id == CALL_clGetPlatformIDs ? PLATFORM_NOT_FOUND : CL_INVALID_OPERATION;
+    cl_int status = id == CALL_clGetPlatformIDs ? CL_PLATFORM_NOT_FOUND_KHR : CL_INVALID_OPERATION;
     int errcode = api_find_role(id, ROLE_STATUS);
     if (errcode >= 0 && args[errcode])
         *(cl_int *)call_as_pointer(args[errcode]) = status;

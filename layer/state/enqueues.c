@@ -1,5 +1,6 @@
 #include "state/enqueues.h"
 
+#include "common/api/vendors.h"
 #include "record/config.h"
 #include "record/hook.h"
 #include "state/completions.h"
@@ -7,8 +8,6 @@
 #include "state/refusals.h"
 
 #include <stdlib.h>
-
-enum { DEVICE_FAULT = -9999 }; /* NVIDIA's, after which nothing in the context runs */
 
 static bool is_following;
 
@@ -104,7 +103,7 @@ static void put_in_flight(struct call *call, void *data)
 {
     struct command *command = data;
     struct queue *queue = command->queue;
-    if (UNLIKELY(call->status == DEVICE_FAULT) && queue)
+    if (UNLIKELY(call->status == VENDORS_NVIDIA_FAULT) && queue)
         commands_complete(queue, call->thread,
                           (struct completion){command->mark, .status = call->status,
                                               .ticks = call->end, .is_fatal = true});

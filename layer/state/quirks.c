@@ -1,5 +1,7 @@
 #include "state/quirks.h"
 
+#include "common/api/vendors.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,8 +16,8 @@ static long driver_version(struct query device)
 struct quirks quirks_of(const char *platform_name, cl_device_type type, struct query device)
 {
     const char *name = platform_name ? platform_name : "";
-    bool nvidia = strcmp(name, "NVIDIA CUDA") == 0, rusticl = strcmp(name, "rusticl") == 0;
-    bool pocl = strcmp(name, "Portable Computing Language") == 0;
+    bool nvidia = strcmp(name, VENDORS_NVIDIA) == 0, rusticl = strcmp(name, "rusticl") == 0;
+    bool pocl = strcmp(name, VENDORS_POCL) == 0;
     bool intel_cpu = strcmp(name, "Intel(R) OpenCL") == 0 && type & CL_DEVICE_TYPE_CPU;
     bool has_no_clock =
         rusticl && !query_number(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof(size_t));

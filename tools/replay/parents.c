@@ -1,5 +1,7 @@
 #include "replay/parents.h"
 
+#include "common/api/vendors.h"
+
 #define SIDE(call, buffer, place) CALL_##call, call##_##buffer, call##_##place
 
 static const struct {
@@ -20,8 +22,7 @@ void parents_redirect(struct player *player, const struct step *step, uint64_t *
             sides[i].id == step->id ? step->operands[sides[i].buffer].resource : NULL;
         if (!buffer || !buffer->storage || buffer->storage->type != OBJECT_BUFFER ||
             !player_padded(player, buffer->storage) ||
-            !g_str_equal(player_target(player, buffer)->platform_name,
-                         "Portable Computing Language"))
+            !g_str_equal(player_target(player, buffer)->platform_name, VENDORS_POCL))
             continue;
         const struct operand *place = &step->operands[sides[i].place];
         size_t shift = player->options.guard_bytes + buffer->offset, *origin = origins[i % 2];

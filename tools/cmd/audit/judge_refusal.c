@@ -3,6 +3,7 @@
 #include "cmd/audit/hardware.h"
 #include "cmd/audit/judge.h"
 #include "common/api/opencl.h"
+#include "common/api/vendors.h"
 #include "common/settings/queries.h"
 #include "output/text.h"
 #include "output/words.h"
@@ -133,7 +134,7 @@ static void offer_maker(struct trial *trial, const GPtrArray *answers)
     } disguises[] = {
         {CL_DEVICE_VENDOR, "NVIDIA Corporation"}, {CL_DEVICE_VENDOR_ID, "0x10de"},
         {CL_DEVICE_NAME, "NVIDIA GeForce"},       {CL_PLATFORM_VENDOR, "NVIDIA Corporation"},
-        {CL_PLATFORM_NAME, "NVIDIA CUDA"},
+        {CL_PLATFORM_NAME, VENDORS_NVIDIA},
     };
     g_autoptr(GString) rule = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(disguises); i++)

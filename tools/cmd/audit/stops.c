@@ -2,12 +2,12 @@
 
 #include "cmd/audit/hardware.h"
 #include "common/api/opencl.h"
+#include "common/api/vendors.h"
 #include "output/units.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
 
 enum {
-    NVIDIA_BAD_ACCESS = -9999,
     LEAST_AFTERMATH_NS = 1000000000, /* a program that goes on so long has found another way */
 };
 
@@ -58,7 +58,7 @@ static bool is_grave(const struct ocltrace_call *call)
     case CL_INVALID_BUFFER_SIZE:
     case CL_INVALID_IMAGE_SIZE:
     case CL_IMAGE_FORMAT_NOT_SUPPORTED:
-    case NVIDIA_BAD_ACCESS:
+    case VENDORS_NVIDIA_FAULT:
         return true;
     case CL_INVALID_COMMAND_QUEUE:
         return action == ACTION_WAIT || action == ACTION_LAUNCH;

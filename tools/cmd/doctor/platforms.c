@@ -1,5 +1,6 @@
 /* Platforms that have no device, and a machine that has no platform. */
 #include "cmd/doctor/doctor.h"
+#include "common/api/vendors.h"
 #include "output/text.h"
 #include "output/words.h"
 
@@ -77,7 +78,7 @@ static void report_empty(struct doctor *doctor, const struct machine_platform *p
         doctor->findings, doctor->together->machine->devices->len ? FINDING_WARNING : FINDING_FAULT,
         "empty-platform", "The platform \"%s\" has no device: clGetDeviceIDs gives %s.%s", name,
         words_status(status), doctor_visibility_sentence());
-    if (g_str_equal(name, "Portable Computing Language"))
+    if (g_str_equal(name, VENDORS_POCL))
         explain_pocl(finding);
     else if (g_str_equal(name, "rusticl"))
         explain_rusticl(finding);

@@ -1,13 +1,12 @@
 #include "model/ending/trail.h"
 
 #include "common/api/opencl.h"
+#include "common/api/vendors.h"
 #include "model/warnings.h"
 #include "trace/containers.h"
 #include "trace/number_hash.h"
 #include "trace/process.h"
 #include "trace/string_hash.h"
-
-enum { NVIDIA_FAULT = -9999 };
 
 const char *trail_name(const struct kernel *kernel, const char *otherwise)
 {
@@ -19,12 +18,12 @@ const char *trail_name(const struct kernel *kernel, const char *otherwise)
 
 bool trail_is_nvidia(const struct platform *platform)
 {
-    return platform && g_str_equal(platform->name, "NVIDIA CUDA");
+    return platform && g_str_equal(platform->name, VENDORS_NVIDIA);
 }
 
 bool trail_is_pocl(const struct platform *platform)
 {
-    return platform && g_str_equal(platform->name, "Portable Computing Language");
+    return platform && g_str_equal(platform->name, VENDORS_POCL);
 }
 
 bool trail_may_tell(const struct ocltrace_function *function)
@@ -67,7 +66,7 @@ static void keep(const struct graph_node **place, const struct graph_node *node)
 
 static bool tells_of_crash(int32_t status, bool is_from_wait)
 {
-    return status == NVIDIA_FAULT ||
+    return status == VENDORS_NVIDIA_FAULT ||
            (is_from_wait && (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_COMMAND_QUEUE));
 }
 
