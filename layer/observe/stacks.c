@@ -133,7 +133,7 @@ static bool deserves_stack(const struct call *call)
     const struct api_function *function = &api_functions[call->id];
     return call->status != CL_SUCCESS || function->action == ACTION_CREATE ||
            function->action == ACTION_BUILD || function->action == ACTION_WAIT ||
-           strncmp(function->name, "clEnqueue", strlen("clEnqueue")) == 0;
+           call_enqueues(call->id);
 }
 
 static void begin(void)
