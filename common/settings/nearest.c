@@ -5,13 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST_COMPARED = 64 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 static size_t edit_distance(const char *typed, const char *word)
 {
@@ -23,7 +19,7 @@ static size_t edit_distance(const char *typed, const char *word)
         size_t diagonal = row[0]++;
         for (size_t i = 1; i <= length; i++) {
             size_t differs = tolower((unsigned char)typed[i - 1]) != tolower((unsigned char)*word);
-            size_t best = smaller(diagonal + differs, smaller(row[i], row[i - 1]) + 1);
+            size_t best = MIN(diagonal + differs, MIN(row[i], row[i - 1]) + 1);
             diagonal = row[i];
             row[i] = best;
         }
@@ -37,7 +33,7 @@ size_t nearest_word(const char *typed, const char *const *words, size_t count)
     for (size_t i = 0; i < count; i++) {
         bool abbreviated = *typed && strncasecmp(typed, words[i], strlen(typed)) == 0;
         size_t edits = edit_distance(typed, words[i]);
-        size_t distance = abbreviated ? smaller(edits, 1) : edits;
+        size_t distance = abbreviated ? MIN(edits, 1) : edits;
         if (distance < least) {
             least = distance;
             nearest = i;

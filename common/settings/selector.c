@@ -1,12 +1,9 @@
 #include "common/settings/selector.h"
 
 #include "common/api/opencl.h"
+#include "common/settings/values.h"
 
 #include <string.h>
-
-#define BLANKS " \t\r\n"
-
-enum { LONGEST_INDEX = 9 };
 
 static const struct {
     const char *word;
@@ -18,11 +15,6 @@ static const struct {
     {"custom", CL_DEVICE_TYPE_CUSTOM},
 };
 
-static const char *skip_blanks(const char *text)
-{
-    return text + strspn(text, BLANKS);
-}
-
 /* Not tolower(): the locale belongs to the traced program. */
 static int fold(char letter)
 {
@@ -32,10 +24,10 @@ static int fold(char letter)
 /* Returns what follows `part` at the start of `text`, or NULL. */
 static const char *after_part(const char *text, const char *part)
 {
-    while (*skip_blanks(part)) {
-        if (skip_blanks(part) != part && skip_blanks(text) != text) {
-            part = skip_blanks(part);
-            text = skip_blanks(text);
+    while (*value_skip_blanks(part)) {
+        if (value_skip_blanks(part) != part && value_skip_blanks(text) != text) {
+            part = value_skip_blanks(part);
+            text = value_skip_blanks(text);
         } else if (fold(*part++) != fold(*text++)) {
             return NULL;
         }
@@ -53,13 +45,8 @@ static bool has_part(const char *name, const char *part)
 
 static const char *after_index(const char *text, uint64_t *index)
 {
-    size_t digits = strspn(text, "0123456789");
-    if (digits == 0 || digits > LONGEST_INDEX)
-        return NULL;
-    *index = 0;
-    for (size_t i = 0; i < digits; i++)
-        *index = *index * 10 + (uint64_t)(text[i] - '0');
-    return text + digits;
+    const char *rest = value_read_integer(text, index);
+    return rest == text ? NULL : rest;
 }
 
 /* Returns what follows a type or an id, or NULL. Sets `matched` if it names the device. */
@@ -82,13 +69,13 @@ static const char *after_term(const char *text, const struct selector_device *de
 
 bool selector_matches(const char *selector, const struct selector_device *device)
 {
-    selector = skip_blanks(selector);
+    selector = value_skip_blanks(selector);
     bool matched = false;
     for (const char *rest = selector; (rest = after_term(rest, device, &matched));) {
-        rest = skip_blanks(rest);
+        rest = value_skip_blanks(rest);
         if (*rest && *rest != ',')
             break;
-        rest += strspn(rest, "," BLANKS);
+        rest += strspn(rest, "," VALUE_BLANKS);
         if (!*rest)
             return matched;
     }
