@@ -4,6 +4,12 @@
 
 #define BLANKS " \t\r\f\v"
 
+const char *directives_skip_mark(const char *source)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(source, mark, strlen(mark)) == 0 ? source + strlen(mark) : source;
+}
+
 size_t directives_word_length(struct text_part part)
 {
     size_t length = 0;

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* A source without the byte order mark that some editors put before it. */
+const char *directives_skip_mark(const char *source);
+
 struct text_part {
     const char *text;
     size_t length;

@@ -1,5 +1,7 @@
 #include "common/programs/edits.h"
 
+#include "common/programs/directives.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -70,7 +72,6 @@ void edits_list(const char *directory, const char *ending,
 
 void edits_clean(struct edit_file *file)
 {
-    static const char mark[] = "\xef\xbb\xbf";
     if (!file->text)
         return;
     /* Programs often count the final NUL in a source's length. */
@@ -84,8 +85,7 @@ void edits_clean(struct edit_file *file)
         }
     }
     char *to = file->text;
-    for (const char *from = to + (strncmp(to, mark, strlen(mark)) ? 0 : strlen(mark)); *from;
-         from++) {
+    for (const char *from = directives_skip_mark(to); *from; from++) {
         if (*from != '\r')
             *to++ = *from;
         else if (from[1] != '\n')

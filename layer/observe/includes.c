@@ -151,8 +151,7 @@ static size_t find(struct search *search, size_t from, struct text_part operand,
 
 static void scan(struct search *search, size_t number, const char *text, unsigned depth)
 {
-    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* a byte order mark */
-    for (struct directive at = {.end = text}; directives_next(&at);) {
+    for (struct directive at = {.end = directives_skip_mark(text)}; directives_next(&at);) {
         if (directives_is(&at, "define"))
             define(search, at.operand);
         size_t file = directives_is(&at, "include") ? find(search, number, at.operand, depth) : 0;

@@ -86,7 +86,7 @@ static void paste(struct expansion *expansion, guint number, unsigned depth)
     if (number)
         g_string_append_printf(out, "#ifndef OCLTRACE_ONCE_%u\n#line 1 \"%s\"\n", number,
                                file->name);
-    const char *rest = file->text + (g_str_has_prefix(file->text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *rest = directives_skip_mark(file->text);
     for (struct directive at = {.end = rest}; out->len <= MOST_BYTES && directives_next(&at);) {
         guint index;
         bool is_linked = directives_is(&at, "include") &&
