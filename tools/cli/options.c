@@ -14,7 +14,8 @@ struct parse {
     bool json, answered;
 };
 
-GArray *options_list(const struct command *command)
+/* All of them, with the closing zeros. */
+static GArray *options_list(const struct command *command)
 {
     static const struct argp_option json = {"json", KEY_JSON, NULL, 0, "Write JSON", -2};
     static const struct argp_option common[] = {

@@ -8,9 +8,7 @@
 bool options_parse(const struct command *command, int argc, char **argv, GPtrArray *arguments,
                    bool *json);
 
-/* All of the command's `struct argp_option`, the common ones too, with the closing zeros. */
-GArray *options_list(const struct command *command);
-/* The same without headings and hidden options. */
+/* The command's `struct argp_option`, the common ones too, without headings and hidden ones. */
 GArray *options_shown(const struct command *command);
 
 void options_print_help(const struct command *command);

@@ -98,7 +98,6 @@ bool window_peek(struct window *window, struct record *record)
     uint32_t length;
     unsigned head = record_read_head(&cursor, &length);
     record->kind = head & RECORD_KIND_MASK;
-    record->defines = head & RECORD_DEFINES;
     record->size = (size_t)(cursor.at - window->at) + length;
     if (buffered(window) < MIN(needed, record->size) ||
         (cursor.broken && buffered(window) < needed))

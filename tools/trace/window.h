@@ -23,7 +23,6 @@ struct window {
 
 struct record {
     unsigned kind;
-    bool defines;
     uint64_t ticks;
     uint64_t position;      /* in the chunk's content */
     size_t head_size, size; /* the head includes the time */

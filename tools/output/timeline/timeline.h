@@ -3,7 +3,7 @@
  *
  * Times are nanoseconds since the earliest process started. Processes line up by the wall clock.
  *
- *     struct timeline *timeline = timeline_new(trace, &sink, TIMELINE_WHOLE);
+ *     struct timeline *timeline = timeline_new(trace, &sink, window);
  *     struct consumer consumer = timeline_consumer(timeline);
  *     walk_trace(trace, &consumer, 1, NULL);
  *     timeline_free(timeline);
@@ -11,8 +11,6 @@
 #pragma once
 
 #include "output/timeline/sink.h"
-
-#define TIMELINE_WHOLE ((struct span){0, INT64_MAX})
 
 struct timeline;
 
