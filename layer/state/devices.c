@@ -228,10 +228,7 @@ void devices_announce(struct device *device)
     if (atomic_exchange(&device->announced, true) || config.settings.quiet ||
         !process_is_recording())
         return;
-    const char *type = device->type & CL_DEVICE_TYPE_GPU           ? "gpu"
-                       : device->type & CL_DEVICE_TYPE_CPU         ? "cpu"
-                       : device->type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
-                                                                   : "custom";
+    const char *type = selector_type_word(device->type);
     int name_length, platform_length;
     const char *name = without_padding(device->name, &name_length);
     const char *platform =

@@ -36,6 +36,13 @@ TEST_EACH(a_device_is_forced_by_every_way_in_and_every_way_of_asking, 4)
     }
 }
 
+TEST(a_device_of_two_types_is_announced_as_the_one_that_selects_it)
+{
+    use_fake_driver("platform Only\n device Hybrid\n type cpu accelerator\n");
+    struct outcome *run = choose(ARGS("OCLTRACE_DEVICE=accelerator"), "first", "cpu");
+    assert_contains(run->err, "using Hybrid (accelerator, Only)");
+}
+
 TEST(the_program_sees_only_what_is_left)
 {
     static const char *const cases[][4] = {

@@ -153,7 +153,10 @@ static void parse_amd_board(void)
 static void parse_type(void)
 {
     static const char *const names[] = {"cpu", "gpu", "accelerator", "custom"};
-    device->type = (cl_device_type)CL_DEVICE_TYPE_CPU << choice(names, COUNT(names));
+    device->type = 0;
+    do
+        device->type |= (cl_device_type)CL_DEVICE_TYPE_CPU << choice(names, COUNT(names));
+    while (script_has_word());
 }
 
 static void parse_stamps(void)
