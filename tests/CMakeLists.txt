@@ -43,9 +43,9 @@ endfunction()
 
 # The part of the library that needs no driver.
 set(timing ${PROJECT_SOURCE_DIR}/layer/observe/timing)
-add_library(test_layer STATIC ${timing}/ptx.c ${timing}/ptx_tokens.c
-            ${PROJECT_SOURCE_DIR}/layer/os/death_watch.c)
+add_library(test_layer STATIC ${timing}/ptx.c ${PROJECT_SOURCE_DIR}/layer/os/death_watch.c)
 target_include_directories(test_layer PUBLIC ${PROJECT_SOURCE_DIR}/layer)
+target_link_libraries(test_layer PUBLIC ocltrace_common)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt programs/*/CMakeLists.txt)
 foreach(list ${lists})

@@ -1,6 +1,6 @@
 /* Copies the kernel `k` of each input, and checks the copy against it token by token. */
 #include "observe/timing/ptx.h"
-#include "observe/timing/ptx_tokens.h"
+#include "common/programs/ptx_tokens.h"
 
 #include <stdio.h>
 #include <stdlib.h>

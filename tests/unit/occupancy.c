@@ -73,7 +73,7 @@ TEST(a_kernel_is_built_without_the_others)
     g_autofree char *alone = entry_alone(".func help()\n{\n}\n"
                                          ".entry step2(\n .param .u64 p\n)\n{\n{ // }\n}\nret;\n}\n"
                                          ".visible .entry step(\n)\n{\nret;\n}\n"
-                                         ".entry declared();\n"
+                                         ".entry /* { */ declared();\n"
                                          ".metadata_section {\n.metadata 0 {\n\"step2\"\n}\n}\n"
                                          ".entry ste()\n{ // cut",
                                          "step");

@@ -1,6 +1,6 @@
 #include "observe/timing/ptx.h"
 
-#include "observe/timing/ptx_tokens.h"
+#include "common/programs/ptx_tokens.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -112,17 +112,6 @@ static struct ptx_token keep(struct rewrite *rewrite, struct ptx_token first, st
     return last;
 }
 
-/* The first of the marks that is outside all brackets, unless the statement is broken before it. */
-static struct ptx_token find_mark(struct ptx_token at, const char *marks)
-{
-    while (at.length && !strchr(marks, *at.text)) {
-        if (strchr(")}]", *at.text) || ptx_token_is(at, ".entry") || ptx_token_is(at, ".global"))
-            return (struct ptx_token){at.text, 0};
-        at = ptx_token_after(strchr("({[", *at.text) ? ptx_token_closing(at) : at);
-    }
-    return at;
-}
-
 static bool is_instruction(struct ptx_token token, const char *name)
 {
     size_t length = strlen(name);
@@ -165,8 +154,8 @@ static void write_body(struct rewrite *rewrite, struct ptx_token open, struct pt
 static struct ptx_token take_entry(struct rewrite *rewrite, struct ptx_token first,
                                    struct ptx_token name)
 {
-    struct ptx_token list = ptx_token_after(name), body = find_mark(list, "{;");
-    struct ptx_token last = ptx_token_is(body, "{") ? ptx_token_closing(body) : body;
+    struct ptx_token list = ptx_token_after(name), body = ptx_token_find(list, "{;");
+    struct ptx_token last = ptx_token_body_end(body);
     if (!last.length || !ptx_token_is(list, "("))
         return refuse(rewrite, not_understood);
     if (!ptx_token_is(name, rewrite->kernel))
@@ -185,8 +174,8 @@ static struct ptx_token take_entry(struct rewrite *rewrite, struct ptx_token fir
 
 static struct ptx_token take_function(struct rewrite *rewrite, struct ptx_token first)
 {
-    struct ptx_token body = find_mark(first, "{;");
-    struct ptx_token last = ptx_token_is(body, "{") ? ptx_token_closing(body) : body;
+    struct ptx_token body = ptx_token_find(first, "{;");
+    struct ptx_token last = ptx_token_body_end(body);
     if (ptx_token_is(first, ".extern"))
         return refuse(rewrite, "its program calls printf, or another function of the driver's");
     for (struct ptx_token at = body; at.length && at.text < last.text; at = ptx_token_after(at)) {
@@ -208,7 +197,7 @@ static struct ptx_token take_variable(struct rewrite *rewrite, struct ptx_token 
         is_constant |= ptx_token_is(name, ".samplerref");
     if (!is_constant && !ptx_token_starts(name, "__cudart_"))
         return refuse(rewrite, has_variables);
-    return keep(rewrite, first, find_mark(ptx_token_after(space), ";"));
+    return keep(rewrite, first, ptx_token_find(ptx_token_after(space), ";"));
 }
 
 /* Of the driver's notes on kernels, only ours of attributes still holds. */
@@ -218,7 +207,7 @@ static struct ptx_token take_metadata(struct rewrite *rewrite, struct ptx_token 
     if (!ptx_token_is(open, "{") || !last.length)
         return refuse(rewrite, not_understood);
     for (struct ptx_token at = ptx_token_after(open);
-         (at = find_mark(at, "{}")).length && at.text < last.text;) {
+         (at = ptx_token_find(at, "{}")).length && at.text < last.text;) {
         struct ptx_token kind = ptx_token_after(at), name = ptx_token_after(ptx_token_after(kind));
         struct ptx_token close = ptx_token_closing(at);
         if (ptx_token_is(kind, "\"cl_kernel_attributes\"") && name.length > 2 &&
@@ -258,8 +247,7 @@ static bool is_among(struct ptx_token token, const char *const *words)
 
 static struct ptx_token take_statement(struct rewrite *rewrite, struct ptx_token first)
 {
-    struct ptx_token what =
-        IS_AMONG(first, ".visible", ".weak", ".extern") ? ptx_token_after(first) : first;
+    struct ptx_token what = ptx_token_past_linkage(first);
     if (IS_AMONG(first, ".version", ".target", ".address_size", ".file"))
         return take_line(rewrite, first);
     if (ptx_token_is(what, ".entry"))
@@ -269,7 +257,7 @@ static struct ptx_token take_statement(struct rewrite *rewrite, struct ptx_token
     if (IS_AMONG(what, ".global", ".const", ".shared"))
         return take_variable(rewrite, first, what);
     if (ptx_token_is(first, ".pragma"))
-        return keep(rewrite, first, find_mark(first, ";"));
+        return keep(rewrite, first, ptx_token_find(first, ";"));
     if (ptx_token_is(first, ".metadata_section"))
         return take_metadata(rewrite, first);
     return refuse(rewrite, not_understood);

@@ -23,3 +23,12 @@ bool ptx_token_starts(struct ptx_token token, const char *prefix);
 
 /* From an opening bracket of any kind to the one that closes it. */
 struct ptx_token ptx_token_closing(struct ptx_token open);
+
+/* The first of the marks that is outside all brackets, unless the statement is broken before it. */
+struct ptx_token ptx_token_find(struct ptx_token at, const char *marks);
+
+/* From the brace that opens a body, or a declaration's semicolon, to the statement's last token. */
+struct ptx_token ptx_token_body_end(struct ptx_token body);
+
+/* From a statement's first token to the one that says what it is, such as `.entry`. */
+struct ptx_token ptx_token_past_linkage(struct ptx_token first);

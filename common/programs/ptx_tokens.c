@@ -1,4 +1,4 @@
-#include "observe/timing/ptx_tokens.h"
+#include "common/programs/ptx_tokens.h"
 
 #include <string.h>
 
@@ -48,4 +48,26 @@ struct ptx_token ptx_token_closing(struct ptx_token open)
         if ((depth += !!strchr("({[", *at.text) - !!strchr(")}]", *at.text)) <= 0)
             break;
     return at;
+}
+
+struct ptx_token ptx_token_find(struct ptx_token at, const char *marks)
+{
+    while (at.length && !strchr(marks, *at.text)) {
+        if (strchr(")}]", *at.text) || ptx_token_is(at, ".entry") || ptx_token_is(at, ".global"))
+            return (struct ptx_token){at.text, 0};
+        at = ptx_token_after(strchr("({[", *at.text) ? ptx_token_closing(at) : at);
+    }
+    return at;
+}
+
+struct ptx_token ptx_token_body_end(struct ptx_token body)
+{
+    return ptx_token_is(body, "{") ? ptx_token_closing(body) : body;
+}
+
+struct ptx_token ptx_token_past_linkage(struct ptx_token first)
+{
+    bool is_linkage = ptx_token_is(first, ".visible") || ptx_token_is(first, ".weak") ||
+                      ptx_token_is(first, ".extern");
+    return is_linkage ? ptx_token_after(first) : first;
 }
