@@ -1,9 +1,9 @@
 /* Shows the program only the devices that the user chose, perhaps as another type. */
 #include "alter/visible_devices.h"
-#include "os/readable.h"
 #include "record/config.h"
 #include "record/hook.h"
 #include "state/devices.h"
+#include "state/platforms.h"
 
 #include <stdlib.h>
 
@@ -79,11 +79,7 @@ static void list_devices(struct call *call, const struct visible_devices *visibl
 
 static cl_platform_id platform_named_by(const struct call *call)
 {
-    const cl_context_properties *pair = POINTER(call, clCreateContextFromType, properties);
-    for (; pair && readable_bytes(pair, 2 * sizeof *pair) && pair[0]; pair += 2)
-        if (pair[0] == CL_CONTEXT_PLATFORM)
-            return call_as_pointer((uintptr_t)pair[1]);
-    return NULL;
+    return platforms_named_in(POINTER(call, clCreateContextFromType, properties));
 }
 
 /* Takes the driver's place below the other hooks, which may have changed the callback. */

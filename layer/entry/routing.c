@@ -8,6 +8,7 @@
 #include "os/readable.h"
 #include "os/symbols.h"
 #include "record/call.h"
+#include "state/platforms.h"
 
 #include <dlfcn.h>
 
@@ -60,15 +61,6 @@ static const void *read_pointer(const void *array, size_t index)
     return at && readable_bytes(at, sizeof *at) ? *at : NULL;
 }
 
-static const void *platform_among(const void *properties)
-{
-    size_t i = 0;
-    while (read_pointer(properties, i) &&
-           (uintptr_t)read_pointer(properties, i) != CL_CONTEXT_PLATFORM)
-        i += 2;
-    return read_pointer(properties, i) ? read_pointer(properties, i + 1) : NULL;
-}
-
 static bool takes_context_properties(enum call_id id)
 {
     return id == CALL_clCreateContextFromType || id == CALL_clGetGLContextInfoKHR;
@@ -78,7 +70,7 @@ static bool takes_context_properties(enum call_id id)
 static const void *dispatching_object(enum call_id id, const uint64_t *args)
 {
     if (takes_context_properties(id))
-        return platform_among(call_as_pointer(args[0]));
+        return platforms_named_in(call_as_pointer(args[0]));
     const struct api_function *function = &api_functions[id];
     for (unsigned i = 0; i < function->arg_count; i++) {
         struct api_layout layout = function->args[i].layout;

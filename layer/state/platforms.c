@@ -4,6 +4,7 @@
 #include "os/locks.h"
 #include "os/modules.h"
 #include "os/readable.h"
+#include "record/call.h"
 #include "record/facts.h"
 #include "record/table.h"
 #include "state/description.h"
@@ -103,4 +104,12 @@ struct platform *platforms_get(struct loader *loader, cl_platform_id handle)
     platforms_note_all(loader);
     struct platform *platform = table_find(&platforms, (uintptr_t)handle);
     return platform ? platform : describe(loader, handle, NULL);
+}
+
+cl_platform_id platforms_named_in(const cl_context_properties *pair)
+{
+    for (; pair && readable_bytes(pair, 2 * sizeof *pair) && pair[0]; pair += 2)
+        if (pair[0] == CL_CONTEXT_PLATFORM)
+            return call_as_pointer((uintptr_t)pair[1]);
+    return NULL;
 }

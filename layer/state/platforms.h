@@ -16,3 +16,6 @@ void platforms_note_all(struct loader *loader);
 
 /* `handle` is valid. NULL means no memory. */
 struct platform *platforms_get(struct loader *loader, cl_platform_id handle);
+
+/* The one among a context's properties, which may be invalid; or NULL. */
+cl_platform_id platforms_named_in(const cl_context_properties *pair);
