@@ -28,7 +28,8 @@ int executable_check(const char *name)
 }
 
 struct elf_traits {
-    bool is_narrow, is_static;
+    unsigned bits; /* 0 for a file that is not ELF */
+    bool is_static;
 };
 
 /* A program header opens with its type, in both classes of ELF. */
@@ -46,10 +47,26 @@ static struct elf_traits read_traits(int fd)
     for (unsigned left = is_wide ? header.wide.e_phnum : header.narrow.e_phnum; left; left--) {
         uint32_t type;
         if (pread(fd, &type, sizeof type, (off_t)offset) != sizeof type || type == PT_INTERP)
-            return (struct elf_traits){.is_narrow = !is_wide};
+            return (struct elf_traits){.bits = is_wide ? 64 : 32};
         offset += is_wide ? header.wide.e_phentsize : header.narrow.e_phentsize;
     }
-    return (struct elf_traits){.is_narrow = !is_wide, .is_static = true};
+    return (struct elf_traits){.bits = is_wide ? 64 : 32, .is_static = true};
+}
+
+static struct elf_traits traits_of(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct elf_traits traits = read_traits(fd);
+    if (fd >= 0)
+        close(fd);
+    return traits;
+}
+
+bool executable_has_other_width(const char *name)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+    unsigned bits = path ? traits_of(path).bits : 0;
+    return bits && bits != 8 * sizeof(void *);
 }
 
 const char *executable_obstacle(const char *name)
@@ -64,13 +81,10 @@ const char *executable_obstacle(const char *name)
         return "is setgid, and the dynamic linker preloads nothing into such a program";
     if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
         return "has file capabilities, and the dynamic linker preloads nothing into such a program";
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct elf_traits traits = read_traits(fd);
-    if (fd >= 0)
-        close(fd);
+    struct elf_traits traits = traits_of(path);
     if (traits.is_static)
         return "is statically linked, so no library can be preloaded into it";
-    if (traits.is_narrow && sizeof(void *) == 8 && !library_has_32_bit(library_path()))
+    if (traits.bits == 32 && sizeof(void *) == 8 && !library_has_32_bit(library_path()))
         return "is a 32-bit program, and this ocltrace was built without its 32-bit library";
     return NULL;
 }

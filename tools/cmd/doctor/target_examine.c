@@ -1,9 +1,9 @@
 /* What went wrong in the program's own process, and not on the machine as a whole. */
 #include "cmd/doctor/target.h"
+#include "host/executable.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
 
-#include <elf.h>
 #include <sys/wait.h>
 
 static const struct doctor_driver *registered(const struct doctor *doctor, const char *library)
@@ -90,18 +90,6 @@ static void report_missing_loader(const target *self, struct doctor *doctor, con
                      words_shell(basename(asked->pdata[0])));
 }
 
-static bool is_of_other_width(const char *name)
-{
-    g_autofree char *path = g_find_program_in_path(name);
-    unsigned char identity[EI_NIDENT];
-    FILE *file = path ? fopen(path, "re") : NULL;
-    bool is_elf = file && fread(identity, sizeof identity, 1, file) == 1 &&
-                  memcmp(identity, ELFMAG, SELFMAG) == 0;
-    if (file)
-        fclose(file);
-    return is_elf && identity[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
-}
-
 static void report_width(const target *self, struct doctor *doctor, const struct linking *linking)
 {
     int bits = sizeof(void *) == 8 ? 64 : 32, other = bits == 64 ? 32 : 64;
@@ -127,7 +115,7 @@ static void examine_no_calls(const target *self, struct doctor *doctor)
     for (const char *name; files && (name = g_dir_read_name(files));)
         read_linker_log(doctor, words_intern("%s/%s", self->recorded->directory, name), &linking);
 
-    if (is_of_other_width(self->name))
+    if (executable_has_other_width(self->name))
         report_width(self, doctor, &linking);
     else if (asked->len && !linking.mapped_loader)
         report_missing_loader(self, doctor, asked);
