@@ -5,6 +5,7 @@
 #include "host/injection.h"
 #include "host/library.h"
 #include "output/units.h"
+#include "output/words.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -62,9 +63,7 @@ static void await_child(probe *self, GPid child, int answer_file)
         conclude(self, PROBE_HUNG,
                  g_strdup_printf("did not finish in %s", units_time(timeout_ns).text));
     else if (WIFSIGNALED(status))
-        conclude(self, PROBE_DIED,
-                 g_strdup_printf("died of signal %d (%s)", WTERMSIG(status),
-                                 g_strsignal(WTERMSIG(status))));
+        conclude(self, PROBE_DIED, g_strdup_printf("died of %s", words_signal(WTERMSIG(status))));
     else if (self->answer && code == PROBE_STATUS_NOT_LOADED)
         self->end = PROBE_NOT_LOADED;
     else if (!self->answer || code != 0)

@@ -64,6 +64,11 @@ const char *words_status(int32_t status)
     return error_name(status) ? error_name(status) : words_intern("error %d", status);
 }
 
+const char *words_signal(int signal)
+{
+    return words_intern("signal %d (%s)", signal, g_strsignal(signal));
+}
+
 /* A terminal is never sent such characters, so the shell must make them. Any shell has printf, but
  * a substitution drops final newlines. */
 static const char *shell_escaped(const char *word)

@@ -23,6 +23,7 @@ const char *words_count(uint64_t count, const char *noun); /* "1 GPU", "1,024 GP
 const char *words_launches(uint64_t count);                /* "2 kernel launches" */
 const char *words_sentence(const char *piece);             /* with a capital letter */
 const char *words_status(int32_t status);                  /* "CL_DEVICE_NOT_FOUND" */
+const char *words_signal(int signal);                      /* "signal 11 (Segmentation fault)" */
 
 /* A word of a command line, quoted if a shell would change it. */
 const char *words_shell(const char *word);

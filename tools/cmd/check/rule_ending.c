@@ -94,7 +94,7 @@ static void find_unfinished_call(struct inspection *in)
         struct occurrence *seen = rule_count(in, key, 0, thread->in_call_since_ns);
         seen->advice = words_intern(
             "It %s. The end of `ocltrace dump` shows what led up to it.",
-            process->signal ? words_intern("was killed by %s", story_signal(process->signal))
+            process->signal ? words_intern("was killed by %s", words_signal(process->signal))
                             : "crashed there or was killed");
         if (seen->is_new && key.subject == ending->function && ending->chain.user_event)
             g_string_append(seen->evidence, story_chain(ending));

@@ -41,8 +41,7 @@ static void examine_process(const target *self, struct doctor *doctor, const str
         findings_add(doctor->findings, FINDING_FAULT, "stopped-in-call",
                      "%s never returned from %s%s.", usage->process->program, usage->stuck_in,
                      WIFSIGNALED(self->wait_status)
-                         ? words_intern(": it got signal %d (%s)", WTERMSIG(self->wait_status),
-                                        g_strsignal(WTERMSIG(self->wait_status)))
+                         ? words_intern(": it got %s", words_signal(WTERMSIG(self->wait_status)))
                          : "")
             ->fix = "`ocltrace run` records the calls that lead there.";
 }

@@ -172,7 +172,7 @@ void post_run_report(const char *trace_path, const char *program, struct census_
     bool quiet = settings->quiet;
     const char *death =
         WIFSIGNALED(wait_status) && !quiet
-            ? words_intern("%s was killed by %s", program, story_signal(WTERMSIG(wait_status)))
+            ? words_intern("%s was killed by %s", program, words_signal(WTERMSIG(wait_status)))
             : NULL;
     struct stat file;
     if (stat(trace_path, &file) != 0 || !file.st_size) {

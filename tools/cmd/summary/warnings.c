@@ -31,7 +31,7 @@ static void add_exit(GArray *warnings, const struct profile *profile, const stru
     g_string_printf(text, "%s (pid %" PRIu64 ") %s.", process->program, process->pid,
                     is_running          ? "is still running"
                     : process->signal   ? words_intern("did not exit normally: it was killed by %s",
-                                                       story_signal(process->signal))
+                                                       words_signal(process->signal))
                     : process->complete ? "ended in the middle of a call"
                                         : "did not exit normally: it crashed, was killed, or "
                                           "called _exit");

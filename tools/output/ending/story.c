@@ -7,11 +7,6 @@
 
 #include <inttypes.h>
 
-const char *story_signal(int signal)
-{
-    return words_intern("signal %d (%s)", signal, g_strsignal(signal));
-}
-
 /* Kernels are quoted, since their names are ordinary words. */
 static const char *quoted(const char *name)
 {
@@ -153,7 +148,7 @@ static bool was_in_driver(const struct ending *ending)
 static const char *tell_signal(const struct ending *ending)
 {
     const struct ending_suspects *suspects = &ending->suspects;
-    const char *opening = words_intern("Crashed with %s", story_signal(ending->process->signal));
+    const char *opening = words_intern("Crashed with %s", words_signal(ending->process->signal));
     if (suspects->count == 1 && was_in_driver(ending))
         return words_intern("%s while %s ran.", opening, candidates(suspects));
     const char *place = ending->callback.state

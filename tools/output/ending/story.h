@@ -14,5 +14,3 @@ const char *story_advice(const struct ending *ending);
 /* Whether a run with --finish would name the command, where this one cannot. */
 bool story_needs_finish(const struct ending *ending);
 const char *story_finish_command(const struct ending *ending);
-
-const char *story_signal(int signal); /* "signal 11 (Segmentation fault)" */
