@@ -19,10 +19,12 @@ static inline unsigned record_read_head(struct cursor *bytes, uint32_t *length)
     return head;
 }
 
-/* Clamped to some nine years, so that no sum or difference of a few times can overflow. */
+/* Times are clamped to some nine years, so that no sum or difference of a few can overflow. */
+#define RECORD_LONGEST_NS (INT64_C(1) << 58)
+
 static inline int64_t record_span_ns(int64_t ticks, uint64_t tick_ns)
 {
-    const int64_t limit = INT64_C(1) << 58;
+    const int64_t limit = RECORD_LONGEST_NS;
 #ifdef __SIZEOF_INT128__
     __extension__ __int128 ns = (__int128)ticks * tick_ns >> FORMAT_TICK_SHIFT;
 #else

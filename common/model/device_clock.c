@@ -1,5 +1,6 @@
 #include "common/model/device_clock.h"
 
+#include "common/format/record.h"
 #include "common/format/stamps.h"
 
 #include <stdlib.h>
@@ -14,11 +15,9 @@ enum {
 
 #define CLAMP(value, least, most) MIN(MAX(value, least), most)
 
-static const int64_t FARTHEST_NS = INT64_C(1) << 58;
-
 static int64_t stamp_difference(uint64_t later, uint64_t earlier)
 {
-    return CLAMP((int64_t)(later - earlier), -FARTHEST_NS, FARTHEST_NS);
+    return CLAMP((int64_t)(later - earlier), -RECORD_LONGEST_NS, RECORD_LONGEST_NS);
 }
 
 static inline int64_t host_span(const struct device_clock *clock, uint64_t later, uint64_t earlier)

@@ -3,6 +3,7 @@
 #include "common/totals/digest.h"
 
 #include "common/containers/heap.h"
+#include "common/format/record.h"
 #include "common/totals/bytes.h"
 
 #include <math.h>
@@ -26,8 +27,6 @@ enum row_type {
 
 /* More than a meter makes. */
 enum { MOST_ROWS = 1 << 20, MOST_COMMAND_ROWS = 1 << 19 };
-
-static const uint64_t LONGEST_NS = UINT64_C(1) << 58;
 
 static const struct layout {
     size_t place; /* of the row, or of the list of such rows, in the digest */
@@ -109,7 +108,7 @@ static void take_histogram(struct cursor *in, struct histogram *histogram)
     if (!cursor_left(&bytes))
         return;
     uint64_t value = cursor_varint(&bytes), most = cursor_varint(&bytes);
-    if (value > most || most > LONGEST_NS)
+    if (value > most || most > RECORD_LONGEST_NS)
         cursor_break(&bytes);
     else
         histogram_add(histogram, most, 0);
@@ -187,7 +186,7 @@ void digest_encode_commands(const struct figures *figures, struct array *bytes)
 
 static bool is_time(int64_t ns)
 {
-    return ns >= -4 * (int64_t)LONGEST_NS && ns <= 4 * (int64_t)LONGEST_NS;
+    return ns >= -4 * RECORD_LONGEST_NS && ns <= 4 * RECORD_LONGEST_NS;
 }
 
 static bool is_span(struct span span)

@@ -125,10 +125,9 @@ void totals_add(struct totals *totals, const struct chunk_header *header, const 
 
 static int64_t time_ns(const struct totals *totals, uint64_t ticks)
 {
-    const int64_t limit = INT64_C(1) << 58;
     int64_t ns = totals->anchor_ns +
                  record_span_ns((int64_t)(ticks - totals->anchor_ticks), totals->tick_ns);
-    return MIN(MAX(ns, -limit), limit);
+    return MIN(MAX(ns, -RECORD_LONGEST_NS), RECORD_LONGEST_NS);
 }
 
 static uint64_t span_ns(const struct totals *totals, uint64_t ticks)

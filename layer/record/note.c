@@ -25,7 +25,7 @@ static void append(struct note *note, const void *data, size_t size)
 
 static void append_number(struct note *note, uint64_t value)
 {
-    uint8_t bytes[VARINT_MAX_BYTES];
+    uint8_t bytes[VARINT_MAX_SIZE];
     append(note, bytes, (size_t)(stream_put_number(bytes, value) - bytes));
 }
 

@@ -10,7 +10,7 @@ void own_time_write(struct thread *thread, uint64_t start, uint64_t end, uint64_
                      (double)((uint64_t)1 << FORMAT_TICK_SHIFT);
     if (end < start || (double)(end - start) * tick_ns < LEAST_NS)
         return;
-    uint8_t *at = stream_begin(&thread->stream, RECORD_OWN_TIME, now, (size_t)2 * VARINT_MAX_BYTES);
+    uint8_t *at = stream_begin(&thread->stream, RECORD_OWN_TIME, now, (size_t)2 * VARINT_MAX_SIZE);
     if (at)
         stream_commit(&thread->stream,
                       stream_put_number(stream_put_number(at, now - end), end - start));

@@ -2,6 +2,7 @@
  * record makes no system call, and takes no lock unless the chunk is full. */
 #pragma once
 
+#include "common/format/cursor.h"
 #include "os/clock.h"
 #include "os/shared.h"
 #include "record/chunk.h"
@@ -9,9 +10,8 @@
 #include <string.h>
 
 enum {
-    VARINT_MAX_BYTES = 10,
-    STREAM_VALUE_BYTES = 1 + VARINT_MAX_BYTES, /* room for any number or handle */
-    STREAM_HEAD_BYTES = RECORD_HEAD_SIZE + sizeof(uint32_t) + VARINT_MAX_BYTES,
+    STREAM_VALUE_BYTES = 1 + VARINT_MAX_SIZE, /* room for any number or handle */
+    STREAM_HEAD_BYTES = RECORD_HEAD_SIZE + sizeof(uint32_t) + VARINT_MAX_SIZE,
 };
 
 struct stream {

@@ -118,7 +118,7 @@ static void free_relay(struct relay *relay)
 static void note_callback(struct thread *thread, cl_event handle)
 {
     uint8_t *at =
-        thread ? stream_begin(&thread->stream, RECORD_CALLBACK, clock_ticks(), VARINT_MAX_BYTES)
+        thread ? stream_begin(&thread->stream, RECORD_CALLBACK, clock_ticks(), VARINT_MAX_SIZE)
                : NULL;
     if (at)
         stream_commit(&thread->stream, stream_put_number(at, (uintptr_t)handle));

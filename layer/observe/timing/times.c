@@ -40,7 +40,7 @@ void times_write(const struct command *command, struct sample_group *group, stru
     struct stream *stream = &thread->stream;
     uint64_t ticks =
         outcome->seen_ticks > stream->last_ticks ? outcome->seen_ticks : stream->last_ticks;
-    uint8_t *at = stream_begin(stream, RECORD_TIMES, ticks, (2 + STAMP_COUNT) * VARINT_MAX_BYTES);
+    uint8_t *at = stream_begin(stream, RECORD_TIMES, ticks, (2 + STAMP_COUNT) * VARINT_MAX_SIZE);
     if (UNLIKELY(!at)) {
         process_count(&process_state()->lost_records);
         return;
