@@ -19,7 +19,7 @@ const char *const registry_variables[REGISTRY_VARIABLE_COUNT] = {
 #undef REGISTRY_NAME
 };
 
-struct listing {
+struct search {
     const struct registry_loader *loader;
     registry_visit *visit;
     void *context;
@@ -97,7 +97,7 @@ static bool is_icd_name(const struct registry_loader *loader, const char *name)
            strcmp(name + length - ending, FILE_ENDING) == 0;
 }
 
-static void visit_file(const struct listing *listing, const char *path)
+static void visit_file(const struct search *search, const char *path)
 {
     char text[PATH_MAX];
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -107,14 +107,14 @@ static void visit_file(const struct listing *listing, const char *path)
         close(file);
 
     text[size < 0 ? 0 : size] = '\0';
-    if (listing->loader->family == REGISTRY_OCL_ICD)
+    if (search->loader->family == REGISTRY_OCL_ICD)
         text[strcspn(text, "\n")] = '\0';
     else if (size > 0 && text[size - 1] == '\n')
         text[size - 1] = '\0';
-    listing->visit(&entry, listing->context);
+    search->visit(&entry, search->context);
 }
 
-static void visit_directory(const struct listing *listing, const char *directory, bool add_slash)
+static void visit_directory(const struct search *search, const char *directory, bool add_slash)
 {
     DIR *stream = opendir(directory);
     if (!stream)
@@ -122,57 +122,57 @@ static void visit_directory(const struct listing *listing, const char *directory
     const char *slash = add_slash && directory[strlen(directory) - 1] != '/' ? "/" : "";
     for (const struct dirent *item; (item = readdir(stream));) {
         char path[PATH_MAX];
-        if (is_icd_name(listing->loader, item->d_name) &&
+        if (is_icd_name(search->loader, item->d_name) &&
             snprintf(path, sizeof path, "%s%s%s", directory, slash, item->d_name) < PATH_MAX)
-            visit_file(listing, path);
+            visit_file(search, path);
     }
     closedir(stream);
 }
 
-static void visit_library(const struct listing *listing, enum registry_variable source,
+static void visit_library(const struct search *search, enum registry_variable source,
                           const char *name, size_t length)
 {
     char library[PATH_MAX];
     snprintf(library, sizeof library, "%.*s", (int)length, name);
-    listing->visit(&(struct registry_entry){registry_variables[source], library, 0},
-                   listing->context);
+    search->visit(&(struct registry_entry){registry_variables[source], library, 0},
+                  search->context);
 }
 
 /* ocl-icd takes a location that is not a directory as one .icd file, or as the library itself. */
-static void visit_single(const struct listing *listing, const char *name)
+static void visit_single(const struct search *search, const char *name)
 {
     char path[PATH_MAX];
-    if (!is_icd_name(listing->loader, name))
-        visit_library(listing, REGISTRY_OCL_ICD_VENDORS, name, strlen(name));
+    if (!is_icd_name(search->loader, name))
+        visit_library(search, REGISTRY_OCL_ICD_VENDORS, name, strlen(name));
     else if (!strchr(name, '/') &&
-             snprintf(path, sizeof path, "%s/%s", usual_directory(listing->loader), name) <
+             snprintf(path, sizeof path, "%s/%s", usual_directory(search->loader), name) <
                  PATH_MAX &&
              access(path, R_OK) == 0)
-        visit_file(listing, path);
+        visit_file(search, path);
     else
-        visit_file(listing, name);
+        visit_file(search, name);
 }
 
 void registry_list(const struct registry_loader *loader, registry_visit *visit, void *context)
 {
-    const struct listing listing = {loader, visit, context};
+    const struct search search = {loader, visit, context};
     for (const char *names = variable(loader, REGISTRY_OCL_ICD_FILENAMES); names && *names;) {
         size_t length = strcspn(names, ":");
         if (length)
-            visit_library(&listing, REGISTRY_OCL_ICD_FILENAMES, names, length);
+            visit_library(&search, REGISTRY_OCL_ICD_FILENAMES, names, length);
         names += length + (names[length] == ':');
     }
 
     struct stat status;
     const char *location = registry_location(loader);
     if (stat(location, &status) == 0 && S_ISDIR(status.st_mode))
-        visit_directory(&listing, location, loader->family != REGISTRY_KHRONOS_OLD);
+        visit_directory(&search, location, loader->family != REGISTRY_KHRONOS_OLD);
     else if (loader->family == REGISTRY_OCL_ICD && variable(loader, REGISTRY_OCL_ICD_VENDORS))
-        visit_single(&listing, location);
+        visit_single(&search, location);
 }
 
 void registry_list_directory(const struct registry_loader *loader, const char *directory,
                              registry_visit *visit, void *context)
 {
-    visit_directory(&(struct listing){loader, visit, context}, directory, true);
+    visit_directory(&(struct search){loader, visit, context}, directory, true);
 }

@@ -29,7 +29,7 @@ static void describe(struct caller *caller, const void *address)
     if (!modules_at(address, module)) {
         /* Generated code, or the heap. More than its page might take in a module. */
         uintptr_t start = (uintptr_t)address - (uintptr_t)address % PAGE_BYTES;
-        caller->code = (struct segment){start, PAGE_BYTES};
+        caller->code = (struct module_segment){start, PAGE_BYTES};
         caller->loader = loaders_add_scope(WAY_PRELOAD, RTLD_NEXT);
         return;
     }

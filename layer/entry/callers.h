@@ -8,7 +8,7 @@
 struct caller {
     struct caller *next;
     uint64_t generation;
-    struct segment code;
+    struct module_segment code;
     struct loader *loader; /* that it would have been bound to, or NULL */
     bool is_runtime;       /* this library, a loader or a driver */
     bool is_driver;        /* certainly; some drivers cannot be told from loaders */

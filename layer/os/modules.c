@@ -37,20 +37,21 @@ modules_real_dlsym(void)
 bool modules_is_ours(const void *address)
 {
     uintptr_t start = (uintptr_t)image_start;
-    return modules_segment_holds((struct segment){start, (uintptr_t)image_end - start}, address);
+    return modules_segment_holds((struct module_segment){start, (uintptr_t)image_end - start},
+                                 address);
 }
 
-struct segment modules_segment(const struct module *module, const void *address)
+struct module_segment modules_segment(const struct module *module, const void *address)
 {
     if ((uintptr_t)address - module->start >= module->end - module->start)
-        return (struct segment){0};
+        return (struct module_segment){0};
     for (size_t i = 0; i < module->segment_count; i++) {
         const ElfW(Phdr) *header = &module->segments[i];
-        struct segment segment = {module->bias + header->p_vaddr, header->p_memsz};
+        struct module_segment segment = {module->bias + header->p_vaddr, header->p_memsz};
         if (header->p_type == PT_LOAD && modules_segment_holds(segment, address))
             return segment;
     }
-    return (struct segment){0};
+    return (struct module_segment){0};
 }
 
 void *modules_find(void *handle, const char *name)

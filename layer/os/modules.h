@@ -33,14 +33,14 @@ bool modules_at(const void *address, struct module *module);
 bool modules_in_place(size_t place, struct module *module);
 
 /* Another module may lie in a gap between two segments of one that the kernel has mapped. */
-struct segment {
+struct module_segment {
     uintptr_t start, size;
 };
 
 /* The module's segment that holds the address. Its size is 0 if there is none. */
-struct segment modules_segment(const struct module *module, const void *address);
+struct module_segment modules_segment(const struct module *module, const void *address);
 
-static inline bool modules_segment_holds(struct segment segment, const void *address)
+static inline bool modules_segment_holds(struct module_segment segment, const void *address)
 {
     return (uintptr_t)address - segment.start < segment.size;
 }
