@@ -70,6 +70,8 @@ static const char *after_term(const char *text, const struct selector_device *de
 bool selector_matches(const char *selector, const struct selector_device *device)
 {
     selector = value_skip_blanks(selector);
+    if (!*selector)
+        return false;
     bool matched = false;
     for (const char *rest = selector; (rest = after_term(rest, device, &matched));) {
         rest = value_skip_blanks(rest);
@@ -79,8 +81,7 @@ bool selector_matches(const char *selector, const struct selector_device *device
         if (!*rest)
             return matched;
     }
-    return *selector &&
-           (has_part(device->name, selector) || has_part(device->platform_name, selector));
+    return has_part(device->name, selector) || has_part(device->platform_name, selector);
 }
 
 bool selector_offers(const char *only, const char *hide, const struct selector_device *device)
