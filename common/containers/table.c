@@ -8,26 +8,17 @@
 enum { FEWEST_SLOTS = 8 };
 
 /* The process that writes a trace runs no constructor, and keeps this. */
-static uint64_t factor = UINT64_C(0x9e3779b97f4a7c15);
+uint64_t table_factor = UINT64_C(0x9e3779b97f4a7c15);
 
 /* Before any thread starts, since several may each read a trace of their own. */
 __attribute__((constructor)) static void choose_factor(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    factor =
-        table_hash((uint64_t[]){(uint64_t)now.tv_nsec, (uintptr_t)&now, (uintptr_t)&factor}, 3) | 1;
-}
-
-uint64_t table_hash(const uint64_t *numbers, size_t count)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++) {
-        hash = (hash ^ numbers[i]) * factor;
-        hash ^= hash >> 32;
-    }
-    hash *= factor;
-    return hash ^ hash >> 32;
+    table_factor =
+        table_hash((uint64_t[]){(uint64_t)now.tv_nsec, (uintptr_t)&now, (uintptr_t)&table_factor},
+                   3) |
+        1;
 }
 
 static inline const uint64_t *key_of(const struct table *table, const void *item)
@@ -38,7 +29,8 @@ static inline const uint64_t *key_of(const struct table *table, const void *item
 static inline size_t home_of(const struct table *table, const uint64_t *key)
 {
     if (table->key_size == sizeof *key)
-        return (size_t)((*key ^ *key >> 29) * factor >> (64 - __builtin_ctzll(table->slot_count)));
+        return (size_t)((*key ^ *key >> 29) * table_factor >>
+                        (64 - __builtin_ctzll(table->slot_count)));
     return (size_t)table_hash(key, table->key_size / sizeof *key) & (table->slot_count - 1);
 }
 
@@ -51,11 +43,22 @@ static inline bool has_key(const struct table *table, const void *item, const ui
     return true;
 }
 
-/* Where the key is, or else where it would go. */
-static inline size_t place_of(const struct table *table, const uint64_t *key)
+__attribute__((noinline)) static size_t place_of_long(const struct table *table,
+                                                      const uint64_t *key)
 {
     size_t place = home_of(table, key);
     while (table->slots[place] && !has_key(table, table->slots[place], key))
+        place = (place + 1) & (table->slot_count - 1);
+    return place;
+}
+
+/* Where the key is, or else where it would go. */
+static inline size_t place_of(const struct table *table, const uint64_t *key)
+{
+    if (table->key_size != sizeof *key)
+        return place_of_long(table, key);
+    size_t place = home_of(table, key);
+    while (table->slots[place] && *key_of(table, table->slots[place]) != *key)
         place = (place + 1) & (table->slot_count - 1);
     return place;
 }
@@ -65,7 +68,7 @@ void *table_find(const struct table *table, const void *key)
     return table->count ? table->slots[place_of(table, key)] : NULL;
 }
 
-static void resize(struct table *table, size_t slot_count)
+__attribute__((noinline)) static void resize(struct table *table, size_t slot_count)
 {
     struct table old = *table;
     table->slot_count = slot_count;

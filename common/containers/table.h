@@ -14,7 +14,18 @@ struct table {
 
 #define TABLE_OF(type, key) ((struct table){offsetof(type, key), sizeof((type *)0)->key, 0, 0, 0})
 
-uint64_t table_hash(const uint64_t *numbers, size_t count);
+extern __attribute__((visibility("hidden"))) uint64_t table_factor;
+
+static inline uint64_t table_hash(const uint64_t *numbers, size_t count)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        hash = (hash ^ numbers[i]) * table_factor;
+        hash ^= hash >> 32;
+    }
+    hash *= table_factor;
+    return hash ^ hash >> 32;
+}
 
 #define TABLE_HASH(...)                         \
     table_hash((const uint64_t[]){__VA_ARGS__}, \

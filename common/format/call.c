@@ -69,7 +69,7 @@ INLINED void read_numbers(struct decoder *decoder, bool are_handles, struct oclt
     if (!value->count)
         return;
     value->numbers = decoder->numbers;
-    for (size_t i = 0; i < value->count; i++)
+    for (size_t left = value->count; left; left--)
         *decoder->numbers++ = are_handles ? read_handle(decoder) : cursor_varint(&decoder->body);
     value->number = value->numbers[0];
 }
@@ -124,22 +124,21 @@ INLINED void read_extras(struct cursor *body, struct call_space *space, struct o
 {
     call->command = call->device = call->kernel = call->program = call->build = 0;
     call->bytes = call->group = call->period = call->stack = call->altered = 0;
-    size_t count = 0;
-    for (; cursor_left(body) && count < space->room; count++) {
-        struct ocltrace_extra *extra = &space->extras[count];
-        extra->tag = cursor_varint(body);
-        extra->value = cursor_varint(body);
-        uint64_t *member = member_for(call, extra->tag);
+    struct ocltrace_extra *first = space->extras, *next = first, *end = first + space->room;
+    while (body->at < body->end && next < end) {
+        uint64_t tag = cursor_varint(body), value = cursor_varint(body);
+        *next++ = (struct ocltrace_extra){tag, value};
+        uint64_t *member = member_for(call, tag);
         if (member && !*member)
-            *member = extra->value;
+            *member = value;
     }
-    call->extras = space->extras;
-    call->extra_count = count;
+    call->extras = first;
+    call->extra_count = (size_t)(next - first);
 }
 
 /* Every element takes a byte at least, and a list that is cut short ends the decoding, so a body
  * yields at most twice as many elements as it has bytes. */
-static void make_room(struct call_space *space, size_t body_size)
+__attribute__((noinline)) static void make_room(struct call_space *space, size_t body_size)
 {
     size_t room =
         MIN(2 * body_size, (size_t)(OCLTRACE_MAX_ARGS + 1) * MAX_ELEMENTS) + SPARE_NUMBERS;
@@ -152,18 +151,23 @@ static void make_room(struct call_space *space, size_t body_size)
     space->extras = heap_resize(NULL, room * sizeof *space->extras);
 }
 
-bool call_decode(const struct ocltrace_function *function, struct cursor body,
-                 uint64_t slots[HANDLE_SLOTS], struct call_space *space, struct ocltrace_call *call)
+bool call_decode_between(const struct ocltrace_function *function, const uint8_t *start,
+                         const uint8_t *end, uint64_t slots[HANDLE_SLOTS], struct call_space *space,
+                         struct ocltrace_call *call)
 {
-    make_room(space, cursor_left(&body));
-    struct decoder decoder = {body, slots, space->numbers, space->texts};
+    if (2 * (size_t)(end - start) + SPARE_NUMBERS > space->room)
+        make_room(space, (size_t)(end - start));
+    struct decoder decoder = {{start, end, false}, slots, space->numbers, space->texts};
     call->function = function;
     call->status = (int32_t)cursor_signed(&decoder.body);
     read_value(&decoder, function->result.wire, &call->result);
     call->failed = call->status != 0 || (call_must_return_handle(function) && !call->result.number);
     call->args = space->args;
-    for (unsigned i = 0; i < function->param_count; i++)
-        read_value(&decoder, function->params[i].wire, &space->args[i]);
+    struct ocltrace_value *value = space->args;
+    for (const struct ocltrace_param *param = function->params,
+                                     *last = param + function->param_count;
+         param < last; param++)
+        read_value(&decoder, param->wire, value++);
     read_extras(&decoder.body, space, call);
     return !decoder.body.broken;
 }

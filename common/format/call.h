@@ -19,10 +19,18 @@ void call_space_clear(struct call_space *space);
 bool call_peek_failed(const struct ocltrace_function *function, struct cursor body,
                       const uint64_t slots[HANDLE_SLOTS]);
 
-/* Fills in all but the times. Returns false for a malformed record. */
-bool call_decode(const struct ocltrace_function *function, struct cursor body,
-                 uint64_t slots[HANDLE_SLOTS], struct call_space *space,
-                 struct ocltrace_call *call);
+bool call_decode_between(const struct ocltrace_function *function, const uint8_t *start,
+                         const uint8_t *end, uint64_t slots[HANDLE_SLOTS], struct call_space *space,
+                         struct ocltrace_call *call);
+
+/* Fills in all but the times. Returns false for a malformed record. The cursor is taken apart here,
+ * since it would be passed through memory. */
+static inline bool call_decode(const struct ocltrace_function *function, struct cursor body,
+                               uint64_t slots[HANDLE_SLOTS], struct call_space *space,
+                               struct ocltrace_call *call)
+{
+    return call_decode_between(function, body.at, body.end, slots, space, call);
+}
 
 /* Whether a result of NULL means failure, whatever the status. */
 static inline bool call_must_return_handle(const struct ocltrace_function *function)

@@ -36,12 +36,16 @@ static inline uint8_t cursor_byte(struct cursor *cursor)
 __attribute__((always_inline)) static inline uint64_t cursor_varint(struct cursor *cursor)
 {
     uint64_t value = cursor_byte(cursor);
-    if (value < 0x80)
+    if (__builtin_expect(value < 0x80, true))
         return value;
-    value &= 0x7f;
-    for (unsigned shift = 7; shift < 7 * VARINT_MAX_SIZE; shift += 7) {
-        uint64_t byte = cursor_byte(cursor);
-        value |= (byte & 0x7f) << shift;
+    /* Each byte's high bit is added with it, and taken off again with the next. */
+    uint64_t byte = cursor_byte(cursor);
+    value += (byte - 1) << 7;
+    if (byte < 0x80)
+        return value;
+    for (unsigned shift = 14; shift < 7 * VARINT_MAX_SIZE; shift += 7) {
+        byte = cursor_byte(cursor);
+        value += (byte - 1) << shift;
         if (byte < 0x80)
             return value;
     }

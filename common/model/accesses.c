@@ -3,6 +3,7 @@
 #include "common/api/opencl.h"
 #include "common/containers/heap.h"
 #include "common/containers/table.h"
+#include "common/format/word.h"
 #include "common/model/image_size.h"
 
 #include <sys/param.h>
@@ -23,6 +24,7 @@ struct accesses {
     unsigned pointer_bytes;
     struct table views; /* the struct access of memory with a parent or one use */
     struct table arguments;
+    struct arguments *latest; /* of those, or NULL */
     struct array found;
     bool sets_argument[OCLTRACE_MAX_FUNCTIONS];
 };
@@ -55,7 +57,7 @@ static bool starts_with(const char *text, const char *prefix)
 }
 
 /* All that a kernel may do to the object. */
-static struct access whole(const struct accesses *accesses, const struct object *object)
+static inline struct access whole(const struct accesses *accesses, const struct object *object)
 {
     const struct access *view = table_find(&accesses->views, &object->handle);
     struct memory_id id = {object->type, object->number, object->handle};
@@ -92,7 +94,8 @@ static void add_view(struct accesses *accesses, const struct object *object,
     }
 }
 
-static struct object *kernel_of(const struct accesses *accesses, const struct ocltrace_call *call)
+static inline struct object *kernel_of(const struct accesses *accesses,
+                                       const struct ocltrace_call *call)
 {
     struct object *kernel =
         objects_look_up(accesses->objects, ocltrace_arg_by_role(call, ROLE_KERNEL)->number);
@@ -101,6 +104,8 @@ static struct object *kernel_of(const struct accesses *accesses, const struct oc
 
 static struct arguments *arguments_of(const struct accesses *accesses, const struct object *kernel)
 {
+    if (kernel && accesses->latest && accesses->latest->kernel == kernel->handle)
+        return accesses->latest;
     return kernel ? table_find(&accesses->arguments, &kernel->handle) : NULL;
 }
 
@@ -111,7 +116,7 @@ static struct arguments *obtain_arguments(struct accesses *accesses, const struc
         arguments = heap_copy(&(struct arguments){.kernel = kernel->handle}, sizeof *arguments);
         table_add(&accesses->arguments, arguments);
     }
-    return arguments;
+    return accesses->latest = arguments;
 }
 
 bool accesses_is_set(const struct accesses *accesses, const struct object *kernel, unsigned index)
@@ -137,6 +142,7 @@ void accesses_created(struct accesses *accesses, const struct object *object,
 
 void accesses_forget(struct accesses *accesses, const struct object *object)
 {
+    accesses->latest = NULL;
     if (object->type == OBJECT_KERNEL)
         free_arguments(table_take(&accesses->arguments, &object->handle));
     else if (objects_is_memory(object->type))
@@ -145,8 +151,9 @@ void accesses_forget(struct accesses *accesses, const struct object *object)
 
 bool accesses_wants(struct accesses *accesses, const struct ocltrace_function *function)
 {
-    return accesses->sets_argument[function->kind] =
-               function->param_count > 2 && starts_with(function->name, "clSetKernelArg");
+    bool *sets = &accesses->sets_argument[function->kind];
+    return *sets = *sets ||
+                   (function->param_count > 2 && starts_with(function->name, "clSetKernelArg"));
 }
 
 /* The value comes last. Bytes are a handle only if they match memory that was seen created. */
@@ -157,20 +164,15 @@ static const struct object *memory_in(const struct accesses *accesses,
     const struct ocltrace_value *value = &call->args[last];
     if (call->function->params[last].style == STYLE_ADDRESS)
         return objects_find_allocation(accesses->objects, value->number);
-    uint64_t handle = 0;
-    if (value->count != accesses->pointer_bytes || value->count > sizeof handle)
+    if (value->count != accesses->pointer_bytes || value->count > sizeof(uint64_t))
         return NULL;
-    memcpy(&handle, value->bytes, value->count);
-    const struct object *object = find_memory(accesses, handle);
+    const struct object *object = find_memory(accesses, word_at(value->bytes, value->count));
     return object && object->creator ? object : NULL;
 }
 
-void accesses_update(struct accesses *accesses, const struct ocltrace_event *event)
+__attribute__((noinline)) static void set_argument(struct accesses *accesses,
+                                                   const struct ocltrace_call *call)
 {
-    const struct ocltrace_call *call = &event->call;
-    if (event->kind != OCLTRACE_CALL || call->failed ||
-        !accesses->sets_argument[call->function->kind])
-        return;
     struct object *kernel = kernel_of(accesses, call);
     uint64_t index = call->args[1].number;
     if (!kernel || index >= MOST_ARGUMENTS)
@@ -181,16 +183,27 @@ void accesses_update(struct accesses *accesses, const struct ocltrace_event *eve
     size_t place = 0;
     while (place < list->count && ARRAY_AT(list, struct access, place).argument < index)
         place++;
-    if (place < list->count && ARRAY_AT(list, struct access, place).argument == index)
-        array_remove(list, sizeof(struct access), place);
+    bool is_listed = place < list->count && ARRAY_AT(list, struct access, place).argument == index;
     const struct object *memory = memory_in(accesses, call);
-    if (memory) {
-        array_extend(list, sizeof(struct access), 1);
-        struct access *access = &ARRAY_AT(list, struct access, place);
-        memmove(access + 1, access, (list->count - 1 - place) * sizeof *access);
-        *access = whole(accesses, memory);
-        access->argument = (unsigned)index;
+    if (!memory) {
+        if (is_listed)
+            array_remove(list, sizeof(struct access), place);
+        return;
     }
+    if (!is_listed)
+        array_extend(list, sizeof(struct access), 1);
+    struct access *access = &ARRAY_AT(list, struct access, place);
+    if (!is_listed)
+        memmove(access + 1, access, (list->count - 1 - place) * sizeof *access);
+    *access = whole(accesses, memory);
+    access->argument = (unsigned)index;
+}
+
+void accesses_update(struct accesses *accesses, const struct ocltrace_event *event)
+{
+    if (event->kind == OCLTRACE_CALL && !event->call.failed &&
+        accesses->sets_argument[event->call.function->kind])
+        set_argument(accesses, &event->call);
 }
 
 /* What a call does to the memory in one of its arguments. A kernel's limits do not bind it. */

@@ -46,16 +46,26 @@ struct compile_lists compiles_lists(const struct compiles *compiles)
     return compiles->lists;
 }
 
+static bool may_compile(const struct ocltrace_function *function)
+{
+    return (function->api_class == CLASS_PROGRAM && function->action == ACTION_QUERY) ||
+           (function->api_class == CLASS_KERNEL && function->action == ACTION_CREATE);
+}
+
+bool compiles_wants(const struct ocltrace_function *function)
+{
+    return function->api_class == CLASS_PROGRAM || may_compile(function);
+}
+
 void compiles_add_call(struct compiles *compiles, struct objects *objects,
                        const struct ocltrace_call *call)
 {
     const struct ocltrace_function *function = call->function;
     compiles->newest_build_id = MAX(compiles->newest_build_id, call->build);
-    bool may_compile = (function->api_class == CLASS_PROGRAM && function->action == ACTION_QUERY) ||
-                       (function->api_class == CLASS_KERNEL && function->action == ACTION_CREATE);
     const struct object *program =
-        may_compile ? objects_look_up(objects, ocltrace_arg_by_name(call, "program")->number)
-                    : NULL;
+        may_compile(function)
+            ? objects_look_up(objects, ocltrace_arg_by_name(call, "program")->number)
+            : NULL;
     if (!program)
         return;
     struct compile_calls *calls =

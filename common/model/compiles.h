@@ -33,6 +33,9 @@ struct compiles;
 struct compiles *compiles_new(size_t most_programs);
 void compiles_free(struct compiles *compiles);
 
+/* Whether compiles_add_call() has any use for its calls. */
+bool compiles_wants(const struct ocltrace_function *function);
+
 void compiles_add_call(struct compiles *compiles, struct objects *objects,
                        const struct ocltrace_call *call);
 

@@ -2,6 +2,7 @@
 
 #include "common/containers/heap.h"
 #include "common/containers/table.h"
+#include "common/containers/wide.h"
 #include "common/format/format.h"
 
 #include <sys/param.h>
@@ -217,23 +218,23 @@ void enqueues_describe(struct enqueues *enqueues, const struct ocltrace_event *e
 {
     const struct ocltrace_call *call = &event->call;
     const struct object *queue = queue_of(enqueues, call);
-    *work = (struct work){
-        .kind = WORK_OTHER,
-        .id = call->command,
-        .function = call->function,
-        .thread = event->thread->number,
-        .call_start_ns = call->start_ns,
-        .call_end_ns = call->end_ns,
-        .blocking = ocltrace_arg_by_role(call, ROLE_BLOCKING)->number != 0,
-        .has_own_event = ocltrace_arg_by_role(call, ROLE_EVENT)->number != 0,
-        .stack = call->stack,
-        .device_id = call->device ? call->device : queue->id,
-        .queue = queue->number,
-        .direction = direction_of(enqueues, call),
-        .bytes = call->bytes,
-        .group = call->group,
-        .period = call->period,
-    };
+    WIDE_CLEAR(work);
+    work->kind = WORK_OTHER;
+    work->id = call->command;
+    work->function = call->function;
+    work->thread = event->thread->number;
+    work->call_start_ns = call->start_ns;
+    work->call_end_ns = call->end_ns;
+    work->blocking = ocltrace_arg_by_role(call, ROLE_BLOCKING)->number != 0;
+    work->has_own_event = ocltrace_arg_by_role(call, ROLE_EVENT)->number != 0;
+    work->stack = call->stack;
+    work->device_id = call->device ? call->device : queue->id;
+    work->queue = queue->number;
+    work->direction = direction_of(enqueues, call);
+    work->bytes = call->bytes;
+    work->group = call->group;
+    work->period = call->period;
+
     if (call->function->action == ACTION_LAUNCH)
         describe_launch(call, work);
     else if (call->function->action == ACTION_REPLAY)

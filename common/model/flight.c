@@ -2,6 +2,7 @@
 
 #include "common/containers/heap.h"
 #include "common/containers/table.h"
+#include "common/containers/wide.h"
 #include "common/model/device_clock.h"
 #include "common/model/padding.h"
 
@@ -64,7 +65,8 @@ struct flight *flight_new(const struct ocltrace_process *process, struct flight_
 static void finish(struct flight *flight, const struct work *work)
 {
     flight->observer.finished(flight->observer.context, work);
-    work_launches_unref(work->replayed);
+    if (work->replayed)
+        work_launches_unref(work->replayed);
 }
 
 static void release_shape(struct shape *shape)
@@ -73,30 +75,29 @@ static void release_shape(struct shape *shape)
         free(shape);
 }
 
-static inline struct work unfinished_work(const struct pending *pending)
+static inline void describe_unfinished(const struct pending *pending, struct work *work)
 {
-    struct work work = pending->shape->work;
-    work.id = pending->id;
-    work.ordinal = pending->ordinal;
-    work.call_start_ns = pending->call_start_ns;
-    work.call_end_ns = pending->call_end_ns;
-    work.outcome = WORK_UNFINISHED;
-    return work;
+    WIDE_COPY(work, &pending->shape->work);
+    work->id = pending->id;
+    work->ordinal = pending->ordinal;
+    work->call_start_ns = pending->call_start_ns;
+    work->call_end_ns = pending->call_end_ns;
+    work->outcome = WORK_UNFINISHED;
 }
 
 /* One that has been taken from the table. */
-static inline struct work withdraw(struct flight *flight, struct pending *pending)
+static inline void withdraw(struct flight *flight, struct pending *pending, struct work *work)
 {
-    struct work work = unfinished_work(pending);
+    describe_unfinished(pending, work);
     TAILQ_REMOVE(&flight->pending, pending, link);
     release_shape(pending->shape);
     TAILQ_INSERT_HEAD(&flight->spares, pending, link);
-    return work;
 }
 
 static void give_up(struct flight *flight, struct pending *pending)
 {
-    struct work work = withdraw(flight, table_take(&flight->pending_by_id, &pending->id));
+    struct work work;
+    withdraw(flight, table_take(&flight->pending_by_id, &pending->id), &work);
     finish(flight, &work);
 }
 
@@ -111,7 +112,7 @@ static struct shape *share_shape(struct flight *flight, struct work *work)
         release_shape(*recent);
         *recent = heap_resize(NULL, sizeof **recent);
         (*recent)->references = 1;
-        memcpy(&(*recent)->work, work, sizeof *work);
+        WIDE_COPY(&(*recent)->work, work);
     }
     (*recent)->references++;
     return *recent;
@@ -204,7 +205,8 @@ bool flight_end(struct flight *flight, const struct ocltrace_event *times)
     struct pending *pending = table_take(&flight->pending_by_id, &times->times.command);
     if (!pending)
         return false;
-    struct work work = withdraw(flight, pending);
+    struct work work;
+    withdraw(flight, pending, &work);
     struct device_clock *clock = clock_of(flight, work.root_id);
     work.outcome = judge(flight, clock, times, &work);
     if (flight->observer.ended)
@@ -215,7 +217,7 @@ bool flight_end(struct flight *flight, const struct ocltrace_event *times)
             (struct held){work, times->times, times->time_ns, clock};
         return true;
     }
-    if (work.outcome == WORK_TIMED)
+    if (work.outcome == WORK_TIMED && flight->held.count)
         finish_held(flight, clock);
     finish(flight, &work);
     return true;
@@ -230,7 +232,8 @@ void flight_peek(const struct flight *flight, void (*visit)(void *context, const
     }
     for (const struct pending *pending = TAILQ_FIRST(&flight->pending); pending;
          pending = TAILQ_NEXT(pending, link)) {
-        struct work work = unfinished_work(pending);
+        struct work work;
+        describe_unfinished(pending, &work);
         visit(context, &work);
     }
 }

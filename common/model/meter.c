@@ -217,12 +217,21 @@ static struct row *find_or_add_row(struct meter *meter, struct command_key key)
     return row;
 }
 
-static struct row *obtain_row(struct meter *meter, struct command_key key)
+/* Member by member, since a key that has just been put together is slow to read in wider pieces. */
+static inline bool is_same_key(const struct command_key *a, const struct command_key *b)
+{
+    return a->function == b->function && a->kernel_id == b->kernel_id &&
+           a->device_id == b->device_id && a->kind == b->kind && a->direction == b->direction &&
+           a->dimensions == b->dimensions && (!a->dimensions || !memcmp(a, b, sizeof *a));
+}
+
+static inline struct row *obtain_row(struct meter *meter, const struct command_key *key)
 {
     struct row **recent =
-        &meter->recent_rows[(key.function + 7 * key.kernel_id + 3 * key.device_id) % RECENT_ROWS];
-    if (!*recent || memcmp(&(*recent)->figures.key, &key, sizeof key) != 0)
-        *recent = find_or_add_row(meter, key);
+        &meter
+             ->recent_rows[(key->function + 7 * key->kernel_id + 3 * key->device_id) % RECENT_ROWS];
+    if (!*recent || !is_same_key(&(*recent)->figures.key, key))
+        *recent = find_or_add_row(meter, *key);
     return *recent;
 }
 
@@ -236,13 +245,13 @@ static struct row *row_of_size(struct meter *meter, struct command_key key,
     struct row *row = table_find(&meter->rows, &sized);
     if (row)
         return row;
-    row = obtain_row(meter, key);
+    row = obtain_row(meter, &key);
     if (!meter->sizes_left || meter->rows.count >= meter->most_rows ||
         row->sizes == MOST_SIZES_OF_A_KERNEL)
         return row;
     meter->sizes_left--;
     row->sizes++;
-    return obtain_row(meter, sized);
+    return obtain_row(meter, &sized);
 }
 
 static struct command_figures *stamp(struct row *row, const struct work *work)
@@ -304,7 +313,7 @@ static void add_to_rows(struct meter *meter, const struct work *work)
                               .kernel_id = namesake_of(meter, work->kernel_id)};
     struct command_figures *row =
         stamp(work->size.dimensions && meter->has_sizes ? row_of_size(meter, key, &work->size)
-                                                        : obtain_row(meter, key),
+                                                        : obtain_row(meter, &key),
               work);
     tally_add(&row->tally, work);
     row->added_events += work->id && !work->has_own_event && work->timed_by != TIMED_INSIDE;
@@ -315,7 +324,7 @@ static void add_to_rows(struct meter *meter, const struct work *work)
         struct work_launch launch = work_launch(work, i);
         key.kind = WORK_KERNEL;
         key.kernel_id = namesake_of(meter, launch.kernel_id);
-        stamp(obtain_row(meter, key), work)->replayed += launch.count;
+        stamp(obtain_row(meter, &key), work)->replayed += launch.count;
     }
 }
 
@@ -348,7 +357,9 @@ void meter_add_work(struct meter *meter, const struct work *work)
         (work->outcome == WORK_TIMED &&
          span_length(span_overlap(meter->span, (struct span){work->start_ns, work->end_ns}))))
         add_busy_time(meter, work);
-    phases_add(meter->phases, PHASE_BUILDS, compiles_add_work(meter->compiles, work));
+    struct span stall = compiles_add_work(meter->compiles, work);
+    if (span_length(stall))
+        phases_add(meter->phases, PHASE_BUILDS, stall);
 }
 
 const struct figures *meter_figures(struct meter *meter)

@@ -10,7 +10,7 @@
 #include <sys/param.h>
 #include <sys/queue.h>
 
-enum { REMEMBERED = 4096, MOST_UNCOMPACTED = 1 << 16 };
+enum { REMEMBERED = 4096, MOST_UNCOMPACTED = 1 << 16, RECENT_BITS = 6 };
 
 struct object_entry {
     struct object object;           /* first, so that either pointer converts to the other */
@@ -23,6 +23,7 @@ struct object_plan {
     enum object_type result_type;
     enum object_type types[OCLTRACE_MAX_ARGS];
     uint32_t outputs; /* a bit for each parameter that returns objects */
+    bool has_effect;
 };
 
 struct entry_queue {
@@ -40,8 +41,12 @@ struct objects {
     struct objects_notes notes;
     struct objects_observer observer;
     struct table by_handle;
-    void *allocations;  /* a tree of the live ones and those just freed, by address */
-    struct array freed; /* the addresses that the latest call freed */
+    struct recent {
+        uint64_t handle;
+        struct object *object;
+    } recent[1 << RECENT_BITS]; /* of those; a call mostly names what the last few did */
+    void *allocations;          /* a tree of the live ones and those just freed, by address */
+    struct array freed;         /* the addresses that the latest call freed */
     struct table described;
     size_t notes_taken[2]; /* of `platform` and `device` notes */
     struct entry_queue live, released;
@@ -130,9 +135,15 @@ static struct object_entry *enter(struct objects *objects, const struct object *
     return entry;
 }
 
+static struct recent *recent_for(struct objects *objects, uint64_t handle)
+{
+    return &objects->recent[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+}
+
 static void withdraw(struct objects *objects, struct object_entry *entry)
 {
     struct object *object = &entry->object;
+    *recent_for(objects, object->handle) = (struct recent){0};
     if (is_allocation(object->type))
         tdelete(&object->handle, &objects->allocations, order_handles);
     table_take(&objects->by_handle, &object->handle);
@@ -164,12 +175,20 @@ void objects_free(struct objects *objects)
     free(objects);
 }
 
-struct object *objects_look_up(struct objects *objects, uint64_t handle)
+__attribute__((noinline)) static struct object *search(struct objects *objects, uint64_t handle)
 {
     struct object *object = table_find(&objects->by_handle, &handle), compacted;
     if (!object && compact_store_take(objects->store, handle, &compacted))
-        return &enter(objects, &compacted)->object;
+        object = &enter(objects, &compacted)->object;
+    if (object)
+        *recent_for(objects, handle) = (struct recent){handle, object};
     return object;
+}
+
+struct object *objects_look_up(struct objects *objects, uint64_t handle)
+{
+    const struct recent *recent = recent_for(objects, handle);
+    return recent->handle == handle && recent->object ? recent->object : search(objects, handle);
 }
 
 struct address_search {
@@ -324,7 +343,7 @@ static void compact_excess(struct objects *objects)
 }
 
 /* Drops what was kept only for the sake of the previous call. */
-static void tidy(struct objects *objects)
+__attribute__((noinline)) static void tidy(struct objects *objects)
 {
     compact_excess(objects);
     for (; objects->freed.count; objects->freed.count--)
@@ -456,31 +475,24 @@ bool objects_wants(const struct ocltrace_function *function)
            function->result.style == STYLE_OBJECT;
 }
 
-static const struct object_plan *plan_for(struct objects *objects,
-                                          const struct ocltrace_function *function)
+__attribute__((noinline)) static void make_plan(struct object_plan **plan,
+                                                const struct ocltrace_function *function)
 {
-    struct object_plan **plan = &objects->plans[function->kind];
-    if (*plan)
-        return *plan;
     *plan = HEAP_NEW(struct object_plan);
     (*plan)->result_type = objects_type_of(function->result.group);
     for (unsigned i = 0; i < function->param_count; i++) {
         (*plan)->types[i] = objects_type_of(function->params[i].group);
         (*plan)->outputs |= (uint32_t)returns_objects(&function->params[i]) << i;
     }
-    return *plan;
+    (*plan)->has_effect = (*plan)->result_type != OBJECT_OTHER || objects_wants(function) ||
+                          function->action == ACTION_LAUNCH;
 }
 
-void objects_update(struct objects *objects, const struct ocltrace_event *event)
+__attribute__((noinline)) static void
+apply(struct objects *objects, const struct ocltrace_event *event, const struct object_plan *plan)
 {
-    if (event->kind != OCLTRACE_CALL)
-        return;
     const struct ocltrace_call *call = &event->call;
     const struct ocltrace_function *function = call->function;
-    const struct object_plan *plan = plan_for(objects, function);
-    objects->now_ns = call->end_ns;
-    tidy(objects);
-
     /* A link that fails still returns a program, which holds the log. */
     if (call->result.number && plan->result_type != OBJECT_OTHER)
         create(objects, event, plan->result_type, call->result.number, call->kernel);
@@ -490,7 +502,7 @@ void objects_update(struct objects *objects, const struct ocltrace_event *event)
         int i = __builtin_ctz(outputs);
         take_outputs(objects, event, &call->args[i], plan->types[i]);
     }
-    uint64_t first = ocltrace_arg(call, 0)->number;
+    uint64_t first = function->param_count ? call->args[0].number : 0;
     if (function->action == ACTION_RETAIN)
         retain(objects, objects_get(objects, plan->types[0], first));
     else if (function->action == ACTION_RELEASE)
@@ -503,4 +515,19 @@ void objects_update(struct objects *objects, const struct ocltrace_event *event)
         if (kernel && kernel->type == OBJECT_KERNEL && kernel->id != call->kernel)
             set_kernel(objects, kernel, call->kernel);
     }
+}
+
+void objects_update(struct objects *objects, const struct ocltrace_event *event)
+{
+    if (event->kind != OCLTRACE_CALL)
+        return;
+    struct object_plan **plan = &objects->plans[event->call.function->kind];
+    if (!*plan)
+        make_plan(plan, event->call.function);
+    objects->now_ns = event->call.end_ns;
+    if (objects->live.length > MOST_UNCOMPACTED || objects->freed.count ||
+        objects->released.length > REMEMBERED)
+        tidy(objects);
+    if ((*plan)->has_effect)
+        apply(objects, event, *plan);
 }

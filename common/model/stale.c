@@ -1,4 +1,5 @@
 #include "common/model/stale.h"
+#include "common/format/word.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -13,11 +14,8 @@ static void lend(struct stale *stale, uint64_t handle)
 static void lend_answer(struct stale *stale, const struct ocltrace_value *answer)
 {
     size_t width = stale->pointer_bytes == 4 ? 4 : 8;
-    for (size_t at = 0; answer->count % width == 0 && at < answer->count; at += width) {
-        uint64_t handle = 0;
-        memcpy(&handle, answer->bytes + at, width);
-        lend(stale, handle);
-    }
+    for (size_t at = 0; answer->count % width == 0 && at < answer->count; at += width)
+        lend(stale, word_at(answer->bytes + at, width));
 }
 
 /* A release that overlaps the call, or is the call, is no earlier than it. */

@@ -139,8 +139,8 @@ static inline bool read_record(const struct streams *streams, struct stream *str
     const struct ocltrace_function *function = streams->functions[stream->head & RECORD_KIND_MASK];
     if ((stream->head & RECORD_KIND_MASK) >= RECORD_FIRST_CALL)
         stream->duration = cursor_varint(&body);
-    if (function)
-        ticks = record_order_ticks(function, ticks, stream->duration);
+    if (function && record_sorts_by_start(function))
+        ticks -= stream->duration;
     stream->order = (int64_t)(ticks - streams->origin_ticks);
     stream->body = body;
     return !body.broken && !stream->rest.broken && (stream->head & RECORD_KIND_MASK);

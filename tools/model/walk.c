@@ -17,6 +17,7 @@ struct walker {
     struct landmarks landmarks;
     int64_t now_ns;
     uint64_t commands;
+    const struct holdings *held;
     const struct kernel *kernel; /* this and the device are the latest command's */
     const struct device *device;
     struct {
@@ -101,7 +102,7 @@ static void work_finished(void *context, const struct work *work)
     TELL_LISTENERS(walker, finished, each->context, &walker->walk, work);
 }
 
-static void take_enqueue(struct walker *walker, const struct ocltrace_event *event)
+G_GNUC_NO_INLINE static void take_enqueue(struct walker *walker, const struct ocltrace_event *event)
 {
     struct work work;
     enqueues_describe(walker->enqueues, event, &work);
@@ -124,18 +125,25 @@ static void take_enqueue(struct walker *walker, const struct ocltrace_event *eve
     flight_add(walker->flight, &work);
 }
 
-static void take_event(struct walker *walker, const struct ocltrace_event *event)
+/* Returns whether the note was data. */
+G_GNUC_NO_INLINE static bool take_data(struct walker *walker, const struct ocltrace_event *event)
 {
     struct data data;
-    if (event->kind == OCLTRACE_NOTE && data_parse(event, &data)) {
-        TELL_EACH(walker, data, each->context, &walker->walk, &data);
+    if (!data_parse(event, &data))
+        return false;
+    TELL_EACH(walker, data, each->context, &walker->walk, &data);
+    return true;
+}
+
+static inline void take_event(struct walker *walker, const struct ocltrace_event *event)
+{
+    if (event->kind == OCLTRACE_NOTE && take_data(walker, event))
         return;
-    }
     walker->now_ns = event->time_ns;
-    objects_update(walker->walk.objects, event);
+    if (event->kind == OCLTRACE_CALL)
+        objects_update(walker->walk.objects, event);
     const struct landmark *landmark = walker->walk.landmark;
-    walker->walk.memory_bytes =
-        landmark ? landmark->memory_bytes : objects_held(walker->walk.objects)->memory_bytes;
+    walker->walk.memory_bytes = landmark ? landmark->memory_bytes : walker->held->memory_bytes;
     TELL_LISTENERS(walker, event, each->context, &walker->walk, event);
 
     if (event->kind == OCLTRACE_TIMES)
@@ -198,6 +206,7 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
     walk->catalog = catalog_for(walker);
     POOL_KEEP(pool, walk->catalog, catalog_unref);
     walk->objects = objects_create(walk_notes_of(walk->facts), &observer);
+    walker->held = objects_held(walk->objects);
     walker->enqueues = POOL_KEEP(pool, enqueues_new(walk->objects), enqueues_free);
     struct flight_observer flight_observer = {NULL, work_finished, walker};
     walker->landmarks = (struct landmarks){walk->totals, walk->facts, .objects = walk->objects};

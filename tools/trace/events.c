@@ -1,6 +1,7 @@
 /* Merges a process's threads into one sequence of events. */
 #include "trace/events.h"
 
+#include "common/format/record.h"
 #include "trace/thread.h"
 
 /* All the threads' windows together, until they reach their smallest size. */
@@ -51,6 +52,8 @@ static void ask_about_functions(struct ocltrace_events *events)
         events->asked[kind] = true;
         reading->wanted[kind] = !events->wanted || events->wanted(function, events->context);
         reading->skippable[kind] = !reading->wanted[kind] && !call_must_return_handle(function);
+        reading->skips_any |= reading->skippable[kind];
+        reading->sorts_by_start[kind] = record_sorts_by_start(function);
     }
 }
 
@@ -70,7 +73,7 @@ static gboolean add_thread(gpointer number, gpointer stream, gpointer context)
 }
 
 /* Puts in the heap each thread that has an event and is not there yet. */
-static void wake_threads(struct ocltrace_events *events)
+G_GNUC_NO_INLINE static void wake_threads(struct ocltrace_events *events)
 {
     struct ocltrace_facts *facts = events->reading.facts;
     facts_catch_up(facts);
@@ -156,13 +159,14 @@ void ocltrace_events_want_own_time(struct ocltrace_events *events)
     events->reading.wants_own_time = true;
 }
 
-static void advance_top(struct ocltrace_events *events)
+static inline void advance_top(struct ocltrace_events *events)
 {
     struct thread *top = events->heap->pdata[0];
     top->has_event = thread_advance(top, &events->reading);
     if (!top->has_event)
         g_ptr_array_remove_index_fast(events->heap, 0);
-    sift_down(events->heap, 0);
+    if (events->heap->len > 1)
+        sift_down(events->heap, 0);
 }
 
 const struct ocltrace_event *ocltrace_next(struct ocltrace_events *events)

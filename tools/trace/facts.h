@@ -2,13 +2,17 @@
 
 #include "trace/process.h"
 
+enum { FACTS_RECENT_LISTS = 16 };
+
 struct ocltrace_facts {
     struct process *process;
     uint64_t generation; /* of the trace, when it was last read */
-    GArray *windows;     /* of struct window: the place reached in each of the process's chunks */
+    GArray *chunks;      /* of struct fact_chunk */
     GByteArray *spill;
-    GHashTable *notes; /* of struct note_list, by name */
+    GHashTable *notes;                                  /* of struct note_list, by name */
+    struct note_list *recent_lists[FACTS_RECENT_LISTS]; /* which spare most notes the table */
     size_t note_bytes;
+    GPtrArray *shared_functions; /* which own the next */
     struct ocltrace_function *functions[OCLTRACE_MAX_FUNCTIONS];
 };
 

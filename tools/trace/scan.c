@@ -189,9 +189,7 @@ static void poll_chunks(const struct scanner *scanner, bool takes_growth)
  * were found, so no tail is missed; and facts are sought last, so no call lacks them. */
 void scan_source(struct source *source, GHashTable *processes)
 {
-    source->has_writers = writers_exist(source);
-    source->had_writers |= source->has_writers;
-    source_measure(source);
+    source_look_again(source, writers_exist(source));
     if (source->is_replaced)
         return;
     struct scanner *scanner = g_new(struct scanner, 1);

@@ -5,11 +5,55 @@
 #include <string.h>
 
 enum { MOST_TRIES = 6, FIRST_PAUSE_US = 20 };
+enum { SMALL_READ = 8 << 10, NEARBY_BEFORE = 16 << 10, NEARBY_AFTER = 48 << 10 };
+
+static bool holds(const struct nearby_bytes *nearby, uint64_t offset, size_t size)
+{
+    return size <= nearby->length && offset >= nearby->start &&
+           offset - nearby->start <= nearby->length - size;
+}
+
+/* A writer changes the file's header before it fills any room. So if the header is the same
+ * afterwards, all these bytes are as the scan saw them. */
+static void read_around(struct source *source, struct nearby_bytes *nearby, uint64_t offset)
+{
+    struct file_header header = {0};
+    if (!nearby->bytes)
+        nearby->bytes = g_malloc(NEARBY_BEFORE + NEARBY_AFTER);
+    nearby->start = offset - MIN(offset, NEARBY_BEFORE);
+    nearby->length =
+        file_read(source->file, nearby->start, nearby->bytes, NEARBY_BEFORE + NEARBY_AFTER);
+    file_read(source->file, 0, &header, sizeof header);
+    source->is_at_rest = header.checksum == source->resting_checksum;
+    if (!source->is_at_rest)
+        nearby->length = 0;
+}
+
+/* Brief threads and processes leave many small chunks side by side, and a system call for each
+ * would take most of a reader's time. Any read that goes to the file drops what is held, so a
+ * chunk's header is never older than the content that it vouches for. */
+static size_t read_file(struct source *source, uint64_t offset, void *buffer, size_t size)
+{
+    struct nearby_bytes *nearby = &source->set->nearby;
+    bool is_small = source->is_at_rest && size && size <= SMALL_READ;
+    bool follows = is_small && nearby->source == source;
+    if (!follows || !holds(nearby, offset, size)) {
+        nearby->length = 0;
+        if (follows && MAX(offset, nearby->latest) - MIN(offset, nearby->latest) < NEARBY_AFTER / 2)
+            read_around(source, nearby, offset);
+    }
+    nearby->source = is_small ? source : NULL;
+    nearby->latest = offset;
+    if (!is_small || !holds(nearby, offset, size))
+        return file_read(source->file, offset, buffer, size);
+    memcpy(buffer, nearby->bytes + (offset - nearby->start), size);
+    return size;
+}
 
 size_t source_read(struct source *source, uint64_t offset, void *buffer, size_t size)
 {
     if (!source->pack)
-        return file_read(source->file, offset, buffer, size);
+        return read_file(source, offset, buffer, size);
     if (offset >= source->size)
         return 0;
     return pack_read(source->pack, source->base + offset, buffer,
@@ -139,6 +183,16 @@ void source_measure(struct source *source)
         source->size = file_size(source->file);
     if (source->size < source->header.allocated)
         source_report_cut(source, source->header.allocated);
+}
+
+void source_look_again(struct source *source, bool has_writers)
+{
+    source->has_writers = has_writers;
+    source->had_writers |= has_writers;
+    source->is_at_rest = false;
+    source->resting_checksum = source->header.checksum;
+    source_measure(source);
+    source->is_at_rest = source_has_checksums(source) && !has_writers;
 }
 
 void source_warn(struct source *source, const char *format, ...)

@@ -7,12 +7,22 @@
 #include <glib.h>
 #include <inttypes.h>
 
+/* The bytes around the latest small reads of a source that is at rest. */
+struct nearby_bytes {
+    const struct source *source; /* of the latest read, or NULL if that was not such a one */
+    uint64_t latest, start;
+    size_t length;
+    uint8_t *bytes;
+};
+
 /* What the sources that were opened together share. */
 struct source_set {
     GPtrArray *sources;
     GPtrArray *warnings;
     uint64_t generation; /* counts refreshes */
     size_t note_bytes;   /* held by process notes and open facts */
+    struct nearby_bytes nearby;
+    struct function_cache *functions;
 };
 
 struct hole {
@@ -36,6 +46,8 @@ struct source {
     bool has_writers;                     /* as the latest scan began */
     bool had_writers;                     /* at any scan */
     bool is_replaced;                     /* it was begun again, so nothing more is read from it */
+    bool is_at_rest; /* it had no writer at the latest scan, and its header is still the same */
+    uint32_t resting_checksum; /* of that header */
 };
 
 /* Adds a source to the set, if there is a trace's header. `name` is taken over either way. */
@@ -65,6 +77,8 @@ bool source_read_chunk_header(struct source *source, uint64_t offset, struct chu
 
 /* Rereads the header and the size of a file that may have grown. */
 void source_measure(struct source *source);
+/* Does that as a scan begins, having looked for writers. */
+void source_look_again(struct source *source, bool has_writers);
 
 G_GNUC_PRINTF(2, 3) void source_warn(struct source *source, const char *format, ...);
 void source_report_cut(struct source *source, uint64_t expected_size);

@@ -23,7 +23,7 @@ void thread_free(struct thread *thread)
 
 /* The loop that most calls of a large trace pass through. It takes short, successful records that
  * fill no slot, and leaves all else to the general path. */
-static void skip_calls(struct thread *thread, struct reading *reading)
+static inline void skip_calls(struct thread *thread, struct reading *reading)
 {
     struct window *window = &thread->window;
     const uint8_t *at = window->at, *end = window->end;
@@ -45,6 +45,8 @@ static void skip_calls(struct thread *thread, struct reading *reading)
         durations_add(&reading->tallies[kind], duration);
         count++;
     }
+    if (!count)
+        return;
     window->at = at;
     window->ticks = ticks;
     thread->last_in_call = last_in_call;
@@ -66,7 +68,7 @@ static void enter_chunk(struct thread *thread, const struct chunk *chunk)
 }
 
 /* Finds more to read: what a live chunk has gained, or else the next chunk. */
-static bool find_more(struct thread *thread, const struct reading *reading)
+G_GNUC_NO_INLINE static bool find_more(struct thread *thread, const struct reading *reading)
 {
     GTree *chunks = thread->stream->chunks;
     struct chunk *current = &thread->window.chunk;
@@ -92,7 +94,7 @@ static bool find_more(struct thread *thread, const struct reading *reading)
     return true;
 }
 
-static void finish_thread(struct thread *thread, const struct reading *reading)
+G_GNUC_NO_INLINE static void finish_thread(struct thread *thread, const struct reading *reading)
 {
     const struct process *process = reading->facts->process;
     const struct chunk *chunk = &thread->window.chunk;
@@ -116,7 +118,7 @@ static void finish_thread(struct thread *thread, const struct reading *reading)
 }
 
 /* Takes a record that says where the thread is, and is no event. */
-static void take_whereabouts(struct thread *thread, const struct reading *reading)
+G_GNUC_NO_INLINE static void take_whereabouts(struct thread *thread, const struct reading *reading)
 {
     struct record *record = &thread->record;
     if (record->kind == RECORD_ENTERED) {
@@ -129,42 +131,58 @@ static void take_whereabouts(struct thread *thread, const struct reading *readin
     }
 }
 
-static bool read_call(struct thread *thread, struct reading *reading, uint64_t *duration)
+__attribute__((always_inline)) static inline bool
+read_call(struct thread *thread, struct reading *reading, int64_t end_ns, uint64_t *duration)
 {
-    const struct process *process = reading->facts->process;
     struct record *record = &thread->record;
     struct ocltrace_call *call = &reading->event.call;
-    *duration = cursor_varint(&record->body);
-    if (!call_decode(reading->facts->functions[record->kind], record->body, thread->slots,
-                     &reading->space, call)) {
+    struct cursor body = {record->body.at, record->body.end, false};
+    *duration = cursor_varint(&body);
+    if (!call_decode(reading->facts->functions[record->kind], body, thread->slots, &reading->space,
+                     call)) {
         window_reject(&thread->window, record, "a call is malformed");
         return false;
     }
-    call->end_ns = process_time_ns(process, record->ticks);
-    call->start_ns = MIN(process_time_ns(process, record->ticks - *duration), call->end_ns);
+    uint64_t start = record->ticks - *duration;
+    call->end_ns = end_ns;
+    call->start_ns =
+        *duration ? MIN(process_time_ns(reading->facts->process, start), end_ns) : end_ns;
+
     if (thread->public.calls++ == 0)
         thread->public.first_ns = call->start_ns;
-    thread->public.last_ns = call->end_ns;
+    thread->public.last_ns = end_ns;
     thread->calls_passed++;
-    thread->last_in_call = format_in_call(record->kind, record->ticks - *duration);
+    thread->last_in_call = format_in_call(record->kind, start);
+    return true;
+}
+
+/* Returns true if it has dealt with the call, as it does unless that failed. */
+G_GNUC_NO_INLINE static bool tally_unwanted(struct thread *thread, struct reading *reading,
+                                            const struct ocltrace_function *function)
+{
+    struct record *record = &thread->record;
+    struct cursor body = record->body;
+    uint64_t duration = cursor_varint(&body);
+    if (call_peek_failed(function, body, thread->slots))
+        return false;
+    if (window_take(&thread->window, record) &&
+        read_call(thread, reading, process_time_ns(reading->facts->process, record->ticks),
+                  &duration))
+        durations_add(&reading->tallies[record->kind], duration);
     return true;
 }
 
 /* Returns whether the record that was peeked at is an event. If not, it has been dealt with. */
-static bool consider_record(struct thread *thread, struct reading *reading)
+static inline bool consider_record(struct thread *thread, struct reading *reading)
 {
     struct record *record = &thread->record;
     const struct ocltrace_function *function = reading->facts->functions[record->kind];
     uint64_t ticks = record->ticks;
     if (function) {
-        struct cursor body = record->body;
-        uint64_t duration = cursor_varint(&body);
-        if (!reading->wanted[record->kind] && !call_peek_failed(function, body, thread->slots)) {
-            if (window_take(&thread->window, record) && read_call(thread, reading, &duration))
-                durations_add(&reading->tallies[record->kind], duration);
+        if (!reading->wanted[record->kind] && tally_unwanted(thread, reading, function))
             return false;
-        }
-        ticks = record_order_ticks(function, ticks, duration);
+        if (reading->sorts_by_start[record->kind])
+            ticks -= cursor_varint(&(struct cursor){record->body.at, record->body.end, false});
     } else if (record->kind >= RECORD_FIRST_CALL && reading->facts->process->source->is_cut) {
         thread->window.is_abandoned = true; /* its description lay beyond the cut */
         return false;
@@ -210,7 +228,7 @@ bool thread_advance(struct thread *thread, struct reading *reading)
     thread->public.unfinished = NULL;
     thread->is_dormant = false;
     while (!thread->missing_calls) {
-        if (thread->public.calls && !thread->window.is_abandoned)
+        if (reading->skips_any && thread->public.calls && !thread->window.is_abandoned)
             skip_calls(thread, reading);
         if (window_peek(&thread->window, &thread->record)) {
             if (consider_record(thread, reading))
@@ -226,13 +244,14 @@ bool thread_advance(struct thread *thread, struct reading *reading)
 
 static bool read_times(struct thread *thread, struct ocltrace_times *times)
 {
-    if (record_read_times(thread->record.body, &thread->queued, times))
+    struct cursor body = {thread->record.body.at, thread->record.body.end, false};
+    if (record_read_times(body, &thread->queued, times))
         return true;
     window_reject(&thread->window, &thread->record, "a command's times are malformed");
     return false;
 }
 
-static bool read_repeats(struct thread *thread, struct reading *reading)
+G_GNUC_NO_INLINE static bool read_repeats(struct thread *thread, struct reading *reading)
 {
     const struct process *process = reading->facts->process;
     struct record_repeats repeats;
@@ -255,7 +274,7 @@ static bool read_repeats(struct thread *thread, struct reading *reading)
     return true;
 }
 
-static bool read_own_time(struct thread *thread, struct reading *reading)
+G_GNUC_NO_INLINE static bool read_own_time(struct thread *thread, struct reading *reading)
 {
     const struct process *process = reading->facts->process;
     uint64_t start, end;
@@ -269,7 +288,7 @@ static bool read_own_time(struct thread *thread, struct reading *reading)
     return reading->wants_own_time;
 }
 
-static bool read_note(struct thread *thread, struct reading *reading)
+G_GNUC_NO_INLINE static bool read_note(struct thread *thread, struct reading *reading)
 {
     g_free(reading->note);
     reading->note = note_decode(&thread->window, &thread->record, reading->event.time_ns);
@@ -295,6 +314,11 @@ bool thread_deliver(struct thread *thread, struct reading *reading)
         thread->missing_calls = 0;
         return true;
     }
+    if (record->kind >= RECORD_FIRST_CALL) {
+        uint64_t duration;
+        event->kind = OCLTRACE_CALL;
+        return read_call(thread, reading, event->time_ns, &duration);
+    }
     if (record->kind == RECORD_TIMES) {
         event->kind = OCLTRACE_TIMES;
         return read_times(thread, &event->times);
@@ -307,11 +331,6 @@ bool thread_deliver(struct thread *thread, struct reading *reading)
         event->kind = OCLTRACE_REPEATS;
         return read_repeats(thread, reading);
     }
-    if (record->kind == RECORD_NOTE || record->kind == RECORD_DATA) {
-        event->kind = OCLTRACE_NOTE;
-        return (record->kind == RECORD_NOTE || reading->wants_data) && read_note(thread, reading);
-    }
-    uint64_t duration;
-    event->kind = OCLTRACE_CALL;
-    return read_call(thread, reading, &duration);
+    event->kind = OCLTRACE_NOTE;
+    return (record->kind == RECORD_NOTE || reading->wants_data) && read_note(thread, reading);
 }

@@ -12,7 +12,8 @@ struct reading {
     struct ocltrace_facts *facts;
     bool starts_at_end; /* with each thread's newest chunk */
     bool wants_own_time, wants_data;
-    bool wanted[OCLTRACE_MAX_FUNCTIONS];
+    bool skips_any;
+    bool wanted[OCLTRACE_MAX_FUNCTIONS], sorts_by_start[OCLTRACE_MAX_FUNCTIONS];
     bool skippable[2 * OCLTRACE_MAX_FUNCTIONS]; /* by kind and RECORD_DEFINES */
     struct durations tallies[OCLTRACE_MAX_FUNCTIONS];
     GByteArray *spill;

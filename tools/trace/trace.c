@@ -2,6 +2,7 @@
 #include "trace/trace.h"
 
 #include "trace/flush.h"
+#include "trace/function_cache.h"
 #include "trace/process_index.h"
 #include "trace/scan.h"
 
@@ -137,6 +138,7 @@ struct ocltrace *ocltrace_open(const char *const *paths, size_t count, struct oc
         .processes_by_id = process_index_new(),
         .processes = g_ptr_array_new(),
         .set.warnings = g_ptr_array_new_with_free_func(g_free),
+        .set.functions = function_cache_new(),
     };
     for (size_t i = 0; i < count; i++) {
         if (!add_path(trace, paths[i], error)) {
@@ -169,6 +171,8 @@ void ocltrace_close(struct ocltrace *trace)
     g_ptr_array_unref(trace->packs);
     g_hash_table_unref(trace->files);
     pack_cache_clear(&trace->pack_cache);
+    function_cache_free(trace->set.functions);
+    g_free(trace->set.nearby.bytes);
     g_free(trace);
 }
 

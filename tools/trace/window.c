@@ -4,22 +4,14 @@
 
 #include <string.h>
 
-/* Enough for the longest head and the first few numbers of any record. */
-enum { PEEK_SIZE = 64 };
-
 void window_init(struct window *window, size_t largest, GByteArray *spill)
 {
     *window = (struct window){.largest = largest, .spill = spill};
 }
 
-static size_t buffered(const struct window *window)
-{
-    return (size_t)(window->end - window->at);
-}
-
 static uint64_t position(const struct window *window)
 {
-    return window->end_position - buffered(window);
+    return window->end_position - window_buffered(window);
 }
 
 static void move_to(struct window *window, uint64_t where)
@@ -84,14 +76,14 @@ static void fill(struct window *window)
     window->end_position = where + got;
 }
 
-bool window_peek(struct window *window, struct record *record)
+bool window_peek_any(struct window *window, struct record *record)
 {
     record->position = position(window);
     if (window->is_abandoned || record->position >= window->chunk.header.committed)
         return false;
     uint64_t left = window->chunk.header.committed - record->position;
-    size_t needed = (size_t)MIN(left, PEEK_SIZE);
-    if (buffered(window) < needed)
+    size_t needed = (size_t)MIN(left, WINDOW_PEEK_SIZE);
+    if (window_buffered(window) < needed)
         fill(window);
 
     struct cursor cursor = {window->at, window->end, false};
@@ -99,8 +91,8 @@ bool window_peek(struct window *window, struct record *record)
     unsigned head = record_read_head(&cursor, &length);
     record->kind = head & RECORD_KIND_MASK;
     record->size = (size_t)(cursor.at - window->at) + length;
-    if (buffered(window) < MIN(needed, record->size) ||
-        (cursor.broken && buffered(window) < needed))
+    if (window_buffered(window) < MIN(needed, record->size) ||
+        (cursor.broken && window_buffered(window) < needed))
         return abandon(window);
 
     cursor.end = cursor.at + MIN(length, cursor_left(&cursor));
@@ -118,7 +110,7 @@ static const uint8_t *load_long(struct window *window, const struct record *reco
 {
     if (record->size <= window->largest) {
         fill(window);
-        if (buffered(window) < record->size)
+        if (window_buffered(window) < record->size)
             return NULL;
         window->at += record->size;
         return window->buffer;
@@ -129,16 +121,12 @@ static const uint8_t *load_long(struct window *window, const struct record *reco
     return got == record->size ? window->spill->data : NULL;
 }
 
-bool window_take(struct window *window, struct record *record)
+bool window_take_long(struct window *window, struct record *record)
 {
-    if (record->size <= buffered(window)) {
-        window->at += record->size;
-    } else {
-        const uint8_t *start = load_long(window, record);
-        if (!start)
-            return abandon(window);
-        record->body = (struct cursor){start + record->head_size, start + record->size, false};
-    }
+    const uint8_t *start = load_long(window, record);
+    if (!start)
+        return abandon(window);
+    record->body = (struct cursor){start + record->head_size, start + record->size, false};
     window->ticks = record->ticks;
     return true;
 }
