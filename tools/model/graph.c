@@ -1,6 +1,8 @@
 #include "model/graph.h"
 
 #include "common/api/opencl.h"
+#include "common/containers/table.h"
+#include "common/containers/wide.h"
 #include "common/format/format.h"
 
 enum { CHAINS = 32, MOST_UNFINISHED = 1 << 16, MOST_FINISHED = 1 << 12 };
@@ -49,7 +51,7 @@ enum effect {
 
 struct graph {
     struct objects *objects;
-    GHashTable *queues, *by_event, *by_command;
+    struct table queues, by_event, by_command;
     GQueue unfinished, finished; /* these own the nodes; the second only those with events */
     struct queue *user_events;   /* those that are not set */
     GQueue implying;             /* of nodes that are over, so that all they waited for is too */
@@ -78,7 +80,7 @@ void graph_unref(const struct graph_node *node)
     g_rc_box_release_full((void *)node, clear_node);
 }
 
-static void merge(const struct graph *graph, struct clock *into, const struct clock *from)
+static inline void merge(const struct graph *graph, struct clock *into, const struct clock *from)
 {
     for (unsigned i = 0; i < graph->chain_count; i++)
         into->latest[i] = MAX(into->latest[i], from->latest[i]);
@@ -89,8 +91,7 @@ static void merge(const struct graph *graph, struct clock *into, const struct cl
 
 static void let_go(struct graph *graph, struct node *node)
 {
-    if (node->event)
-        g_hash_table_remove(graph->by_event, &node->event);
+    table_take(&graph->by_event, &node->event);
     g_queue_unlink(&graph->finished, &node->by_age);
     graph_unref(&node->public);
 }
@@ -100,7 +101,7 @@ static void mark_finished(struct graph *graph, struct node *node)
     if (node->is_finished)
         return;
     node->is_finished = true;
-    g_hash_table_remove(graph->by_command, &node->public.command);
+    table_take(&graph->by_command, &node->public.command);
     g_queue_unlink(&graph->unfinished, &node->by_age);
     g_queue_unlink(&node->queue->unfinished, &node->in_queue);
     if (node->queue->barrier == node)
@@ -127,9 +128,10 @@ static void settle(struct graph *graph, bool succeeded)
         if (succeeded && node->follows_queue)
             mark_queue_finished(graph, node->queue, node->number, node->call_start_ns);
         g_clear_pointer(&node->waits, g_ptr_array_unref);
-        g_queue_push_tail_link(&graph->finished, link);
-        if (!node->event)
-            let_go(graph, node);
+        if (node->event)
+            g_queue_push_tail_link(&graph->finished, link);
+        else
+            graph_unref(&node->public);
     }
     /* A later wait for its event would go unnoticed, so the host is taken to have seen it. */
     while (graph->finished.length > MOST_FINISHED) {
@@ -141,15 +143,16 @@ static void settle(struct graph *graph, bool succeeded)
 
 static void finish(struct graph *graph, struct node *node, bool succeeded)
 {
-    if (node)
-        mark_finished(graph, node);
+    if (!node)
+        return;
+    mark_finished(graph, node);
     settle(graph, succeeded);
 }
 
 /* Takes the host to know of the event's end from now on. Returns its node, or NULL. */
 static struct node *see(struct graph *graph, uint64_t event)
 {
-    struct node *node = g_hash_table_lookup(graph->by_event, &event);
+    struct node *node = table_find(&graph->by_event, &event);
     if (node)
         merge(graph, &graph->host, &node->clock);
     return node;
@@ -157,11 +160,11 @@ static struct node *see(struct graph *graph, uint64_t event)
 
 static void forget_event(struct graph *graph, uint64_t event)
 {
-    struct node *node = g_hash_table_lookup(graph->by_event, &event);
+    struct node *node = table_find(&graph->by_event, &event);
     if (node && node->is_finished) {
         let_go(graph, node);
     } else if (node) {
-        g_hash_table_remove(graph->by_event, &event);
+        table_take(&graph->by_event, &event);
         node->event = 0;
     }
 }
@@ -176,20 +179,22 @@ static struct node *add_node(struct graph *graph, struct graph_node public, stru
         finish(graph, graph->unfinished.head->data, false);
     }
     struct node *node = g_rc_box_new(struct node);
-    *node = (struct node){public,
-                          ++graph->count,
-                          event,
-                          .queue = g_rc_box_acquire(queue),
-                          .by_age.data = node,
-                          .in_queue.data = node,
-                          .clock = graph->host};
+    WIDE_CLEAR(node);
+    node->public = public;
+    node->number = ++graph->count;
+    node->event = event;
+    node->queue = g_rc_box_acquire(queue);
+    node->by_age.data = node->in_queue.data = node;
+    merge(graph, &node->clock, &graph->host);
     g_queue_push_tail_link(&graph->unfinished, &node->by_age);
     g_queue_push_tail_link(&queue->unfinished, &node->in_queue);
-    if (public.command)
-        g_hash_table_replace(graph->by_command, &node->public.command, node);
+    if (public.command) {
+        table_take(&graph->by_command, &public.command);
+        table_add(&graph->by_command, node);
+    }
     if (event) {
         forget_event(graph, event);
-        g_hash_table_insert(graph->by_event, &node->event, node);
+        table_add(&graph->by_event, node);
     }
     return node;
 }
@@ -197,11 +202,11 @@ static struct node *add_node(struct graph *graph, struct graph_node public, stru
 /* A queue whose creation was not seen is taken to be in order. */
 static struct queue *queue_of(struct graph *graph, uint64_t number)
 {
-    struct queue *queue = g_hash_table_lookup(graph->queues, &number);
+    struct queue *queue = table_find(&graph->queues, &number);
     if (!queue) {
         queue = g_rc_box_new0(struct queue);
         queue->number = number;
-        g_hash_table_insert(graph->queues, &queue->number, queue);
+        table_add(&graph->queues, queue);
     }
     return queue;
 }
@@ -263,7 +268,7 @@ void graph_add(struct graph *graph, const struct ocltrace_call *call, const stru
     node->follows_queue =
         !queue->is_out_of_order || ((effect == MARKER || effect == BARRIER) && !list->count);
     for (size_t i = 0; i < list->count; i++)
-        add_wait(graph, node, g_hash_table_lookup(graph->by_event, &list->numbers[i]));
+        add_wait(graph, node, table_find(&graph->by_event, &list->numbers[i]));
     if (!node->follows_queue)
         add_wait(graph, node, queue->barrier);
     merge(graph, &node->clock, node->follows_queue ? &queue->all : &queue->after_barrier);
@@ -313,8 +318,10 @@ void graph_created(struct graph *graph, const struct object *object,
 
 void graph_released(struct graph *graph, const struct object *object)
 {
-    if (object->type == OBJECT_QUEUE)
-        g_hash_table_remove(graph->queues, &object->number);
+    struct queue *queue =
+        object->type == OBJECT_QUEUE ? table_take(&graph->queues, &object->number) : NULL;
+    if (queue)
+        g_rc_box_release(queue);
     else if (object->type == OBJECT_EVENT)
         forget_event(graph, object->handle);
 }
@@ -363,7 +370,7 @@ static void take_poll(struct graph *graph, const struct ocltrace_call *call)
         finish(graph, see(graph, ocltrace_arg(call, 0)->number), status == CL_COMPLETE);
 }
 
-static void take_call(struct graph *graph, const struct ocltrace_call *call)
+G_GNUC_NO_INLINE static void take_call(struct graph *graph, const struct ocltrace_call *call)
 {
     enum effect effect = graph->effects[call->function->kind];
     uint64_t first = ocltrace_arg(call, 0)->number;
@@ -400,7 +407,7 @@ void graph_update(struct graph *graph, const struct ocltrace_event *event)
         graph->effects[event->call.function->kind])
         take_call(graph, &event->call);
     else if (event->kind == OCLTRACE_TIMES)
-        finish(graph, g_hash_table_lookup(graph->by_command, &event->times.command),
+        finish(graph, table_find(&graph->by_command, &event->times.command),
                event->times.outcome != OCLTRACE_FAILED);
     graph->has_lost |= event->kind == OCLTRACE_GAP;
 }
@@ -409,10 +416,10 @@ struct graph *graph_new(struct objects *objects)
 {
     struct graph *graph = g_new0(struct graph, 1);
     graph->objects = objects;
-    graph->queues = g_hash_table_new_full(number_hash, g_int64_equal, NULL, g_rc_box_release);
+    graph->queues = TABLE_OF(struct queue, number);
     graph->user_events = g_rc_box_new0(struct queue);
-    graph->by_event = g_hash_table_new(number_hash, g_int64_equal);
-    graph->by_command = g_hash_table_new(number_hash, g_int64_equal);
+    graph->by_event = TABLE_OF(struct node, event);
+    graph->by_command = TABLE_OF(struct node, public.command);
     return graph;
 }
 
@@ -422,9 +429,9 @@ void graph_free(struct graph *graph)
         finish(graph, graph->unfinished.head->data, false);
     while (graph->finished.head)
         let_go(graph, graph->finished.head->data);
-    g_hash_table_unref(graph->by_command);
-    g_hash_table_unref(graph->by_event);
-    g_hash_table_unref(graph->queues);
+    table_clear(&graph->by_command, NULL);
+    table_clear(&graph->by_event, NULL);
+    table_clear(&graph->queues, g_rc_box_release);
     g_rc_box_release(graph->user_events);
     g_free(graph);
 }
@@ -448,7 +455,7 @@ bool graph_is_full(const struct graph *graph)
 
 const struct graph_node *graph_event(const struct graph *graph, uint64_t event)
 {
-    return g_hash_table_lookup(graph->by_event, &event);
+    return table_find(&graph->by_event, &event);
 }
 
 bool graph_is_finished(const struct graph_node *node)
@@ -458,7 +465,7 @@ bool graph_is_finished(const struct graph_node *node)
 
 bool graph_is_in_order(const struct graph *graph, uint64_t queue)
 {
-    const struct queue *found = g_hash_table_lookup(graph->queues, &queue);
+    const struct queue *found = table_find(&graph->queues, &queue);
     return !found || !found->is_out_of_order;
 }
 

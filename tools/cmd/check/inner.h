@@ -46,6 +46,7 @@ struct check {
     uint64_t dropped_ns;
     GHashTable *build_stacks;
     const char *function_names[OCLTRACE_MAX_FUNCTIONS];
+    uint64_t callers[OCLTRACE_MAX_FUNCTIONS]; /* see choose_callers(); 0 until it is known */
 
     GPtrArray *findings;
     GPtrArray *entries; /* what each finding was made from */

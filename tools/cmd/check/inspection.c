@@ -221,6 +221,7 @@ static void begin(void *context, const struct walk *walk)
     check->dropped_ns = 0;
     check->has_errors = false;
     memset(check->function_names, 0, sizeof check->function_names);
+    memset(check->callers, 0, sizeof check->callers);
     for (struct rule_run *run = check->runs; run < check->runs_end; run++)
         run->inspection = (struct inspection){walk, g_malloc0(run->rule->state_size)};
     choose_listeners(check, walk);
@@ -232,6 +233,29 @@ static void begin(void *context, const struct walk *walk)
             "leaks and repeated builds are judged over the whole run, and other waste only over "
             "the calls that are left.");
     TELL_RULES(check, begin);
+}
+
+/* A bit for each of the listeners to calls that wants the call, and one for the list's end. */
+G_GNUC_NO_INLINE static uint64_t choose_callers(const struct check *check,
+                                                const struct ocltrace_call *call)
+{
+    uint64_t chosen = 0, bit = 1;
+    for (struct rule_run *const *run = check->listeners.call; *run; run++, bit <<= 1)
+        if (call->failed || !(*run)->rule->wants || (*run)->rule->wants(call->function))
+            chosen |= bit;
+    return chosen | bit;
+}
+
+static void tell_of_call(struct check *check, const struct ocltrace_event *event)
+{
+    uint64_t *known = &check->callers[event->call.function->kind];
+    if (!*known && !event->call.failed)
+        *known = choose_callers(check, &event->call);
+    uint64_t left = event->call.failed ? choose_callers(check, &event->call) : *known;
+    for (; left & (left - 1); left &= left - 1) {
+        struct rule_run *run = check->listeners.call[__builtin_ctzll(left)];
+        run->rule->call(&run->inspection, event);
+    }
 }
 
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
@@ -247,7 +271,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
             g_hash_table_insert(check->build_stacks,
                                 (void *)catalog_build(walk->catalog, event->call.build),
                                 (void *)(uintptr_t)event->call.stack);
-        TELL_RULES(check, call, event);
+        tell_of_call(check, event);
     } else if (event->kind == OCLTRACE_NOTE) {
         TELL_RULES(check, note, event);
     } else if (event->kind == OCLTRACE_GAP) {

@@ -71,6 +71,8 @@ struct rule {
     bool leads;    /* its findings come before others of their severity */
     size_t frames; /* that tell its occurrences apart, if not RULE_FRAMES */
     void (*begin)(struct inspection *in);
+    /* If it is given, `call` gets only the calls of these functions, and all that failed. */
+    bool (*wants)(const struct ocltrace_function *function);
     void (*call)(struct inspection *in, const struct ocltrace_event *event);
     void (*note)(struct inspection *in, const struct ocltrace_event *event);
     void (*data)(struct inspection *in, const struct data *data);

@@ -51,6 +51,11 @@ static void end(struct inspection *in)
     }
 }
 
+static bool wants(const struct ocltrace_function *function)
+{
+    return function->action == ACTION_LAUNCH;
+}
+
 static void describe(struct report *report, const struct occurrence *seen)
 {
     rule_find(report, seen, FINDING_FAULT, "%s was launched with a released %s as argument %u %s.",
@@ -58,5 +63,5 @@ static void describe(struct report *report, const struct occurrence *seen)
               (unsigned)seen->key.numbers[0], rule_when(seen));
 }
 
-RULE(.id = "released-argument", .reads_totals = true, .call = take_call, .end = end,
+RULE(.id = "released-argument", .reads_totals = true, .wants = wants, .call = take_call, .end = end,
      .describe = describe)

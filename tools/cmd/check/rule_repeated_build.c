@@ -68,5 +68,5 @@ static void describe(struct report *report, const struct occurrence *seen)
                     rule_times(seen->count));
 }
 
-RULE(.id = "repeated-build", .reads_totals = true, .begin = begin, .call = take_call,
-     .finished = finished, .end = end, .describe = describe)
+RULE(.id = "repeated-build", .reads_totals = true, .begin = begin, .wants = compiles_wants,
+     .call = take_call, .finished = finished, .end = end, .describe = describe)

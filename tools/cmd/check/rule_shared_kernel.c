@@ -2,6 +2,7 @@
  * value before any launch has used it, and then launches, has launched with the wrong value. */
 #include "cmd/check/rule.h"
 #include "common/containers/table.h"
+#include "common/format/word.h"
 #include "trace/string_hash.h"
 
 enum { MOST_ARGUMENTS = 256, MOST_LOSSES = 256, MOST_LAUNCHERS = 64 };
@@ -22,6 +23,8 @@ struct shared {
 
 struct sharing {
     GHashTable *kernels; /* by their object; NULL in a process of one thread */
+    const struct object *latest_kernel;
+    struct shared *latest;
 };
 
 static void free_shared(void *memory)
@@ -34,6 +37,8 @@ static void free_shared(void *memory)
 
 static struct shared *shared_of(struct sharing *sharing, const struct object *kernel)
 {
+    if (kernel == sharing->latest_kernel)
+        return sharing->latest;
     if (!sharing->kernels)
         sharing->kernels = g_hash_table_new_full(NULL, NULL, NULL, free_shared);
     struct shared *shared = g_hash_table_lookup(sharing->kernels, kernel);
@@ -42,7 +47,8 @@ static struct shared *shared_of(struct sharing *sharing, const struct object *ke
                      .losses = g_array_new(FALSE, FALSE, sizeof(struct setting)));
         g_hash_table_insert(sharing->kernels, (void *)kernel, shared);
     }
-    return shared;
+    sharing->latest_kernel = kernel;
+    return sharing->latest = shared;
 }
 
 /* The value comes last: bytes, or an address. Local memory has only a size. */
@@ -51,8 +57,7 @@ static uint64_t hash_value(const struct ocltrace_call *call)
     const struct ocltrace_value *value = &call->args[call->function->param_count - 1];
     uint64_t hash = TABLE_HASH(call->args[2].number);
     for (size_t i = 0; value->bytes && i < value->count; i += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, value->bytes + i, MIN(sizeof word, value->count - i));
+        uint64_t word = word_at(value->bytes + i, MIN(sizeof word, value->count - i));
         hash = TABLE_HASH(hash, word);
     }
     return hash;
@@ -141,6 +146,7 @@ static void released(struct inspection *in, struct object *object,
                      const struct ocltrace_call *call G_GNUC_UNUSED)
 {
     struct sharing *sharing = in->state;
+    sharing->latest_kernel = NULL;
     if (sharing->kernels && object->type == OBJECT_KERNEL)
         g_hash_table_remove(sharing->kernels, object);
 }

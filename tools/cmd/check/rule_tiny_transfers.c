@@ -102,6 +102,11 @@ static void end(struct inspection *in)
     g_hash_table_unref(process->behind);
 }
 
+static bool wants(const struct ocltrace_function *function)
+{
+    return function->action == ACTION_WAIT;
+}
+
 static void describe(struct report *report, const struct occurrence *seen)
 {
     if (seen->most_in_process < FEWEST)
@@ -121,4 +126,4 @@ static void describe(struct report *report, const struct occurrence *seen)
 
 RULE(.id = "tiny-transfers", .thread_size = sizeof(struct burst), .enqueued = enqueued,
      .finished = finished, .state_size = sizeof(struct process_state), .begin = begin,
-     .call = take_call, .end = end, .describe = describe)
+     .wants = wants, .call = take_call, .end = end, .describe = describe)

@@ -1,6 +1,7 @@
 /* Commands that touch the same memory, where one writes and the calls do nothing to order them. */
 #include "cmd/check/conflict.h"
 #include "cmd/check/rule.h"
+#include "common/containers/table.h"
 #include "model/source/sources.h"
 #include "trace/string_hash.h"
 
@@ -24,9 +25,9 @@ struct storage {
 };
 
 struct races {
-    const struct ocltrace_call *call; /* the one that is being read */
+
     bool has_choices;
-    GHashTable *storages;
+    struct table storages;
     size_t touch_count;
     GArray *newest; /* the touches of that call */
     GQueue held;    /* of struct meeting, oldest first; see take_call() */
@@ -62,17 +63,17 @@ static void begin(struct inspection *in)
     struct races *races = in->state;
     races->has_choices = in->walk->graph && graph_has_choices(in->walk->facts);
     races->newest = g_array_new(FALSE, FALSE, sizeof(struct touch));
-    races->storages = g_hash_table_new_full(number_hash, g_int64_equal, NULL, free_storage);
+    races->storages = TABLE_OF(struct storage, key);
 }
 
 static GArray *touches_of(struct races *races, struct memory_id id)
 {
     uint64_t key = key_of(id.type, id.number);
-    struct storage *storage = g_hash_table_lookup(races->storages, &key);
+    struct storage *storage = table_find(&races->storages, &key);
     if (!storage) {
         storage = NEW(storage, key, g_array_new(FALSE, FALSE, sizeof(struct touch)));
         g_array_set_clear_func(storage->touches, clear_touch);
-        g_hash_table_add(races->storages, storage);
+        table_add(&races->storages, storage);
     }
     return storage->touches;
 }
@@ -120,6 +121,13 @@ static void compare(struct inspection *in, const struct touch *touch, struct mee
 static void remember(struct races *races, struct touch touch)
 {
     GArray *touches = touches_of(races, touch.access.storage);
+    struct touch *only = touches->len == 1 ? (struct touch *)touches->data : NULL;
+    graph_ref(touch.node);
+    if (only && repeats(only, &touch) && graph_is_ordered(only->node, touch.node)) {
+        clear_touch(only);
+        *only = touch;
+        return;
+    }
     races->touch_count -= touches->len;
     for (guint i = touches->len; i-- > 0;) {
         const struct touch *old = &g_array_index(touches, struct touch, i);
@@ -127,7 +135,6 @@ static void remember(struct races *races, struct touch touch)
             (!i && touches->len == MOST_OF_A_STORAGE))
             g_array_remove_index(touches, i);
     }
-    graph_ref(touch.node);
     g_array_append_val(touches, touch);
     races->touch_count += touches->len;
 }
@@ -201,7 +208,7 @@ static void hold(struct inspection *in, struct meeting meeting, const struct wor
 static struct touch touch_of(struct inspection *in, const struct work *work,
                              const struct access *access)
 {
-    const struct ocltrace_call *call = ((struct races *)in->state)->call;
+    const struct ocltrace_call *call = in->walk->call;
     struct touch touch = {graph_unfinished(in->walk->graph)->tail->data, *access, work->kernel,
                           .is_launch = work->kind == WORK_KERNEL, .time_ns = work->call_start_ns};
     if (!touch.is_launch) {
@@ -241,11 +248,12 @@ static void enqueued(struct inspection *in, const struct work *work)
         return;
     }
     if (races->touch_count > MOST_TOUCHES) {
-        g_hash_table_remove_all(races->storages);
+        table_clear(&races->storages, free_storage);
         races->touch_count = 0;
     }
-    const struct array *accesses = accesses_of(in->walk->accesses, races->call);
-    struct meeting worst = {.conflict = CONFLICT_NONE};
+    const struct array *accesses = accesses_of(in->walk->accesses, in->walk->call);
+    struct meeting worst;
+    worst.conflict = CONFLICT_NONE; /* the rest is set with any other */
     g_array_set_size(races->newest, 0);
     for (size_t i = 0; i < accesses->count; i++) {
         const struct access *access = &ARRAY_AT(accesses, struct access, i);
@@ -265,7 +273,7 @@ static void enqueued(struct inspection *in, const struct work *work)
 static void take_call(struct inspection *in, const struct ocltrace_event *event)
 {
     struct races *races = in->state;
-    const struct ocltrace_call *call = races->call = &event->call;
+    const struct ocltrace_call *call = &event->call;
     for (struct meeting *newest; (newest = g_queue_peek_tail(&races->held)) &&
                                  newest->time_ns >= call->start_ns &&
                                  g_str_equal(call->function->name, "clSetEventCallback");)
@@ -277,11 +285,10 @@ static void released(struct inspection *in, struct object *object,
 {
     struct races *races = in->state;
     uint64_t key = key_of(object->type, object->number);
-    const struct storage *storage =
-        races->touch_count ? g_hash_table_lookup(races->storages, &key) : NULL;
+    struct storage *storage = races->touch_count ? table_take(&races->storages, &key) : NULL;
     if (storage) {
         races->touch_count -= storage->touches->len;
-        g_hash_table_remove(races->storages, &key);
+        free_storage(storage);
     }
 }
 
@@ -289,9 +296,14 @@ static void end(struct inspection *in)
 {
     struct races *races = in->state;
     count_held(in, 0);
-    g_hash_table_unref(races->storages);
+    table_clear(&races->storages, free_storage);
     g_array_unref(races->newest);
     sources_clear(&races->sources);
+}
+
+static bool wants(const struct ocltrace_function *function)
+{
+    return g_str_equal(function->name, "clSetEventCallback");
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
@@ -311,6 +323,6 @@ static void describe(struct report *report, const struct occurrence *seen)
                   message);
 }
 
-RULE(.id = "unordered-access", .state_size = sizeof(struct races), .begin = begin,
+RULE(.id = "unordered-access", .state_size = sizeof(struct races), .begin = begin, .wants = wants,
      .call = take_call, .enqueued = enqueued, .released = released, .end = end,
      .describe = describe)

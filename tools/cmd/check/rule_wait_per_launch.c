@@ -98,6 +98,11 @@ static void end(struct inspection *in)
     }
 }
 
+static bool wants(const struct ocltrace_function *function)
+{
+    return function->action == ACTION_WAIT;
+}
+
 static void describe(struct report *report, const struct occurrence *seen)
 {
     if (seen->most_in_process >= FEWEST_ROUNDS && seen->cost_ns)
@@ -108,6 +113,6 @@ static void describe(struct report *report, const struct occurrence *seen)
                         seen->key.subject, rule_times(seen->count));
 }
 
-RULE(.id = "wait-per-launch", .thread_size = sizeof(struct round), .begin = begin,
+RULE(.id = "wait-per-launch", .thread_size = sizeof(struct round), .begin = begin, .wants = wants,
      .call = take_call, .enqueued = enqueued, .finished = finished, .end = end,
      .describe = describe)
