@@ -11,19 +11,43 @@ static const char hex_digits[] = "0123456789abcdef";
 #define TEN_PAIRS(tens) \
     tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
 
-/* It writes backwards into room of its own, so that the digits need not be counted first. */
+static unsigned count_digits(uint64_t number)
+{
+    static const uint64_t powers[] = {1,
+                                      10,
+                                      100,
+                                      1000,
+                                      10000,
+                                      100000,
+                                      1000000,
+                                      10000000,
+                                      100000000,
+                                      1000000000,
+                                      10000000000,
+                                      100000000000,
+                                      1000000000000,
+                                      10000000000000,
+                                      100000000000000,
+                                      1000000000000000,
+                                      10000000000000000,
+                                      100000000000000000,
+                                      1000000000000000000,
+                                      10000000000000000000U};
+    unsigned least = (unsigned)(64 - __builtin_clzll(number | 1)) * 1233 >> 12; /* log10(2) */
+    return least + ((number | 1) >= powers[least]);
+}
+
 void line_digits(GString *line, uint64_t number, unsigned least_digits)
 {
-    enum { MOST_DIGITS = 20 };
+
     static const char pairs[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
         TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
-    char room[MOST_DIGITS], *end = room + MOST_DIGITS, *start = end;
-    memset(room, '0', sizeof room);
-    for (; number >= 100; number /= 100)
-        memcpy(start -= 2, pairs + 2 * (number % 100), 2);
-    memcpy(start -= 2, pairs + 2 * number, 2);
-    size_t count = MAX((size_t)(end - start) - (number < 10), least_digits);
-    line_bytes(line, end - count, count);
+    unsigned count = MAX(count_digits(number), least_digits);
+    char *digits = line_extend(line, count);
+    for (; count >= 2; number /= 100)
+        memcpy(digits + (count -= 2), pairs + 2 * (number % 100), 2);
+    if (count)
+        *digits = (char)('0' + number);
 }
 
 /* Writes the sign, if there is one, and returns what is left. */
@@ -133,7 +157,8 @@ int line_json_piece(const char *piece, size_t length, void *line)
 void line_json_string(GString *line, const char *text, size_t length)
 {
     size_t plain = 0;
-    while (plain < length && g_ascii_isprint(text[plain]) && !needs_backslash(text[plain]))
+    while (plain < length && text[plain] >= ' ' && text[plain] <= '~' &&
+           !needs_backslash(text[plain]))
         plain++;
     if (plain == length) {
         line_char(line, '"');

@@ -1,37 +1,12 @@
 /* Appends to a GString without printf, which would take most of a dump's time. */
 #pragma once
 
+#include "output/append.h"
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
 
-/* Lengthens the line by `length` bytes, and returns where they go. */
-static inline char *line_extend(GString *line, size_t length)
-{
-    size_t start = line->len;
-    if (G_UNLIKELY(start + length >= line->allocated_len))
-        g_string_set_size(line, start + length);
-    line->len = start + length;
-    line->str[start + length] = '\0';
-    return line->str + start;
-}
-
-static inline void line_bytes(GString *line, const char *bytes, size_t length)
-{
-    memcpy(line_extend(line, length), bytes, length);
-}
-
-static inline void line_text(GString *line, const char *text)
-{
-    line_bytes(line, text, strlen(text));
-}
-
-static inline void line_char(GString *line, char character)
-{
-    *line_extend(line, 1) = character;
-}
-
-/* Pads with zeros to `least_digits`, which is at most 20. */
+/* Pads with zeros to `least_digits`. */
 void line_digits(GString *line, uint64_t number, unsigned least_digits);
 
 static inline void line_unsigned(GString *line, uint64_t number)
@@ -57,6 +32,17 @@ void line_size(GString *line, const uint64_t *sizes, unsigned dimensions); /* 10
 /* Text from a trace, in double quotes and with its special characters escaped. */
 void line_quoted(GString *line, const char *text, size_t length);
 void line_json_string(GString *line, const char *text, size_t length);
+
+/* "key": and a space, for a key that needs no escapes. */
+static inline void line_json_key(GString *line, const char *key, size_t length)
+{
+    char *text = line_extend(line, length + strlen("\"\": "));
+    *text++ = '"';
+    text[length] = '"';
+    text[length + 1] = ':';
+    text[length + 2] = ' ';
+    memcpy(text, key, length);
+}
 
 /* For json_dump_callback(), whose pieces are too small for stdio to take quickly. */
 int line_json_piece(const char *piece, size_t length, void *line);

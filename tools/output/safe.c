@@ -1,4 +1,5 @@
 #include "output/safe.h"
+#include "output/append.h"
 
 #include <stdbool.h>
 
@@ -39,9 +40,9 @@ void safe_append(GString *out, const char *text, gssize length, enum safe_for us
     const char *end = text + (length < 0 ? (gssize)strlen(text) : length);
     while (text < end) {
         const char *plain = text;
-        while (text < end && g_ascii_isprint(*text))
+        while (text < end && *text >= ' ' && *text <= '~')
             text++;
-        g_string_append_len(out, plain, text - plain);
+        line_bytes(out, plain, (size_t)(text - plain));
         if (text < end)
             text += append_unusual(out, text, end - text, use);
     }

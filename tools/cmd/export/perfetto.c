@@ -66,10 +66,12 @@ static uint64_t uuid_of_process(unsigned number)
 
 static inline size_t open_sequenced(GString *out, unsigned flags)
 {
-    size_t start = protobuf_open(out, TRACE_PACKET);
-    protobuf_number(out, PACKET_SEQUENCE_ID, 1);
-    if (flags)
-        protobuf_number(out, PACKET_SEQUENCE_FLAGS, flags);
+    char *end = protobuf_put_pair(line_room(out, 3 * PROTOBUF_LONGEST_PAIR), TRACE_PACKET,
+                                  PROTOBUF_SIZED, 0);
+    size_t start = (size_t)(end - out->str);
+    end = protobuf_put_pair(end, PACKET_SEQUENCE_ID, PROTOBUF_VARINT, 1);
+    line_end_at(out, flags ? protobuf_put_pair(end, PACKET_SEQUENCE_FLAGS, PROTOBUF_VARINT, flags)
+                           : end);
     return start;
 }
 
@@ -85,10 +87,12 @@ static inline struct packet open_event(GString *out, enum event_type type, uint6
                                        int64_t time_ns)
 {
     size_t start = open_sequenced(out, SEQUENCE_NEEDS_STATE);
-    protobuf_number(out, PACKET_TIMESTAMP, (uint64_t)time_ns);
-    struct packet packet = {start, protobuf_open(out, PACKET_TRACK_EVENT)};
-    protobuf_number(out, EVENT_TYPE, type);
-    protobuf_number(out, EVENT_TRACK_UUID, uuid);
+    char *end = line_room(out, 4 * PROTOBUF_LONGEST_PAIR);
+    end = protobuf_put_pair(end, PACKET_TIMESTAMP, PROTOBUF_VARINT, (uint64_t)time_ns);
+    end = protobuf_put_pair(end, PACKET_TRACK_EVENT, PROTOBUF_SIZED, 0);
+    struct packet packet = {start, (size_t)(end - out->str)};
+    end = protobuf_put_pair(end, EVENT_TYPE, PROTOBUF_VARINT, type);
+    line_end_at(out, protobuf_put_pair(end, EVENT_TRACK_UUID, PROTOBUF_VARINT, uuid));
     return packet;
 }
 
@@ -155,16 +159,21 @@ struct annotator {
 static void open_annotation(struct details_writer *writer, const struct label *key)
 {
     struct annotator *annotator = (struct annotator *)writer;
-    annotator->annotation = protobuf_open(writer->out, EVENT_ANNOTATION);
-    protobuf_number(writer->out, ANNOTATION_NAME_IID, key->id);
-    annotator->value = protobuf_open(writer->out, ANNOTATION_STRING);
+    GString *out = writer->out;
+    char *start = line_room(out, 3 * PROTOBUF_LONGEST_PAIR);
+    const char *first = out->str;
+    char *contents = protobuf_put_pair(start, EVENT_ANNOTATION, PROTOBUF_SIZED, 0);
+    char *end = protobuf_put_pair(contents, ANNOTATION_NAME_IID, PROTOBUF_VARINT, key->id);
+    line_end_at(out, protobuf_put_pair(end, ANNOTATION_STRING, PROTOBUF_SIZED, 0));
+    annotator->annotation = (size_t)(contents - first);
+    annotator->value = out->len;
 }
 
 static bool read_number(const char *text, size_t length, uint64_t *number)
 {
     if (!length || length > LONGEST_NUMBER)
         return false;
-    for (*number = 0; length && g_ascii_isdigit(*text); length--)
+    for (*number = 0; length && *text >= '0' && *text <= '9'; length--)
         *number = *number * 10 + (uint64_t)(*text++ - '0');
     return !length;
 }

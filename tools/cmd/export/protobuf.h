@@ -4,7 +4,7 @@
 #include "output/line.h"
 
 enum protobuf_wire { PROTOBUF_VARINT = 0, PROTOBUF_FIXED64 = 1, PROTOBUF_SIZED = 2 };
-enum { PROTOBUF_LONGEST_VARINT = 10 };
+enum { PROTOBUF_LONGEST_VARINT = 10, PROTOBUF_LONGEST_PAIR = 2 * PROTOBUF_LONGEST_VARINT };
 
 static inline size_t protobuf_encode(char *bytes, uint64_t number)
 {
@@ -15,14 +15,18 @@ static inline size_t protobuf_encode(char *bytes, uint64_t number)
     return length + 1;
 }
 
-/* A field's key, and the varint that follows it. */
+/* A field's key, and the varint that follows it. The first returns their end. */
+static inline char *protobuf_put_pair(char *bytes, unsigned field, enum protobuf_wire wire,
+                                      uint64_t number)
+{
+    bytes += protobuf_encode(bytes, field << 3 | wire);
+    return bytes + protobuf_encode(bytes, number);
+}
+
 static inline void protobuf_pair(GString *out, unsigned field, enum protobuf_wire wire,
                                  uint64_t number)
 {
-    char *bytes = line_extend(out, 2 * PROTOBUF_LONGEST_VARINT);
-    bytes += protobuf_encode(bytes, field << 3 | wire);
-    bytes += protobuf_encode(bytes, number);
-    out->len = (size_t)(bytes - out->str);
+    line_end_at(out, protobuf_put_pair(line_room(out, PROTOBUF_LONGEST_PAIR), field, wire, number));
 }
 
 static inline void protobuf_number(GString *out, unsigned field, uint64_t number)
@@ -54,9 +58,12 @@ static inline size_t protobuf_open(GString *out, unsigned field)
 
 static inline void protobuf_close(GString *out, size_t start)
 {
+    if (G_LIKELY(out->len - start < 0x80)) {
+        out->str[start - 1] = (char)(out->len - start);
+        return;
+    }
     char length[PROTOBUF_LONGEST_VARINT];
     size_t width = protobuf_encode(length, out->len - start);
     out->str[start - 1] = length[0];
-    if (G_UNLIKELY(width > 1))
-        g_string_insert_len(out, (gssize)start, length + 1, (gssize)width - 1);
+    g_string_insert_len(out, (gssize)start, length + 1, (gssize)width - 1);
 }

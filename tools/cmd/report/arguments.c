@@ -1,6 +1,7 @@
 #include "cmd/report/arguments.h"
 
 #include "common/containers/table.h"
+#include "common/format/word.h"
 #include "output/decode/value.h"
 #include "trace/privacy.h"
 #include "trace/string_hash.h"
@@ -152,8 +153,7 @@ static struct argument read_argument(struct arguments *arguments, const struct o
         return privacy_hides(walk->process, call, param, size)
                    ? (struct argument){.size = given_size, ARGUMENT_PRIVATE}
                    : of_long_value(arguments, value);
-    uint64_t bits = 0;
-    memcpy(&bits, value->bytes, size);
+    uint64_t bits = word_at(value->bytes, size);
     const struct object *object =
         size == walk->process->pointer_bytes ? value_kernel_object(walk->objects, bits) : NULL;
     return object ? of_object(object) : (struct argument){.bits = bits, size, ARGUMENT_SCALAR};

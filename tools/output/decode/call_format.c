@@ -7,7 +7,7 @@
 /* The types of a function's values, worked out at its first call. */
 struct plan {
     struct value_type types[OCLTRACE_MAX_ARGS], result;
-    size_t name_length;
+    size_t name_length, key_lengths[OCLTRACE_MAX_ARGS];
     int key_index, typed_index; /* a constant that decides the type of some bytes, or -1 */
 };
 
@@ -63,11 +63,9 @@ static struct value_type type_of(const struct ocltrace_param *param)
     };
 }
 
-static const struct plan *plan_for(struct call_format *format,
-                                   const struct ocltrace_function *function)
+static const struct plan *make_plan(struct call_format *format,
+                                    const struct ocltrace_function *function)
 {
-    if (format->plans[function->kind])
-        return format->plans[function->kind];
     struct plan *plan = format->plans[function->kind] = g_new0(struct plan, 1);
     plan->name_length = strlen(function->name);
     plan->result = type_of(&function->result);
@@ -75,6 +73,7 @@ static const struct plan *plan_for(struct call_format *format,
     plan->typed_index = function->role_index[ROLE_ANSWER];
     for (unsigned i = 0; i < function->param_count; i++) {
         plan->types[i] = type_of(&function->params[i]);
+        plan->key_lengths[i] = strlen(function->params[i].name);
         if (plan->types[i].form == FORM_ENUM && plan->types[i].group == GROUP_kernel_exec_info) {
             plan->key_index = (int)i;
             plan->typed_index = ocltrace_param_index(function, "value");
@@ -83,8 +82,15 @@ static const struct plan *plan_for(struct call_format *format,
     return plan;
 }
 
-static struct value_type type_in_call(const struct plan *plan, const struct ocltrace_call *call,
-                                      unsigned index)
+static inline const struct plan *plan_for(struct call_format *format,
+                                          const struct ocltrace_function *function)
+{
+    const struct plan *plan = format->plans[function->kind];
+    return G_LIKELY(plan) ? plan : make_plan(format, function);
+}
+
+static inline struct value_type type_in_call(const struct plan *plan,
+                                             const struct ocltrace_call *call, unsigned index)
 {
     if ((int)index != plan->typed_index || plan->key_index < 0 ||
         plan->types[plan->key_index].form != FORM_ENUM)
@@ -120,14 +126,10 @@ static void write_bytes(struct value_writer *writer, const struct ocltrace_param
     writer->style.limit = limit;
 }
 
-static void write_value(struct value_writer *writer, const struct ocltrace_param *param,
-                        struct value_type type, const struct ocltrace_value *value)
+static void write_pointee(struct value_writer *writer, const struct ocltrace_param *param,
+                          struct value_type type, const struct ocltrace_value *value)
 {
-    if (param->wire == WIRE_NUMBER || param->wire == WIRE_HANDLE) {
-        value_number(writer, type, value->number);
-    } else if (value->pointee == OCLTRACE_NULL) {
-        value_null(writer);
-    } else if (value->pointee == OCLTRACE_UNREAD) {
+    if (value->pointee == OCLTRACE_UNREAD) {
         value_word(writer, "<unread>");
     } else if (privacy_hides(writer->process, writer->call, param, value->count)) {
         value_word(writer, "<left out>");
@@ -144,6 +146,17 @@ static void write_value(struct value_writer *writer, const struct ocltrace_param
     }
 }
 
+static inline void write_value(struct value_writer *writer, const struct ocltrace_param *param,
+                               struct value_type type, const struct ocltrace_value *value)
+{
+    if (param->wire == WIRE_NUMBER || param->wire == WIRE_HANDLE)
+        value_number(writer, type, value->number);
+    else if (value->pointee == OCLTRACE_NULL)
+        value_null(writer);
+    else
+        write_pointee(writer, param, type, value);
+}
+
 static void write_arguments(struct value_writer *writer, const struct plan *plan,
                             const struct ocltrace_call *call)
 {
@@ -155,10 +168,8 @@ static void write_arguments(struct value_writer *writer, const struct plan *plan
         if (!is_first)
             line_text(writer->out, ", ");
         is_first = false;
-        if (writer->style.json) {
-            value_word(writer, param->name);
-            line_text(writer->out, ": ");
-        }
+        if (writer->style.json)
+            line_json_key(writer->out, param->name, plan->key_lengths[i]);
         write_value(writer, param, type_in_call(plan, call, i), &call->args[i]);
     }
 }

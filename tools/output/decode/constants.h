@@ -37,10 +37,11 @@ enum value_form {
     FORM_KERNEL_ARG,
 };
 
+/* It is aligned so that it moves in one piece. */
 struct value_type {
-    uint8_t form;  /* enum value_form */
-    uint8_t width; /* of an element in memory; 0 is that of the writer's pointers */
-    uint8_t group; /* enum constant_group, or for an object its enum object_type */
+    _Alignas(8) uint8_t form; /* enum value_form */
+    uint8_t width;            /* of an element in memory; 0 is that of the writer's pointers */
+    uint8_t group;            /* enum constant_group, or for an object its enum object_type */
     bool is_list;
     bool varies; /* between equal runs */
 };

@@ -17,7 +17,7 @@ void value_word(struct value_writer *writer, const char *word)
 
 void value_null(struct value_writer *writer)
 {
-    line_text(writer->out, writer->style.json ? "null" : "NULL");
+    line_bytes(writer->out, writer->style.json ? "null" : "NULL", strlen("null"));
 }
 
 static void write_hex(struct value_writer *writer, uint64_t number)
@@ -37,24 +37,43 @@ static void write_host_pointer(struct value_writer *writer, uint64_t address)
         write_hex(writer, address);
 }
 
+static void write_label(struct value_writer *writer, const char *label)
+{
+    GString *out = writer->out;
+    if (label == writer->label) {
+        char *room = line_room(out, sizeof writer->shown_label);
+        memcpy(room, writer->shown_label, sizeof writer->shown_label);
+        line_end_at(out, room + writer->shown_length);
+        return;
+    }
+    size_t start = out->len;
+    const char *title = demangle(label);
+    line_char(out, '(');
+    safe_append(out, title, (gssize)strnlen(title, LONGEST_LABEL), SAFE_LINE);
+    line_char(out, ')');
+    writer->shown_length = out->len - start;
+    writer->label = writer->shown_length <= sizeof writer->shown_label ? label : NULL;
+    if (writer->label)
+        memcpy(writer->shown_label, out->str + start, writer->shown_length);
+}
+
 void value_object(struct value_writer *writer, const struct object *object, const char *suffix)
 {
     GString *out = writer->out;
     value_quote(writer);
-    line_text(out, object->name);
+    char *room = line_room(out, sizeof object->name);
+    memcpy(room, object->name, sizeof object->name); /* a known length needs no call */
+    line_end_at(out, room + strlen(object->name));
     if (*object->label && !writer->style.json &&
-        (object->type == OBJECT_KERNEL || writer->labels_devices)) {
-        line_char(out, '(');
-        const char *label = demangle(object->label);
-        safe_append(out, label, (gssize)strnlen(label, LONGEST_LABEL), SAFE_LINE);
-        line_char(out, ')');
-    }
+        (object->type == OBJECT_KERNEL || writer->labels_devices))
+        write_label(writer, object->label);
     if (suffix)
         line_text(out, suffix);
     value_quote(writer);
 }
 
-static void write_handle(struct value_writer *writer, enum object_type type, uint64_t handle)
+G_GNUC_NO_INLINE static void write_handle(struct value_writer *writer, enum object_type type,
+                                          uint64_t handle)
 {
     const struct object *object = writer->trusts_handles
                                       ? objects_get(writer->objects, type, handle)
@@ -161,12 +180,18 @@ static void write_bool(struct value_writer *writer, uint64_t number)
         line_text(writer->out, number ? "CL_TRUE" : "CL_FALSE");
 }
 
-void value_number(struct value_writer *writer, struct value_type type, uint64_t number)
+static inline void write_unsigned(struct value_writer *writer, uint64_t number)
+{
+    if (writer->style.json && number > INT64_MAX)
+        line_json_number(writer->out, number);
+    else
+        line_unsigned(writer->out, number);
+}
+
+G_GNUC_NO_INLINE static void write_other(struct value_writer *writer, struct value_type type,
+                                         uint64_t number)
 {
     switch (type.form) {
-    case FORM_OBJECT:
-        write_handle(writer, type.group, number);
-        break;
     case FORM_HOST:
         write_host_pointer(writer, number);
         break;
@@ -198,11 +223,19 @@ void value_number(struct value_writer *writer, struct value_type type, uint64_t 
         write_version(writer, (uint32_t)number);
         break;
     default:
-        if (writer->style.json)
-            line_json_number(writer->out, number);
-        else
-            line_unsigned(writer->out, number);
+        write_unsigned(writer, number);
     }
+}
+
+/* The two commonest forms are spared the cost of entering write_other(). */
+void value_number(struct value_writer *writer, struct value_type type, uint64_t number)
+{
+    if (type.form == FORM_UNSIGNED)
+        write_unsigned(writer, number);
+    else if (type.form == FORM_OBJECT)
+        write_handle(writer, type.group, number);
+    else
+        write_other(writer, type, number);
 }
 
 void value_field(GString *out, const struct ocltrace_field *field, bool json)

@@ -11,6 +11,8 @@ struct value_style {
     size_t limit; /* on the elements or bytes shown of a list or an answer; 0 is none */
 };
 
+enum { VALUE_SHORT_LABEL = 64 };
+
 struct value_writer {
     GString *out;
     struct value_style style;
@@ -21,6 +23,9 @@ struct value_writer {
     bool labels_devices;
     const struct ocltrace_process *process;
     const struct ocltrace_call *call; /* that is being shown */
+    const char *label; /* the latest object's, if it was short enough to keep as shown */
+    size_t shown_length;
+    char shown_label[VALUE_SHORT_LABEL];
 };
 
 /* value.c: one element. */

@@ -1,17 +1,10 @@
 /* Bytes as the program had them in memory: text, a query's answer, a kernel's argument. */
+#include "common/format/word.h"
 #include "output/decode/value.h"
 
 #include <math.h>
 
 enum { UUID_SIZE = 16, VERSION_SIZE = 4, FEW_NUMBERS = 16 };
-
-static uint64_t load(const unsigned char *bytes, size_t width)
-{
-    uint64_t number = 0;
-    for (size_t i = width; i-- > 0;)
-        number = number << 8 | bytes[i];
-    return number;
-}
 
 static size_t within_limit(const struct value_writer *writer, size_t count)
 {
@@ -64,7 +57,8 @@ static void write_name_versions(struct value_writer *writer, const unsigned char
         line_char(writer->out, writer->style.json ? '[' : '{');
         write_text(writer, bytes + VERSION_SIZE, width - VERSION_SIZE);
         line_text(writer->out, ", ");
-        value_number(writer, (struct value_type){.form = FORM_VERSION}, load(bytes, VERSION_SIZE));
+        value_number(writer, (struct value_type){.form = FORM_VERSION},
+                     word_at(bytes, VERSION_SIZE));
         line_char(writer->out, writer->style.json ? ']' : '}');
     }
     line_char(writer->out, ']');
@@ -77,7 +71,7 @@ static void write_numbers(struct value_writer *writer, struct value_type type,
     g_autofree uint64_t *many = count > FEW_NUMBERS ? g_new(uint64_t, count) : NULL;
     uint64_t *numbers = many ? many : few;
     for (size_t i = 0; i < count; i++)
-        numbers[i] = load(bytes + i * width, width);
+        numbers[i] = word_at(bytes + i * width, width);
     if (writer->style.json && count == 1 && !type.is_list && type.form < FORM_NAME_VERSION)
         value_number(writer, type, numbers[0]);
     else
@@ -168,7 +162,7 @@ static void write_kernel_arg(struct value_writer *writer, const unsigned char *b
         write_data(writer, bytes, count);
         return;
     }
-    uint64_t bits = load(bytes, count);
+    uint64_t bits = word_at(bytes, count);
     const struct object *object =
         count == writer->pointer_bytes ? value_kernel_object(writer->objects, bits) : NULL;
     if (!object) {

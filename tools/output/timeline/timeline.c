@@ -1,5 +1,6 @@
 #include "output/timeline/timeline.h"
 
+#include "common/containers/wide.h"
 #include "model/time_range.h"
 #include "model/warnings.h"
 #include "output/demangle.h"
@@ -161,14 +162,17 @@ static void take_own_time(struct timeline *timeline, const struct ocltrace_event
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     struct timeline *timeline = context;
-    if (event->kind == OCLTRACE_OWN_TIME) {
+    if (event->kind == OCLTRACE_OWN_TIME)
         take_own_time(timeline, event);
+    if (event->kind == OCLTRACE_OWN_TIME || event->kind == OCLTRACE_TIMES)
         return;
-    }
     bool is_call = event->kind == OCLTRACE_CALL;
-    struct slice slice = {.kind = is_call ? SLICE_CALL : SLICE_MARK, .outcome = "", .event = event};
-    if (event->kind == OCLTRACE_TIMES ||
-        !place(timeline, &slice, is_call ? event->call.start_ns : event->time_ns,
+    struct slice slice;
+    WIDE_CLEAR(&slice);
+    slice.kind = is_call ? SLICE_CALL : SLICE_MARK;
+    slice.outcome = "";
+    slice.event = event;
+    if (!place(timeline, &slice, is_call ? event->call.start_ns : event->time_ns,
                is_call ? event->call.end_ns : event->time_ns))
         return;
     if (is_call) {
