@@ -145,6 +145,22 @@ void kernels_note_use(const struct kernel *kernel, const struct device *device,
     facts_add_owned(&note, &function->notes);
 }
 
+void kernels_take_local(cl_kernel handle, uint64_t index, uint64_t size)
+{
+    struct kernel_function *function = kernels_function(handle);
+    if (!function)
+        return;
+    _Atomic uint32_t *known = &function->local_sizes[index % COUNT_OF(function->local_sizes)];
+    if (LIKELY(atomic_load_explicit(known, memory_order_relaxed) == size))
+        return;
+    uint32_t before = atomic_exchange(known, (uint32_t)size);
+    if (!before || before == size || atomic_exchange(&function->has_resized_local, true))
+        return;
+    struct note note = note_new("kernel-resized");
+    note_number(&note, "kernel", function->id);
+    facts_add_owned(&note, &function->notes);
+}
+
 static bool wants(enum call_id id)
 {
     return id == CALL_clCreateKernel || id == CALL_clCloneKernel ||

@@ -7,10 +7,12 @@
 /* A kernel as users think of it: a name in some code, however many handles it has had. */
 struct kernel_function {
     uint32_t id;
-    unsigned uses;             /* under LOCK_OBJECTS */
-    uint64_t identity;         /* a hash of the code, the options and the name */
-    _Atomic uint64_t used_on;  /* a bit for each of 64 devices */
-    _Atomic unsigned refusals; /* a bit for each kind of error that has its note */
+    unsigned uses;                    /* under LOCK_OBJECTS */
+    uint64_t identity;                /* a hash of the code, the options and the name */
+    _Atomic uint64_t used_on;         /* a bit for each of 64 devices */
+    _Atomic unsigned refusals;        /* a bit for each kind of error that has its note */
+    _Atomic uint32_t local_sizes[16]; /* of its `local` arguments, by the index's low bits */
+    atomic_bool has_resized_local;
     struct lasting *notes;
     struct arguments *spare; /* of a handle that is gone; under LOCK_OBJECTS... */
     uint32_t spare_build;    /* ...and of this build, since another may include other code */
@@ -52,10 +54,16 @@ void kernels_follow_arguments(void);
 
 extern INTERNAL atomic_bool kernels_have_arguments;
 
+/* For an argument without a value. Notes it if the kernel's local memory may have changed. */
+void kernels_take_local(cl_kernel handle, uint64_t index, uint64_t size);
+
 /* Takes in a successful call that sets an argument or the like. Those are most of a program's
  * calls, so they go to no hook for this. */
 SPECIALISED void kernels_take_argument(enum call_id id, const uint64_t *args)
 {
+    if (id == CALL_clSetKernelArg && UNLIKELY(!args[clSetKernelArg_value]))
+        kernels_take_local(call_as_pointer(args[clSetKernelArg_kernel]), args[clSetKernelArg_index],
+                           args[clSetKernelArg_size]);
     struct kernel *kernel = atomic_load_explicit(&kernels_have_arguments, memory_order_relaxed)
                                 ? kernels_find(call_as_pointer(args[clSetKernelArg_kernel]))
                                 : NULL;

@@ -15,12 +15,13 @@
 static void record(const char *script, const char *const *sizes)
 {
     use_fake_driver(script);
-    assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
-                      .argv = ARGS(test_program("shaped"), sizes[0], sizes[1], sizes[2], sizes[3])),
-                  0);
+    assert_status(
+        RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
+            .argv = ARGS(test_program("shaped"), sizes[0], sizes[1], sizes[2], sizes[3], sizes[4])),
+        0);
 }
 
-#define RECORD(script, ...) record(script, (const char *[4]){__VA_ARGS__})
+#define RECORD(script, ...) record(script, (const char *[5]){__VA_ARGS__})
 
 static json_t *limits(const char *option)
 {
@@ -94,9 +95,10 @@ TEST(an_unknown_architecture_has_no_occupancy)
     ck_assert_ptr_null(jq_find(limits(NULL), "occupancy"));
 }
 
-TEST(local_memory_is_not_carried_over_to_another_work_group_size)
+TEST_EACH(local_memory_is_not_carried_over_to_another_size_of_work_group_or_argument, 2)
 {
-    RECORD(H100 LOCAL_MEMORY "45K", "1048576", "64", "4096", "256");
+    RECORD(H100 LOCAL_MEMORY "45K", "1048576", "64", "4096", _i ? "64" : "256",
+           _i ? "32768" : NULL);
     json_t *row = limits(NULL);
     ck_assert_int_eq(jq_int(row, "work_group"), 64);
     ck_assert(json_is_null(jq_get(row, "limiter")) && jq_bool(row, "occupancy_is_bound"));

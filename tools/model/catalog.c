@@ -18,6 +18,7 @@ enum note_kind {
     BUILT,
     KERNEL,
     KERNEL_USE,
+    KERNEL_RESIZED,
     KERNEL_COPY,
     UNRECORDED,
     NOTE_KINDS
@@ -290,6 +291,13 @@ static void read_kernel_use(struct catalog *catalog, const struct ocltrace_note 
         g_array_append_val(kernel->uses, use);
 }
 
+static void read_kernel_resized(struct catalog *catalog, const struct ocltrace_note *note)
+{
+    struct kernel *kernel = LINK(KERNEL, kernel);
+    if (kernel)
+        kernel->has_resized_local = true;
+}
+
 static void read_kernel_copy(struct catalog *catalog, const struct ocltrace_note *note)
 {
     struct kernel *kernel = LINK(KERNEL, kernel);
@@ -329,6 +337,7 @@ static const struct {
     [KERNEL] = {"kernel", read_kernel},
     [KERNEL_USE] = {"kernel-use", read_kernel_use},
     [SOURCE_KEY] = {"source-key", read_source_key},
+    [KERNEL_RESIZED] = {"kernel-resized", read_kernel_resized},
     [KERNEL_COPY] = {"kernel-copy", read_kernel_copy},
     [UNRECORDED] = {"unrecorded", read_unrecorded},
 };

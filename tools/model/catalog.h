@@ -94,6 +94,7 @@ struct kernel {
     const struct build *build; /* the first that gave this code */
     GArray *uses;              /* of struct kernel_use */
     bool has_namesake;         /* its process has other code of this name */
+    bool has_resized_local;    /* so `uses` may not hold for every launch */
     const char *copy_problem;  /* why it could not be timed from inside, or NULL */
 };
 

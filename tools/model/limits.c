@@ -300,10 +300,11 @@ static void judge(struct entry *entry, json_t *measured, bool reads_log)
     row->tells_spills = row->registers.count || (row->use && row->use->tells_spills);
     row->spill_bytes = MAX(row->registers.spill_bytes, row->use ? row->use->spill_memory : 0);
     row->peak = measurements_peak(measured, row->shape.bytes);
-    /* An argument's local memory tends to grow with the work-group. */
+    /* Format 1 does not tell of a new size, which tends to come with a new work-group. */
     uint64_t first_group = occupancy_geometry(row->device, row->use, &entry->first_size).group;
     row->knows_local_memory =
-        row->use && (first_group == row->geometry.group || !occupancy_uses_local_memory(row->use));
+        row->use && !row->kernel->has_resized_local &&
+        (first_group == row->geometry.group || !occupancy_uses_local_memory(row->use));
     row->occupancy =
         occupancy_of(row->device, row->geometry,
                      (struct needs){row->registers.count, row->use ? row->use->local_memory : 0,
