@@ -50,6 +50,16 @@ TEST(a_type_is_known_only_if_the_text_leaves_no_doubt)
     typedefs_clear(&typedefs);
 }
 
+TEST(a_quoted_macro_among_the_options_is_read_whole)
+{
+    struct typedefs typedefs = {.definitions =
+                                    read_source("typedef T a; typedef U b;",
+                                                "-DT=\"unsigned short\" -D \"U=unsigned char\"")};
+    ck_assert_ptr_eq(typedefs_resolve(&typedefs, "a*"), elements_of_declaration("ushort"));
+    ck_assert_ptr_eq(typedefs_resolve(&typedefs, "b*"), elements_of_declaration("uchar"));
+    typedefs_clear(&typedefs);
+}
+
 TEST(a_kernel_has_the_traits_of_what_it_reaches)
 {
     struct definitions *all = read_source("#define ADD(p) atomic_inc(p)\n"

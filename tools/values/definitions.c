@@ -1,5 +1,6 @@
 #include "values/definitions.h"
 
+#include "common/programs/directives.h"
 #include "trace/containers.h"
 #include "trace/string_hash.h"
 
@@ -45,15 +46,13 @@ static void add_macros(struct definitions *self, const char *source)
 
 static void add_options(struct definitions *self, const char *options)
 {
-    g_auto(GStrv) words = g_strsplit_set(options, " \t\n", -1);
-    for (char **word = words; *word; word++) {
-        const char *macro = g_str_equal(*word, "-D")        ? word[1]
-                            : g_str_has_prefix(*word, "-D") ? *word + strlen("-D")
-                                                            : NULL;
-        self->has_fast_math |= g_str_equal(*word, "-cl-fast-relaxed-math") ||
-                               g_str_equal(*word, "-cl-unsafe-math-optimizations");
-        if (macro)
-            add_macro(self, g_strdelimit(g_strdup(macro), "=\"", ' '));
+    for (struct build_option option; directives_next_option(&options, &option);) {
+        g_autofree char *whole = g_strndup(option.whole.text, option.whole.length);
+        self->has_fast_math |= g_str_equal(whole, "-cl-fast-relaxed-math") ||
+                               g_str_equal(whole, "-cl-unsafe-math-optimizations");
+        if (option.letter == 'D')
+            add_macro(self,
+                      g_strdelimit(g_strndup(option.value.text, option.value.length), "=\"", ' '));
     }
 }
 
