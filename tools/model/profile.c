@@ -1,6 +1,8 @@
 /* The profile's rows: finding, sorting and freeing them. profile_figures.c fills them in. */
 #include "model/profile.h"
 
+#include "trace/order.h"
+
 enum {
     MOST_SIZES = 256,
     FASTEST_COPY = 1000, /* bytes a nanosecond */
@@ -165,22 +167,17 @@ bool profile_copied_nothing(const struct transfer_row *row)
            row->accounted_bytes / FASTEST_COPY > tally_estimate_ns(&row->tally);
 }
 
-static int descending(uint64_t a, uint64_t b)
-{
-    return (a < b) - (a > b);
-}
-
 static int compare_tallies(const void *a, const void *b)
 {
     const struct tally *first = *(void *const *)a, *second = *(void *const *)b;
-    int order = descending(tally_estimate_ns(first), tally_estimate_ns(second));
-    return order ? order : descending(first->count, second->count);
+    uint64_t first_ns = tally_estimate_ns(first), second_ns = tally_estimate_ns(second);
+    return ORDER(second_ns, first_ns) ?: ORDER(second->count, first->count);
 }
 
 static int compare_members(const void *a, const void *b, void *offset)
 {
-    return descending(G_STRUCT_MEMBER(uint64_t, *(void *const *)a, *(size_t *)offset),
-                      G_STRUCT_MEMBER(uint64_t, *(void *const *)b, *(size_t *)offset));
+    return ORDER(G_STRUCT_MEMBER(uint64_t, *(void *const *)b, *(size_t *)offset),
+                 G_STRUCT_MEMBER(uint64_t, *(void *const *)a, *(size_t *)offset));
 }
 
 void profile_sort(GPtrArray *rows, size_t offset)

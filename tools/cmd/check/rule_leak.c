@@ -1,5 +1,6 @@
 /* Objects that the program made and still held when it exited. */
 #include "cmd/check/rule.h"
+#include "trace/order.h"
 
 enum { MOST_NAMES = 3, MOST_PLACES = 8, MOST_FRAMES = 2, MANY = 50 };
 
@@ -69,9 +70,7 @@ static void end(struct inspection *in)
 static int by_weight(const void *a, const void *b)
 {
     const struct occurrence *first = *(void *const *)a, *second = *(void *const *)b;
-    if (first->count != second->count)
-        return first->count > second->count ? -1 : 1;
-    return (first->bytes < second->bytes) - (first->bytes > second->bytes);
+    return ORDER(second->count, first->count) ?: ORDER(second->bytes, first->bytes);
 }
 
 static void add_place(GString *text, const struct occurrence *seen)

@@ -1,5 +1,7 @@
 #include "cmd/report/pieces.h"
 
+#include "trace/order.h"
+
 /* Once slices are merged, more pieces would add bytes and show hardly more of them. */
 enum {
     MOST_EXACT_PIECES = 90000,
@@ -81,9 +83,7 @@ static inline bool merge(const struct piece_row *row, struct piece *into, const 
 
 static int compare_pieces(const void *a, const void *b)
 {
-    int64_t first = ((const struct piece *)a)->start_ns,
-            second = ((const struct piece *)b)->start_ns;
-    return (first > second) - (first < second);
+    return ORDER(((const struct piece *)a)->start_ns, ((const struct piece *)b)->start_ns);
 }
 
 static void compact_row(struct piece_row *row, uint64_t grain_ns)
@@ -170,11 +170,7 @@ struct piece *pieces_add(struct pieces *pieces, struct piece_row *row, const str
 static int compare_rows(const void *a, const void *b)
 {
     const struct piece_row *first = *(void *const *)a, *second = *(void *const *)b;
-    if (first->process != second->process)
-        return first->process->index < second->process->index ? -1 : 1;
-    if (first->kind != second->kind)
-        return first->kind < second->kind ? -1 : 1;
-    return (first->rank > second->rank) - (first->rank < second->rank);
+    return ORDER(first->process->index, second->process->index) ?: ORDER(first->kind, second->kind) ?: ORDER(first->rank, second->rank);
 }
 
 void pieces_finish(struct pieces *pieces)

@@ -1,6 +1,7 @@
 #include "cmd/reproduce/folder.h"
 
 #include "output/message.h"
+#include "output/safe.h"
 #include "trace/number_hash.h"
 
 #include <errno.h>
@@ -34,10 +35,7 @@ static gboolean are_same_place(gconstpointer a, gconstpointer b)
 
 void folder_fail(struct folder *folder, const char *format, ...)
 {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *text = g_strdup_vprintf(format, values);
-    va_end(values);
+    RAW_FORMAT(text, format);
     if (!folder->has_failed)
         message_error("%s", text);
     folder->has_failed = true;

@@ -2,6 +2,7 @@
 
 #include "model/bound.h"
 #include "output/json.h"
+#include "output/safe.h"
 #include "output/units.h"
 #include "output/words.h"
 
@@ -25,10 +26,7 @@ void next_step_offer(struct next_step *best, const char *id, uint64_t worth_ns, 
 {
     if (worth_ns <= best->worth_ns)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    RAW_FORMAT(message, format);
     *best = (struct next_step){id, words_intern("%s", message), worth_ns};
 }
 

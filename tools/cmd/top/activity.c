@@ -2,6 +2,7 @@
 
 #include "model/stored_totals.h"
 #include "model/warnings.h"
+#include "trace/order.h"
 #include "trace/string_hash.h"
 
 enum { STUCK_NS = 1000000000, MOST_VARIANTS = 64 };
@@ -261,7 +262,7 @@ static void survey(struct activity *activity, const struct followed *one, int64_
 static gint longest_first(gconstpointer left, gconstpointer right)
 {
     const struct activity_call *a = left, *b = right;
-    return (a->waiting_ns < b->waiting_ns) - (a->waiting_ns > b->waiting_ns);
+    return ORDER(b->waiting_ns, a->waiting_ns);
 }
 
 void activity_update(struct activity *activity, int64_t most_us)

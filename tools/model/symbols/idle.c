@@ -203,7 +203,7 @@ static void take_landmark(struct idle *idle, const struct walk *walk,
 
 static uint64_t overlap(struct span a, struct span b)
 {
-    return span_length((struct span){MAX(a.start_ns, b.start_ns), MIN(a.end_ns, b.end_ns)});
+    return span_length(span_overlap(a, b));
 }
 
 /* It comes after the call around which it was spent. */

@@ -1,5 +1,6 @@
 #include "model/symbols/sites.h"
 
+#include "trace/order.h"
 #include "trace/string_hash.h"
 
 enum { MOST_SITES = 1 << 20 };
@@ -83,7 +84,7 @@ static int by_cost(const void *a, const void *b)
     const struct site *first = *(void *const *)a, *second = *(void *const *)b;
     uint64_t first_ns = MAX(first->host_ns, first->device_ns);
     uint64_t second_ns = MAX(second->host_ns, second->device_ns);
-    return (first_ns < second_ns) - (first_ns > second_ns);
+    return ORDER(second_ns, first_ns);
 }
 
 void sites_finish(struct sites *sites)
