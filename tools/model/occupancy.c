@@ -1,12 +1,13 @@
 #include "model/occupancy.h"
 
 #include "common/api/opencl.h"
+#include "common/api/vendors.h"
 
 #include <sys/param.h>
 
 #define MOST_ITEMS (UINT64_C(1) << 48)
 enum { MOST_UNITS = 1 << 16, MOST_GROUP = 1 << 16, MOST_LOCAL_MEMORY = 1 << 30, KIB = 1024 };
-enum { INTEL = 0x8086, INTEL_FEWEST_LANES = 8, AMD_LANES = 64, AMD_ENOUGH_WAVES = 4 };
+enum { INTEL_FEWEST_LANES = 8, AMD_LANES = 64, AMD_ENOUGH_WAVES = 4 };
 enum { GOOD_GROUP = 256, WARP = 32, NVIDIA_USUAL_GROUP = 256, NVIDIA_MOST_GROUP = 1024 };
 
 /* A multiprocessor's registers lie in four files, and a warp takes them from one, 256 at a time. */
@@ -83,7 +84,7 @@ static uint64_t most_busy_units(const struct device *device, struct geometry geo
 {
     if (!geometry.group)
         return geometry.items;
-    bool spreads = device->vendor_id == INTEL && device->type & CL_DEVICE_TYPE_GPU;
+    bool spreads = device->vendor_id == VENDORS_INTEL_ID && device->type & CL_DEVICE_TYPE_GPU;
     return occupancy_groups(geometry) * (spreads ? howmany(geometry.group, INTEL_FEWEST_LANES) : 1);
 }
 

@@ -141,7 +141,7 @@ static void offer_maker(struct trial *trial, const GPtrArray *answers)
         EACH_PTR(const struct answer, answer, answers)
             if (answer->query == disguises[i].query)
                 g_string_append_printf(rule, ";%s=%s", answer_name(answer), disguises[i].value);
-    bool is_nvidia = trial->use && trial->use->device->vendor_id == 0x10de;
+    bool is_nvidia = trial->use && trial->use->device->vendor_id == VENDORS_NVIDIA_ID;
     if (rule->len && !is_nvidia)
         offer(trial, "a name that it knows, such as NVIDIA's", words_intern("%s", rule->str + 1));
 }

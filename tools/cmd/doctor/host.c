@@ -1,6 +1,7 @@
 /* What the kernel knows: GPUs on the bus, device nodes, and NVIDIA's module. */
 #include "cmd/doctor/doctor.h"
 #include "common/api/opencl.h"
+#include "common/api/vendors.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
 
@@ -14,15 +15,15 @@
 #define NVIDIA_LIBRARY "libnvidia-opencl.so"
 
 enum { PCI_DISPLAY_CLASS = 0x03, PCI_ACCELERATOR_CLASS = 0x12 };
-enum { NVIDIA_VENDOR = 0x10de, AMD_VENDOR = 0x1002, INTEL_VENDOR = 0x8086 };
 
 static const struct gpu_vendor {
     uint64_t id;
     const char *name, *driver;
 } gpu_vendors[] = {
-    {NVIDIA_VENDOR, "NVIDIA", "nvidia-opencl-icd on Debian, libnvidia-compute on Ubuntu"},
-    {AMD_VENDOR, "AMD", "ROCm's OpenCL runtime, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi"},
-    {INTEL_VENDOR, "Intel", "intel-opencl-icd"},
+    {VENDORS_NVIDIA_ID, "NVIDIA", "nvidia-opencl-icd on Debian, libnvidia-compute on Ubuntu"},
+    {VENDORS_AMD_ID, "AMD",
+     "ROCm's OpenCL runtime, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi"},
+    {VENDORS_INTEL_ID, "Intel", "intel-opencl-icd"},
 };
 
 static const char *under_root(const struct doctor *doctor, const char *path)
@@ -65,8 +66,8 @@ static GPtrArray *gpus_on_bus(const struct doctor *doctor, uint64_t vendor)
     EACH_PTR(const char, path, paths) {
         uint64_t class = read_number(path, "class") >> 16;
         /* AMD's Instinct cards are accelerators. Intel's are NPUs, which have no OpenCL. */
-        bool is_gpu =
-            class == PCI_DISPLAY_CLASS || (class == PCI_ACCELERATOR_CLASS && vendor == AMD_VENDOR);
+        bool is_gpu = class == PCI_DISPLAY_CLASS ||
+                      (class == PCI_ACCELERATOR_CLASS && vendor == VENDORS_AMD_ID);
         if (is_gpu && read_number(path, "vendor") == vendor)
             words_add(addresses, string_intern(basename(path)));
     }
@@ -112,9 +113,9 @@ static void examine_vendor(struct doctor *doctor, const struct gpu_vendor *vendo
         has_another |= offers_gpu_of(doctor, gpu_vendors[i].id);
     enum finding_severity severity = has_another ? FINDING_WARNING : FINDING_FAULT;
     const char *driver = vendor->driver;
-    if (vendor->id == AMD_VENDOR)
+    if (vendor->id == VENDORS_AMD_ID)
         examine_amd_node(doctor, severity);
-    if (vendor->id == INTEL_VENDOR && has_legacy_intel_gpu(doctor, addresses))
+    if (vendor->id == VENDORS_INTEL_ID && has_legacy_intel_gpu(doctor, addresses))
         driver = "intel-opencl-icd-legacy1, since intel-opencl-icd dropped Gen8 to Gen11 in "
                  "version 24.35";
     findings_add(doctor->findings, severity, "gpu-not-offered",
@@ -156,7 +157,7 @@ static void report_denied(struct doctor *doctor, const char *path, int error)
 static void examine_nodes(struct doctor *doctor)
 {
     /* NVIDIA's driver needs no render node. */
-    bool render_matters = !offers_gpu_of(doctor, NVIDIA_VENDOR);
+    bool render_matters = !offers_gpu_of(doctor, VENDORS_NVIDIA_ID);
     g_autoptr(GPtrArray) paths =
         doctor_find_paths(doctor, "/dev/{dri/renderD*,kfd,nvidia[0-9]*,nvidiactl,nvidia-uvm}");
     EACH_PTR(const char, path, paths) {
@@ -183,7 +184,7 @@ static const char *nvidia_version_in(const char *text)
 static void examine_nvidia_module(struct doctor *doctor)
 {
     const struct doctor_driver *driver = doctor_find_driver(doctor, NVIDIA_LIBRARY);
-    if (!driver || !*driver->path || offers_gpu_of(doctor, NVIDIA_VENDOR))
+    if (!driver || !*driver->path || offers_gpu_of(doctor, VENDORS_NVIDIA_ID))
         return;
     const char *version_file = under_root(doctor, "/proc/driver/nvidia/version");
     const char *memory_node = under_root(doctor, "/dev/nvidia-uvm");
