@@ -10,6 +10,12 @@ struct time_split {
     uint64_t phase_ns[PHASE_COUNT];
 };
 
+/* The wall time outside builds and start-up. */
+static inline uint64_t time_split_running_ns(const struct time_split *split)
+{
+    return split->wall_ns - split->phase_ns[PHASE_BUILDS] - split->phase_ns[PHASE_STARTUP];
+}
+
 /* At the end of the walk: the stretch of the process's life to split, within the metered one. */
 struct span time_split_span(const struct walk *walk, const struct process_figures *figures,
                             struct span within);

@@ -61,8 +61,7 @@ static struct timing compare_loops(const struct loop *a, const struct loop *b,
 
 static uint64_t working_ns(const struct time_split *split)
 {
-    return split->wall_ns - split->phase_ns[PHASE_BUILDS] - split->phase_ns[PHASE_STARTUP] -
-           split->phase_ns[PHASE_TRACER];
+    return time_split_running_ns(split) - split->phase_ns[PHASE_TRACER];
 }
 
 /* A cold cache also costs time that no call shows, as when a library writes its kernels' source. */

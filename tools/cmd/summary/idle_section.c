@@ -25,9 +25,7 @@ static const char *tell_processor_time(const struct profile *profile)
 static size_t rows_that_matter(const struct profile *profile, const struct idle *idle,
                                size_t most_rows)
 {
-    const struct time_split *split = &profile->split;
-    uint64_t running_ns =
-        split->wall_ns - split->phase_ns[PHASE_BUILDS] - split->phase_ns[PHASE_STARTUP];
+    uint64_t running_ns = time_split_running_ns(&profile->split);
     size_t count = 0;
     EACH_FIRST(const struct idle_place, place, idle->places, most_rows)
         count += most_rows == SIZE_MAX ||

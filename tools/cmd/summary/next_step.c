@@ -32,10 +32,7 @@ void next_step_offer(struct next_step *best, const char *id, uint64_t worth_ns, 
 
 uint64_t next_step_least_ns(const struct profile *profile)
 {
-    const struct time_split *split = &profile->split;
-    return MAX(LEAST_NS,
-               (split->wall_ns - split->phase_ns[PHASE_BUILDS] - split->phase_ns[PHASE_STARTUP]) /
-                   LEAST_SHARE);
+    return MAX(LEAST_NS, time_split_running_ns(&profile->split) / LEAST_SHARE);
 }
 
 static const char *share_of(const struct scope *scope, uint64_t ns)
