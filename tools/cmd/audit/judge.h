@@ -35,3 +35,7 @@ const struct machine_device *judge_find_device(const struct machine *machine, ui
 
 /* The shortest lasting selector for that device: its type, its name or its id. */
 const char *judge_selector(const struct machine_device *device);
+
+/* Advises passing the device off as a GPU, unless there is a real one or that was tried. */
+void judge_offer_as_gpu(audit *self, const struct usage *usage,
+                        const struct machine_device *device);

@@ -1,5 +1,8 @@
 /* Which device to offer a program, and how to name it in a command. */
+#include "cmd/audit/hardware.h"
 #include "cmd/audit/judge.h"
+#include "common/api/opencl.h"
+#include "output/words.h"
 
 enum { LONGEST_SELECTOR = 128 };
 
@@ -36,4 +39,13 @@ const struct machine_device *judge_find_device(const struct machine *machine, ui
             device->platform->source == SOURCE_PROGRAM)
             return device;
     return NULL;
+}
+
+void judge_offer_as_gpu(audit *self, const struct usage *usage, const struct machine_device *device)
+{
+    if (!usage->reported_type && !judge_find_device(device->machine, CL_DEVICE_TYPE_GPU))
+        audit_advise(
+            self,
+            words_intern("If it takes only a GPU, offer it %s as one", hardware_phrase(device)),
+            CHANGES({SETTING_device, judge_selector(device)}, {SETTING_device_as, "gpu"}), usage);
 }

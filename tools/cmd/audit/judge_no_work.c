@@ -73,12 +73,9 @@ static const char *explain_no_context(audit *self, const struct usage *usage)
     if (!usage->given_count)
         return usage->refusals->len ? "It asked for devices, and got none."
                                     : "It only counted the devices.";
-    const struct machine *machine = usage->machine;
-    const struct machine_device *any = judge_find_device(machine, CL_DEVICE_TYPE_ALL);
-    if (any && refusal && !usage->reported_type && !judge_find_device(machine, CL_DEVICE_TYPE_GPU))
-        audit_advise(
-            self, words_intern("If it takes only a GPU, offer it %s as one", hardware_phrase(any)),
-            CHANGES({SETTING_device, judge_selector(any)}, {SETTING_device_as, "gpu"}), usage);
+    const struct machine_device *any = judge_find_device(usage->machine, CL_DEVICE_TYPE_ALL);
+    if (any && refusal)
+        judge_offer_as_gpu(self, usage, any);
     return words_intern("It was given %s, and made no context.%s",
                         words_count(usage->given_count, "device"),
                         refusal ? words_intern(" It also %s.", refusal) : "");

@@ -95,17 +95,6 @@ static void offer_memory(struct trial *trial, const struct answer *answer)
           words_intern("%s=%" G_GUINT64_FORMAT "G", answer_name(answer), gibibytes));
 }
 
-static void offer_as_gpu(struct trial *trial)
-{
-    const struct machine_device *device = trial->use->identity;
-    if (!trial->usage->reported_type && !judge_find_device(device->machine, CL_DEVICE_TYPE_GPU))
-        audit_advise(
-            trial->audit,
-            words_intern("If it takes only a GPU, offer it %s as one", hardware_phrase(device)),
-            CHANGES({SETTING_device, judge_selector(device)}, {SETTING_device_as, "gpu"}),
-            trial->usage);
-}
-
 static void offer_for(struct trial *trial, const struct answer *answer)
 {
     const struct query_pair *pair = queries_pair(answer->query);
@@ -121,7 +110,7 @@ static void offer_for(struct trial *trial, const struct answer *answer)
     else if (answer->query == CL_DEVICE_IMAGE_SUPPORT && !answer_number(answer))
         offer(trial, "images, but its kernels can do without", "CL_DEVICE_IMAGE_SUPPORT=true");
     else if (answer->query == CL_DEVICE_TYPE)
-        offer_as_gpu(trial);
+        judge_offer_as_gpu(trial->audit, trial->usage, trial->use->identity);
 }
 
 /* A name is most often read only to be printed, so this comes after all else, unless the program's
