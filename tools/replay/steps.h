@@ -4,7 +4,7 @@
 
 #include "replay/step.h"
 
-/* Makes them. See run_steps.h and capture_steps.h. */
+/* Makes them. See run/steps.h and capture_steps.h. */
 struct steps;
 
 /* NULL at the end, or where the rest cannot be replayed. */

@@ -204,8 +204,8 @@ void kernels_create(struct recording *self, const struct ocltrace_call *call)
 
 static bool take_pointer(struct recording *self, uint64_t address, struct launch_argument *argument)
 {
-    argument->resource = recording_allocation(self, address);
-    if (!argument->resource && !(argument->resource = recording_allocation(self, address - 1)))
+    argument->resource = recording_pointee(self, address);
+    if (!argument->resource)
         return !address || compose_refuse(self->steps, "a kernel takes a pointer to memory that "
                                                        "OpenCL did not allocate (system SVM)");
     argument->kind = LAUNCH_MEMORY;

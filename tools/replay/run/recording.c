@@ -64,6 +64,11 @@ struct resource *recording_allocation(struct recording *self, uint64_t address)
     return allocation && address - allocation->handle < allocation->size ? allocation : NULL;
 }
 
+struct resource *recording_pointee(struct recording *self, uint64_t pointer)
+{
+    return recording_allocation(self, pointer) ?: recording_allocation(self, pointer - 1);
+}
+
 static void clear_relocation(void *relocation)
 {
     compose_forget(((struct relocation *)relocation)->allocation);
@@ -81,9 +86,8 @@ void recording_find_pointers(struct recording *self, const void *bytes, size_t s
         memcpy(&word, (const char *)bytes + i, sizeof word);
         if (word - first->handle > reach)
             continue;
-        /* A pointer may be just past its allocation. */
-        struct resource *allocation = recording_allocation(self, word);
-        if (!allocation && !(allocation = recording_allocation(self, word - 1)))
+        struct resource *allocation = recording_pointee(self, word);
+        if (!allocation)
             continue;
         allocation->marks |= MARK_WRITTEN; /* any kernel may reach it now */
         if (!*list) {

@@ -51,8 +51,9 @@ struct resource *recording_find(struct recording *self, enum object_type type, u
 struct resource *recording_need(struct recording *self, enum object_type type, uint64_t handle,
                                 const struct ocltrace_call *call);
 
-/* The allocation that holds an address, or NULL. */
+/* The allocation that holds an address, or NULL. A kernel's pointer may also be just past one. */
 struct resource *recording_allocation(struct recording *self, uint64_t address);
+struct resource *recording_pointee(struct recording *self, uint64_t pointer);
 
 /* Adds to `*list`, which may start as NULL, each aligned word that points into an allocation.
  * The bytes lie at `at` in what the list is for. */
