@@ -79,6 +79,50 @@ static void walk(struct ocltrace *trace, struct consumer *consumers, size_t coun
     reading_walk(trace, consumers, count);
 }
 
+static int print(const struct ocltrace *trace, const struct page *page, const struct sites *sites,
+                 bool as_json)
+{
+    if (has_range && !page->profile->processes->len) {
+        message_error("the trace has no process in that stretch; without --from and --to, the "
+                      "summary opens with the run's length");
+        return STATUS_TROUBLE;
+    }
+    if (folds) {
+        sites_print_folded(stdout, sites, weight);
+    } else if (as_json) {
+        print_json(trace, page, sites);
+    } else {
+        summary_print(page);
+        if (shows_stacks)
+            sites_print(stdout, sites, most_rows);
+    }
+    return STATUS_OK;
+}
+
+static int summarise(struct ocltrace *trace, bool as_json)
+{
+    g_autoptr(pool_owner) pool = pool_new();
+    struct profile *profile = POOL_KEEP(pool, profile_new(trace, by_size), profile_free);
+    struct limits *limits = POOL_KEEP(pool, limits_new(trace, shows_bandwidth), limits_free);
+    struct sites *sites = POOL_KEEP(pool, sites_new(), sites_free);
+    struct idle *idle = POOL_KEEP(pool, idle_new(sites->stacks), idle_free);
+    struct traffic *traffic = POOL_KEEP(pool, traffic_new(sites->stacks), traffic_free);
+    traffic->range = profile->range = has_range ? &range : NULL;
+    struct consumer consumers[] = {profile_consumer(profile), limits_consumer(limits),
+                                   idle_consumer(idle), traffic_consumer(traffic),
+                                   sites_consumer(sites)};
+    walk(trace, consumers, G_N_ELEMENTS(consumers) - !(shows_stacks || folds));
+    profile_finish(profile);
+    limits_finish(limits);
+    idle_finish(idle);
+    traffic_finish(traffic);
+    sites_finish(sites);
+    struct page page = {stdout,           profile,      most_rows,
+                        .limits = limits, .idle = idle, .traffic = traffic};
+    sections_choose_step(trace, &page);
+    return print(trace, &page, sites, as_json);
+}
+
 static int run(const struct invocation *invocation)
 {
     if (folds && invocation->json)
@@ -89,46 +133,9 @@ static int run(const struct invocation *invocation)
     if (!trace)
         return STATUS_TROUBLE;
     range.zero_realtime_ns = time_range_zero(trace);
-    struct profile *profile = profile_new(trace, by_size);
-    profile->range = has_range ? &range : NULL;
-    struct limits *limits = limits_new(trace, shows_bandwidth);
-    struct sites *sites = sites_new();
-    struct idle *idle = idle_new(sites->stacks);
-    struct traffic *traffic = traffic_new(sites->stacks);
-    traffic->range = profile->range;
-    struct consumer consumers[] = {profile_consumer(profile), limits_consumer(limits),
-                                   idle_consumer(idle), traffic_consumer(traffic),
-                                   sites_consumer(sites)};
-    walk(trace, consumers, G_N_ELEMENTS(consumers) - !(shows_stacks || folds));
-    profile_finish(profile);
-    limits_finish(limits);
-    idle_finish(idle);
-    traffic_finish(traffic);
-    sites_finish(sites);
-
-    struct page page = {stdout,           profile,      .most_rows = most_rows,
-                        .limits = limits, .idle = idle, .traffic = traffic};
-    sections_choose_step(trace, &page);
-    bool is_outside = has_range && !profile->processes->len;
-    if (is_outside) {
-        message_error("the trace has no process in that stretch; without --from and --to, the "
-                      "summary opens with the run's length");
-    } else if (folds) {
-        sites_print_folded(stdout, sites, weight);
-    } else if (invocation->json) {
-        print_json(trace, &page, sites);
-    } else {
-        summary_print(&page);
-        if (shows_stacks)
-            sites_print(stdout, sites, most_rows);
-    }
-    traffic_free(traffic);
-    idle_free(idle);
-    sites_free(sites);
-    limits_free(limits);
-    profile_free(profile);
+    int status = summarise(trace, invocation->json);
     reading_close(trace);
-    return is_outside ? STATUS_TROUBLE : STATUS_OK;
+    return status;
 }
 
 COMMAND(.name = "summary", .purpose = "Where the time went", .order = 30, .usage = INPUTS_USAGE,
