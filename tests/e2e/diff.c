@@ -70,6 +70,7 @@ TEST(more_iterations_fail_only_a_gate_on_whole_runs)
     assert_status(gate("10%"), 0);
     assert_contains(gate("10%")->out, "The main loop ran 20 times in A and 30 in B");
     assert_matches(gate("10%")->out, "Calls +clEnqueueNDRangeKernel +20 +30$");
+    assert_contains(gate("10%")->out, "ran more often (+50%)");
     assert_status(GATE("10%", "--whole-run"), 1);
 }
 
@@ -106,6 +107,59 @@ TEST_EACH(a_run_that_did_less_is_never_faster, G_N_ELEMENTS(lesser_runs))
     ck_assert_str_eq(jq_text(diff, "basis"), lesser_runs[_i].basis);
     ck_assert_str_eq(jq_text(diff, "kernels/name=a/verdict"), "less-work");
     assert_lacks(jq_text(diff, "verdict"), "Faster");
+}
+
+static void record_steps(const char *trace, const char *driver, const char *steps,
+                         const char *launches)
+{
+    use_fake_driver(driver);
+    assert_status(RUN(.way = WAY_PRELOAD, .trace = trace,
+                      .argv = ARGS(test_program("busy_kernel"), steps, launches)),
+                  0);
+}
+
+/* A has 20 launches of 1,000 steps, in 400 us each. */
+static const struct {
+    const char *steps, *launches, *driver, *basis, *gate, *verdict;
+} tuned_runs[] = {
+    {"500", "20", "kernel_time 400us", "iteration", "unequal", "same"},
+    {"500", "20", "kernel_time 200us", "iteration", NULL, "less-work"},
+    {"500", "30", "kernel_time 300us", "unequal", "unequal", "less-work"},
+    {"2000", "15", "kernel_time 600us", "unequal", "unequal", "slower"},
+    {"2000", "10", "kernel_time 800us", "run", NULL, "slower"},
+    {"2000", "20", "kernel_time 800us", "iteration", "failed", "slower"},
+};
+
+TEST_EACH(work_that_an_argument_sets_is_not_taken_as_equal, G_N_ELEMENTS(tuned_runs))
+{
+    record_steps("a.oclt", "kernel_time 400us", "1000", "20");
+    record_steps("b.oclt", tuned_runs[_i].driver, tuned_runs[_i].steps, tuned_runs[_i].launches);
+    struct outcome *run = GATE("10%", "--json");
+    json_t *diff = jq_parse(run->out);
+    ck_assert_str_eq(jq_text(diff, "basis"), tuned_runs[_i].basis);
+    ck_assert_str_eq(jq_text(diff, "kernels/name=spin/verdict"), tuned_runs[_i].verdict);
+    assert_matches(jq_text(diff, "verdict"), "^A launch .* argument 1 of spin went from 1,000 to");
+    ck_assert_str_eq(jq_text(diff, "changes/id=argument/subjects/0"), "spin");
+    if (tuned_runs[_i].gate)
+        ck_assert_str_eq(jq_text(diff, "gate"), tuned_runs[_i].gate);
+    else
+        assert_status(run, 0);
+}
+
+TEST(a_seed_is_no_amount_of_work)
+{
+    record_steps("a.oclt", "kernel_time 400us", "1798912345", "20");
+    record_steps("b.oclt", "kernel_time 400us", "412345678", "30");
+    assert_status(gate("10%"), 0);
+}
+
+TEST(fewer_work_items_in_the_same_time_do_not_pass)
+{
+    play("a.oclt", "kernel_time 400us", "20(A)");
+    play("b.oclt", "kernel_time 400us", "20(a)");
+    assert_status(gate("10%"), 2);
+    assert_contains(gate("10%")->out, "a has fewer work-items");
+    assert_status(GATE("10%", "--whole-run"), 0);
 }
 
 TEST(the_same_work_in_larger_launches_passes_the_gate)

@@ -36,7 +36,7 @@ static struct profile *profile_of(const struct device_row *device, GRand *random
 
 static struct timing compare(const struct profile *a, const struct profile *b)
 {
-    struct equal_work work = equal_work_of(a, b, false);
+    struct equal_work work = equal_work_of(a, b, (struct amount_change){0}, false);
     g_autoptr(GArray) kernels = kernels_compare(a, b, &work).list;
     equal_work_clear(&work);
     return g_array_index(kernels, struct timing, 0);
@@ -96,7 +96,8 @@ static bool has_warned;
 
 static enum gate_outcome gate_of(const struct profile *a, const struct profile *b)
 {
-    struct comparison comparison = {{a, b}, .work = equal_work_of(a, b, false)};
+    struct comparison comparison = {{a, b},
+                                    .work = equal_work_of(a, b, (struct amount_change){0}, false)};
     comparison.kernels = kernels_compare(a, b, &comparison.work);
     comparison.timings[SUBJECT_KERNELS] = comparison.kernels.list;
     comparison.timings[SUBJECT_TRANSFERS] = transfers_compare(a, b, &comparison.work);

@@ -2,6 +2,7 @@
 
 #include "cmd/diff/traits.h"
 #include "model/code.h"
+#include "output/units.h"
 #include "output/words.h"
 
 enum { MOST_SOURCE_BYTES = 16 << 20, MOST_SOURCES_READ = 100, MOST_LINE_BYTES = 200 };
@@ -109,7 +110,18 @@ static void compare_topic(GPtrArray *changes, enum topic topic, GHashTable *a, G
     }
 }
 
-GPtrArray *changes_between(const struct profile *a, const struct profile *b)
+static struct change *change_of_amount(struct amount_change amount)
+{
+    struct change *change =
+        NEW(change, "argument", "Argument", g_ptr_array_new(),
+            words_intern("%s as argument %u", units_count(amount.a).text, amount.index),
+            .b = words_intern("%s as argument %u", units_count(amount.b).text, amount.index));
+    words_add(change->subjects, amount.kernel);
+    return change;
+}
+
+GPtrArray *changes_between(const struct profile *a, const struct profile *b,
+                           struct amount_change amount)
 {
     struct traits of_a, of_b;
     traits_gather(&of_a, a);
@@ -117,6 +129,8 @@ GPtrArray *changes_between(const struct profile *a, const struct profile *b)
     GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
     for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
         compare_topic(changes, topic, of_a.topics[topic], of_b.topics[topic]);
+    if (amount.kernel)
+        g_ptr_array_add(changes, change_of_amount(amount));
     traits_clear(&of_a);
     traits_clear(&of_b);
     return changes;

@@ -1,7 +1,7 @@
 /* What differs between two runs, apart from time. */
 #pragma once
 
-#include "model/profile.h"
+#include "cmd/diff/amounts.h"
 
 /* Text is interned. */
 struct change {
@@ -14,4 +14,5 @@ struct change {
 };
 
 /* An array of `struct change *`, which owns them. */
-GPtrArray *changes_between(const struct profile *a, const struct profile *b);
+GPtrArray *changes_between(const struct profile *a, const struct profile *b,
+                           struct amount_change amount);

@@ -8,8 +8,9 @@ enum { NOTABLE_SHARE = 20 }; /* one part in so many */
 
 struct comparison comparison_new(const struct profile *a, const struct profile *b, bool whole_runs)
 {
-    struct comparison self = {
-        {a, b}, equal_work_of(a, b, whole_runs), .changes = changes_between(a, b)};
+    struct amount_change amount = whole_runs ? (struct amount_change){0} : amounts_compare(a, b);
+    struct comparison self = {{a, b}, .work = equal_work_of(a, b, amount, whole_runs)};
+    self.changes = changes_between(a, b, self.work.amount);
     self.kernels = kernels_compare(a, b, &self.work);
     self.timings[SUBJECT_KERNELS] = self.kernels.list;
     self.timings[SUBJECT_TRANSFERS] = transfers_compare(a, b, &self.work);

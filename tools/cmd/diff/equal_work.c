@@ -26,25 +26,25 @@ double equal_work_items(const struct command_row *kernel)
 }
 
 /* One kernel's launches on all devices. */
-struct amount {
+struct load {
     double launches, items;
 };
 
-static struct amount amount_of(const struct profile *profile, const char *name)
+static struct load load_of(const struct profile *profile, const char *name)
 {
-    struct amount amount = {0};
+    struct load load = {0};
     EACH_PTR(const struct command_row, row, profile->kernels) {
         if (row->name == name) {
-            amount.launches += (double)profile_launches(row);
-            amount.items = amount.items > 0 ? amount.items : equal_work_items(row);
+            load.launches += (double)profile_launches(row);
+            load.items = load.items > 0 ? load.items : equal_work_items(row);
         }
     }
-    return amount;
+    return load;
 }
 
-static double size_of(struct amount amount)
+static double size_of(struct load load)
 {
-    return amount.launches * amount.items;
+    return load.launches * load.items;
 }
 
 /* The part of A's loop that measures the work: the most expensive that B's has too, and a kernel if
@@ -84,9 +84,14 @@ static void add_surplus(struct equal_work *work, const struct loop *loop)
 }
 
 static enum work_basis basis_of(const struct profile *a, const struct profile *b,
-                                const struct loop_part *unit[2])
+                                const struct loop_part *unit[2], struct amount_change amount)
 {
-    struct amount was = amount_of(a, unit[0]->name), is = amount_of(b, unit[0]->name);
+    struct load was = load_of(a, unit[0]->name), is = load_of(b, unit[0]->name);
+    /* An argument may only repeat the number of work-items. */
+    if (amount.kernel && is_within(was.items, is.items, ALIKE)) {
+        was.items *= (double)amount.a;
+        is.items *= (double)amount.b;
+    }
     bool is_alike = is_within(unit[0]->count, unit[1]->count, SIMILAR) &&
                     is_within(was.items, is.items, ALIKE) &&
                     is_within((double)unit[0]->bytes, (double)unit[1]->bytes, SIMILAR);
@@ -101,14 +106,15 @@ static enum work_basis basis_of(const struct profile *a, const struct profile *b
     return is_same_total ? BASIS_RUN : BASIS_UNEQUAL;
 }
 
-struct equal_work equal_work_of(const struct profile *a, const struct profile *b, bool whole_runs)
+struct equal_work equal_work_of(const struct profile *a, const struct profile *b,
+                                struct amount_change amount, bool whole_runs)
 {
     struct equal_work work = {BASIS_RUN, .ratio = 1,
                               .kernels = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     const char *top = a->kernels->len ? ((struct command_row *)a->kernels->pdata[0])->name : NULL;
-    double b_size = size_of(amount_of(b, top));
+    double b_size = size_of(load_of(b, top));
     work.b_did_less =
-        b_size > 0 ? b_size < (1 - ALIKE) * size_of(amount_of(a, top)) : b->launches < a->launches;
+        b_size > 0 ? b_size < (1 - ALIKE) * size_of(load_of(a, top)) : b->launches < a->launches;
     if (!a->loop || !b->loop)
         return work;
 
@@ -118,9 +124,18 @@ struct equal_work equal_work_of(const struct profile *a, const struct profile *b
     work.has_loops = has_unit || ran_as_often;
     if (whole_runs || !work.has_loops)
         return work;
-    work.basis = ran_as_often ? BASIS_ITERATION : basis_of(a, b, unit);
+    if (has_unit && unit[0]->kind == WORK_KERNEL) {
+        work.unit = unit[0]->name;
+        work.amount = amount;
+    }
+    work.basis = ran_as_often ? BASIS_ITERATION : basis_of(a, b, unit, work.amount);
+    work.has_less_amount = work.basis != BASIS_RUN && work.amount.b < work.amount.a;
+    work.b_did_less |= work.has_less_amount;
     if (work.basis != BASIS_ITERATION)
         return work;
+    work.has_lighter_iterations =
+        work.has_less_amount ||
+        (work.unit && load_of(b, work.unit).items < (1 - ALIKE) * load_of(a, work.unit).items);
     work.ratio = ratio;
     work.b_did_less |= ratio < 1 - ALIKE;
     EACH_PTR(const struct process_row, row, b->processes)

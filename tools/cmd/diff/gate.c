@@ -42,6 +42,17 @@ static bool has_times(const struct comparison *comparison)
     return false;
 }
 
+/* An autotuner answers slower code with less work in a launch, until the launch takes as long. */
+static bool may_hide_growth(const struct comparison *comparison)
+{
+    if (!comparison->work.has_lighter_iterations)
+        return false;
+    EACH_VAL(const struct timing, timing, comparison->kernels.list)
+        if (timing->name == comparison->work.unit && !timing->code)
+            return timing->verdict == TIMING_SAME || timing->verdict == TIMING_UNCLEAR;
+    return false;
+}
+
 struct gate gate_judge(const struct comparison *comparison, double limit)
 {
     struct gate gate = {limit,
@@ -61,6 +72,7 @@ struct gate gate_judge(const struct comparison *comparison, double limit)
     gate.outcome = !has_times(comparison)                    ? GATE_NO_TIMES
                    : comparison->work.basis == BASIS_UNEQUAL ? GATE_UNEQUAL
                    : gate.failed->len                        ? GATE_FAILED
+                   : may_hide_growth(comparison)             ? GATE_UNEQUAL
                    : gate.noisy->len                         ? GATE_NOISY
                                                              : GATE_PASSED;
     return gate;

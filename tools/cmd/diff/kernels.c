@@ -70,8 +70,9 @@ static struct timing compare(const struct pair *pair, const struct equal_work *w
         timing.growth = timing.raw_growth = -1;
     } else if (a.weight > 0 && b.weight > 0) {
         double a_count = count_of(pair->rows[0]), b_count = count_of(pair->rows[1]);
-        bool did_less = b_count * equal_work_items(pair->rows[1]->pdata[0]) <
-                        LESS * a_count * equal_work_items(pair->rows[0]->pdata[0]);
+        bool did_less =
+            work->has_less_amount || b_count * equal_work_items(pair->rows[1]->pdata[0]) <
+                                         LESS * a_count * equal_work_items(pair->rows[0]->pdata[0]);
         timing_judge_measures(&timing, &a, &b);
         timing_judge_growth(
             &timing, equal_work_ratio(work, a_count, b_count, surplus_share * b_count), did_less);

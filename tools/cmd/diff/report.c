@@ -61,13 +61,29 @@ static void add_basis(GPtrArray *sentences, const struct comparison *comparison)
                        : "with other work in each iteration: the runs did different work");
 }
 
+/* It comes first, since it may be all that the times show. */
+static void add_caveat(GPtrArray *sentences, const struct comparison *comparison)
+{
+    const struct equal_work *work = &comparison->work;
+    if (work->amount.kernel)
+        words_addf(sentences,
+                   "A launch may do other work in B: argument %u of %s went from %s to %s.",
+                   work->amount.index, work->amount.kernel, units_count(work->amount.a).text,
+                   units_count(work->amount.b).text);
+    else if (work->has_lighter_iterations)
+        words_addf(sentences, "A launch may do less work in B: %s has fewer work-items.",
+                   work->unit);
+}
+
 static const char *verdict_of(const struct comparison *comparison)
 {
     g_autoptr(GPtrArray) sentences = g_ptr_array_new(), topics = g_ptr_array_new();
+    add_caveat(sentences, comparison);
+    guint caveats = sentences->len;
     add_verdict(sentences, comparison, TIMING_SLOWER, "Slower in B");
     add_verdict(sentences, comparison, TIMING_FASTER, "Faster in B");
     add_verdict(sentences, comparison, TIMING_LESS_WORK, "Less time in B, but for less work");
-    if (!sentences->len)
+    if (sentences->len == caveats)
         words_add(sentences, comparison->kernels.compared
                                  ? "No time changed by more than its noise."
                                  : "No kernel has device times in both runs.");
@@ -180,7 +196,7 @@ static void print_wall(FILE *out, const struct comparison *comparison)
     table_print_section(rows, out, TEXT_INDENT, "Wall time");
 }
 
-static void print_gate(FILE *out, const struct gate *gate)
+static void print_gate(FILE *out, const struct comparison *comparison, const struct gate *gate)
 {
     fputc('\n', out);
     if (gate->outcome == GATE_FAILED)
@@ -193,6 +209,10 @@ static void print_gate(FILE *out, const struct gate *gate)
     else
         text_styled(out, TEXT_GOOD, 0, "Passed: no time clearly grew by more than %g%%.",
                     100 * gate->limit);
+    if (gate->outcome == GATE_PASSED && comparison->work.ratio > 1.02 + gate->limit)
+        text_styled(out, TEXT_WARNING, 0,
+                    "B's loop ran more often (%s). To count that as growth, add --whole-run.",
+                    comparison_amount(comparison->work.ratio - 1));
     if (gate->slight->len)
         text_styled(out, TEXT_WARNING, 0, "For %s it is above the limit, but within the noise.",
                     words_join(gate->slight));
@@ -217,7 +237,7 @@ void diff_print(FILE *out, char *const paths[2], const struct comparison *compar
     print_wall(out, comparison);
     print_changes(out, comparison->changes, most_rows);
     if (gate && gate->outcome != GATE_NO_TIMES && gate->outcome != GATE_UNEQUAL)
-        print_gate(out, gate);
+        print_gate(out, comparison, gate);
 }
 
 static json_t *side_json(enum subject subject, struct timing_side side)

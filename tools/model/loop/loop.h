@@ -30,6 +30,7 @@ struct loop {
     const struct ocltrace_process *process;
     struct span span;    /* the steady state, from the end of the warm-up */
     struct span example; /* one typical iteration */
+    int64_t enqueued_ns; /* when the host began to enqueue the steady state */
     uint64_t iterations; /* with the warm-up, and over all threads */
     uint64_t warm_up;    /* the first iterations, which were slow and count as set-up */
     uint64_t threads;    /* that begin iterations after the first, which may be set-up's */
