@@ -47,6 +47,7 @@ struct meter {
 
     const struct holdings *held;
     struct coverage *phases;
+    struct phases_backlog backlog;
     struct compiles *compiles;
     void *names;                   /* a tree of struct namesake */
     struct array own_namesakes;    /* by a kernel's id, that of its rows */
@@ -178,7 +179,7 @@ void meter_add_call(struct meter *meter, struct objects *objects, const struct o
         *peak = meter->held->memory_bytes;
     else if (call->start_ns < meter->counted.end_ns)
         *peak = MAX(*peak, meter->held->memory_bytes);
-    phases_add_call(meter->phases, call);
+    phases_add_call(meter->phases, &meter->backlog, call);
     compiles_add_call(meter->compiles, objects, call);
 }
 

@@ -1,5 +1,7 @@
 #include "common/model/phases.h"
 
+#include <sys/param.h>
+
 enum {
     /* The levels of the coverage are the phases, with one more, in place of PHASE_HOST. */
     LEVEL_BULK_CALLS = PHASE_ENQUEUES,
@@ -46,16 +48,37 @@ void phases_add(struct coverage *coverage, enum phase phase, struct span span)
     coverage_add(coverage, level_of(phase), span.start_ns, span.end_ns);
 }
 
-void phases_add_call(struct coverage *coverage, const struct ocltrace_call *call)
+/* A driver may copy in the call that waits, or else work through the launches that came before. */
+static unsigned level_of_wait(struct phases_backlog *backlog)
+{
+    bool is_copying = backlog->bytes / BULK_BYTES >= MAX(backlog->launches, 1);
+    *backlog = (struct phases_backlog){0};
+    return is_copying ? LEVEL_BULK_CALLS : level_of(PHASE_WAITS);
+}
+
+static unsigned level_of_enqueue(struct phases_backlog *backlog, const struct ocltrace_call *call)
+{
+    if (call->function->api_class == CLASS_LAUNCH) {
+        *backlog = (struct phases_backlog){.launches = backlog->launches + 1};
+        return level_of(PHASE_ENQUEUES);
+    }
+    uint64_t bytes = call->function->api_class == CLASS_TRANSFER ? call->bytes : 0;
+    backlog->bytes += bytes;
+    if (ocltrace_arg_by_role(call, ROLE_BLOCKING)->number)
+        return level_of_wait(backlog);
+    return bytes >= BULK_BYTES ? LEVEL_BULK_CALLS : level_of(PHASE_ENQUEUES);
+}
+
+void phases_add_call(struct coverage *coverage, struct phases_backlog *backlog,
+                     const struct ocltrace_call *call)
 {
     enum phase phase = phases_of(call->function);
-    struct span span = {call->start_ns, call->end_ns};
-    if (call->function->api_class == CLASS_TRANSFER && call->bytes >= BULK_BYTES)
-        coverage_add(coverage, LEVEL_BULK_CALLS, span.start_ns, span.end_ns);
-    else if (phase == PHASE_ENQUEUES && ocltrace_arg_by_role(call, ROLE_BLOCKING)->number)
-        phases_add(coverage, PHASE_WAITS, span);
-    else if (phase != PHASE_HOST)
-        phases_add(coverage, phase, span);
+    if (phase == PHASE_HOST)
+        return;
+    unsigned level = phase == PHASE_ENQUEUES ? level_of_enqueue(backlog, call)
+                     : phase == PHASE_WAITS  ? level_of_wait(backlog)
+                                             : level_of(phase);
+    coverage_add(coverage, level, call->start_ns, call->end_ns);
 }
 
 void phases_read(const struct coverage_result *covered, bool has_untimed_kernel,

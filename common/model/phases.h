@@ -21,8 +21,15 @@ enum phase {
 /* PHASE_HOST stands for the quick and frequent calls, which are only counted. */
 enum phase phases_of(const struct ocltrace_function *function);
 
+/* What a process has enqueued since it last waited. Starts as zeros. */
+struct phases_backlog {
+    uint64_t launches;
+    uint64_t bytes; /* of the transfers since the last launch */
+};
+
 /* These two fill a coverage, whose result the third turns into all phases but PHASE_HOST. */
 void phases_add(struct coverage *coverage, enum phase phase, struct span span);
-void phases_add_call(struct coverage *coverage, const struct ocltrace_call *call);
+void phases_add_call(struct coverage *coverage, struct phases_backlog *backlog,
+                     const struct ocltrace_call *call);
 void phases_read(const struct coverage_result *covered, bool has_untimed_kernel,
                  uint64_t phase_ns[PHASE_COUNT]);

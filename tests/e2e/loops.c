@@ -64,6 +64,9 @@ static const struct {
     const char *driver, *script, *bound, *step;
 } sick_loops[] = {
     {"transfer_time 10ms", "8(arr)", "transfers", "fewer-transfers"},
+    /* The driver copies in the wait; or the read waits for a backlog of launches. */
+    {"delay clFinish 10ms", "8(aRf)", "transfers", "fewer-transfers"},
+    {"delay clEnqueueReadBuffer 10ms", "8(abcdr)", "driver", NULL},
     {"", "8(af30(.))", "host", NULL},
     {"build_time 30ms", "8(paf)", "builds", "build-once"},
 };
@@ -75,6 +78,34 @@ TEST_EACH(each_kind_of_loop_gets_its_own_verdict, G_N_ELEMENTS(sick_loops))
     ck_assert_str_eq(jq_text(summary, "steady/bound"), sick_loops[_i].bound);
     if (sick_loops[_i].step)
         ck_assert_str_eq(jq_text(summary, "next_step/id"), sick_loops[_i].step);
+}
+
+TEST_EACH(many_quick_builds_are_a_next_step, 2)
+{
+    json_t *summary = play("build_time 2ms", _i ? "60(p)" : "3(p)", NULL);
+    ck_assert_int_eq(jq_find(summary, "next_step") &&
+                         g_str_equal(jq_text(summary, "next_step/id"), "fewer-builds"),
+                     _i);
+    if (_i)
+        assert_contains(jq_text(summary, "next_step/message"), "61 builds are each quick");
+}
+
+static const struct {
+    const char *driver, *script, *hint;
+} late_starts[] = {
+    {"needs_flush\ndelay clFinish 10ms", "8(af)", "see +whether +another +program"},
+    {"needs_flush", "8(a20(.)f)", "call +clFlush"},
+    {"delay clEnqueueNDRangeKernel 20ms", "8(af)", NULL},
+    {"kernel_time 20ms", "8(af)", NULL},
+};
+
+TEST_EACH(commands_that_start_late_get_a_hint, G_N_ELEMENTS(late_starts))
+{
+    play(late_starts[_i].driver, late_starts[_i].script, NULL);
+    char *text = g_strdelimit(test_keep(g_strdup(OCLTRACE("summary", "t.oclt")->out)), "\n", ' ');
+    assert_match_count(text, "start +unusually +long", late_starts[_i].hint != NULL);
+    if (late_starts[_i].hint)
+        assert_matches(text, test_format("enqueues: +%s", late_starts[_i].hint));
 }
 
 static const char *const no_loops[] = {"abcdwr", "3(ab)", "4(b)f100(.)acdcadda"};

@@ -2,9 +2,12 @@
  *
  *     a to d   launches that kernel; A to D with two work-items    n   makes the kernels anew
  *     w, r     writes or reads 64 KiB, blocking                    p   builds a program
+ *     W, R     the same, without blocking                          P   the same, from a binary
  *     f        finishes both queues                                .   sleeps for a millisecond
  *     /        turns to the other queue                            3(ab)   is ababab
  *     !        the next launch waits for the other queue's last
+ *     o        takes a new queue that is out of order              x   takes a new context for
+ * builds
  */
 #include "support/program/rig.h"
 
@@ -39,21 +42,43 @@ static void launch(int kernel, size_t items)
     waits = false;
 }
 
+static void build_binary(void)
+{
+    static unsigned char bytes[1 << 20];
+    unsigned char *binary = bytes;
+    size_t size;
+    MUST(clGetProgramInfo(rig.program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    MUST(size > sizeof bytes);
+    MUST(clGetProgramInfo(rig.program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+    cl_program program = clCreateProgramWithBinary(rig.context, 1, &rig.device, &size,
+                                                   (const unsigned char **)&binary, NULL, NULL);
+    MUST(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    MUST(clReleaseProgram(program));
+}
+
 static void step(char letter)
 {
     static char bytes[BYTES];
     if (tolower(letter) >= 'a' && tolower(letter) < 'a' + KERNELS)
         launch(tolower(letter) - 'a', isupper(letter) ? 2 : 1);
-    else if (letter == 'w')
-        MUST(clEnqueueWriteBuffer(queues[turn], buffer, CL_TRUE, 0, BYTES, bytes, 0, NULL, NULL));
-    else if (letter == 'r')
-        MUST(clEnqueueReadBuffer(queues[turn], buffer, CL_TRUE, 0, BYTES, bytes, 0, NULL, NULL));
+    else if (tolower(letter) == 'w')
+        MUST(clEnqueueWriteBuffer(queues[turn], buffer, letter == 'w', 0, BYTES, bytes, 0, NULL,
+                                  NULL));
+    else if (tolower(letter) == 'r')
+        MUST(clEnqueueReadBuffer(queues[turn], buffer, letter == 'r', 0, BYTES, bytes, 0, NULL,
+                                 NULL));
     else if (letter == 'f')
         MUST(clFinish(queues[0]) | clFinish(queues[1]));
     else if (letter == 'n')
         make_kernels();
     else if (letter == 'p')
         MUST(clReleaseProgram(rig_build(RIG_KERNEL("built"))));
+    else if (letter == 'P')
+        build_binary();
+    else if (letter == 'x')
+        rig.context = rig_new_context();
+    else if (letter == 'o')
+        queues[turn] = rig_new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     else if (letter == '.')
         rig_sleep_ms(1);
     turn ^= letter == '/';

@@ -54,10 +54,20 @@ static const char *tell_best_case(const struct loop *loop)
         factor < 2 ? 2 : factor < 10, factor);
 }
 
-static bool starts_late(const struct loop *loop)
+/* The gaps begin with the enqueue call itself. A host that waits has flushed its queue. */
+static void add_late_starts(GPtrArray *sentences, const struct loop *loop)
 {
-    return loop->has_path && loop->path_launch_ns > loop->iteration_ns / 2 &&
-           loop->path_launch_ns / LATE_START_NS * loop->measured >= loop->commands.all;
+    const uint64_t *phase_ns = loop->split.phase_ns;
+    uint64_t late_ns =
+        loop->path_launch_ns - MIN(phase_ns[PHASE_ENQUEUES] / loop->measured, loop->path_launch_ns);
+    if (loop->has_path && late_ns > loop->iteration_ns / 2 &&
+        late_ns / LATE_START_NS * loop->measured >= loop->commands.all)
+        words_addf(sentences,
+                   "Its commands start unusually long after their enqueues: %ssee whether another "
+                   "program was using the device.",
+                   phase_ns[PHASE_HOST] > loop->split.wall_ns / 2
+                       ? "call clFlush before the host's own work, or "
+                       : "");
 }
 
 static void add_outside(GPtrArray *sentences, const char *subject, const struct time_split *split)
@@ -78,9 +88,7 @@ GPtrArray *loop_sentences(const struct profile *profile)
     words_add(sentences, tell_extent(profile, loop));
     words_addf(sentences, "It is %s.", tell_bound(bound_of_loop(loop), loop->split.wall_ns));
     words_add(sentences, tell_best_case(loop));
-    if (starts_late(loop))
-        words_add(sentences, "Its commands start unusually long after their enqueues: see whether "
-                             "another program was using the device.");
+    add_late_starts(sentences, loop);
     if (!profile->range || loop->before.wall_ns > notable_ns)
         add_outside(sentences, profile->range ? "What came before" : "Set-up", &loop->before);
     if (loop->after.wall_ns > MAX(notable_ns, loop->before.wall_ns / NOTABLE_SHARE))
