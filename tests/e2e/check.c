@@ -283,6 +283,34 @@ TEST(a_wait_costs_the_overlap_that_it_prevents)
     ck_assert_int_ge(cost_of("wait-per-launch", script, "waits", "1"), 150000000);
 }
 
+static json_t *findings_of_script(const char *driver, const char *script)
+{
+    use_fake_driver(driver);
+    assert_status(
+        RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = ARGS(test_program("scripted"), script)),
+        0);
+    return findings_with_status(0, "--all");
+}
+
+static const char *const needed_waits[][2] = {
+    {"60(af)", "^An in-order queue runs"},       {"60(waf)", "^An in-order queue runs"},
+    {"60(Waf)", "before you change its memory"}, {"30(af/bf/)", "all that orders the commands"},
+    {"o60(af)", "all that orders the commands"},
+};
+
+TEST_EACH(a_wait_that_is_needed_is_not_simply_advised_away, G_N_ELEMENTS(needed_waits))
+{
+    json_t *findings = findings_of_script("delay clFinish 100us", needed_waits[_i][0]);
+    assert_matches(jq_text(findings, "id=wait-per-launch/fix"), needed_waits[_i][1]);
+}
+
+TEST(a_binary_is_rebuilt_needlessly_only_within_a_context)
+{
+    json_t *findings = findings_of_script("build_time 5ms", "PPPxPxPP");
+    assert_contains(jq_text(findings, "id=repeated-build/message"), "3 times with the same binary");
+    ck_assert_int_ge(jq_int(findings, "id=repeated-build/cost_ns"), 15000000);
+}
+
 static json_int_t time_in(const char *function)
 {
     return jq_int(OCLTRACE_JSON("summary", "t.oclt"), "calls/name=%s/total_ns", function);

@@ -5,6 +5,19 @@
 
 enum { FEWEST_ROUNDS = 50 };
 
+/* What else the wait may be there for. */
+enum purpose { FOR_NOTHING, FOR_UPLOAD, FOR_ORDER };
+
+static const char *const advice[] = {
+    [FOR_NOTHING] =
+        "An in-order queue runs launches in order by itself. Enqueue them all, and wait "
+        "only when the host needs a result.",
+    [FOR_UPLOAD] = "Wait only when the host needs a result. An upload that does not block comes "
+                   "before each launch, so wait for that alone before you change its memory.",
+    [FOR_ORDER] = "The wait may be all that orders the commands, which are not on one in-order "
+                  "queue. Put them on one, or link them by wait lists, and then leave it out.",
+};
+
 struct round {
     unsigned launches; /* since the last wait or read */
     uint64_t command, kernel_ns;
@@ -14,6 +27,9 @@ struct round {
     bool blocks;      /* in an upload too, which would then do the waiting */
     const char *wait; /* the function, once the thread has waited for its one launch */
     uint64_t stack;
+    uint64_t queue;
+    enum purpose purpose;
+    bool has_upload; /* since the launch, and so before the next */
 };
 
 struct delays {
@@ -43,8 +59,11 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
 
 static void count_round(struct inspection *in, const struct round *round, int64_t next_ns)
 {
-    struct occurrence *seen = rule_count(in, (struct occurrence_key){.subject = round->wait},
-                                         round->stack, round->waited_ns);
+    const struct graph *graph = in->walk->graph;
+    enum purpose purpose =
+        graph && !graph_is_in_order(graph, round->queue) ? FOR_ORDER : round->purpose;
+    struct occurrence_key key = {round->wait, .numbers = {purpose}};
+    struct occurrence *seen = rule_count(in, key, round->stack, round->waited_ns);
     struct delays *delays = g_hash_table_lookup(in->state, seen);
     if (!delays) {
         delays = g_new0(struct delays, 1);
@@ -61,14 +80,19 @@ static void count_round(struct inspection *in, const struct round *round, int64_
 static void enqueued(struct inspection *in, const struct work *work)
 {
     struct round *round = rule_thread(in, work->thread);
+    if (work->queue != round->queue)
+        round->purpose = FOR_ORDER;
     if (work->kind == WORK_KERNEL) {
         if (round->wait)
             count_round(in, round, work->call_end_ns);
-        *round = (struct round){round->launches + 1, work->id, .launched_ns = work->call_end_ns};
+        *round = (struct round){round->launches + 1, work->id, .launched_ns = work->call_end_ns,
+                                .queue = work->queue,
+                                .purpose = round->has_upload ? FOR_UPLOAD : FOR_NOTHING};
     } else if (work->direction == DIRECTION_TO_HOST || work->direction == DIRECTION_MAP) {
         *round = (struct round){.launches = work->blocking ? 0 : 2};
     } else {
         round->blocks |= work->blocking;
+        round->has_upload |= work->direction == DIRECTION_TO_DEVICE && !work->blocking;
     }
 }
 
@@ -106,9 +130,7 @@ static bool wants(const struct ocltrace_function *function)
 static void describe(struct report *report, const struct occurrence *seen)
 {
     if (seen->most_in_process >= FEWEST_ROUNDS && seen->cost_ns)
-        rule_find_waste(report, seen,
-                        "An in-order queue runs launches in order by itself. Enqueue them all, and "
-                        "wait only when the host needs a result.",
+        rule_find_waste(report, seen, advice[seen->key.numbers[0]],
                         "%s waited for a single launch %s with nothing read before the next",
                         seen->key.subject, rule_times(seen->count));
 }
