@@ -37,7 +37,7 @@ struct meter {
     struct figures figures;
     struct span span;    /* whose time is split */
     struct span counted; /* whose commands are */
-    bool has_sizes;
+    bool has_sizes, has_busy_time;
     size_t sizes_left, most_rows;
     uint64_t first_number;
     struct function_figures *functions[OCLTRACE_MAX_FUNCTIONS];
@@ -60,6 +60,7 @@ struct meter *meter_new(int64_t start_ns, struct meter_limits limits)
     meter->span = (struct span){start_ns, INT64_MAX};
     meter->counted = (struct span){INT64_MIN, INT64_MAX};
     meter->has_sizes = limits.sizes > 0;
+    meter->has_busy_time = !limits.skips_busy_time;
     meter->sizes_left = limits.sizes;
     meter->most_rows = MIN(limits.rows, MOST_ROWS);
     meter->rows = TABLE_OF(struct command_figures, key);
@@ -345,7 +346,7 @@ static void add_busy_time(struct meter *meter, const struct work *work)
         return;
     }
     phases_add(meter->phases, phase, (struct span){work->start_ns, work->end_ns});
-    if (lane)
+    if (lane && meter->has_busy_time)
         coverage_add(lane->busy, 0, work->start_ns, work->end_ns);
 }
 

@@ -6,9 +6,10 @@
 struct meter;
 
 struct meter_limits {
-    size_t sizes;    /* launches get a row for each work size, until there are so many */
-    size_t programs; /* see compiles_new() */
-    size_t rows;     /* after so many rows of commands, further kernels share one */
+    size_t sizes;         /* launches get a row for each work size, until there are so many */
+    size_t programs;      /* see compiles_new() */
+    size_t rows;          /* after so many rows of commands, further kernels share one */
+    bool skips_busy_time; /* of each device, which then reads as none */
 };
 
 struct meter *meter_new(int64_t start_ns, struct meter_limits limits);

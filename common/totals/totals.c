@@ -61,7 +61,7 @@ static struct meter_limits limits_for(uint64_t max_size)
     };
     size_t rows =
         max_size ? (size_t)MIN(MAX(max_size / SIZE_FOR_A_ROW, FEWEST_ROWS), MOST_ROWS) : MOST_ROWS;
-    return (struct meter_limits){MIN(rows / 4, MOST_SIZES), MIN(rows, MOST_PROGRAMS), rows};
+    return (struct meter_limits){MIN(rows / 4, MOST_SIZES), MIN(rows, MOST_PROGRAMS), .rows = rows};
 }
 
 struct totals *totals_new(uint64_t max_size)

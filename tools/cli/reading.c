@@ -56,9 +56,10 @@ void reading_walk(struct ocltrace *trace, const struct consumer *consumers, size
     message_progress_end();
 }
 
-struct profile *reading_profile(struct ocltrace *trace, bool by_size)
+struct profile *reading_profile(struct ocltrace *trace, bool to_compare)
 {
-    struct profile *profile = profile_new(trace, by_size);
+    struct profile *profile = profile_new(trace, to_compare);
+    profile->skips_busy_time = to_compare;
     struct consumer consumer = profile_consumer(profile);
     reading_walk(trace, &consumer, 1);
     profile_finish(profile);

@@ -25,8 +25,9 @@ struct ocltrace *reading_open_paths(char *const *arguments, size_t count);
 /* walk_trace(), with progress on a terminal. */
 void reading_walk(struct ocltrace *trace, const struct consumer *consumers, size_t count);
 
-/* The same, for the profile alone. It is finished, and must be freed before the trace. */
-struct profile *reading_profile(struct ocltrace *trace, bool by_size);
+/* The same, for the profile alone. It is finished, and must be freed before the trace. One to
+ * compare is split by size, and lacks the devices' busy time. */
+struct profile *reading_profile(struct ocltrace *trace, bool to_compare);
 
 /* The trace's warnings, as [{"id", "message"}]. Reading can find more, so ask afterwards. */
 json_t *reading_warnings_json(const struct ocltrace *trace);

@@ -28,7 +28,8 @@ static void begin_process(void *context, const struct walk *walk)
     struct profile *profile = context;
     if (walk->totals)
         return;
-    struct meter_limits limits = {profile->by_size ? SIZE_MAX : 0, SIZE_MAX, SIZE_MAX};
+    struct meter_limits limits = {profile->by_size ? SIZE_MAX : 0, SIZE_MAX, SIZE_MAX,
+                                  profile->skips_busy_time};
     int64_t start_ns = walk->process->start_ns;
     profile->reading =
         NEW(process_reading, meter_new(start_ns, limits),
