@@ -93,8 +93,8 @@ TEST_EACH(many_quick_builds_are_a_next_step, 2)
 static const struct {
     const char *driver, *script, *hint;
 } late_starts[] = {
-    {"needs_flush\ndelay clFinish 10ms", "8(af)", "see +whether +another +program"},
-    {"needs_flush", "8(a20(.)f)", "call +clFlush"},
+    {"needs_flush\ndelay clFinish 60ms", "8(af)", "see +whether +another +program"},
+    {"needs_flush", "8(a40(.)f)", "call +clFlush"},
     {"delay clEnqueueNDRangeKernel 20ms", "8(af)", NULL},
     {"kernel_time 20ms", "8(af)", NULL},
 };

@@ -4,7 +4,7 @@
 
 enum {
     MOST_ARGUMENTS = 64,
-    SAMPLE_EVENTS = 1 << 12, /* from the start of the steady state */
+    SAMPLE_EVENTS = 1 << 11, /* from the start of the steady state, if they hold a few iterations */
     FEWEST_LAUNCHES = 3,
 
     /* Larger values are likelier to be a real number, a seed, a handle or an address. */
@@ -102,9 +102,11 @@ static GHashTable *sample(const struct profile *profile)
         g_hash_table_new_full(number_hash, g_int64_equal, g_free, NULL);
     struct ocltrace_facts *facts = ocltrace_facts_open(loop->process);
     struct ocltrace_events *events = ocltrace_events_open(facts, is_wanted, NULL);
-    const struct ocltrace_event *event;
-    for (unsigned taken = 0; taken < SAMPLE_EVENTS && (event = ocltrace_next(events)) &&
-                             event->time_ns < loop->span.end_ns;) {
+    uint64_t taken = 0, launches = 0;
+    uint64_t enough = (FEWEST_LAUNCHES + 1) * (loop->commands.launches / loop->measured);
+    for (const struct ocltrace_event *event; (taken < SAMPLE_EVENTS || launches < enough) &&
+                                             (event = ocltrace_next(events)) &&
+                                             event->time_ns < loop->span.end_ns;) {
         const struct ocltrace_call *call = &event->call;
         bool is_steady = event->time_ns >= loop->enqueued_ns;
         taken += is_steady;
@@ -119,6 +121,7 @@ static GHashTable *sample(const struct profile *profile)
         }
         take_launch(arguments, call->kernel);
         const struct kernel *kernel = is_steady ? catalog_kernel(catalog, call->kernel) : NULL;
+        launches += is_steady;
         if (kernel)
             vote(by_name, kernel, arguments);
     }
@@ -152,7 +155,7 @@ static struct amount_change compare(const char *kernel, const struct votes *was,
 struct amount_change amounts_compare(const struct profile *a, const struct profile *b)
 {
     struct amount_change found = {0};
-    if (!a->loop || !b->loop)
+    if (!a->loop || !b->loop || !a->loop->commands.launches)
         return found;
     g_autoptr(GHashTable) was = sample(a);
     g_autoptr(GHashTable) is = g_hash_table_size(was) ? sample(b) : g_hash_table_ref(was);
