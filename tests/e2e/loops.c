@@ -65,7 +65,7 @@ static const struct {
 } sick_loops[] = {
     {"transfer_time 10ms", "8(arr)", "transfers", "fewer-transfers"},
     /* The driver copies in the wait; or the read waits for a backlog of launches. */
-    {"delay clFinish 10ms", "8(aRf)", "transfers", "fewer-transfers"},
+    {"delay clFinish 10ms", "8(aRF)", "transfers", "fewer-transfers"},
     {"delay clEnqueueReadBuffer 10ms", "8(abcdr)", "driver", NULL},
     {"", "8(af30(.))", "host", NULL},
     {"build_time 30ms", "8(paf)", "builds", "build-once"},
@@ -93,7 +93,7 @@ TEST_EACH(many_quick_builds_are_a_next_step, 2)
 static const struct {
     const char *driver, *script, *hint;
 } late_starts[] = {
-    {"needs_flush\ndelay clFinish 60ms", "8(af)", "see +whether +another +program"},
+    {"needs_flush\ndelay clFinish 40ms", "8(aF)", "see +whether +another +program"},
     {"needs_flush", "8(a40(.)f)", "call +clFlush"},
     {"delay clEnqueueNDRangeKernel 20ms", "8(af)", NULL},
     {"kernel_time 20ms", "8(af)", NULL},

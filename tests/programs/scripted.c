@@ -3,11 +3,10 @@
  *     a to d   launches that kernel; A to D with two work-items    n   makes the kernels anew
  *     w, r     writes or reads 64 KiB, blocking                    p   builds a program
  *     W, R     the same, without blocking                          P   the same, from a binary
- *     f        finishes both queues                                .   sleeps for a millisecond
+ *     f        finishes both queues; F only this one               .   sleeps for a millisecond
  *     /        turns to the other queue                            3(ab)   is ababab
- *     !        the next launch waits for the other queue's last
- *     o        takes a new queue that is out of order              x   takes a new context for
- * builds
+ *     !        the next launch waits for the other queue's last    t   writes 4 bytes, blocking
+ *     o        takes a new queue that is out of order              x   builds in a new context
  */
 #include "support/program/rig.h"
 
@@ -69,6 +68,10 @@ static void step(char letter)
                                  NULL));
     else if (letter == 'f')
         MUST(clFinish(queues[0]) | clFinish(queues[1]));
+    else if (letter == 'F')
+        MUST(clFinish(queues[turn]));
+    else if (letter == 't')
+        MUST(clEnqueueWriteBuffer(queues[turn], buffer, CL_TRUE, 0, 4, bytes, 0, NULL, NULL));
     else if (letter == 'n')
         make_kernels();
     else if (letter == 'p')
