@@ -59,6 +59,12 @@ TEST(totals_are_those_of_the_summary)
     assert_matches(spawn_output(OCLTRACE("top", "t.oclt")), "^heavy +\\S+ +5.00 ms +10 +50.0 ms$");
 }
 
+TEST(the_window_of_a_finished_trace_does_not_depend_on_the_readers_clock)
+{
+    json_t *top = OCLTRACE_JSON("top", test_source_path("tests/data/version1.oclt"));
+    ck_assert_int_eq(jq_int(top, "window_ns"), 2007829939);
+}
+
 TEST(it_follows_a_program_to_its_end)
 {
     struct outcome *program = start_steady(KERNEL_TIMES, "-1");

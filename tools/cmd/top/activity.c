@@ -16,16 +16,17 @@ struct watcher {
     int64_t ending_due_us;
 };
 
-/* This machine's raw clock, shifted so that no time in a trace is negative or can overflow. */
-static int64_t on_time_line(uint64_t raw_ns)
+/* This machine's raw clock, shifted so that no time in a trace is negative or can overflow. It
+ * starts with the first process, so that the windows of a finished trace are the same anywhere. */
+static int64_t on_time_line(const struct activity *activity, uint64_t raw_ns)
 {
     const uint64_t middle = UINT64_C(1) << 61;
-    return (int64_t)((raw_ns + middle) % (2 * middle));
+    return (int64_t)((raw_ns - activity->origin_ns + middle) % (2 * middle));
 }
 
 static int64_t time_of(const struct watcher *one, int64_t process_ns)
 {
-    return on_time_line(one->origin_ns + (uint64_t)process_ns);
+    return on_time_line(one->activity, one->origin_ns + (uint64_t)process_ns);
 }
 
 static void extend(struct activity *activity, int64_t time_ns)
@@ -208,13 +209,15 @@ static void end(void *context, const struct walk *walk)
     g_free(one);
 }
 
-static struct consumer new_watcher(void *activity, const struct ocltrace_process *process)
+static struct consumer new_watcher(void *context, const struct ocltrace_process *process)
 {
+    struct activity *activity = context;
     /* One that is not running may be from another machine, or from before a restart. */
     uint64_t origin_ns = ocltrace_is_running(process)
                              ? process->origin_raw_ns
-                             : process->origin_realtime_ns - follow_clock_ns(CLOCK_REALTIME) +
-                                   follow_clock_ns(CLOCK_MONOTONIC_RAW);
+                             : process->origin_realtime_ns - activity->boot_realtime_ns;
+    if (process == activity->first)
+        activity->origin_ns = origin_ns;
     struct watcher one = {activity, .origin_ns = origin_ns};
     return (struct consumer){g_memdup2(&one, sizeof one), .event = take_event,
                              .enqueued = take_enqueue, .finished = take_finish, .end = end};
@@ -267,9 +270,11 @@ static gint longest_first(gconstpointer left, gconstpointer right)
 
 void activity_update(struct activity *activity, int64_t most_us)
 {
-    int64_t now_ns = on_time_line(follow_clock_ns(CLOCK_MONOTONIC_RAW));
+    uint64_t raw_ns = follow_clock_ns(CLOCK_MONOTONIC_RAW);
+    activity->boot_realtime_ns = follow_clock_ns(CLOCK_REALTIME) - raw_ns;
     g_array_set_size(activity->stuck, 0);
     follow_update(&activity->follower, most_us);
+    int64_t now_ns = on_time_line(activity, raw_ns);
     activity->is_behind = false;
     activity->ending = activity->ended;
     activity->running = activity->memory_bytes = 0;

@@ -59,8 +59,10 @@ struct activity {
 
     struct machines *machines;
     GHashTable *devices_by_identity;
-    struct ending ended;  /* the same, of those that are no longer followed */
-    struct span extent;   /* of all the work */
+    struct ending ended; /* the same, of those that are no longer followed */
+    struct span extent;  /* of all the work */
+    uint64_t origin_ns;  /* of the first process, on the raw clock */
+    uint64_t boot_realtime_ns;
     uint64_t ended_calls; /* of the processes that are no longer followed */
 };
 
