@@ -10,9 +10,12 @@ struct durations {
     uint64_t quick_count, quick_total;
 };
 
-static inline void durations_add(struct durations *sums, uint64_t duration)
+enum { DURATIONS_LONGEST_QUICK = 2000 }; /* ticks */
+
+/* `longest_quick` is that limit in the unit of the duration. */
+static inline void durations_add_in(struct durations *sums, uint64_t duration,
+                                    uint64_t longest_quick)
 {
-    enum { LONGEST_QUICK = 2000 };
     sums->count++;
     if (!duration) {
         sums->unmeasured++;
@@ -20,10 +23,15 @@ static inline void durations_add(struct durations *sums, uint64_t duration)
     }
     sums->measured_total += duration;
     sums->longest = duration > sums->longest ? duration : sums->longest;
-    if (duration <= LONGEST_QUICK) {
+    if (duration <= longest_quick) {
         sums->quick_count++;
         sums->quick_total += duration;
     }
+}
+
+static inline void durations_add(struct durations *sums, uint64_t ticks)
+{
+    durations_add_in(sums, ticks, DURATIONS_LONGEST_QUICK);
 }
 
 static inline uint64_t durations_total(const struct durations *sums)

@@ -411,3 +411,17 @@ TEST(calls_that_were_not_measured_are_estimated_from_the_quick_ones)
     assert_status(OCLTRACE("export", "-o", "t.csv", "t.oclt"), 0);
     assert_match_count(scratch_read("t.csv", NULL), ",,\"ok\".*duration=not measured", 901);
 }
+
+TEST(whether_a_call_is_measured_or_quick_goes_by_its_ticks)
+{
+    static const uint64_t ticks[] = {1, 0, 404, 4000};
+    begin("Another");
+    writer_state(writer)->tick_ns /= 4;
+    begin_calls();
+    for (size_t i = 0; i < G_N_ELEMENTS(ticks); i++)
+        writer_simple_call(writer, KIND_FINISH, now = 40000 * (i + 1) + 1, ticks[i], QUEUE);
+    save("t.oclt");
+    json_t *row = jq_get(OCLTRACE_JSON("summary", "t.oclt"), "calls/name=clFinish");
+    ck_assert_int_eq(jq_int(row, "unmeasured"), 1);
+    ck_assert_int_eq(jq_int(row, "total_ns"), 1 + (1 + 101) / 2 + 101 + 1000);
+}

@@ -20,6 +20,7 @@ struct process_reading {
     const struct walk *of_totals;
     int64_t latest_ns;
     struct durations decoded[OCLTRACE_MAX_FUNCTIONS];
+    uint64_t longest_quick_ns;
     uint64_t overwritten_ns; /* the gaps that a ring left, in a trace with no totals */
 };
 
@@ -34,6 +35,8 @@ static void begin_process(void *context, const struct walk *walk)
     profile->reading =
         NEW(process_reading, meter_new(start_ns, limits),
             time_range_of(profile->range, walk->process), loop_finder_new(), .latest_ns = start_ns);
+    profile->reading->longest_quick_ns =
+        (uint64_t)ocltrace_duration_ns(walk->process, DURATIONS_LONGEST_QUICK);
     if (profile->range)
         meter_confine(profile->reading->meter, profile->reading->range);
     EACH_PTR(const struct kernel, kernel, walk->catalog->kernels)
@@ -104,8 +107,8 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     if (!span_holds(reading->range, call->start_ns))
         return;
     history_add_call(reading->finder.history, event);
-    durations_add(&reading->decoded[call->function->kind],
-                  (uint64_t)(call->end_ns - call->start_ns));
+    durations_add_in(&reading->decoded[call->function->kind],
+                     (uint64_t)(call->end_ns - call->start_ns), reading->longest_quick_ns);
     meter_function(reading->meter, call->function->kind)->errors += call->failed;
 }
 
