@@ -5,52 +5,27 @@
 #include "entry/shortcuts.h"
 
 /* The calls of inner loops get steps of their own. That is most of the library's size, so the rest
- * share one copy, which reads the API table as it goes. */
-SPECIALISED bool is_hot(enum call_id id)
-{
-    switch (id) {
-    case CALL_clSetKernelArg:
-    case CALL_clSetKernelArgSVMPointer:
-    case CALL_clEnqueueNDRangeKernel:
-    case CALL_clEnqueueReadBuffer:
-    case CALL_clEnqueueWriteBuffer:
-    case CALL_clEnqueueCopyBuffer:
-    case CALL_clEnqueueFillBuffer:
-    case CALL_clEnqueueMarkerWithWaitList:
-    case CALL_clEnqueueBarrierWithWaitList:
-    case CALL_clFlush:
-    case CALL_clFinish:
-    case CALL_clWaitForEvents:
-    case CALL_clGetEventInfo:
-    case CALL_clGetEventProfilingInfo:
-    case CALL_clRetainEvent:
-    case CALL_clReleaseEvent:
-    case CALL_clCreateUserEvent:
-    case CALL_clSetUserEventStatus:
-    case CALL_clGetDeviceInfo:
-    case CALL_clGetCommandQueueInfo:
-    case CALL_clGetContextInfo:
-    case CALL_clRetainContext:
-    case CALL_clReleaseContext:
-    case CALL_clCreateBuffer:
-    case CALL_clRetainMemObject:
-    case CALL_clReleaseMemObject:
-    case CALL_clRetainProgram:
-    case CALL_clReleaseProgram:
-    case CALL_clGetProgramInfo:
-    case CALL_clCreateKernel:
-    case CALL_clRetainKernel:
-    case CALL_clGetKernelInfo:
-    case CALL_clReleaseKernel:
-    case CALL_clGetKernelWorkGroupInfo:
-    case CALL_clGetMemObjectInfo:
-    case CALL_clRetainCommandQueue:
-    case CALL_clReleaseCommandQueue:
-        return true;
-    default:
-        return false;
-    }
-}
+ * share one copy, which reads the API table as it goes. As a constant expression, this spares the
+ * compiler the steps that it would throw away. */
+#define IS_HOT(id)                                                                                 \
+    ((id) == CALL_clSetKernelArg || (id) == CALL_clSetKernelArgSVMPointer ||                       \
+     (id) == CALL_clEnqueueNDRangeKernel || (id) == CALL_clEnqueueReadBuffer ||                    \
+     (id) == CALL_clEnqueueWriteBuffer || (id) == CALL_clEnqueueCopyBuffer ||                      \
+     (id) == CALL_clEnqueueFillBuffer || (id) == CALL_clEnqueueMarkerWithWaitList ||               \
+     (id) == CALL_clEnqueueBarrierWithWaitList || (id) == CALL_clFlush || (id) == CALL_clFinish || \
+     (id) == CALL_clWaitForEvents || (id) == CALL_clGetEventInfo ||                                \
+     (id) == CALL_clGetEventProfilingInfo || (id) == CALL_clRetainEvent ||                         \
+     (id) == CALL_clReleaseEvent || (id) == CALL_clCreateUserEvent ||                              \
+     (id) == CALL_clSetUserEventStatus || (id) == CALL_clGetDeviceInfo ||                          \
+     (id) == CALL_clGetCommandQueueInfo || (id) == CALL_clGetContextInfo ||                        \
+     (id) == CALL_clRetainContext || (id) == CALL_clReleaseContext ||                              \
+     (id) == CALL_clCreateBuffer || (id) == CALL_clRetainMemObject ||                              \
+     (id) == CALL_clReleaseMemObject || (id) == CALL_clRetainProgram ||                            \
+     (id) == CALL_clReleaseProgram || (id) == CALL_clGetProgramInfo ||                             \
+     (id) == CALL_clCreateKernel || (id) == CALL_clRetainKernel || (id) == CALL_clGetKernelInfo || \
+     (id) == CALL_clReleaseKernel || (id) == CALL_clGetKernelWorkGroupInfo ||                      \
+     (id) == CALL_clGetMemObjectInfo || (id) == CALL_clRetainCommandQueue ||                       \
+     (id) == CALL_clReleaseCommandQueue)
 
 /* clang-format off */
 #define FROM_WORD(function, type, name, ...) WRAPPER_AS(type, words[function##_##name])
@@ -137,7 +112,7 @@ static OUT_OF_LINE uint64_t run_by_table(enum call_id id, const uint64_t *words,
                                     const struct binding *binding) \
     { \
         struct thread *thread = thread_self; \
-        return !is_hot(CALL_##name) ? run_by_table(CALL_##name, WORDS(__VA_ARGS__), binding) \
+        return !IS_HOT(CALL_##name) ? run_by_table(CALL_##name, WORDS(__VA_ARGS__), binding) \
             : shortcuts_launch(SIGNATURE(name), WORDS(__VA_ARGS__), binding, thread) ? CL_SUCCESS \
             : steps_can_go_direct(SIGNATURE(name), WORDS(__VA_ARGS__), thread) || \
               shortcuts_count(SIGNATURE(name), WORDS(__VA_ARGS__), thread, binding) \
