@@ -48,7 +48,7 @@ TEST(without_data_they_are_suspects)
     for (int i = 0; i < 2; i++) {
         assert_matches(jq_text(found, "%d/message", i), "^Suspect: ");
         ck_assert_str_eq(jq_text(found, "%d/severity", i), "note");
-        assert_matches(jq_text(found, "%d/command", i), "--data -- .*uploads reupload");
+        assert_matches(jq_text(found, "%d/command", i), "--data -- .*uploads'? reupload");
     }
     record("fixed", false);
     assert_findings(0);

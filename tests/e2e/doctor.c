@@ -99,8 +99,9 @@ TEST_EACH(icd_files_are_judged_as_the_loader_judges_them, 2)
         if (loads)
             continue;
         assert_finding(report, "driver-not-loaded", "message", cases[i][2]);
-        ck_assert_str_eq(jq_text(report, "findings/id=driver-not-loaded/command"),
-                         test_format("echo %s | sudo tee %s", library, file));
+        ck_assert_str_eq(
+            jq_text(report, "findings/id=driver-not-loaded/command"),
+            test_format("echo %s | sudo tee %s", test_as_shown(library), test_as_shown(file)));
     }
 }
 
@@ -207,7 +208,8 @@ TEST(the_loaders_variables_are_checked)
 
     g_setenv("OCL_ICD_VENDORS", vendors, TRUE);
     report = DOCTOR(1);
-    assert_finding(report, "missing-slash", "command", test_format("OCL_ICD_VENDORS=%s/", vendors));
+    assert_finding(report, "missing-slash", "command",
+                   test_format("OCL_ICD_VENDORS=%s/", test_as_shown(vendors)));
     jq_get(report, "findings/id=no-platform");
     ck_assert_ptr_null(jq_find(report, "findings/id=driver-not-loaded"));
 
@@ -337,7 +339,7 @@ TEST(an_intel_gpu_gets_the_package_for_its_generation)
     scratch_write("usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl_legacy1.so", "");
     assert_matches(jq_show(jq_get(DOCTOR(0), "findings")),
                    "echo /usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl_legacy1.so . sudo tee "
-                   "\\S+/intel_legacy1.icd");
+                   "[^\"]+/intel_legacy1.icd");
 }
 
 TEST(a_denied_device_node_is_found)

@@ -173,7 +173,7 @@ static const char *const peaks[][2] = {
 TEST_EACH(a_kernel_is_set_beside_the_peak_for_its_size, G_N_ELEMENTS(peaks))
 {
     RECORD("kernel_time 1ms\nmemory 8M", "65536", "64", "2000000");
-    const char *path = match_group(spawn_output(OCLTRACE("measure", "t.oclt")), "(/\\S+\\.json)");
+    const char *path = match_group(spawn_output(OCLTRACE("measure", "t.oclt")), " (/.+\\.json)");
     ck_assert(g_file_set_contents(path, peaks[_i][0], -1, NULL));
     assert_matches(test_format("%s\n", jq_text(limits(NULL), "reason")), peaks[_i][1]);
 }

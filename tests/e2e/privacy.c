@@ -34,9 +34,9 @@ TEST_EACH(the_page_has_no_secret_unless_asked, 2)
     assert_no_secret(page);
     assert_contains(page, "clSetKernelArg(kernel#1(seal), 99, 32, &lt;left out&gt;)");
     assert_contains(page, "87654321");
-    assert_matches(page, "<pre class='command'>\\S+/secrets \\.\\.\\.</pre>");
+    assert_matches(page, "<pre class='command'>[^<]+/secrets\\S* \\.\\.\\.</pre>");
     if (_i)
-        assert_matches(page, "ocltrace run --device gpu -- \\S+/secrets \\.\\.\\.</pre>");
+        assert_matches(page, "ocltrace run --device gpu -- [^<]+/secrets\\S* \\.\\.\\.</pre>");
 
     page = spawn_output(OCLTRACE("report", "--with-arguments", "-o-", "t.oclt"));
     assert_contains(page, "/secrets " PASSWORD "</pre>");
@@ -131,7 +131,7 @@ TEST(a_redacted_pack_has_no_secret_and_opens_in_every_command)
     assert_contains(calls, "(seal), 1, 32, <unread>)");
     assert_contains(calls, "87654321");
     assert_status(OCLTRACE("audit", "--no-probe", "--expect", "cpu", "r.oclt"), 0);
-    assert_contains(spawn_output(OCLTRACE("diff", "r.oclt", "t.oclt")), "/secrets ...");
+    assert_matches(spawn_output(OCLTRACE("diff", "r.oclt", "t.oclt")), "/secrets'? \\.\\.\\.");
     assert_contains(spawn_output(OCLTRACE("report", "-o-", "r.oclt")), "kernel void seal");
     assert_status(OCLTRACE("export", "-o", "r.sqlite", "r.oclt"), 0);
     assert_status(OCLTRACE("extract", "r.oclt"), 0);

@@ -119,7 +119,7 @@ TEST(a_command_too_long_to_store_is_marked_as_cut)
     use_fake_driver(GPU);
     OCLTRACE("run", "-o", "t.oclt", "--", test_program("picky"), "minor",
              test_keep(g_strnfill(100000, 'x')));
-    assert_matches(advice(0), "picky minor \\.\\.\\.$");
+    assert_matches(advice(0), "picky'? minor \\.\\.\\.$");
 }
 
 TEST(seven_files_for_one_driver_are_named)

@@ -163,9 +163,10 @@ TEST(two_replays_can_be_compared_on_the_same_work)
 TEST(a_cached_binary_needs_its_source_on_another_driver)
 {
     use_fake_driver("");
-    assert_status(RUN(.argv = ARGS("sh", "-c", "$0 cached && $0 cached", test_program("captured")),
-                      .way = WAY_RUN, .trace = "both.oclt", .run_options = ARGS("--data")),
-                  0);
+    assert_status(
+        RUN(.argv = ARGS("sh", "-c", "\"$0\" cached && \"$0\" cached", test_program("captured")),
+            .way = WAY_RUN, .trace = "both.oclt", .run_options = ARGS("--data")),
+        0);
     assert_status(RECORD("captured", "cached"), 0);
     assert_counts(REPLAY(0), 1, 1, 1);
     use_fake_driver("driver_version 2\nlog calls");

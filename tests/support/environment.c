@@ -54,4 +54,9 @@ void environment_reset(void)
     clearenv();
     for (; *clean; clean++)
         putenv(*clean);
+
+    /* PoCL keeps a program's headers in its cache, and splits the -I that names them at spaces. */
+    const char *cache = g_getenv("POCL_CACHE_DIR");
+    if (cache && strchr(cache, ' '))
+        g_setenv("POCL_CACHE_DIR", test_preloadable(cache), TRUE);
 }

@@ -26,6 +26,13 @@ const char *test_preloadable(const char *path)
     return test_keep(fitting);
 }
 
+const char *test_as_shown(const char *path)
+{
+    return g_regex_match_simple("^[\\w/.+-]+$", path, G_REGEX_RAW, 0)
+               ? path
+               : test_keep(g_shell_quote(path));
+}
+
 const char *test_library(void)
 {
     return test_preloadable(test_build_path("libocltrace.so"));
