@@ -13,11 +13,15 @@ wanted_packages() {
     done | sort -u
 }
 
+is_optional_and_unavailable() {
+    grep -q "^$1 optional" scripts/packages/*.txt && [[ -z $(apt-cache madison "$1") ]]
+}
+
 missing_packages() {
     local package
     for package in $(wanted_packages "$1"); do
         [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == *[ih]i\ * ]] ||
-            echo "$package"
+            is_optional_and_unavailable "$package" || echo "$package"
     done
 }
 
@@ -42,6 +46,7 @@ install_packages() {
     fi
     # One broken source must not stop the packages that come from the others.
     "${as_root[@]}" apt-get -qq update || true
+    mapfile -t missing < <(missing_packages "$1") # an optional one may be known only now
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
         -o Dpkg::Use-Pty=0 install --no-install-recommends "${missing[@]}" >/dev/null
 }

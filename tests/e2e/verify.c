@@ -21,6 +21,12 @@ static const char *path_without_oclgrind(void)
     return test_format("PATH=%s", directory);
 }
 
+static void need_oclgrind(void)
+{
+    if (!g_find_program_in_path("oclgrind"))
+        test_skip("Oclgrind is not installed");
+}
+
 static json_t *findings_of(const struct outcome *verified, int status)
 {
     assert_status(verified, status);
@@ -105,6 +111,7 @@ TEST(reordering_and_garbage_that_nobody_reads_are_no_faults)
 
 TEST(the_verdict_comes_first_and_oclgrind_gives_the_line)
 {
+    need_oclgrind();
     record("shifted", "24");
     struct outcome *verified = OCLTRACE("verify", "t.oclt");
     assert_status(verified, 1);
@@ -118,6 +125,7 @@ TEST(the_verdict_comes_first_and_oclgrind_gives_the_line)
 
 TEST(a_crash_at_a_wild_write_is_an_overrun)
 {
+    need_oclgrind();
     RUN(.argv = ARGS(test_program("faulty"), "shifted", "2000000000"), .way = WAY_PRELOAD,
         .trace = "t.oclt", .env = ARGS("OCLTRACE_DATA=1"));
     json_t *findings = findings_of(OCLTRACE("verify", "--json", "t.oclt"), 1);
@@ -130,6 +138,7 @@ TEST(a_crash_at_a_wild_write_is_an_overrun)
 /* There, every launch of operation 8 rounds otherwise, and one element is far off. */
 TEST(two_devices_are_compared_within_rounding)
 {
+    need_oclgrind();
     record("operation", "8");
     scratch_copy(test_build_path("tests/vendors/pocl.icd"), "vendors/pocl.icd");
     scratch_write("vendors/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n");
