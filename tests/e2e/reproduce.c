@@ -39,6 +39,24 @@ TEST_EACH(a_whole_run_gives_the_recorded_output, G_N_ELEMENTS(runs))
     ck_assert(scratch_exists("repro/repeated.c") == g_str_equal(runs[_i].mode, "looping"));
 }
 
+/* One read has bytes that nothing wrote, and the other was computed from such bytes. */
+TEST(garbage_in_the_recording_is_not_laid_on_the_driver)
+{
+    g_setenv("MALLOC_PERTURB_", "7", TRUE);
+    record("replayed", "unwritten", NULL, "OCLTRACE_DATA=1");
+    g_unsetenv("MALLOC_PERTURB_");
+    assert_status(OCLTRACE("reproduce", "t.oclt"), 0);
+    assert_status(make_and_run(), 1);
+    struct outcome *run = shell("repro/repro");
+    assert_contains(run->out, "In 1 of the results, bytes that nothing writes were left out");
+    assert_contains(run->out, "Two runs here differ too");
+    assert_contains(run->out, "MISMATCH: 1 of 2 results");
+
+    run = shell("cd repro && sed -i 's/find_device(\"/&Another /' repro.c && make -s && ./repro");
+    assert_contains(run->out, "Either a write is missing on this device");
+    assert_contains(run->out, "MISMATCH: 2 of 2 results");
+}
+
 TEST(a_captured_launch_gives_it_until_its_data_is_changed)
 {
     record("captured", "kinds", NULL, "OCLTRACE_CAPTURE=kinds:2");

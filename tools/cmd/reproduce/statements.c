@@ -9,9 +9,9 @@
 /* A compiler's time grows faster than a function does, and its memory with a file. */
 enum { STEPS_IN_PART = 500, PARTS_IN_FILE = 40 };
 enum { MOST_REPEATED = 4096, MOST_REMEMBERED = 16384, LONGEST_REMEMBERED = 4096 };
-enum { LARGEST_CLEARED = 32 << 20 }; /* anything larger comes fresh from the system */
 
-extern const char reproduce_makefile[], reproduce_support_header[], reproduce_support_source[];
+extern const char reproduce_makefile[], reproduce_support_header[], reproduce_support_source[],
+    reproduce_check_source[];
 
 struct writer {
     struct folder *folder;
@@ -31,18 +31,34 @@ static void put_device(GString *out, const struct resource *context)
 {
     const struct device *device = context->device;
     const char *platform = device->platform ? device->platform->name : "";
-    g_string_append(out, "    /* Recorded with driver ");
-    expression_label(out, device->driver_version);
-    g_string_append_printf(out, " */\n    device[%u] = find_device(", context->slot);
-    expression_text(out, platform, strlen(platform));
-    g_string_append(out, ", ");
-    expression_text(out, device->name, strlen(device->name));
-    g_string_append_printf(out, ", %" PRIu64 ");\n", (uint64_t)device->type & UINT32_MAX);
+    const char *const texts[] = {platform, device->name, device->driver_version};
+    g_string_append_printf(out, "    device[%u] = find_device(", context->slot);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        expression_text(out, texts[i], strlen(texts[i]));
+        g_string_append(out, ", ");
+    }
+    g_string_append_printf(out, "%" PRIu64 ");\n", (uint64_t)device->type & UINT32_MAX);
 }
 
 static bool has_status_operand(const struct step *step)
 {
     return api_find_role(step->id, ROLE_STATUS) >= 0;
+}
+
+static void put_fill(GString *out, const struct resource *made, const char *name)
+{
+    const char *kind = made->type == OBJECT_BUFFER  ? "buffer"
+                       : made->type == OBJECT_IMAGE ? "image"
+                       : made->type == OBJECT_SVM   ? "svm"
+                                                    : NULL;
+    const size_t *extent = made->picture.extent;
+    if (!kind)
+        return;
+    g_string_append_printf(out, "    MUST(fill_%s(context[%u], device[%u], %s, %zu", kind,
+                           made->context->slot, made->context->slot, name, made->size);
+    if (made->type == OBJECT_IMAGE)
+        g_string_append_printf(out, ", (size_t[]){%zu, %zu, %zu}", extent[0], extent[1], extent[2]);
+    g_string_append(out, "));\n");
 }
 
 static void put_creation(GString *out, const struct step *step)
@@ -54,11 +70,8 @@ static void put_creation(GString *out, const struct step *step)
     expression_call(out, step);
     g_string_append_printf(out, ";\n    MUST(%s%s);\n", has_status_operand(step) ? "" : "!",
                            has_status_operand(step) ? "status" : name->str);
-    if (made->type == OBJECT_BUFFER && made->storage == made && !step->writes.memory &&
-        made->size <= LARGEST_CLEARED)
-        g_string_append_printf(out,
-                               "    MUST(fill_with_zeros(context[%u], device[%u], %s, %zu));\n",
-                               step->context->slot, step->context->slot, name->str, made->size);
+    if (made->storage == made && !step->writes.memory)
+        put_fill(out, made, name->str);
 }
 
 /* A long run is mostly a loop, whose calls need be compiled only once. Returns 0 for new ones. */
@@ -227,6 +240,7 @@ static void write_header(const struct writer *writer)
 {
     g_autoptr(GString) out = g_string_new("#include \"support.h\"\n\n");
     g_string_append(out, writer->code.has_il ? "#define NEEDS_IL\n\n" : "");
+    g_string_append(out, writer->is_called[CALL_clSVMAlloc] ? "#define NEEDS_SVM\n\n" : "");
     put_arrays(out, writer, "extern ");
     for (size_t id = CALL_CORE_COUNT; id < CALL_COUNT; id++)
         if (writer->is_called[id])
@@ -282,6 +296,7 @@ struct statements_outcome statements_write(struct folder *folder, struct steps *
     write_main(&writer);
     write_text(folder, "support.h", reproduce_support_header);
     write_text(folder, "support.c", reproduce_support_source);
+    write_text(folder, "check.c", reproduce_check_source);
     write_text(folder, "Makefile", reproduce_makefile);
     return (struct statements_outcome){writer.checks, writer.code.has_binary};
 }
