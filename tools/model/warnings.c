@@ -13,9 +13,8 @@ static const enum setting_id window_settings[] = {SETTING_delay, SETTING_duratio
                                                   SETTING_COUNT};
 static const enum setting_id class_settings[] = {SETTING_classes, SETTING_COUNT};
 static const enum setting_id altering_settings[] = {
-    SETTING_device,        SETTING_hide,       SETTING_device_as, SETTING_replace,
-    SETTING_build_options, SETTING_work_group, SETTING_finish,    SETTING_capture,
-    SETTING_inject,        SETTING_override,   SETTING_COUNT};
+    SETTING_device,     SETTING_hide,   SETTING_device_as, SETTING_replace,  SETTING_build_options,
+    SETTING_work_group, SETTING_finish, SETTING_inject,    SETTING_override, SETTING_COUNT};
 static const enum setting_id choosing_settings[] = {SETTING_device, SETTING_hide, SETTING_device_as,
                                                     SETTING_COUNT};
 
