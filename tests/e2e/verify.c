@@ -74,6 +74,26 @@ TEST_EACH(a_fault_is_found_at_its_launch_and_element, G_N_ELEMENTS(faults))
     assert_only_fault(findings_of(VERIFY("--json"), 1), &faults[_i]);
 }
 
+TEST(a_race_that_always_ends_the_same_way_is_found)
+{
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
+    record("last_writer", "0");
+    json_t *findings = findings_of(VERIFY("--json"), 1);
+    ck_assert_uint_eq(json_array_size(findings), 1);
+    ck_assert_int_eq(jq_int(findings, "id=nondeterministic/element"), 5);
+    assert_contains(jq_text(findings, "0/message"), "reverse order");
+}
+
+TEST_EACH(a_write_outside_an_image_is_found, 2)
+{
+    record("painted", _i ? "-1" : "2");
+    json_t *findings = findings_of(VERIFY("--json"), 1);
+    ck_assert_uint_eq(json_array_size(findings), 1);
+    ck_assert_int_eq(jq_int(findings, "id=out-of-bounds/launch"), 2);
+    ck_assert_int_eq(jq_int(findings, "0/argument"), 1);
+    ck_assert_int_eq(jq_int(findings, "0/element"), _i ? -4 * 16 : 4 * 256);
+}
+
 TEST(padding_copies_sentinels_and_integers_among_floats_are_no_faults)
 {
     record("healthy", "0");
@@ -133,6 +153,15 @@ TEST(a_crash_at_a_wild_write_is_an_overrun)
     ck_assert_int_eq(jq_int(findings, "0/launch"), 7);
     ck_assert_int_eq(jq_int(findings, "0/argument"), 1);
     ck_assert_int_eq(jq_int(findings, "0/line"), 20);
+    ck_assert_str_eq(jq_text(findings_of(VERIFY("--json"), 1), "0/id"), "out-of-bounds");
+}
+
+TEST(a_crash_of_the_driver_in_a_launch_is_no_overrun)
+{
+    use_fake_driver("");
+    record("shifted", "0");
+    use_fake_driver("crash clEnqueueNDRangeKernel");
+    ck_assert_str_eq(jq_text(findings_of(VERIFY("--json"), 1), "0/id"), "crash");
 }
 
 /* There, every launch of operation 8 rounds otherwise, and one element is far off. */

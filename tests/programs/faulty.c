@@ -41,6 +41,17 @@ static const char source[] =
     "    count = ticks() / 64 % 251;\n"
     "    for (int i = 0; get_global_id(0) == 0 && i < 256; i++)\n"
     "        out[atomic_inc(&count) % 256] = in[i];\n"
+    "}\n"
+    "kernel void last(global const real *in, global real *out, int op, int shift) {\n"
+    "    out[get_group_id(0) / 2 + 5] = in[get_global_id(0)];\n"
+    "}\n"
+    "kernel void paint(global const real *in, write_only image2d_t out, int op, int shift) {\n"
+    "    int i = get_global_id(0);\n"
+    "#ifdef __SPIR__\n"
+    "    write_imagef(out, (int2)(i % 16, i / 16 + shift), in[i]);\n"
+    "#else\n" /* PoCL would drop the write. Its image starts with the address of the pixels. */
+    "    (*__builtin_astype(out, global float4 *global *))[i + 16 * shift] = in[i];\n"
+    "#endif\n"
     "}\n";
 
 static cl_mem numbers;
@@ -176,6 +187,29 @@ static void unread_race(void)
     read_back(out, BYTES);
 }
 
+/* Two work-groups write each place, and on one thread the second always wins. */
+static void last_writer(void)
+{
+    set_up();
+    cl_mem out = new_buffer(BYTES, NULL);
+    launch_on("last", numbers, out, NULL, 0, 0);
+    read_back(out, BYTES);
+}
+
+static void painted(void)
+{
+    static _Alignas(128) float room[3 * 4 * ITEMS];
+    set_up();
+    cl_int status;
+    cl_mem out =
+        clCreateImage2D(rig.context, CL_MEM_USE_HOST_PTR, &(cl_image_format){CL_RGBA, CL_FLOAT}, 16,
+                        16, 0, room + 4 * ITEMS, &status);
+    MUST(status);
+    for (int i = 1; i <= 3; i++)
+        launch_on("paint", numbers, out, NULL, 0, i == 2 ? (int)mode_number : 0);
+    MUST(clFinish(rig.queue));
+}
+
 /* PoCL does none of this with a sub-buffer, which is how a buffer lies between its guard bands. */
 static void pictures(void)
 {
@@ -231,8 +265,9 @@ static void healthy(void)
 
 int main(int argc, char **argv)
 {
-    static const struct mode modes[] = {
-        MODE(shifted),   MODE(operation),   MODE(sub_buffer), MODE(shared),   MODE(passing_nan),
-        MODE(unwritten), MODE(unread_race), MODE(pictures),   MODE(overflow), MODE(healthy)};
+    static const struct mode modes[] = {MODE(shifted),     MODE(operation),   MODE(sub_buffer),
+                                        MODE(shared),      MODE(passing_nan), MODE(unwritten),
+                                        MODE(unread_race), MODE(pictures),    MODE(overflow),
+                                        MODE(healthy),     MODE(last_writer), MODE(painted)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -6,12 +6,12 @@
 
 struct player_options {
     const char *device; /* a selector, or NULL for the device most like each recorded one */
-    /* Each buffer and allocation lies this far inside a larger one, where there is room for that.
-     * It must be a multiple of every alignment. */
+    /* Each buffer, image and allocation lies this far inside a larger one, where there is room for
+     * that. It must be a multiple of every alignment. */
     size_t guard_bytes;
-    bool guards_only_buffers;
-    GHashTable *unguarded; /* NULL, or the serials of buffers that are to have none */
-    /* What new memory starts as. Zeros are left to the driver where memory is large, and so new. */
+    bool spares_allocations; /* so SVM and USM get none */
+    GHashTable *unguarded;   /* NULL, or the serials of buffers that are to have none */
+    /* What new memory starts as. See player_finds_zeros(). */
     uint8_t fill;
     bool leaves_unfilled;
     bool wants_argument_info;
@@ -22,7 +22,7 @@ struct player_options {
 struct binding {
     const struct resource *resource;   /* NULL in an empty slot */
     void *handle;                      /* or address */
-    void *padded;                      /* the same with its guard bands, or NULL */
+    void *padded;                      /* the same with its guard bands, an image's room, or NULL */
     size_t pitches[2];                 /* of a mapped image */
     const struct target *target;       /* of a context */
     cl_command_queue queue;            /* likewise */

@@ -29,12 +29,14 @@ struct progress {
     unsigned call;
     uint64_t launch;
     char kernel[NAME_BYTES];
+    bool is_wild; /* a kernel's own code has used an address where there is no memory */
 };
 
 static struct {
     struct progress *progress;
     json_t *result;
-    int reply; /* a file, which never fills up as a pipe would */
+    int reply;                 /* a file, which never fills up as a pipe would */
+    struct sigaction on_fault; /* as it was */
     const char *library;
     char **volatile environment; /* still in use after a driver's setenv() has copied the list */
 } child;
@@ -126,11 +128,40 @@ void *isolated_loader(void)
     return loader;
 }
 
+static void *instruction_of(const ucontext_t *context)
+{
+#if defined __aarch64__
+    return (void *)context->uc_mcontext.pc;
+#elif defined __i386__
+    return (void *)context->uc_mcontext.gregs[REG_EIP];
+#else
+    return (void *)context->uc_mcontext.gregs[REG_RIP];
+#endif
+}
+
+/* A kernel's code is in no library, or under PoCL in one of its own name. The access is then made
+ * again, and ends the process. */
+static void note_fault(int signal, siginfo_t *cause, void *context)
+{
+    Dl_info place;
+    const char *kernel = child.progress->kernel;
+    const char *file = dladdr(instruction_of(context), &place) ? basename(place.dli_fname) : NULL;
+    size_t length = strnlen(kernel, NAME_BYTES);
+    child.progress->is_wild =
+        !file || (strncmp(file, kernel, length) == 0 && strcmp(file + length, ".so") == 0);
+    sigaction(signal, &child.on_fault, NULL);
+    if (cause->si_code <= 0) /* it was sent */
+        raise(signal);
+}
+
 G_GNUC_NORETURN static void work_in_child(isolated_work *work, void *context)
 {
     child.result = json_object();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    sigaction(SIGSEGV,
+              &(struct sigaction){.sa_sigaction = note_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+              &child.on_fault);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     /* Each transfer has host memory of its own, which would otherwise be new pages every time. */
     mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
@@ -167,13 +198,16 @@ static json_t *describe_death(int status, bool is_hung, unsigned timeout_s)
     struct progress *last = child.progress;
     const char *call = last->call < CALL_COUNT ? api_functions[last->call].name : NULL;
     const char *culprit = last->launch ? "the kernel or its driver" : "the driver";
+    bool is_wild = last->launch && last->is_wild && !is_hung;
     g_autofree char *text =
-        is_hung ? g_strdup_printf("%s did not finish in time (%u s)", culprit, timeout_s)
+        is_wild   ? g_strdup("the kernel crashed on an address outside its memory")
+        : is_hung ? g_strdup_printf("%s did not finish in time (%u s)", culprit, timeout_s)
         : WIFSIGNALED(status)
             ? g_strdup_printf("%s crashed (%s)", culprit, g_strsignal(WTERMSIG(status)))
             : g_strdup("the driver ended the process");
-    json_t *death = JSON_NEW(MEMBER("error", text), MEMBER("crashed", (bool)true),
-                             MEMBER("hung", is_hung), MEMBER("call", call));
+    json_t *death =
+        JSON_NEW(MEMBER("error", text), MEMBER("crashed", (bool)true), MEMBER("hung", is_hung),
+                 MEMBER("is_wild", is_wild), MEMBER("call", call));
     last->kernel[NAME_BYTES - 1] = '\0';
     if (last->launch)
         JSON_ADD(death, MEMBER("kernel", &last->kernel[0]), FIELD(last, launch));

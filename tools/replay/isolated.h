@@ -10,8 +10,8 @@ typedef void isolated_work(void *context, json_t *result);
 
 /* Returns what the work put in `result`. If the process died, or took no step for `timeout_s`
  * seconds (0: no limit), it is an object with "error" and "crashed" instead, with "hung" for a
- * hang, and with the last "kernel" and "launch" if there was one. What the work prints goes to
- * stderr. */
+ * hang, "is_wild" for a kernel's access far outside its memory, and with the last "kernel" and
+ * "launch" if there was one. What the work prints goes to stderr. */
 json_t *isolated_run(isolated_work *work, void *context, unsigned timeout_s);
 
 /* The rest is for the work. */

@@ -1,9 +1,12 @@
 #include "replay/memory.h"
 
+#include "replay/image_bands.h"
 #include "replay/invoke.h"
 #include "replay/isolated.h"
 
 #include <inttypes.h>
+
+enum { LARGEST_REUSED_BYTES = 32 << 20 }; /* malloc() takes anything larger from the system */
 
 static const size_t origin[3];
 
@@ -17,9 +20,21 @@ static void *locate(struct player *player, const struct resource *memory, int64_
     return storage->padded;
 }
 
+static void move_band(struct player *player, char *band, const struct resource *image, size_t size,
+                      const void *bytes, bool writes)
+{
+    player_check(player, PLAYER_CL(player, image, clFinish)(player_queue(player, image)),
+                 "finish the commands");
+    memcpy(writes ? band : (char *)bytes, writes ? bytes : band, size);
+}
+
 static void move(struct player *player, const struct resource *memory, int64_t offset, size_t size,
                  const void *bytes, bool writes, bool blocks)
 {
+    if (memory->type == OBJECT_IMAGE && offset) {
+        move_band(player, image_bands_at(player, memory, offset), memory, size, bytes, writes);
+        return;
+    }
     uint64_t queue = (uintptr_t)player_queue(player, memory), host = (uintptr_t)bytes;
     bool is_image = memory->type == OBJECT_IMAGE;
     uint64_t handle =
@@ -54,6 +69,26 @@ void player_read_later(struct player *player, const struct resource *memory, int
     move(player, memory, offset, size, bytes, false, false);
 }
 
+bool player_look(struct player *player, const struct resource *memory, int64_t offset, size_t size,
+                 player_looker *look, void *context)
+{
+    const struct target *target = player_target(player, memory);
+    if (memory->type != OBJECT_BUFFER || !target_is_cpu(target) ||
+        memory->storage->type != OBJECT_BUFFER)
+        return false;
+    cl_command_queue queue = player_queue(player, memory);
+    cl_mem buffer = locate(player, memory, &offset);
+    isolated_at_call(CALL_clEnqueueMapBuffer);
+    void *bytes = TARGET_CL(target, clEnqueueMapBuffer)(queue, buffer, CL_TRUE, CL_MAP_READ,
+                                                        (size_t)offset, size, 0, NULL, NULL, NULL);
+    if (!bytes)
+        return false;
+    look(context, bytes, 0, size);
+    return player_check(
+        player, TARGET_CL(target, clEnqueueUnmapMemObject)(queue, buffer, bytes, 0, NULL, NULL),
+        "unmap a buffer");
+}
+
 void player_write(struct player *player, const struct resource *memory, int64_t offset, size_t size,
                   const void *bytes)
 {
@@ -63,8 +98,27 @@ void player_write(struct player *player, const struct resource *memory, int64_t 
                  "finish a write");
 }
 
+bool player_finds_zeros(struct player *player, const struct resource *storage)
+{
+    return storage->size > LARGEST_REUSED_BYTES && target_is_cpu(player_target(player, storage));
+}
+
+/* So that the bytes need not cross a bus. */
+static bool fills_itself(struct player *player, const struct resource *memory, uint8_t byte)
+{
+    const struct target *target = player_target(player, memory);
+    if (memory->type != OBJECT_BUFFER || target_is_cpu(target) || !target->knows_arguments)
+        return false;
+    cl_command_queue queue = player_queue(player, memory);
+    return !TARGET_CL(target, clEnqueueFillBuffer)(queue, player_handle(player, memory), &byte, 1,
+                                                   0, memory->size, 0, NULL, NULL) &&
+           !TARGET_CL(target, clFinish)(queue);
+}
+
 void player_fill(struct player *player, const struct resource *memory, uint8_t byte)
 {
+    if (memory->size > CONTENT_PIECE_BYTES && fills_itself(player, memory, byte))
+        return;
     size_t piece =
         memory->type == OBJECT_IMAGE ? memory->size : MIN(memory->size, CONTENT_PIECE_BYTES);
     void *bytes = g_try_malloc(piece);

@@ -14,5 +14,14 @@ void player_write(struct player *player, const struct resource *memory, int64_t 
 void player_read_later(struct player *player, const struct resource *memory, int64_t offset,
                        size_t size, void *bytes);
 
+/* Gets a piece that lies `at` bytes into what was asked for. */
+typedef void player_looker(void *context, const uint8_t *bytes, size_t at, size_t size);
+/* Shows the bytes where they lie, once the player's own queue has got there. Returns false where
+ * that would be no faster than a read. */
+bool player_look(struct player *player, const struct resource *memory, int64_t offset, size_t size,
+                 player_looker *look, void *context);
+
+/* Whether new memory is known to start as zeros. */
+bool player_finds_zeros(struct player *player, const struct resource *storage);
 /* Sets all of it, and not its guard bands. */
 void player_fill(struct player *player, const struct resource *memory, uint8_t byte);

@@ -1,6 +1,7 @@
 #include "replay/player.h"
 
 #include "replay/building.h"
+#include "replay/image_bands.h"
 #include "replay/invoke.h"
 #include "replay/isolated.h"
 #include "replay/memory.h"
@@ -9,8 +10,7 @@
 #include <inttypes.h>
 
 enum {
-    LARGEST_REUSED_BYTES = 32 << 20, /* malloc() takes anything larger from the system */
-    COMPARED_BYTES = 256 << 10,      /* at once, so that they are still in the cache */
+    COMPARED_BYTES = 256 << 10, /* at once, so that they are still in the cache */
     ACCESS_FLAGS = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY,
 };
 
@@ -131,12 +131,22 @@ static void *call(struct player *player, const struct step *step, struct frame *
     return step->made && frame->status == CL_SUCCESS ? (void *)(uintptr_t)result : NULL;
 }
 
+static void *make_guarded_image(struct player *player, const struct step *step, struct frame *frame)
+{
+    image_bands_prepare(player, step, frame->words);
+    cl_mem image = player_padded(player, step->made) ? call(player, step, frame) : NULL;
+    image_bands_attach(player, step->made, image);
+    return image;
+}
+
 /* Returns NULL if there is no room for the bands. */
 static void *make_guarded(struct player *player, const struct step *step, struct frame frame)
 {
     size_t guard = player->options.guard_bytes;
     const struct resource *made = step->made;
     struct binding *binding = player_binding(player, made);
+    if (made->type == OBJECT_IMAGE)
+        return make_guarded_image(player, step, &frame);
     frame.words[api_find_role(step->id, ROLE_BYTES)] += 2 * guard;
     if (resource_is_shared(made))
         return (binding->padded = call(player, step, &frame)) ? (char *)binding->padded + guard
@@ -160,7 +170,8 @@ static bool gets_guards(const struct player_options *options, const struct resou
     if (!options->guard_bytes || made->storage != made)
         return false;
     if (made->type != OBJECT_BUFFER)
-        return resource_is_shared(made) && !options->guards_only_buffers;
+        return made->type == OBJECT_IMAGE ||
+               (resource_is_shared(made) && !options->spares_allocations);
     return !options->unguarded || !g_hash_table_contains(options->unguarded, &made->serial);
 }
 
@@ -196,12 +207,12 @@ static void bind(struct player *player, const struct resource *resource, void *h
     binding->handle = handle;
 }
 
-static bool needs_fill(const struct player *player, const struct step *step)
+static bool needs_fill(struct player *player, const struct step *step)
 {
     const struct resource *made = step->made;
     return made->storage == made && made->type != OBJECT_PIPE && !step->writes.memory &&
            !player->options.leaves_unfilled &&
-           (player->options.fill || made->size <= LARGEST_REUSED_BYTES);
+           (player->options.fill || !player_finds_zeros(player, made));
 }
 
 /* A small buffer gets its fill as it is made, which spares a round trip to the device. */
@@ -241,7 +252,7 @@ static void end(struct player *player, const struct resource *ended, struct fram
     }
     if (binding->padded && resource_is_shared(ended))
         frame->words[clSVMFree_pointer] = (uintptr_t)binding->padded;
-    else if (binding->padded)
+    else if (binding->padded && ended->type == OBJECT_BUFFER)
         PLAYER_CL(player, ended, clReleaseMemObject)(binding->padded);
 }
 
@@ -372,17 +383,27 @@ const void *player_found(struct player *player, const struct step *check)
     return player->packed->data;
 }
 
-bool player_matches(struct player *player, const struct step *check)
+bool player_matches_but_for(struct player *player, const struct step *check,
+                            bool (*is_ignored)(uint8_t found))
 {
-    static char expected[COMPARED_BYTES];
-    const char *found = player_found(player, check);
+    static uint8_t expected[COMPARED_BYTES];
+    const uint8_t *found = player_found(player, check);
     for (size_t at = 0, size; at < check->place.size; at += size) {
         size = MIN(check->place.size - at, sizeof expected);
         player_content(player, check, at, expected, size);
-        if (!found || memcmp(expected, found + at, size) != 0)
-            return false;
+        if (found && memcmp(expected, found + at, size) == 0)
+            continue;
+        for (size_t i = 0; i < size; i++)
+            if (!found || !is_ignored ||
+                (found[at + i] != expected[i] && !is_ignored(found[at + i])))
+                return false;
     }
     return true;
+}
+
+bool player_matches(struct player *player, const struct step *check)
+{
+    return player_matches_but_for(player, check, NULL);
 }
 
 bool player_run(struct player *player, const struct step *step)

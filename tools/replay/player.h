@@ -21,6 +21,9 @@ const void *player_found(struct player *player, const struct step *check);
 /* Whether that is the check's content, bit for bit. */
 bool player_matches(struct player *player, const struct step *check);
 
+/* The same, but for bytes that may be what new memory was filled with. */
+bool player_matches_but_for(struct player *player, const struct step *check,
+                            bool (*is_ignored)(uint8_t found));
 /* Part of a step's content, with its addresses as they are in this replay. */
 void player_content(struct player *player, const struct step *step, size_t offset, void *bytes,
                     size_t size);

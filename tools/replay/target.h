@@ -24,6 +24,11 @@ struct target {
  * recorded one. It lasts as long as the process. */
 const struct target *target_choose(const char *selector, const struct device *recorded);
 
+static inline bool target_is_cpu(const struct target *target)
+{
+    return target->identity.type & CL_DEVICE_TYPE_CPU;
+}
+
 /* The same device, under the same version of its driver. */
 bool target_is_as_recorded(const struct target *target, const struct device *recorded);
 

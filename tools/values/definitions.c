@@ -50,6 +50,8 @@ static void add_options(struct definitions *self, const char *options)
         g_autofree char *whole = g_strndup(option.whole.text, option.whole.length);
         self->has_fast_math |= g_str_equal(whole, "-cl-fast-relaxed-math") ||
                                g_str_equal(whole, "-cl-unsafe-math-optimizations");
+        self->is_newer |=
+            g_str_has_prefix(whole, "-cl-std=") && !g_str_has_prefix(whole, "-cl-std=CL1");
         if (option.letter == 'D')
             add_macro(self,
                       g_strdelimit(g_strndup(option.value.text, option.value.length), "=\"", ' '));

@@ -19,6 +19,7 @@ struct definitions {
     GPtrArray *texts, *tokens, *all; /* char *, GArray *, struct definition * */
     bool is_whole;                   /* every part of the program is a source */
     bool has_fast_math;              /* by its options */
+    bool is_newer;                   /* likewise, than OpenCL C 1.2 */
     bool is_unclear;                 /* branches leave its brackets unbalanced */
 };
 

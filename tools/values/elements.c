@@ -49,6 +49,11 @@ const struct element_type *elements_of_channel(uint64_t channel_type)
     return &types[0].type;
 }
 
+const struct element_type *elements_bytes(void)
+{
+    return &types[0].type;
+}
+
 uint64_t elements_bits(const struct element_type *type, const void *bytes)
 {
     uint64_t bits = 0, sign = (uint64_t)1 << (8 * type->size - 1);

@@ -19,10 +19,7 @@ struct element_type {
 const struct element_type *elements_of_declaration(const char *declaration);
 const struct element_type *elements_of_channel(uint64_t channel_type);
 
-static inline const struct element_type *elements_bytes(void)
-{
-    return elements_of_declaration("");
-}
+const struct element_type *elements_bytes(void);
 
 static inline bool elements_are_real(const struct element_type *type)
 {

@@ -95,6 +95,21 @@ static void describe_by_source(struct signature *signature, const struct build_s
         TARGET(clReleaseProgram)(program);
 }
 
+/* Intel's driver counts constants too, which are all that OpenCL C 1.2 allows. */
+static bool has_state(const struct definitions *definitions, const struct build_spec_target *target,
+                      cl_kernel kernel)
+{
+    if (definitions->is_whole && !definitions->is_newer)
+        return false;
+    cl_program program = NULL;
+    size_t size = 0;
+    TARGET(clGetKernelInfo)(kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
+    TARGET(clGetProgramBuildInfo)
+    (program, target->device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof size, &size,
+     NULL);
+    return size;
+}
+
 static void open_program(struct signatures *self, const char *key, const struct build_spec *spec)
 {
     if (g_strcmp0(self->program, key) == 0)
@@ -127,7 +142,8 @@ const struct signature *signatures_get(struct signatures *self,
     TARGET(clGetKernelInfo)(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     signature = g_malloc0(sizeof *signature + count * sizeof *signature->at);
     signature->count = count;
-    signature->traits = traits_of(self->definitions, name);
+    signature->traits = traits_of(self->definitions, name) |
+                        (has_state(self->definitions, target, kernel) ? TRAIT_STATE : 0);
     if (!describe_all(signature, target, kernel, &self->typedefs) && source)
         describe_by_source(signature, target, name, &self->typedefs);
     g_hash_table_insert(self->by_key, g_steal_pointer(&key), signature);

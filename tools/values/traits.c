@@ -26,6 +26,21 @@ static const struct {
     {"double", TRAIT_DOUBLES},
     {"native_", TRAIT_FAST_MATH},
     {"fast_", TRAIT_FAST_MATH},
+    {"get_local_linear_id", TRAIT_LANES},
+    {"get_global_linear_id", TRAIT_LANES},
+    {"get_sub_group", TRAIT_LANES},
+    {"sub_group_", TRAIT_LANES},
+    {"intel_sub_group", TRAIT_LANES},
+    {"work_group_scan", TRAIT_LANES},
+    {"work_group_broadcast", TRAIT_LANES},
+    {"__builtin_amdgcn", TRAIT_LANES},
+    {"__nvvm", TRAIT_LANES},
+    {"volatile", TRAIT_LANES},
+    {"get_local_", TRAIT_GROUPS},
+    {"get_group_id", TRAIT_GROUPS},
+    {"get_num_groups", TRAIT_GROUPS},
+    {"get_enqueued_local_size", TRAIT_GROUPS},
+    {"work_group_", TRAIT_GROUPS},
 };
 
 static unsigned traits_of_token(const struct token *token)

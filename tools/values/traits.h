@@ -13,6 +13,9 @@ enum kernel_trait {
     TRAIT_FLOATS = 1 << 5, /* of single or half precision */
     TRAIT_DOUBLES = 1 << 6,
     TRAIT_FAST_MATH = 1 << 7, /* whose accuracy is the device's choice */
+    TRAIT_GROUPS = 1 << 8,    /* it asks about its work-group */
+    TRAIT_LANES = 1 << 9,     /* it may depend on where the device has really put a work-item */
+    TRAIT_STATE = 1 << 10,    /* by the driver's word, its program has variables of its own */
 };
 
 unsigned traits_of(const struct definitions *definitions, const char *kernel);

@@ -7,7 +7,7 @@
 enum { ROOM_BYTES = 2 << 20, MOST_ENTRIES = 2048, ALIGNMENT = 64 };
 
 struct entry {
-    batch_taker *take;
+    player_looker *take;
     void (*act)(void *context);
     void *context;
     const uint8_t *bytes;
@@ -48,7 +48,7 @@ static void add(struct batch *batch, struct entry entry)
 }
 
 void batch_read(struct batch *batch, const struct resource *memory, int64_t offset, size_t size,
-                batch_taker *take, void *context)
+                player_looker *take, void *context)
 {
     if (memory->type == OBJECT_IMAGE && size > ROOM_BYTES) {
         g_autofree uint8_t *whole = g_malloc(size);

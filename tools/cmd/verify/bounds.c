@@ -74,9 +74,10 @@ static void report(const struct job *job, struct culprit culprit, const struct r
     journal_add(job, journal_finding(&claim, "wrote %s %s, at %s. The %s holds %s.",
                                      at < 0 ? "before the start of" : "past the end of",
                                      journal_argument(region->argument, region->name), range,
-                                     region->memory->storage != region->memory ? "sub-buffer"
-                                     : resource_is_shared(region->memory)      ? "memory"
-                                                                               : "buffer",
+                                     region->memory->type == OBJECT_IMAGE        ? "image"
+                                     : region->memory->storage != region->memory ? "sub-buffer"
+                                     : resource_is_shared(region->memory)        ? "memory"
+                                                                                 : "buffer",
                                      words_count(count, claim.type)));
 }
 
@@ -175,7 +176,7 @@ static struct margin *margin_of(const struct pass *pass, const struct region *re
     return margin;
 }
 
-static void read_margin(struct batch *batch, struct margin *margin, batch_taker *take)
+static void read_margin(struct batch *batch, struct margin *margin, player_looker *take)
 {
     batch_read(batch, margin->region.memory->storage, margin->place, margin->size, take, margin);
 }

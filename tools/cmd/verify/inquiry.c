@@ -21,6 +21,10 @@ enum {
     MOST_LOCATED = 2,
 };
 
+static const char lockstep_advice[] =
+    " Work-items that wait for each other without a barrier, as they can in a GPU's warp, wait for "
+    "ever on a device that runs them in turn.";
+
 struct inquiry {
     struct job job;
     json_t *report;
@@ -213,6 +217,10 @@ static void compare_runs(struct inquiry *self, bool has_reads)
                           "Why read %s is not what the program got on this device, though the "
                           "replays agree. A rare race may be the cause.",
                           units_count(output_json_number_at(second, "unlike_recording")).text);
+    else if (has(second, "varying"))
+        journal_unchecked(&self->job,
+                          "Why two runs of %s differed: no more did. A rare race may be the cause.",
+                          output_json_text_at(second, "varying"));
 }
 
 static void compare_devices(struct inquiry *self)
@@ -234,8 +242,9 @@ static void compare_devices(struct inquiry *self)
         }
         struct claim claim = claim_of_death("divergence", result);
         journal_add(&self->job,
-                    journal_finding(&claim, "runs on the first device, but on the second %s.",
-                                    output_json_text_at(result, "error")));
+                    journal_finding(&claim, "runs on the first device, but on the second %s.%s",
+                                    output_json_text_at(result, "error"),
+                                    has(result, "hung") ? lockstep_advice : ""));
         journal_unchecked(&self->job, "On the second device, the other launches of %s.",
                           claim.culprit.kernel);
         words_addf(avoided, "%s", claim.culprit.kernel);
@@ -246,18 +255,22 @@ static void hold(struct inquiry *self)
 {
     json_auto_t *swept = sweep(self);
     if (has(swept, "error") && self->job.where->is_in_launch && has(swept, "kernel")) {
-        struct claim claim = claim_of_death(has(swept, "hung") ? "hang" : "crash", swept);
+        struct claim claim = claim_of_death(has(swept, "hung")      ? "hang"
+                                            : has(swept, "is_wild") ? "out-of-bounds"
+                                                                    : "crash",
+                                            swept);
         claim.name = self->job.where->has_argument && !has(swept, "hung") ? "" : NULL;
         claim.argument = self->job.where->argument;
-        journal_add(&self->job, journal_finding(&claim, "ends the run: %s.",
-                                                output_json_text_at(swept, "error")));
+        journal_add(&self->job, JSON_ADD(journal_finding(&claim, "ends the run: %s.",
+                                                         output_json_text_at(swept, "error")),
+                                         MEMBER("crashed", (bool)!has(swept, "hung"))));
         journal_unchecked(&self->job, "The rest of the run, unwritten memory and nondeterminism.");
         return;
     }
     if (has(swept, "crashed") && !has(swept, "hung") && self->job.where->has_launched)
         output_json_set_text(self->report, "error",
                              words_intern("%s, but not during a launch. An earlier one may have "
-                                          "written outside an image, or far outside a buffer.",
+                                          "written far outside its memory.",
                                           output_json_text_at(swept, "error")));
     if (has(swept, "error")) {
         give_up(self, swept);

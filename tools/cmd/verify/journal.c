@@ -6,6 +6,10 @@
 
 #include <inttypes.h>
 
+const char journal_race_advice[] =
+    "It uses no atomics, so look for a data race, a missing barrier, or local or private memory "
+    "that is read before it is written.";
+
 const char *journal_argument(size_t index, const char *name)
 {
     return *name ? words_intern("argument %zu (%s)", index, name)

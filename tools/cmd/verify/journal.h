@@ -22,6 +22,9 @@ struct claim {
     const char *type; /* of the element */
 };
 
+/* A sentence for a kernel whose output varies, and which has no atomics. */
+extern const char journal_race_advice[];
+
 /* "argument 1 (out)". Interned. */
 const char *journal_argument(size_t index, const char *name);
 

@@ -125,8 +125,10 @@ static void refresh(struct not_finite *self, const struct region *region, struct
     if (is_large)
         batch_finish(self->batch);
     gint64 began_us = is_large ? g_get_monotonic_time() : 0;
-    batch_read(self->batch, region->memory, (int64_t)region->offset, region->size, take_piece,
-               survey);
+    if (!is_large || !player_look(self->pass->player, region->memory, (int64_t)region->offset,
+                                  region->size, take_piece, survey))
+        batch_read(self->batch, region->memory, (int64_t)region->offset, region->size, take_piece,
+                   survey);
     if (is_large) {
         batch_finish(self->batch);
         self->large_us += g_get_monotonic_time() - began_us;

@@ -103,7 +103,8 @@ void oclgrind_locate(const struct job *job, json_t *finding)
 {
     const char *id = output_json_text_at(finding, "id"),
                *kernel = output_json_text_at(finding, "kernel");
-    bool is_race = g_str_equal(id, "nondeterministic"), is_crash = g_str_equal(id, "crash");
+    bool is_race = g_str_equal(id, "nondeterministic"),
+         is_crash = json_is_true(json_object_get(finding, "crashed"));
     if (!is_race && !is_crash && !g_str_equal(id, "out-of-bounds"))
         return;
     struct simulation self = {
@@ -117,8 +118,6 @@ void oclgrind_locate(const struct job *job, json_t *finding)
                                     : "With Oclgrind installed, this would give the source line.";
     if (problem)
         output_json_set_text(finding, "no_line", problem);
-    else if (is_crash)
-        output_json_set_text(finding, "id", "out-of-bounds");
     /* The only output is known to be at fault only for a write. */
     if (is_crash && !g_str_has_prefix(output_json_text_at(finding, "oclgrind"), "Invalid write"))
         json_object_set_new(finding, "argument", json_null());

@@ -4,5 +4,5 @@
 #include "cmd/verify/job.h"
 
 /* For an overrun, a crash or a race, adds "line" and "source" to the finding, or else "no_line"
- * with the reason. A crash at an invalid access becomes an overrun. */
+ * with the reason. */
 void oclgrind_locate(const struct job *job, json_t *finding);

@@ -9,7 +9,6 @@
 enum {
     PERIOD_BYTES = 3 * 8, /* of any poison */
     PIECE_BYTES = PERIOD_BYTES << 16,
-    FRESH_BYTES = 64 << 20, /* a CPU's driver gets so much from the system, as zeros */
     BLOCK_BYTES = 4096,
 };
 
@@ -43,8 +42,7 @@ void poison_fill(const struct job *job, struct player *player, const struct step
         return;
     if (is_poisoned)
         write_poison(player, storage, ledger_get(job, storage));
-    else if (storage->size < FRESH_BYTES ||
-             !(player_target(player, storage)->identity.type & CL_DEVICE_TYPE_CPU))
+    else if (!player_finds_zeros(player, storage))
         player_fill(player, storage, 0);
 }
 

@@ -3,8 +3,7 @@
 
 #include "cmd/verify/job.h"
 
-/* Takes the run with poison. For `spare_us`, first launches are also run several times, since a
- * race may well end the same way twice. The result is isolated_run()'s, with "differs", the first
- * read that is not the first pass's, or 0; with "unlike_recording", the first that is not the
- * recorded one; and with "varying", the first kernel whose runs differed. */
+/* Takes the run with poison, and looks for races (races.h). The result is isolated_run()'s, with
+ * "differs", the first read that is not the first pass's, or 0; with "unlike_recording", the first
+ * that is not the recorded one; and with the "varying" kernel of struct races. */
 json_t *second_run_take(const struct job *job, gint64 spare_us, unsigned timeout_s);

@@ -19,7 +19,8 @@ static void read_copies(snapshot *self, bool are_written)
         if (copy->first || !copy->region->size || copy->region->is_written != are_written)
             continue;
         copy->first = read_later(self->players[0], copy->region);
-        copy->second = player_handle(self->players[1], copy->region->memory)
+        copy->second = self->players[1] != self->players[0] &&
+                               player_handle(self->players[1], copy->region->memory)
                            ? read_later(self->players[1], copy->region)
                            : copy->first;
     }
@@ -83,7 +84,7 @@ void snapshot_put(const snapshot *self, const struct copy *copy, const uint8_t *
 void snapshot_restore(const snapshot *self)
 {
     for (const struct copy *copy = self->at; copy < self->at + self->count; copy++) {
-        if (copy->first && copy->region->is_written)
+        if (copy->first && copy->region->is_written && self->players[1] != self->players[0])
             put(self->players[0], copy->region, copy->first);
         if (copy->first && (copy->region->is_written || copy->first != copy->second))
             snapshot_put(self, copy, copy->second);

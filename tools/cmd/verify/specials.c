@@ -4,6 +4,8 @@
 
 enum { BLOCK_BYTES = 512 };
 
+typedef uint64_t words __attribute__((vector_size(16)));
+
 struct layout {
     uint64_t sign, exponent, quiet;
     uint64_t lanes; /* has the lowest bit of each float in 64 bits */
@@ -21,13 +23,15 @@ static struct layout layout_of(size_t size)
 static bool has_special(const struct layout *layout, const uint8_t *block)
 {
     uint64_t exponents = layout->exponent * layout->lanes;
-    uint64_t ones = (layout->quiet << 1) * layout->lanes, carries = 0;
-    for (size_t at = 0; at < BLOCK_BYTES; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, block + at, sizeof word);
-        carries |= (word & exponents) + ones;
+    uint64_t ones = (layout->quiet << 1) * layout->lanes;
+    words carries = {0};
+#pragma GCC unroll 8
+    for (size_t at = 0; at < BLOCK_BYTES; at += sizeof(words)) {
+        words some;
+        memcpy(&some, block + at, sizeof some);
+        carries |= (some & exponents) + ones;
     }
-    return carries & layout->sign * layout->lanes;
+    return (carries[0] | carries[1]) & layout->sign * layout->lanes;
 }
 
 static void add_one(struct specials *specials, const struct layout *layout, uint64_t bits,

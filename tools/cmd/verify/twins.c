@@ -37,9 +37,7 @@ static const char *explain(const struct twins *self, const struct trial *trial,
         return "It is the same as long as memory lies in the same place, so it may be an address.";
     if (!(traits & (TRAIT_ATOMICS | TRAIT_NO_SOURCE))) {
         *severity = FINDING_FAULT;
-        return "It uses no atomics, so look for a data race, a missing barrier, or local or "
-               "private "
-               "memory that is read before it is written.";
+        return journal_race_advice;
     }
     if (difference->variation <= VARIATION_ORDER) {
         *severity = FINDING_NOTE;

@@ -41,6 +41,11 @@ static void take_launch(struct taking *self, const struct launch *launch)
     }
 }
 
+static bool is_zero(uint8_t byte)
+{
+    return !byte;
+}
+
 static void work(void *context, json_t *result)
 {
     const struct take *take = context;
@@ -56,14 +61,15 @@ static void work(void *context, json_t *result)
     /* A launch that overruns is the one that is wanted. A capture has all of an allocation, so
      * bands around that would be part of it. */
     struct player *player = player_new(&(struct player_options){
-        take->device, GUARD_BYTES, .guards_only_buffers = true, .unguarded = pictured});
+        take->device, GUARD_BYTES, .spares_allocations = true, .unguarded = pictured});
     struct steps *steps = steps_of_run(take->trace, take->process, NULL);
     for (const struct step *step; self.open_rules && (step = steps_next(steps));) {
         if (step->launch)
             take_launch(&self, step->launch);
         player_run(player, step);
         self.reads += step->kind == STEP_CHECK;
-        self.reads_matching += step->kind == STEP_CHECK && player_matches(player, step);
+        self.reads_matching +=
+            step->kind == STEP_CHECK && player_matches_but_for(player, step, is_zero);
     }
     if (self.open_rules && steps_refusal(steps))
         isolated_fail("%s", steps_refusal(steps));

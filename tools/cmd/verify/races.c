@@ -1,0 +1,131 @@
+#include "cmd/verify/races.h"
+
+#include "cmd/verify/excuses.h"
+#include "cmd/verify/journal.h"
+#include "cmd/verify/mirror.h"
+#include "trace/containers.h"
+#include "values/traits.h"
+
+enum { REPEATS = 7, MOST_REPEATED_BYTES = 8 << 20, MOST_BYTES = 64 << 20 };
+
+struct search {
+    struct races *races;
+    const struct step *step;
+    snapshot *before, *first;
+};
+
+static size_t count_bytes(const struct pass *pass, bool only_written)
+{
+    size_t bytes = 0;
+    EACH_VAL(const struct region, region, pass->regions)
+        bytes += region->is_written || !only_written ? region->size : 0;
+    return bytes;
+}
+
+/* Whatever the launch changes must be among its arguments, to be put back. */
+static bool is_searched(const struct pass *pass, const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->argument_count; i++)
+        if (launch->arguments[i]->resource && launch->arguments[i]->resource->type == OBJECT_PIPE)
+            return false;
+    return !launch->may_follow_pointers &&
+           !(pass->signature->traits & (TRAIT_ATOMICS | TRAIT_STATE)) &&
+           (pass->job->options->is_thorough ||
+            (launch->number == 1 && count_bytes(pass, false) <= MOST_BYTES));
+}
+
+/* As a kernel does that casts `const` away. */
+static bool has_changed_input(const struct search *search)
+{
+    for (size_t i = 0; i < search->first->count; i++) {
+        const struct copy *before = &search->before->at[i];
+        if (!before->region->is_written && before->first &&
+            memcmp(before->first, search->first->at[i].first, before->region->size) != 0)
+            return true;
+    }
+    return false;
+}
+
+static void report(const struct search *search, const struct region *region, size_t at,
+                   const char *when)
+{
+    const struct pass *pass = search->races->pass;
+    if (pass->signature->traits & TRAIT_NO_SOURCE) {
+        search->races->varying = search->races->varying ?: search->step->launch->name;
+        return;
+    }
+    struct claim claim =
+        pass_claim("nondeterministic", FINDING_FAULT, pass->culprit, region, (int64_t)at);
+    journal_add(pass->job,
+                journal_finding(&claim,
+                                "gives different output from the same input%s, first at %s. %s",
+                                when, pass_place(&claim), journal_race_advice));
+}
+
+/* Returns whether the outputs differ. The other build may round in another way. */
+static bool differs(const struct search *search, bool is_mirrored)
+{
+    const struct pass *pass = search->races->pass;
+    g_autoptr(snapshot) again = snapshot_take(pass, search->first->players);
+    for (size_t i = 0; i < again->count; i++) {
+        const struct region *region = again->at[i].region;
+        struct copy pair = {region, search->first->at[i].first, again->at[i].first};
+        if (!pair.second || memcmp(pair.first, pair.second, region->size) == 0)
+            continue;
+        size_t at = 0;
+        while (pair.first[at] == pair.second[at])
+            at++;
+        if (is_mirrored) {
+            struct comparison comparison = excuses_compare(pass, &pair);
+            if (!comparison.wrong || *excuses_find(pass, again, &pair, &comparison))
+                continue;
+            at = comparison.first->element * region->type->size;
+        }
+        report(search, region, at,
+               is_mirrored ? " when its work-items run in the reverse order" : "");
+        return true;
+    }
+    return false;
+}
+
+/* Other kernels are to have their share of the time. */
+static bool varies(const struct search *search)
+{
+    struct races *self = search->races;
+    bool has_differed = false, is_small = count_bytes(self->pass, true) <= MOST_REPEATED_BYTES;
+    gint64 began_us = g_get_monotonic_time(), spent_us = 0;
+    for (int i = 0; is_small && i < REPEATS && !has_differed && spent_us < self->spare_us / 2;
+         i++) {
+        snapshot_restore(search->before);
+        player_run(self->pass->player, search->step);
+        has_differed = differs(search, false);
+        spent_us = g_get_monotonic_time() - began_us;
+    }
+    self->spare_us -= spent_us;
+    return has_differed;
+}
+
+void races_take(struct races *self, const struct step *step)
+{
+    const struct pass *pass = self->pass;
+    mirror_follow(self->mirror, step);
+    if (!step->launch || !is_searched(pass, step->launch)) {
+        player_run(pass->player, step);
+        return;
+    }
+    struct player *const players[] = {pass->player, pass->player};
+    g_autoptr(snapshot) before = snapshot_take(pass, players);
+    snapshot_complete(before);
+    player_run(pass->player, step);
+    g_autoptr(snapshot) first = snapshot_take(pass, players);
+    snapshot_complete(first);
+    struct search search = {self, step, before, first};
+    if (has_changed_input(&search))
+        return;
+    if (!varies(&search)) {
+        snapshot_restore(before);
+        if (mirror_run(self->mirror, step))
+            differs(&search, true);
+    }
+    snapshot_restore(first);
+}

@@ -1,0 +1,16 @@
+/* The search for a race in a kernel without atomics: its first launch is run again from the same
+ * input, several times as it is and once in reverse. The order of atomics varies harmlessly, so
+ * kernels with those are judged by the reads alone. */
+#pragma once
+
+#include "cmd/verify/pass.h"
+
+struct races {
+    const struct pass *pass;
+    struct mirror *mirror;
+    gint64 spare_us;     /* for the plain repeats */
+    const char *varying; /* the first kernel without a source whose runs differed */
+};
+
+/* Takes any step, in the place of the pass's player. Races go to the journal. */
+void races_take(struct races *self, const struct step *step);
