@@ -118,6 +118,7 @@ TEST(an_edit_is_judged_by_the_type_of_the_argument_that_wrote_the_memory)
     assert_matches(exact->out,
                    "read 2, of buffer#2, last\\s+written\\s+by\\s+launch\\s+2\\s+of\\s+third");
     assert_contains(exact->out, "Argument 0 (p): 128 of 256 floats differ");
+    assert_matches(exact->out, "a\\s+fix\\s+should");
     assert_counts(REPLAY(0, "--source", "edits", "--tolerance", "1e-5"), 5, 4, 4);
     assert_counts(REPLAY(1, "--source", "edits", "--tolerance", "1e-5%"), 5, 4, 3);
 
@@ -173,6 +174,17 @@ TEST(a_cached_binary_needs_its_source_on_another_driver)
     assert_contains(jq_text(REPLAY(2), "whole/error"), "loaded as a binary");
     assert_counts(OCLTRACE_JSON("replay", "both.oclt"), 2, 2, 2);
     ck_assert_int_eq(fake_calls("clCreateProgramWithSource"), 2);
+}
+
+/* Under `ptx`, a launch of the fake driver has an effect. */
+TEST(a_capture_is_not_blamed_for_the_variables_that_it_lacks)
+{
+    use_fake_driver("");
+    assert_status(RECORD("replayed", "stateful", "OCLTRACE_CAPTURE=sc_add"), 0);
+    assert_lacks(OCLTRACE("summary", "t.oclt")->err, "warning");
+    use_fake_driver("ptx");
+    assert_contains(jq_text(REPLAY(2, "--capture", "sc_add"), "replays/0/error"),
+                    "variables at program scope");
 }
 
 TEST(il_is_built_with_its_constants)

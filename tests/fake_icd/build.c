@@ -142,6 +142,10 @@ CORE(100, cl_int, clGetProgramBuildInfo, cl_program program, cl_device_id device
         return answer_text(QUERY, program->options);
     case CL_PROGRAM_BUILD_LOG:
         return answer_text(QUERY, state == CL_BUILD_IN_PROGRESS ? "" : program->builds[index].log);
+    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+        return ANSWER(
+            size_t,
+            program->text && strncmp(program->text, "global ", strlen("global ")) == 0 ? 4 : 0);
     case CL_PROGRAM_BINARY_TYPE:
         return ANSWER(cl_program_binary_type, state == CL_BUILD_SUCCESS ? program->binary_type : 0);
     default:

@@ -190,6 +190,15 @@ static void specialised(void)
     rig_run_once(program, "sc_add");
 }
 
+static void stateful(void)
+{
+    rig_setup();
+    const char *source = "global int total; " RIG_KERNEL("sc_add");
+    cl_program program = clCreateProgramWithSource(rig.context, 1, &source, NULL, NULL);
+    MUST(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
+    rig_run_once(program, "sc_add");
+}
+
 /* `mode_number` times, without ever waiting. */
 static void churn(void)
 {
@@ -209,8 +218,8 @@ static void churn(void)
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
-        MODE(tangled), MODE(noisy),   MODE(unwritten),   MODE(thirds),
-        MODE(native),  MODE(unknown), MODE(specialised), MODE(churn),
+        MODE(tangled), MODE(noisy),       MODE(unwritten), MODE(thirds),   MODE(native),
+        MODE(unknown), MODE(specialised), MODE(churn),     MODE(stateful),
     };
     return modes_run(modes, COUNT(modes), argc, argv);
 }

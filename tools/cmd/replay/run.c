@@ -4,6 +4,7 @@
 #include "output/json.h"
 #include "replay/capture_steps.h"
 #include "replay/isolated.h"
+#include "values/traits.h"
 
 enum {
     MOST_RUNS = 25,
@@ -102,14 +103,15 @@ static bool has_time_left(const struct runner *self, guint done, gint64 began_us
 }
 
 /* After a mismatch, further runs also show whether the kernel even agrees with itself. */
-static void run_again(struct runner *self, bool matches)
+static void run_again(struct runner *self, bool seeks_variation)
 {
     unsigned asked = self->run->runs;
     bool varies = false;
     gint64 began_us = g_get_monotonic_time();
     for (guint done = 1;; done++) {
         bool has_time = has_time_left(self, done, began_us);
-        bool is_timed = asked ? done < asked : has_time, checks = !matches && !varies && has_time;
+        bool is_timed = asked ? done < asked : has_time,
+             checks = seeks_variation && !varies && has_time;
         if (!is_timed && !checks)
             break;
         steps_of_capture_again(self->steps, self->outputs.is_output, checks);
@@ -139,8 +141,15 @@ static void work(void *context, json_t *result)
     uint64_t time = run_once(&self);
     g_array_append_val(self.times, time);
     bool matches = outputs_report(&self.outputs, result);
+    bool has_state = self.outputs.signature->traits & TRAIT_STATE;
+    bool is_changed = steps_account(self.steps)->edits ||
+                      changes_have_options(&run->request.changes) || run->times_only_if_right;
+    if (!matches && has_state && !is_changed)
+        isolated_fail("it cannot be judged alone: its output differs, but a capture lacks what "
+                      "earlier launches left in the variables at program scope. Replay the whole "
+                      "run, as `ocltrace run --data` records it.");
     if (matches || !run->times_only_if_right)
-        run_again(&self, matches);
+        run_again(&self, !matches && !has_state);
     g_array_sort(self.times, order_numbers);
     const uint64_t *sorted = (void *)self.times->data;
     JSON_ADD(result, MEMBER("runs", self.times->len),

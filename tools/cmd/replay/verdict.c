@@ -40,6 +40,10 @@ static void print_outputs(const json_t *result)
         text_styled(stdout, TEXT_BAD, TEXT_INDENT,
                     "The kernel is nondeterministic: its runs here, from the same inputs, differ "
                     "from each other, as well as from the recorded one.");
+    else if (!holds(result, "matches") && holds(json_object_get(result, "original"), "matches"))
+        text_styled(stdout, TEXT_WARNING, TEXT_INDENT,
+                    "MISMATCH: the change gives another output than the recorded one, as a fix "
+                    "should and a speed-up should not.");
     else if (!holds(result, "matches"))
         text_styled(stdout, TEXT_BAD, TEXT_INDENT, "MISMATCH: the output is not the recorded one.");
     else

@@ -34,6 +34,8 @@ static const char *explain(const json_t *process, const json_t *mismatch)
     if (has_cause(mismatch, "in_place"))
         return "Replays here agree with each other. The program uses this memory in place, and "
                "they lack whatever it wrote there while a command could change it.";
+    if (number_at(process, "edits"))
+        return "The code is edited, and a fix should change results, as a speed-up should not.";
     return holds(process, "as_recorded")
                ? "The driver and the code are the recorded ones, so look for a race, or for memory "
                  "that was never written."
