@@ -84,6 +84,15 @@ TEST(a_race_that_always_ends_the_same_way_is_found)
     assert_contains(jq_text(findings, "0/message"), "reverse order");
 }
 
+TEST(a_race_is_found_after_atomics_which_are_named_as_not_reversed)
+{
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
+    record("last_writer", "1");
+    const struct outcome *verified = VERIFY("--json");
+    ck_assert_int_eq(jq_int(findings_of(verified, 1), "kernel=last/element"), 5);
+    assert_contains(verified->out, "in list, which could not be run in reverse");
+}
+
 TEST_EACH(a_write_outside_an_image_is_found, 2)
 {
     record("painted", _i ? "-1" : "2");

@@ -36,6 +36,8 @@ static const char *const command_lines[] = {
     "reproduce -o OUT TRACE",
     "replay --timeout 2s --tolerance 1e-6 TRACE",
     "replay --timeout 2s --tolerance 1e-6 --json TRACE",
+    "verify --timeout 2s TRACE",
+    "verify --timeout 2s --json TRACE",
 };
 
 enum { DUMP_STYLES = 4 };

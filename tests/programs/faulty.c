@@ -192,6 +192,10 @@ static void last_writer(void)
 {
     set_up();
     cl_mem out = new_buffer(BYTES, NULL);
+    for (int i = 0; i < 4 * mode_number; i++) { /* so that reads differ before the race */
+        launch_on("list", numbers, out, NULL, 0, 0);
+        read_back(out, BYTES);
+    }
     launch_on("last", numbers, out, NULL, 0, 0);
     read_back(out, BYTES);
 }

@@ -43,10 +43,11 @@ void image_bands_prepare(struct player *player, const struct step *step, uint64_
 void image_bands_attach(struct player *player, const struct resource *image, cl_mem handle)
 {
     struct binding *binding = player_binding(player, image);
-    if (binding->padded && handle)
-        PLAYER_CL(player, image, clSetMemObjectDestructorCallback)
-    (handle, free_room, binding->padded);
-    else if (binding->padded) free_room(NULL, g_steal_pointer(&binding->padded));
+    void *room = binding->padded;
+    if (room && !handle)
+        free_room(NULL, g_steal_pointer(&binding->padded));
+    else if (room)
+        PLAYER_CL(player, image, clSetMemObjectDestructorCallback)(handle, free_room, room);
 }
 
 char *image_bands_at(struct player *player, const struct resource *image, int64_t offset)

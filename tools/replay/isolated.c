@@ -147,8 +147,12 @@ static void note_fault(int signal, siginfo_t *cause, void *context)
     const char *kernel = child.progress->kernel;
     const char *file = dladdr(instruction_of(context), &place) ? basename(place.dli_fname) : NULL;
     size_t length = strnlen(kernel, NAME_BYTES);
+    /* A misaligned vector has another code, and a jump to nowhere is in no library either. */
+    bool is_access = (cause->si_code == SEGV_MAPERR || cause->si_code == SEGV_ACCERR) &&
+                     cause->si_addr != instruction_of(context);
     child.progress->is_wild =
-        !file || (strncmp(file, kernel, length) == 0 && strcmp(file + length, ".so") == 0);
+        is_access &&
+        (!file || (strncmp(file, kernel, length) == 0 && strcmp(file + length, ".so") == 0));
     sigaction(signal, &child.on_fault, NULL);
     if (cause->si_code <= 0) /* it was sent */
         raise(signal);

@@ -191,10 +191,11 @@ static bool seek_cause(struct inquiry *self, struct twins_plan plan)
     return has_cause;
 }
 
-static void compare_runs(struct inquiry *self, bool has_reads)
+static void compare_runs(struct inquiry *self, const json_t *swept)
 {
     bool is_thorough = self->job.options->is_thorough;
-    json_auto_t *second = second_run_take(&self->job, self->sweep_us / 3, timeout_of(self));
+    json_auto_t *second = second_run_take(
+        &self->job, self->sweep_us / 3, output_json_number_at(swept, "last_new"), timeout_of(self));
     bool differs = has(second, "differs") || has(second, "error");
     bool is_unlike = !differs && has(second, "unlike_recording");
     struct twins_plan plan = {
@@ -203,7 +204,7 @@ static void compare_runs(struct inquiry *self, bool has_reads)
         .is_wary = has(second, "error"),
         .has_mystery = differs,
         .timeout_s = timeout_of(self)};
-    self->reads_agree = has_reads && !differs;
+    self->reads_agree = has(swept, "reads") && !differs;
     if (!is_thorough)
         plan.budget_us =
             differs || plan.repeated ? MAX(LEAST_BUDGET_US, 3 * self->sweep_us) : self->sweep_us;
@@ -291,7 +292,7 @@ static void hold(struct inquiry *self)
     if (!has(swept, "launches"))
         return;
     tell_limits(self, swept);
-    compare_runs(self, has(swept, "reads"));
+    compare_runs(self, swept);
     if (self->job.options->against)
         compare_devices(self);
 }

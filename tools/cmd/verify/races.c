@@ -3,6 +3,7 @@
 #include "cmd/verify/excuses.h"
 #include "cmd/verify/journal.h"
 #include "cmd/verify/mirror.h"
+#include "output/words.h"
 #include "trace/containers.h"
 #include "values/traits.h"
 
@@ -13,6 +14,12 @@ struct search {
     const struct step *step;
     snapshot *before, *first;
 };
+
+struct races races_open(const struct pass *pass, gint64 spare_us)
+{
+    return (struct races){pass, mirror_new(pass), g_hash_table_new(NULL, NULL), g_ptr_array_new(),
+                          .spare_us = spare_us};
+}
 
 static size_t count_bytes(const struct pass *pass, bool only_written)
 {
@@ -30,8 +37,7 @@ static bool is_searched(const struct pass *pass, const struct launch *launch)
             return false;
     return !launch->may_follow_pointers &&
            !(pass->signature->traits & (TRAIT_ATOMICS | TRAIT_STATE)) &&
-           (pass->job->options->is_thorough ||
-            (launch->number == 1 && count_bytes(pass, false) <= MOST_BYTES));
+           (pass->job->options->is_thorough || count_bytes(pass, false) <= MOST_BYTES);
 }
 
 /* As a kernel does that casts `const` away. */
@@ -47,19 +53,24 @@ static bool has_changed_input(const struct search *search)
 }
 
 static void report(const struct search *search, const struct region *region, size_t at,
-                   const char *when)
+                   bool is_mirrored)
 {
     const struct pass *pass = search->races->pass;
     if (pass->signature->traits & TRAIT_NO_SOURCE) {
         search->races->varying = search->races->varying ?: search->step->launch->name;
         return;
     }
-    struct claim claim =
-        pass_claim("nondeterministic", FINDING_FAULT, pass->culprit, region, (int64_t)at);
-    journal_add(pass->job,
-                journal_finding(&claim,
-                                "gives different output from the same input%s, first at %s. %s",
-                                when, pass_place(&claim), journal_race_advice));
+    /* Such a compiler may round the other build in its own way, and a kernel may magnify that. */
+    bool is_loose = is_mirrored && (pass->signature->traits & TRAIT_FAST_MATH);
+    struct claim claim = pass_claim("nondeterministic", is_loose ? FINDING_WARNING : FINDING_FAULT,
+                                    pass->culprit, region, (int64_t)at);
+    journal_add(
+        pass->job,
+        journal_finding(
+            &claim, "gives different output from the same input%s, first at %s. %s",
+            is_mirrored ? " when its work-items run in the reverse order" : "", pass_place(&claim),
+            is_loose ? "A data race may explain it, and so may its fast or native functions."
+                     : journal_race_advice));
 }
 
 /* Returns whether the outputs differ. The other build may round in another way. */
@@ -81,8 +92,7 @@ static bool differs(const struct search *search, bool is_mirrored)
                 continue;
             at = comparison.first->element * region->type->size;
         }
-        report(search, region, at,
-               is_mirrored ? " when its work-items run in the reverse order" : "");
+        report(search, region, at, is_mirrored);
         return true;
     }
     return false;
@@ -105,13 +115,13 @@ static bool varies(const struct search *search)
     return has_differed;
 }
 
-void races_take(struct races *self, const struct step *step)
+/* Returns whether the launch was run in reverse, or had no need to be. */
+static bool examine(struct races *self, const struct step *step)
 {
     const struct pass *pass = self->pass;
-    mirror_follow(self->mirror, step);
-    if (!step->launch || !is_searched(pass, step->launch)) {
+    if (!is_searched(pass, step->launch)) {
         player_run(pass->player, step);
-        return;
+        return false;
     }
     struct player *const players[] = {pass->player, pass->player};
     g_autoptr(snapshot) before = snapshot_take(pass, players);
@@ -121,11 +131,34 @@ void races_take(struct races *self, const struct step *step)
     snapshot_complete(first);
     struct search search = {self, step, before, first};
     if (has_changed_input(&search))
-        return;
-    if (!varies(&search)) {
+        return false;
+    bool is_settled = varies(&search);
+    if (!is_settled) {
         snapshot_restore(before);
-        if (mirror_run(self->mirror, step))
+        is_settled = mirror_run(self->mirror, step);
+        if (is_settled)
             differs(&search, true);
     }
     snapshot_restore(first);
+    return is_settled;
+}
+
+void races_take(struct races *self, const struct step *step)
+{
+    const struct pass *pass = self->pass;
+    mirror_follow(self->mirror, step);
+    bool is_new = step->launch && g_hash_table_add(self->seen, (void *)pass->signature);
+    if (!is_new && !(step->launch && pass->job->options->is_thorough))
+        player_run(pass->player, step);
+    else if (!examine(self, step))
+        words_addf(self->unreversed, "%s", step->launch->name);
+}
+
+void races_conclude(const struct races *self)
+{
+    if (self->unreversed->len)
+        journal_unchecked(
+            self->pass->job,
+            "Races that end the same way in every run, in %s, which could not be run in reverse.",
+            words_join(self->unreversed));
 }

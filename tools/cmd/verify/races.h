@@ -8,9 +8,14 @@
 struct races {
     const struct pass *pass;
     struct mirror *mirror;
-    gint64 spare_us;     /* for the plain repeats */
-    const char *varying; /* the first kernel without a source whose runs differed */
+    GHashTable *seen;      /* signatures, since one name may be built in many ways */
+    GPtrArray *unreversed; /* names of kernels */
+    gint64 spare_us;       /* for the plain repeats */
+    const char *varying;   /* the first kernel without a source whose runs differed */
 };
 
+struct races races_open(const struct pass *pass, gint64 spare_us);
 /* Takes any step, in the place of the pass's player. Races go to the journal. */
 void races_take(struct races *self, const struct step *step);
+/* Tells the journal what was not searched. */
+void races_conclude(const struct races *self);

@@ -1,7 +1,6 @@
 #include "cmd/verify/second_run.h"
 
 #include "cmd/verify/bounds.h"
-#include "cmd/verify/mirror.h"
 #include "cmd/verify/poison.h"
 #include "cmd/verify/races.h"
 #include "output/json.h"
@@ -10,6 +9,7 @@
 struct second_run {
     const struct job *job;
     gint64 spare_us;
+    uint64_t last_new;
 };
 
 static bool may_be_poison(uint8_t byte)
@@ -32,14 +32,17 @@ static void run(void *context, json_t *result)
     const struct job *job = self->job;
     pass_spread_threads();
     struct pass pass = pass_open(job);
-    struct races races = {&pass, mirror_new(&pass), .spare_us = self->spare_us};
+    struct races races = races_open(&pass, self->spare_us);
     struct player *player = pass.player;
     uint64_t differs = 0, unlike_recording = 0, digest;
     rewind(job->digests);
-    for (const struct step *step; !differs && (step = pass_next(&pass));) {
+    for (const struct step *step;
+         (!differs || pass.culprit.ordinal < self->last_new) && (step = pass_next(&pass));) {
         races_take(&races, step);
         bounds_arm(player, step);
         poison_fill(job, player, step, true);
+        if (differs)
+            continue;
         if (step->kind == STEP_CHECK && fread(&digest, sizeof digest, 1, job->digests) == 1 &&
             digest != poison_digest(player, step))
             differs = step->read_number;
@@ -47,11 +50,13 @@ static void run(void *context, json_t *result)
             unlike_recording = step->read_number;
     }
     player_finish(player);
+    races_conclude(&races);
     JSON_ADD(result, MEMBER("differs", differs), MEMBER("unlike_recording", unlike_recording),
              FIELD(&races, varying));
 }
 
-json_t *second_run_take(const struct job *job, gint64 spare_us, unsigned timeout_s)
+json_t *second_run_take(const struct job *job, gint64 spare_us, uint64_t last_new,
+                        unsigned timeout_s)
 {
-    return isolated_run(run, &(struct second_run){job, .spare_us = spare_us}, timeout_s);
+    return isolated_run(run, &(struct second_run){job, spare_us, last_new}, timeout_s);
 }

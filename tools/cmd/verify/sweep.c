@@ -26,7 +26,7 @@ struct sweep {
     const char *overrun;
     GHashTable *seen;   /* signatures */
     GPtrArray *untyped; /* names of kernels */
-    uint64_t unguarded, pointer_launches;
+    uint64_t unguarded, pointer_launches, last_new;
 };
 
 static void begin_storage(struct sweep *self, const struct resource *storage)
@@ -55,6 +55,7 @@ static void end_storage(struct sweep *self, const struct resource *storage)
 static void note_uses(struct sweep *self, const struct launch *launch)
 {
     bool is_new = g_hash_table_add(self->seen, (void *)self->pass.signature);
+    self->last_new = is_new ? self->pass.culprit.ordinal : self->last_new;
     self->pointer_launches += launch->may_follow_pointers;
     EACH_VAL(const struct region, region, self->pass.regions) {
         struct live *live = *pass_slot(self->live, region->memory->storage);
@@ -189,8 +190,8 @@ static void check(void *context, json_t *result)
     JSON_ADD(result, MEMBER("launches", self->pass.culprit.ordinal), FIELD(account, reads),
              MEMBER("devices", self->pass.player->devices),
              MEMBER("refusal", steps_refusal(self->pass.steps)), FIELD(account, early_end),
-             FIELD(self, overrun), FIELD(&floats, passed_over), FIELD(&floats, unjudged),
-             FIELD(&floats, look_until));
+             FIELD(self, overrun), FIELD(self, last_new), FIELD(&floats, passed_over),
+             FIELD(&floats, unjudged), FIELD(&floats, look_until));
 }
 
 json_t *sweep_check(const struct job *job, struct sweep_plan plan)

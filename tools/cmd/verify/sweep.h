@@ -12,6 +12,6 @@ struct sweep_plan {
 
 /* Looks for overruns and NaNs, with unwritten memory as zeros, and fills the job's ledger and
  * digests. The result is isolated_run()'s, with "launches", "reads", "devices", "refusal",
- * "overrun" (the first memory whose bands were hit at its end) and the members of
- * not_finite_account. */
+ * "overrun" (the first memory whose bands were hit at its end), "last_new" (the last launch that is
+ * a kernel's first) and the members of not_finite_account. */
 json_t *sweep_check(const struct job *job, struct sweep_plan plan);
