@@ -156,6 +156,12 @@ bool accesses_wants(struct accesses *accesses, const struct ocltrace_function *f
                    (function->param_count > 2 && starts_with(function->name, "clSetKernelArg"));
 }
 
+bool accesses_sets_argument(const struct accesses *accesses,
+                            const struct ocltrace_function *function)
+{
+    return accesses->sets_argument[function->kind];
+}
+
 /* The value comes last. Bytes are a handle only if they match memory that was seen created. */
 static const struct object *memory_in(const struct accesses *accesses,
                                       const struct ocltrace_call *call)

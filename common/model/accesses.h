@@ -37,6 +37,10 @@ void accesses_update(struct accesses *accesses, const struct ocltrace_event *eve
 /* The struct access of the enqueue that is being read, failed or not. Valid until the next call. */
 const struct array *accesses_of(struct accesses *accesses, const struct ocltrace_call *call);
 
+/* Whether the function sets an argument, once accesses_wants() has been asked about it. */
+bool accesses_sets_argument(const struct accesses *accesses,
+                            const struct ocltrace_function *function);
+
 /* Whether a call has set that argument of the kernel, or of the one that it was cloned from. */
 bool accesses_is_set(const struct accesses *accesses, const struct object *kernel, unsigned index);
 

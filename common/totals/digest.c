@@ -22,6 +22,8 @@ enum row_type {
     ROW_MISHAP,
     ROW_LEAK,
     ROW_BUILDS,
+    ROW_MEETING,
+    ROW_CLASH,
     ROW_TYPE_COUNT
 };
 
@@ -55,6 +57,8 @@ static const struct layout {
     [ROW_MISHAP] = PLAIN(mishaps, struct mishap),
     [ROW_LEAK] = PLAIN(leaks, struct leak),
     [ROW_BUILDS] = LIST(builds, struct like_builds, offsetof(struct like_builds, bytes)),
+    [ROW_MEETING] = PLAIN(meetings, struct meeting),
+    [ROW_CLASH] = PLAIN(clashes, struct clash),
 };
 
 static void put_numbers(struct array *out, const void *numbers, size_t size)
@@ -218,6 +222,12 @@ static bool is_command_row(const struct command_figures *row)
            (!is_used || is_span((struct span){row->first_ns, row->last_ns}));
 }
 
+static bool is_meeting(const struct meeting *row)
+{
+    return row->storage_type < OBJECT_TYPE_COUNT &&
+           is_span((struct span){row->times_ns[0], row->times_ns[1]});
+}
+
 static bool is_sound(enum row_type type, const void *row)
 {
     const struct digest_run *run = row;
@@ -252,6 +262,10 @@ static bool is_sound(enum row_type type, const void *row)
     case ROW_LEAK:
         return leak->key.creator < OCLTRACE_MAX_FUNCTIONS && leak->key.type < OBJECT_TYPE_COUNT &&
                leak->count && is_time(leak->first_ns);
+    case ROW_MEETING:
+        return is_meeting(row);
+    case ROW_CLASH:
+        return is_time(((const struct clash *)row)->launched_ns);
     case ROW_BUILDS:
         return is_time(((const struct like_builds *)row)->start_ns);
     default:

@@ -2,7 +2,9 @@
  * As in figures.h, the numbers of a row have 64 bits, and new ones go last. */
 #pragma once
 
+#include "common/model/clashes.h"
 #include "common/model/figures.h"
+#include "common/model/meetings.h"
 
 struct digest_run {
     uint64_t is_whole; /* no record came after these totals */
@@ -13,10 +15,12 @@ struct digest_run {
     int64_t first_ns, last_ns; /* the first call's start and the last record's time */
     uint64_t build_notes;      /* `build` and `built` together */
     uint64_t unkept_builds;    /* whose notes or ending are not among the like builds */
+    uint64_t unkept_meetings;  /* of too many different kinds to have a row */
 };
 
 /* The first of some like calls or notes. Each kind of failure has one, and so have each use of a
- * released object, each message of the driver, and each way of asking for or choosing a device. */
+ * released object or of a bare handle, each message of the driver, and each way of asking for or
+ * choosing a device. */
 struct landmark {
     struct {
         uint64_t kind;            /* of the record */
@@ -96,7 +100,7 @@ struct digest {
     struct digest_run run;
     struct figures figures;
     struct array landmarks; /* in order of time */
-    struct array mishaps, builds;
+    struct array mishaps, builds, meetings, clashes;
     struct array leaks; /* only in totals that are whole */
 };
 

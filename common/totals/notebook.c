@@ -66,6 +66,8 @@ void notebook_add(struct notebook *notebook, struct ocltrace_note *note)
         ARRAY_ADD(&notebook->described[is_device], void *) = note;
         if (is_device)
             add_device(notebook, note);
+        else
+            bare_handles_learn(&notebook->bare_handles, note);
         return;
     }
     if (strcmp(note->name, "function") == 0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/containers/table.h"
+#include "common/model/bare_handles.h"
 #include "common/model/objects.h"
 #include "common/model/work.h"
 
@@ -11,6 +12,7 @@ struct notebook {
     struct array
         described[2]; /* the addresses of the `platform` notes, and of the `device` notes */
     struct table devices;
+    struct bare_handles bare_handles;
 };
 
 void notebook_init(struct notebook *notebook);

@@ -12,6 +12,10 @@
 /* Each purpose has so many rows that tell places apart, and as many again that do not. */
 enum { MOST_ROWS = 1024, LONGEST_NOTE = 8192 };
 
+/* One queue, or one thread, cannot race with itself. So much of it is followed all the same, for a
+ * program that goes on to use a second. */
+enum { MOST_COMMANDS_ALONE = 4096, MOST_SETTINGS_ALONE = 1024 };
+
 enum purpose { FOR_FAULTS, FOR_DEVICES, FOR_MESSAGES, PURPOSE_COUNT };
 
 struct outline {
@@ -19,16 +23,49 @@ struct outline {
     struct objects *objects;
     struct accesses *accesses;
     struct stale stale;
-    struct table landmarks[PURPOSE_COUNT], mishaps, leaks;
+    struct table landmarks[PURPOSE_COUNT], mishaps, leaks, met;
+    const struct notebook *notebook;
+    struct meetings *meetings;
+    struct clashes *clashes;
+    size_t most_meetings;
     bool is_known[OCLTRACE_MAX_FUNCTIONS];
 
     /* Of the call that is being added. */
     const struct ocltrace_call *call;
-    uint64_t stale_likeness;
+    uint64_t misuse_likeness;
 };
 
-struct outline *outline_new(struct digest *digest, struct objects *objects, unsigned pointer_bytes)
+static void drop_range(struct touch *touch)
 {
+    touch->offset = touch->size = touch->first_item = touch->width = touch->items = 0;
+}
+
+static uint64_t *count_meeting(void *context, const struct meeting *meeting)
+{
+    struct outline *outline = context;
+    struct array *order = &outline->digest->meetings;
+    struct meeting seen = *meeting;
+    struct meeting *row =
+        table_find_or_add(&outline->met, order, &seen.key, sizeof seen, outline->most_meetings);
+    if (!row) {
+        drop_range(&seen.key.earlier);
+        drop_range(&seen.key.later);
+        seen.key.stack = 0;
+        seen.key.is_mixed = true;
+        row = table_find_or_add(&outline->met, order, &seen.key, sizeof seen,
+                                2 * outline->most_meetings);
+    }
+    if (!row)
+        outline->digest->run.unkept_meetings++;
+    else if (row->count++ == 0)
+        *row = seen;
+    return row ? &row->count : &outline->digest->run.unkept_meetings;
+}
+
+struct outline *outline_new(struct digest *digest, struct objects *objects,
+                            const struct notebook *notebook, size_t most_meetings, uint64_t *epoch)
+{
+    unsigned pointer_bytes = notebook->pointer_bytes;
     struct outline *outline = HEAP_NEW(struct outline);
     outline->digest = digest;
     outline->objects = outline->stale.objects = objects;
@@ -38,6 +75,13 @@ struct outline *outline_new(struct digest *digest, struct objects *objects, unsi
         outline->landmarks[i] = TABLE_OF(struct landmark, key);
     outline->mishaps = TABLE_OF(struct mishap, key);
     outline->leaks = TABLE_OF(struct leak, key);
+    outline->met = TABLE_OF(struct meeting, key);
+    outline->notebook = notebook;
+    outline->most_meetings = most_meetings;
+    outline->meetings =
+        meetings_new(objects, outline->accesses, MOST_COMMANDS_ALONE, count_meeting, outline);
+    outline->clashes =
+        clashes_new(objects, outline->accesses, &digest->clashes, MOST_SETTINGS_ALONE, epoch);
     return outline;
 }
 
@@ -56,6 +100,10 @@ void outline_free(struct outline *outline)
     array_clear(&outline->digest->landmarks);
     array_clear(&outline->digest->mishaps);
     array_clear(&outline->digest->leaks);
+    table_clear(&outline->met, free);
+    array_clear(&outline->digest->meetings);
+    meetings_free(outline->meetings);
+    clashes_free(outline->clashes);
     accesses_free(outline->accesses);
     free(outline);
 }
@@ -64,6 +112,13 @@ void outline_created(struct outline *outline, const struct object *object,
                      const struct ocltrace_call *call)
 {
     accesses_created(outline->accesses, object, call);
+    meetings_created(outline->meetings, object, call);
+}
+
+void outline_released(struct outline *outline, const struct object *object)
+{
+    meetings_released(outline->meetings, object);
+    clashes_released(outline->clashes, object);
 }
 
 void outline_forget(struct outline *outline, const struct object *object)
@@ -115,7 +170,7 @@ static void count_mishap(struct outline *outline, struct mishap seen, int64_t ti
 static void note_stale_handle(const struct object *object, void *context)
 {
     struct outline *outline = context;
-    outline->stale_likeness = TABLE_HASH(outline->stale_likeness, object->type + 1U) | 1;
+    outline->misuse_likeness = TABLE_HASH(outline->misuse_likeness, object->type + 1U) | 1;
 }
 
 static void note_stale_argument(const struct object *kernel, const struct access *argument,
@@ -168,11 +223,11 @@ static uint64_t hash_query(const struct ocltrace_call *call)
 static struct landmark *mark_call(struct outline *outline, const struct ocltrace_event *event)
 {
     const struct ocltrace_call *call = &event->call;
-    bool is_fault = call->failed || outline->stale_likeness;
+    bool is_fault = call->failed || outline->misuse_likeness;
     uint64_t device = id_of(outline, ocltrace_arg_by_name(call, "device"));
     uint64_t key[] = {
         call->function->kind,
-        TABLE_HASH((uint32_t)call->status, call->failed, outline->stale_likeness, hash_query(call),
+        TABLE_HASH((uint32_t)call->status, call->failed, outline->misuse_likeness, hash_query(call),
                    call->build != 0,
                    device ? device : id_of(outline, ocltrace_arg_by_role(call, ROLE_QUEUE))),
         TABLE_HASH(1, is_fault ? call->stack : 0,
@@ -193,16 +248,29 @@ bool outline_add_call(struct outline *outline, const struct ocltrace_event *even
     if (!outline->is_known[call->function->kind])
         accesses_wants(outline->accesses, call->function);
     outline->is_known[call->function->kind] = true;
-    outline->stale_likeness = 0;
+    outline->misuse_likeness = 0;
     stale_each_handle(&outline->stale, call, note_stale_handle, outline);
     stale_each_argument(outline->objects, outline->accesses, call, note_stale_argument, outline);
     accesses_update(outline->accesses, event);
+    const struct notebook *notebook = outline->notebook;
+    if (bare_handles_are_in(&notebook->bare_handles, call, notebook->pointer_bytes))
+        outline->misuse_likeness = TABLE_HASH(outline->misuse_likeness, call->args[1].number) | 1;
 
-    bool is_marked = call->failed || outline->stale_likeness || chooses_devices(call->function) ||
+    bool is_marked = call->failed || outline->misuse_likeness || chooses_devices(call->function) ||
                      !outline->digest->landmarks.count;
     struct landmark *landmark = is_marked ? mark_call(outline, event) : NULL;
     attempts_follow(attempts, call, landmark ? &landmark->excused : NULL);
-    return is_marked;
+    if (call->failed)
+        return true;
+    meetings_take_call(outline->meetings, call);
+    bool is_followed =
+        call->function->role_index[ROLE_KERNEL] >= 0 && clashes_take_call(outline->clashes, event);
+    return is_marked || is_followed;
+}
+
+void outline_add_enqueue(struct outline *outline, const struct work *work)
+{
+    meetings_add(outline->meetings, outline->call, work);
 }
 
 void outline_add_note(struct outline *outline, const struct ocltrace_event *event,

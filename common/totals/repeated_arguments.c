@@ -26,8 +26,9 @@ static uint64_t word_of(const uint8_t *bytes, size_t size)
 }
 
 void repeated_arguments_note(struct repeated_arguments *arguments, struct objects *objects,
-                             const struct ocltrace_call *call, bool is_notable)
+                             const struct ocltrace_event *event, bool is_notable)
 {
+    const struct ocltrace_call *call = &event->call;
     const struct ocltrace_function *function = call->function;
     if (function->api_class != CLASS_KERNEL || function->action != ACTION_OTHER ||
         function->param_count < 2)
@@ -44,9 +45,13 @@ void repeated_arguments_note(struct repeated_arguments *arguments, struct object
     if (!value->bytes || value->count > REPEATED_LONGEST)
         return;
     uint64_t word = word_of(value->bytes, value->count);
-    *latest = (struct repeated_argument){
-        kernel,         arguments->epoch,      word,
-        (uint8_t)index, (uint8_t)value->count, .is_plain = !objects_look_up(objects, word)};
+    *latest = (struct repeated_argument){kernel,
+                                         arguments->epoch,
+                                         event->thread->number,
+                                         word,
+                                         (uint8_t)index,
+                                         (uint8_t)value->count,
+                                         .is_plain = word && !objects_look_up(objects, word)};
 }
 
 /* `at` is a record from its status on. */
@@ -59,8 +64,8 @@ static inline bool changes_nothing(const struct repeated_arguments *arguments,
     uint64_t kernel = stream->slots[at[AT_KERNEL]];
     const struct repeated_argument *latest = &arguments->latest[place_of(kernel, at[AT_INDEX])];
     if (latest->kernel != kernel || latest->epoch != arguments->epoch ||
-        latest->index != at[AT_INDEX] || latest->size != size || at[AT_SIZE] != size ||
-        at[AT_COUNT] != POINTEE_COUNT_BASE + size)
+        latest->thread != stream->number || latest->index != at[AT_INDEX] || latest->size != size ||
+        at[AT_SIZE] != size || at[AT_COUNT] != POINTEE_COUNT_BASE + size)
         return false;
     if (size != arguments->pointer_bytes)
         return true;

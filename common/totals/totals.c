@@ -148,6 +148,7 @@ static void object_released(struct object *object, const struct ocltrace_call *c
     (void)call;
     ((struct totals *)totals)->epoch++;
     ((struct totals *)totals)->arguments.epoch += object->type != OBJECT_EVENT;
+    outline_released(((struct totals *)totals)->outline, object);
 }
 
 static void object_forgotten(struct object *object, void *context)
@@ -172,7 +173,8 @@ static void begin_calls(struct totals *totals)
     totals->enqueues = enqueues_new(totals->objects);
     totals->flight =
         flight_new(&totals->process, (struct flight_observer){NULL, work_finished, totals});
-    totals->outline = outline_new(&totals->digest, totals->objects, totals->notebook.pointer_bytes);
+    totals->outline = outline_new(&totals->digest, totals->objects, &totals->notebook,
+                                  totals->limits.sizes, &totals->arguments.epoch);
 }
 
 static bool take_fact(void *context, struct stream *facts)
@@ -195,6 +197,7 @@ static void take_enqueue(struct totals *totals, const struct ocltrace_event *eve
     struct work work;
     enqueues_describe(totals->enqueues, event, &work);
     notebook_describe_work(&totals->notebook, &work);
+    outline_add_enqueue(totals->outline, &work);
     flight_add(totals->flight, &work);
     struct ocltrace_event *times = table_take(&totals->early_times, &event->call.command);
     if (times)
@@ -261,7 +264,7 @@ static bool take_call(struct totals *totals, struct stream *stream, struct ocltr
         objects_update(totals->objects, event);
     meter_add_call(totals->meter, totals->objects, call);
     bool is_marked = outline_add_call(totals->outline, event, &stream->attempts);
-    repeated_arguments_note(&totals->arguments, totals->objects, call, is_marked);
+    repeated_arguments_note(&totals->arguments, totals->objects, event, is_marked);
     if (stream->head & RECORD_DEFINES)
         totals->epoch++;
     else if (!is_marked)

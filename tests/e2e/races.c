@@ -6,10 +6,27 @@ struct race {
     const char *script, *severity; /* "" for no finding at all */
 };
 
-static json_t *assert_severity(const char *id, const char *severity, const char *const *argv)
+/* From here on, only the totals are left of a script. */
+static void drop_calls(void)
 {
+    g_setenv("OCLTRACE_RING", "1", TRUE);
+    g_setenv("OCLTRACE_MAX_SIZE", "512K", TRUE);
+    g_setenv("RACING_GOES_ON", "1", TRUE);
+}
+
+static struct outcome *check_run(const char *const *argv)
+{
+    remove("t.oclt");
     assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = argv), 0);
     struct outcome *check = OCLTRACE("check", "--json", "--all", "t.oclt");
+    ck_assert_int_eq(jq_find(jq_parse(check->out), "warnings/id=ring") != NULL,
+                     g_getenv("OCLTRACE_RING") != NULL);
+    return check;
+}
+
+static json_t *assert_severity(const char *id, const char *severity, const char *const *argv)
+{
+    struct outcome *check = check_run(argv);
     json_t *finding = jq_find(jq_parse(check->out), "findings/id=%s", id);
     ck_assert_msg(g_str_equal(finding ? jq_text(finding, "severity") : "", severity), "%s",
                   check->out);
@@ -28,7 +45,8 @@ static const struct race commands[] = {
     {"fill,a,lo read,b,hi", ""},
     {"fill,a read,a", ""},
     {"fill,a after read,b", ""},
-    {"fill,a vendor,a read,b", ""},
+    {"fill,a read,b vendor,a", "fault"},
+    {"vendor,a fill,a after read,b", ""},
     {"fill,a finish,a read,b", ""},
     {"fill,a finish,b read,b", "fault"},
     {"fill,o look,o", "fault"},
@@ -56,10 +74,53 @@ TEST_EACH(commands_race_only_where_the_calls_prove_it, G_N_ELEMENTS(commands))
     use_fake_driver("");
     assert_severity("unordered-access", commands[_i].severity,
                     ARGS(test_program("racing"), commands[_i].script));
+    drop_calls();
+    assert_severity("unordered-access", commands[_i].severity,
+                    ARGS(test_program("racing"), commands[_i].script));
 }
 
-TEST(a_race_on_a_real_driver_shows_both_commands)
+static void assert_unsettled(const char *script, const char *reason)
 {
+    struct outcome *check = check_run(ARGS(test_program("racing"), script));
+    assert_status(check, 2);
+    assert_matches(check->err, test_format("cannot vouch.*%s", reason));
+    assert_lacks(OCLTRACE("check", "t.oclt")->out, "[unordered-access]");
+    assert_status(OCLTRACE("check", "--allow-partial", "t.oclt"), 0);
+}
+
+TEST_EACH(a_race_that_an_unknown_function_may_prevent_is_no_fault_and_no_pass, 2)
+{
+    use_fake_driver("");
+    if (_i)
+        drop_calls();
+    assert_unsettled("fill,a vendor,a read,b", "not recorded");
+    assert_contains(jq_text(jq_parse(OCLTRACE("check", "--json", "--all", "t.oclt")->out),
+                            "findings/id=unordered-access/fix"),
+                    "clEnqueueUnknownFAKE");
+}
+
+TEST(nor_are_more_meetings_than_the_totals_keep)
+{
+    use_fake_driver("");
+    assert_severity("unordered-access", "note", ARGS(test_program("racing"), "bands,o"));
+    drop_calls();
+    assert_unsettled("bands,o", "more different ways");
+}
+
+TEST(the_totals_keep_a_handle_in_the_place_of_its_address)
+{
+    use_fake_driver("");
+    drop_calls();
+    assert_contains(
+        jq_text(assert_severity("handle-as-value", "fault", ARGS(test_program("racing"), "bare,a")),
+                "message"),
+        "argument 0 of fill");
+}
+
+TEST_EACH(a_race_on_a_real_driver_shows_both_commands, 2)
+{
+    if (_i)
+        drop_calls();
     json_t *finding = assert_severity("unordered-access", "fault",
                                       ARGS(test_program("racing"), "fill,a read,b,hi"));
     assert_matches(jq_text(finding, "evidence"),
@@ -67,8 +128,10 @@ TEST(a_race_on_a_real_driver_shows_both_commands)
                    ".*clEnqueueReadBuffer on queue#2 reads buffer#2, within bytes 4096 to 8191");
 }
 
-TEST(a_callback_gives_order_even_if_it_runs_at_once)
+TEST_EACH(a_callback_gives_order_even_if_it_runs_at_once, 2)
 {
+    if (_i)
+        drop_calls();
     assert_severity("unordered-access", "", ARGS(test_program("racing"), "write,a callback,b"));
 }
 
@@ -83,15 +146,18 @@ TEST(a_trace_without_the_waits_shows_no_race)
 }
 
 static const struct race threads[] = {
-    {"1a 2b 1! 2!", "fault"}, {"1a 2b 2! 1!", "fault"}, {"1a 1! 2b 2! 1a 1!", ""},
-    {"1a 2a 1! 2!", ""},      {"1a 2! 2b 1!", ""},      {"1a 2b 2! 1a 1!", ""},
-    {"1a 2b 1!", "warning"},
+    {"1a 2b 1! 2!", "fault"}, {"1a 2b 2! 1!", "fault"},    {"1a 1! 2b 2! 1a 1!", ""},
+    {"1a 2a 1! 2!", ""},      {"1a 2! 2b 1!", ""},         {"1a 2b 2! 1a 1!", ""},
+    {"1a 2b 1!", "warning"},  {"1* 2* 1a 2b 1!", "fault"}, {"1* 1a 2b 2! 1a 1!", ""},
 };
 
 TEST_EACH(a_launch_with_the_argument_of_another_thread, G_N_ELEMENTS(threads))
 {
     if (_i)
         use_fake_driver("");
+    assert_severity("shared-kernel", threads[_i].severity,
+                    ARGS(test_program("racing"), "threads", threads[_i].script));
+    drop_calls();
     assert_severity("shared-kernel", threads[_i].severity,
                     ARGS(test_program("racing"), "threads", threads[_i].script));
 }

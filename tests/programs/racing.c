@@ -5,12 +5,17 @@
  *     after                  the next command waits for the one before
  *     callback               a read, from a callback on the command before, which has finished
  *     vendor                 fetches an enqueue function that ocltrace does not know
+ *     bare                   gives a kernel the buffer's handle in the place of its address
+ *     bands                  a thousand launches of `fill`, each on an element of its own
  *     any other              a launch of that kernel; with a capital, from a binary
  *
  *     lo, hi      a half, by its offset     sub0, sub1     a half, as a sub-buffer
  *
  * racing threads SCRIPT: each word is a step on one kernel, by thread 1 or 2, in just that order.
- * "1a" and "1b" set an argument to one value or another, and "1!" launches. */
+ * "1a" and "1b" set an argument to one value or another, and "1!" launches. "1*" sets it and
+ * launches two thousand times.
+ *
+ * With RACING_GOES_ON set, so many calls follow that a small ring keeps none of these. */
 #include "support/program/rig.h"
 
 #include <ctype.h>
@@ -87,6 +92,13 @@ static void read_in_callback(cl_event event, struct later_read *read)
     MUST(!rig_await(&read->is_enqueued, 1, 30000));
 }
 
+static void launch_bands(cl_command_queue queue, cl_mem buffer)
+{
+    cl_kernel kernel = new_kernel((char[]){"fill"}, buffer, 0);
+    for (size_t first = 0; first < 1000; first++)
+        MUST(clEnqueueNDRangeKernel(queue, kernel, 1, &first, &(size_t){1}, NULL, 0, NULL, NULL));
+}
+
 static void enqueue(char *name, cl_command_queue queue, const char *part, cl_mem buffer, bool waits)
 {
     static int host[2][ITEMS];
@@ -103,6 +115,10 @@ static void enqueue(char *name, cl_command_queue queue, const char *part, cl_mem
         MUST(clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL));
     else if (strcmp(name, "vendor") == 0)
         MUST(!clGetExtensionFunctionAddressForPlatform(rig.platform, "clEnqueueUnknownFAKE"));
+    else if (strcmp(name, "bare") == 0)
+        MUST(clSetKernelArg(rig.kernel, 0, sizeof buffer, buffer));
+    else if (strcmp(name, "bands") == 0)
+        launch_bands(queue, buffer);
     else if (strcmp(name, "callback") == 0)
         read_in_callback(latest, &(struct later_read){queue, buffer, 0});
     else if (strcmp(name, "read") == 0)
@@ -137,16 +153,34 @@ static void run_commands(char *script)
 static const char *steps;
 static pthread_barrier_t turn;
 
+static void set_and_launch_many(void)
+{
+    for (int i = 0; i < 2000; i++) {
+        MUST(clSetKernelArg(rig.kernel, 2, sizeof i, &i));
+        MUST(rig_launch(rig.queue, rig.kernel, NULL, NULL));
+    }
+}
+
 static void *take_turns(void *name)
 {
     for (const char *step = steps; *step; step += step[2] ? 3 : 2) {
         if (step[0] == *(char *)name && step[1] == '!')
             MUST(rig_launch(rig.queue, rig.kernel, NULL, NULL));
+        else if (step[0] == *(char *)name && step[1] == '*')
+            set_and_launch_many();
         else if (step[0] == *(char *)name)
             MUST(clSetKernelArg(rig.kernel, 2, sizeof(int), &(int){step[1]}));
         pthread_barrier_wait(&turn);
     }
     return NULL;
+}
+
+static int go_on(void)
+{
+    size_t size;
+    for (int i = 0; getenv("RACING_GOES_ON") && i < 100000; i++)
+        MUST(clGetMemObjectInfo(rig.counter, CL_MEM_SIZE, sizeof size, &size, NULL));
+    return clFinish(rig.queue);
 }
 
 int main(int argc, char **argv)
@@ -155,7 +189,7 @@ int main(int argc, char **argv)
     rig_setup_with(source, "fill");
     if (argc == 2) {
         run_commands(argv[1]);
-        return 0;
+        return go_on();
     }
     pthread_t second;
     steps = argv[2];
@@ -164,5 +198,5 @@ int main(int argc, char **argv)
     MUST(pthread_create(&second, NULL, take_turns, "2"));
     take_turns("1");
     MUST(pthread_join(second, NULL));
-    return clFinish(rig.queue);
+    return go_on();
 }

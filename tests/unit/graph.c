@@ -1,6 +1,8 @@
-/* The dependency graph, on recordings of tests/programs/orders.c, which explains the scripts. */
+/* The dependency graph and the order of commands, on recordings of tests/programs/orders.c, which
+ * explains the scripts. */
 #include "support/harness.h"
 
+#include "common/model/precedence.h"
 #include "model/walk.h"
 
 #include <inttypes.h>
@@ -11,6 +13,9 @@ enum { MOST_NODES = 64 };
 struct notes {
     const struct graph_node *nodes[MOST_NODES];
     const char *waits[MOST_NODES]; /* at the enqueue, such as "0 2 " */
+    struct precedence *precedence;
+    struct position positions[MOST_NODES];
+    uint64_t before[MOST_NODES]; /* a bit for each node that is ordered before */
     size_t count, unfinished;
     GString *accesses;
 };
@@ -28,16 +33,37 @@ static void take_node(struct notes *notes, const struct graph *graph)
     notes->nodes[notes->count++] = test_keep((void *)graph_ref(node));
 }
 
-static void enqueued(void *notes, const struct walk *walk, const struct work *work)
+static void begin(void *notes, const struct walk *walk)
 {
-    (void)work;
+    ((struct notes *)notes)->precedence = precedence_new(walk->objects);
+}
+
+static void created(struct object *object, const struct ocltrace_call *call, void *notes)
+{
+    precedence_created(((struct notes *)notes)->precedence, object, call);
+}
+
+static void enqueued(void *context, const struct walk *walk, const struct work *work)
+{
+    struct notes *notes = context;
+    notes->positions[notes->count] = precedence_add(notes->precedence, walk->call, work);
+    for (size_t i = 0; i < notes->count; i++)
+        notes->before[notes->count] |=
+            (uint64_t)precedence_follows(notes->precedence, notes->positions[i]) << i;
     take_node(notes, walk->graph);
+}
+
+static bool is_ordered(const struct notes *notes, size_t earlier, size_t later)
+{
+    return notes->before[later] >> earlier & 1;
 }
 
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     struct notes *notes = context;
     const char *name = event->kind == OCLTRACE_CALL ? event->call.function->name : "";
+    if (*name)
+        precedence_take_call(notes->precedence, &event->call);
     if (g_str_equal(name, "clCreateUserEvent"))
         take_node(notes, walk->graph);
     if (!g_str_has_prefix(name, "clEnqueue"))
@@ -54,6 +80,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
 
 static void end(void *notes, const struct walk *walk)
 {
+    precedence_free(((struct notes *)notes)->precedence);
     ck_assert(graph_is_whole(walk->graph));
     ((struct notes *)notes)->unfinished = graph_unfinished(walk->graph)->length;
 }
@@ -77,8 +104,15 @@ static struct notes *follow(const char *script, bool has_times)
     notes->accesses = g_string_new("");
     struct ocltrace_error error;
     struct ocltrace *trace = ocltrace_open(&path, 1, &error);
-    struct consumer consumer = {notes,      .event = take_event,   .enqueued = enqueued,
-                                .end = end, .wants_graph = always, .wants_accesses = true};
+    struct consumer consumer = {notes,
+                                begin,
+                                .observer = {created, .context = notes},
+                                .wants_all = true,
+                                .event = take_event,
+                                .enqueued = enqueued,
+                                .end = end,
+                                .wants_graph = always,
+                                .wants_accesses = true};
     walk_trace(trace, &consumer, 1, NULL);
     ocltrace_close(trace);
     return notes;
@@ -108,7 +142,7 @@ TEST_EACH(each_way_to_order_commands, G_N_ELEMENTS(cases))
     use_fake_driver("");
     const struct notes *notes = follow(cases[_i].script, false);
     size_t last = notes->count - 1;
-    ck_assert_int_eq(graph_is_ordered(notes->nodes[0], notes->nodes[last]), cases[_i].is_ordered);
+    ck_assert_int_eq(is_ordered(notes, 0, last), cases[_i].is_ordered);
     ck_assert_str_eq(notes->waits[last], cases[_i].waits);
     ck_assert_uint_eq(notes->unfinished, cases[_i].unfinished);
 }
@@ -160,7 +194,7 @@ TEST_EACH(random_programs_agree_with_the_specification, 40)
     const struct notes *notes = follow(script->str, has_times);
     for (int later = 0; later < MOST_NODES; later++)
         for (int earlier = 0; earlier < later; earlier++)
-            ck_assert_msg(graph_is_ordered(notes->nodes[earlier], notes->nodes[later]) ==
+            ck_assert_msg(is_ordered(notes, (size_t)earlier, (size_t)later) ==
                               (oracle.before[later] >> earlier & 1),
                           "%d and %d in %s", earlier, later, script->str);
     if (!has_times)
@@ -174,9 +208,9 @@ TEST(more_commands_side_by_side_than_it_can_tell_apart_lose_no_order)
         g_string_append(script, "Lo ");
     use_fake_driver("");
     const struct notes *notes = follow(g_string_append(script, "Mo")->str, false);
-    ck_assert(!graph_is_ordered(notes->nodes[0], notes->nodes[31]));
-    for (int i = 0; i < MOST_NODES - 1; i++)
-        ck_assert(graph_is_ordered(notes->nodes[i], notes->nodes[MOST_NODES - 1]));
+    ck_assert(!is_ordered(notes, 0, 31));
+    for (size_t i = 0; i < MOST_NODES - 1; i++)
+        ck_assert(is_ordered(notes, i, MOST_NODES - 1));
 }
 
 static void note_most(void *most, const struct walk *walk, const struct work *work)

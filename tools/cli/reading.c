@@ -95,12 +95,17 @@ void reading_close(struct ocltrace *trace)
     reading_close_after_verdict(trace, false);
 }
 
-bool reading_can_tell(const struct ocltrace *trace, enum evidence_need need, const char *gate)
+bool reading_has_no_doubt(const char *lacking, const char *gate)
 {
-    g_autofree char *lacking = evidence_lacking(trace, need);
     if (lacking)
         message_error("%s cannot vouch for the whole run: %s. --allow-partial judges only what the "
                       "trace holds",
                       gate, lacking);
     return !lacking;
+}
+
+bool reading_can_tell(const struct ocltrace *trace, enum evidence_need need, const char *gate)
+{
+    g_autofree char *lacking = evidence_lacking(trace, need);
+    return reading_has_no_doubt(lacking, gate);
 }

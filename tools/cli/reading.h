@@ -51,3 +51,6 @@ void reading_close_after_verdict(struct ocltrace *trace, bool named_forcing);
 /* For a gate that has found nothing wrong. Returns false, after saying why, if the trace lacks what
  * `gate` would need to know. */
 bool reading_can_tell(const struct ocltrace *trace, enum evidence_need need, const char *gate);
+
+/* The same for what the gate itself found lacking: a clause, or NULL. */
+bool reading_has_no_doubt(const char *lacking, const char *gate);

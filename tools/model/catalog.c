@@ -317,10 +317,18 @@ static uint32_t types_made_by(const char *name)
     return makes_none ? 0 : UINT32_MAX;
 }
 
+const struct unrecorded *catalog_unseen_maker(const struct catalog *catalog, enum object_type type)
+{
+    EACH_PTR(const struct unrecorded, function, catalog->unrecorded)
+        if (types_made_by(function->name) >> type & 1)
+            return function;
+    return NULL;
+}
+
 static void read_unrecorded(struct catalog *catalog, const struct ocltrace_note *note)
 {
     catalog->unseen_types |= types_made_by(ocltrace_text(note, "name"));
-    struct unrecorded function = {text_of(note, "name"), text_of(note, "reason")};
+    struct unrecorded function = {text_of(note, "name"), text_of(note, "reason"), note->time_ns};
     g_ptr_array_add(catalog->unrecorded, POOL_COPY(catalog->pool, &function));
 }
 

@@ -4,6 +4,7 @@
  * equal names are equal pointers, across processes too. Links are NULL where a note is missing. */
 #pragma once
 
+#include "common/model/object.h"
 #include "common/model/padding.h"
 
 #include "model/pool.h"
@@ -100,6 +101,7 @@ struct kernel {
 
 struct unrecorded {
     const char *name, *reason;
+    int64_t time_ns; /* when the program was given it */
 };
 
 /* Each list holds pointers, in the order of the notes. */
@@ -145,3 +147,6 @@ const char *catalog_code_word(const struct build *build);
 
 /* Whether the ocltrace command started the process for its own ends, such as the inventory. */
 bool catalog_is_own_process(const struct ocltrace_process *process);
+
+/* The first function that is not recorded and may make or retain objects of the type; or NULL. */
+const struct unrecorded *catalog_unseen_maker(const struct catalog *catalog, enum object_type type);

@@ -4,22 +4,16 @@
 #include "common/containers/table.h"
 #include "common/containers/wide.h"
 #include "common/format/format.h"
+#include "common/model/sync_calls.h"
 
-enum { CHAINS = 32, MOST_UNFINISHED = 1 << 16, MOST_FINISHED = 1 << 12 };
-
-/* Nodes are numbered as they are made, and each command joins a chain whose members are all ordered
- * before it. So all that comes before a command is told by one number for each chain. */
-struct clock {
-    uint64_t latest[CHAINS];
-    uint64_t user_event; /* the newest that comes before */
-};
+enum { MOST_UNFINISHED = 1 << 16, MOST_FINISHED = 1 << 12 };
 
 struct queue {
     uint64_t number;
     bool is_out_of_order;
     GQueue unfinished;
-    struct node *barrier;            /* the latest, while it is unfinished */
-    struct clock all, after_barrier; /* what comes after all its commands, and after that one */
+    struct node *barrier; /* the latest, while it is unfinished */
+    uint64_t gate;        /* the newest of its nodes' */
 };
 
 struct node {
@@ -30,23 +24,8 @@ struct node {
     GList by_age, in_queue; /* in the unfinished or finished nodes; in its queue's or the unset */
     GPtrArray *waits;       /* its wait list and barrier, until it is over; or NULL */
     bool follows_queue;     /* it waits for all that its queue had before it */
-    bool is_finished, is_in_doubt;
-    unsigned chain;
-    struct clock clock;
-};
-
-/* What a function means to the graph. */
-enum effect {
-    NO_EFFECT,
-    FINISHES,
-    WAITS,
-    POLLS,
-    WATCHES,
-    SETS_EVENT,
-    SETS_QUEUE,
-    MARKER,
-    BARRIER,
-    WAITS_FOR_SEMAPHORE
+    bool is_finished;
+    uint64_t gate; /* the number of the newest user event that it comes after */
 };
 
 struct graph {
@@ -56,11 +35,9 @@ struct graph {
     struct queue *user_events;   /* those that are not set */
     GQueue implying;             /* of nodes that are over, so that all they waited for is too */
     struct node *blocking;       /* the command of the call that is being read, if that blocked */
-    struct clock host, ends;     /* after all that the host has seen finish, and after all */
-    unsigned chain_count;
     uint64_t count;
-    bool has_lost, has_semaphores;
-    enum effect effects[OCLTRACE_MAX_FUNCTIONS];
+    bool has_lost;
+    enum sync_effect effects[OCLTRACE_MAX_FUNCTIONS];
 };
 
 static void clear_node(void *memory)
@@ -78,13 +55,6 @@ const struct graph_node *graph_ref(const struct graph_node *node)
 void graph_unref(const struct graph_node *node)
 {
     g_rc_box_release_full((void *)node, clear_node);
-}
-
-static inline void merge(const struct graph *graph, struct clock *into, const struct clock *from)
-{
-    for (unsigned i = 0; i < graph->chain_count; i++)
-        into->latest[i] = MAX(into->latest[i], from->latest[i]);
-    into->user_event = MAX(into->user_event, from->user_event);
 }
 
 /* ---- Nodes that are over ---- */
@@ -133,12 +103,8 @@ static void settle(struct graph *graph, bool succeeded)
         else
             graph_unref(&node->public);
     }
-    /* A later wait for its event would go unnoticed, so the host is taken to have seen it. */
-    while (graph->finished.length > MOST_FINISHED) {
-        struct node *oldest = graph->finished.head->data;
-        merge(graph, &graph->host, &oldest->clock);
-        let_go(graph, oldest);
-    }
+    while (graph->finished.length > MOST_FINISHED)
+        let_go(graph, graph->finished.head->data);
 }
 
 static void finish(struct graph *graph, struct node *node, bool succeeded)
@@ -149,13 +115,9 @@ static void finish(struct graph *graph, struct node *node, bool succeeded)
     settle(graph, succeeded);
 }
 
-/* Takes the host to know of the event's end from now on. Returns its node, or NULL. */
-static struct node *see(struct graph *graph, uint64_t event)
+static struct node *node_of(const struct graph *graph, uint64_t event)
 {
-    struct node *node = table_find(&graph->by_event, &event);
-    if (node)
-        merge(graph, &graph->host, &node->clock);
-    return node;
+    return table_find(&graph->by_event, &event);
 }
 
 static void forget_event(struct graph *graph, uint64_t event)
@@ -185,7 +147,6 @@ static struct node *add_node(struct graph *graph, struct graph_node public, stru
     node->event = event;
     node->queue = g_rc_box_acquire(queue);
     node->by_age.data = node->in_queue.data = node;
-    merge(graph, &node->clock, &graph->host);
     g_queue_push_tail_link(&graph->unfinished, &node->by_age);
     g_queue_push_tail_link(&queue->unfinished, &node->in_queue);
     if (public.command) {
@@ -211,31 +172,14 @@ static struct queue *queue_of(struct graph *graph, uint64_t number)
     return queue;
 }
 
-static void add_wait(struct graph *graph, struct node *node, struct node *awaited)
+static void add_wait(struct node *node, struct node *awaited)
 {
-    if (!awaited || awaited == node)
+    if (!awaited || awaited == node || awaited->is_finished)
         return;
-    merge(graph, &node->clock, &awaited->clock);
-    if (awaited->is_finished)
-        return;
+    node->gate = MAX(node->gate, awaited->gate);
     if (!node->waits)
         node->waits = g_ptr_array_new_with_free_func((GDestroyNotify)graph_unref);
     g_ptr_array_add(node->waits, g_rc_box_acquire(awaited));
-}
-
-/* With no chain free, it joins the one that has rested longest, and so seems to come after that. */
-static void join_chain(struct graph *graph, struct node *node)
-{
-    uint64_t *ends = graph->ends.latest;
-    for (unsigned i = 0; i < CHAINS; i++) {
-        bool is_before = node->clock.latest[i] == ends[i];
-        if (is_before || ends[i] < ends[node->chain])
-            node->chain = i;
-        if (is_before)
-            break;
-    }
-    ends[node->chain] = node->clock.latest[node->chain] = node->number;
-    graph->chain_count = MAX(graph->chain_count, node->chain + 1);
 }
 
 static uint64_t lane_of(const struct ocltrace_call *call)
@@ -248,7 +192,7 @@ static uint64_t lane_of(const struct ocltrace_call *call)
 
 void graph_add(struct graph *graph, const struct ocltrace_call *call, const struct work *work)
 {
-    enum effect effect = graph->effects[call->function->kind];
+    enum sync_effect effect = graph->effects[call->function->kind];
     const struct ocltrace_value *list = ocltrace_arg_by_role(call, ROLE_WAIT_LIST);
     struct queue *queue = queue_of(graph, work->queue);
     struct graph_node public = {work_name(work),
@@ -260,59 +204,37 @@ void graph_add(struct graph *graph, const struct ocltrace_call *call, const stru
                                 .lane = lane_of(call),
                                 .runs_kernels =
                                     work->kind == WORK_KERNEL || work->kind == WORK_REPLAY,
-                                .only_orders = effect == MARKER || effect == BARRIER};
+                                .only_orders = effect == SYNC_MARKER || effect == SYNC_BARRIER};
     struct node *node =
         add_node(graph, public, queue, ocltrace_arg_by_role(call, ROLE_EVENT)->number);
     node->call_start_ns = call->start_ns;
     node->call_end_ns = call->end_ns;
-    node->follows_queue =
-        !queue->is_out_of_order || ((effect == MARKER || effect == BARRIER) && !list->count);
+    node->follows_queue = sync_follows_queue(effect, queue->is_out_of_order, list);
+    node->gate = node->follows_queue ? queue->gate : 0;
     for (size_t i = 0; i < list->count; i++)
-        add_wait(graph, node, table_find(&graph->by_event, &list->numbers[i]));
+        add_wait(node, node_of(graph, list->numbers[i]));
     if (!node->follows_queue)
-        add_wait(graph, node, queue->barrier);
-    merge(graph, &node->clock, node->follows_queue ? &queue->all : &queue->after_barrier);
-    join_chain(graph, node);
+        add_wait(node, queue->barrier);
 
-    merge(graph, &queue->all, &node->clock);
-    if (effect == BARRIER) {
+    queue->gate = MAX(queue->gate, node->gate);
+    if (effect == SYNC_BARRIER)
         queue->barrier = node;
-        queue->after_barrier = node->clock;
-    }
     const struct node *unset = g_queue_peek_head(&graph->user_events->unfinished);
-    node->public.is_gated = unset && unset->number <= node->clock.user_event;
+    node->public.is_gated = unset && unset->number <= node->gate;
     graph->blocking = work->blocking ? node : NULL;
-    graph->has_semaphores |= effect == WAITS_FOR_SEMAPHORE;
-    node->is_in_doubt = node->public.is_gated || graph->has_semaphores;
-}
-
-static uint64_t queue_flags(const struct ocltrace_value *properties)
-{
-    for (size_t i = 0; i + 1 < properties->count; i += 2)
-        if (properties->numbers[i] == CL_QUEUE_PROPERTIES)
-            return properties->numbers[i + 1];
-    return properties->count ? 0 : properties->number;
-}
-
-static void set_order(struct queue *queue, const struct ocltrace_call *call, bool is_out_of_order)
-{
-    if (queue_flags(ocltrace_arg_by_name(call, "properties")) &
-        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
-        queue->is_out_of_order = is_out_of_order;
-        queue->after_barrier = queue->all;
-    }
 }
 
 void graph_created(struct graph *graph, const struct object *object,
                    const struct ocltrace_call *call)
 {
     if (object->type == OBJECT_QUEUE)
-        set_order(queue_of(graph, object->number), call, true);
-    if (object->type == OBJECT_EVENT && g_str_equal(call->function->name, "clCreateUserEvent")) {
+        queue_of(graph, object->number)->is_out_of_order = sync_names_out_of_order(call);
+    if (object->type == OBJECT_EVENT &&
+        graph->effects[call->function->kind] == SYNC_MAKES_USER_EVENT) {
         struct graph_node public = {call->function->name, .user_event = object->number,
                                     .is_gated = true, .enqueued_ns = call->start_ns};
         struct node *node = add_node(graph, public, graph->user_events, object->handle);
-        node->clock.user_event = node->number;
+        node->gate = node->number;
     }
 }
 
@@ -330,79 +252,45 @@ void graph_released(struct graph *graph, const struct object *object)
 
 bool graph_wants(struct graph *graph, const struct ocltrace_function *function)
 {
-    static const struct {
-        const char *prefix;
-        enum effect effect;
-    } effects[] = {
-        {"clFinish", FINISHES},
-        {"clWaitForEvents", WAITS},
-        {"clGetEventInfo", POLLS},
-        {"clGetEventProfilingInfo", WATCHES},
-        {"clSetEventCallback", WATCHES},
-        {"clSetUserEventStatus", SETS_EVENT},
-        {"clSetCommandQueueProperty", SETS_QUEUE},
-        {"clEnqueueMarker", MARKER},
-        {"clEnqueueBarrier", BARRIER},
-        {"clEnqueueWaitForEvents", BARRIER},
-        {"clEnqueueWaitSemaphores", WAITS_FOR_SEMAPHORE},
-    };
-    enum effect *effect = &graph->effects[function->kind];
-    for (size_t i = 0; i < G_N_ELEMENTS(effects); i++)
-        if (g_str_has_prefix(function->name, effects[i].prefix))
-            *effect = effects[i].effect;
-    return *effect != NO_EFFECT;
-}
-
-int32_t graph_polled_status(const struct ocltrace_call *call, int32_t otherwise)
-{
-    const struct ocltrace_value *answer = ocltrace_arg_by_role(call, ROLE_ANSWER);
-    int32_t status = otherwise;
-    if (ocltrace_arg_by_role(call, ROLE_QUERY)->number == CL_EVENT_COMMAND_EXECUTION_STATUS &&
-        answer->count >= sizeof status)
-        memcpy(&status, answer->bytes, sizeof status);
-    return status;
+    enum sync_effect effect = graph->effects[function->kind] = sync_effect_of(function);
+    return effect != SYNC_NONE && effect != SYNC_ASKS_TIMES;
 }
 
 static void take_poll(struct graph *graph, const struct ocltrace_call *call)
 {
-    int32_t status = graph_polled_status(call, CL_QUEUED);
+    int32_t status = sync_polled_status(call, CL_QUEUED);
     if (status <= CL_COMPLETE)
-        finish(graph, see(graph, ocltrace_arg(call, 0)->number), status == CL_COMPLETE);
+        finish(graph, node_of(graph, ocltrace_arg(call, 0)->number), status == CL_COMPLETE);
 }
 
 G_GNUC_NO_INLINE static void take_call(struct graph *graph, const struct ocltrace_call *call)
 {
-    enum effect effect = graph->effects[call->function->kind];
+    enum sync_effect effect = graph->effects[call->function->kind];
     uint64_t first = ocltrace_arg(call, 0)->number;
-    const struct object *queue = effect == FINISHES || effect == SETS_QUEUE
+    const struct object *queue = effect == SYNC_FINISHES || effect == SYNC_SETS_QUEUE
                                      ? objects_get(graph->objects, OBJECT_QUEUE, first)
                                      : NULL;
     const struct ocltrace_value *list = ocltrace_arg_by_role(call, ROLE_WAIT_LIST);
-    if (effect == FINISHES && queue) {
-        merge(graph, &graph->host, &queue_of(graph, queue->number)->all);
+    if (effect == SYNC_FINISHES && queue) {
         mark_queue_finished(graph, queue_of(graph, queue->number), UINT64_MAX, call->start_ns);
         settle(graph, true);
-    } else if (effect == WAITS) {
+    } else if (effect == SYNC_WAITS) {
         for (size_t i = 0; i < list->count; i++)
-            finish(graph, see(graph, list->numbers[i]), true);
-    } else if (effect == POLLS) {
+            finish(graph, node_of(graph, list->numbers[i]), true);
+    } else if (effect == SYNC_POLLS) {
         take_poll(graph, call);
-    } else if (effect == WATCHES) {
-        see(graph, first); /* the trace does not show when a callback runs */
-    } else if (effect == SETS_EVENT) {
-        finish(graph, see(graph, first), true);
-    } else if (effect == SETS_QUEUE && queue) {
-        set_order(queue_of(graph, queue->number), call,
-                  ocltrace_arg_by_name(call, "enable")->number);
+    } else if (effect == SYNC_SETS_EVENT) {
+        finish(graph, node_of(graph, first), true);
+    } else if (effect == SYNC_SETS_QUEUE && queue && sync_names_out_of_order(call)) {
+        queue_of(graph, queue->number)->is_out_of_order =
+            ocltrace_arg_by_name(call, "enable")->number;
     }
 }
 
 void graph_update(struct graph *graph, const struct ocltrace_event *event)
 {
-    if (graph->blocking) {
-        merge(graph, &graph->host, &graph->blocking->clock);
+    if (graph->blocking)
         finish(graph, g_steal_pointer(&graph->blocking), true);
-    }
     if (event->kind == OCLTRACE_CALL && !event->call.failed &&
         graph->effects[event->call.function->kind])
         take_call(graph, &event->call);
@@ -455,7 +343,7 @@ bool graph_is_full(const struct graph *graph)
 
 const struct graph_node *graph_event(const struct graph *graph, uint64_t event)
 {
-    return table_find(&graph->by_event, &event);
+    return (const struct graph_node *)node_of(graph, event);
 }
 
 bool graph_is_finished(const struct graph_node *node)
@@ -485,31 +373,4 @@ void graph_waits(const struct graph_node *public, GPtrArray *waits)
         if (((const struct node *)link->data)->follows_queue)
             break;
     }
-}
-
-bool graph_is_ordered(const struct graph_node *earlier, const struct graph_node *later)
-{
-    const struct node *first = (const struct node *)earlier, *second = (const struct node *)later;
-    return second->clock.latest[first->chain] >= first->number || first->is_in_doubt ||
-           second->is_in_doubt;
-}
-
-static bool sets_up_queue(const struct ocltrace_function *function, void *context G_GNUC_UNUSED)
-{
-    return function->api_class == CLASS_QUEUE && ocltrace_param_index(function, "properties") >= 0;
-}
-
-bool graph_has_choices(struct ocltrace_facts *facts)
-{
-    const struct ocltrace_process *process = ocltrace_facts_process(facts);
-    struct ocltrace_events *events = ocltrace_events_open(facts, sets_up_queue, NULL);
-    bool has_choices = process->skipped_calls; /* among which its queues may have been made */
-    unsigned count = 0;
-    for (const struct ocltrace_event *event; !has_choices && (event = ocltrace_next(events));)
-        if (event->kind == OCLTRACE_CALL && !event->call.failed)
-            has_choices =
-                ++count > 1 || queue_flags(ocltrace_arg_by_name(&event->call, "properties")) &
-                                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    ocltrace_events_close(events);
-    return has_choices;
 }

@@ -1,9 +1,6 @@
-/* What each of a process's commands waits for, and what is ordered before what. The walk builds it
- * if a consumer `wants_graph`, and applies each event after the consumers have seen it. accesses.h
- * tells which memory each command touches.
- *
- * It holds a node until the device or the host shows that the command is over. The order of those
- * that it has let go of lives on in the vector clock that each node carries. */
+/* What each of a process's unfinished commands waits for. The walk builds it if a consumer
+ * `wants_graph`, and applies each event after the consumers have seen it. It holds a node until the
+ * device or the host shows that the command is over. */
 #pragma once
 
 #include "common/model/objects.h"
@@ -44,23 +41,11 @@ const struct graph_node *graph_event(const struct graph *graph, uint64_t event);
 bool graph_is_finished(const struct graph_node *node);
 bool graph_is_in_order(const struct graph *graph, uint64_t queue);
 
-/* What a clGetEventInfo said of its command, if that was the question. */
-int32_t graph_polled_status(const struct ocltrace_call *call, int32_t otherwise);
-
 /* For one who knows better than the calls show. It may be over already. */
 void graph_finish(struct graph *graph, const struct graph_node *node);
 
 /* Appends the unfinished nodes that this one waits for directly. A root has none. */
 void graph_waits(const struct graph_node *node, GPtrArray *waits);
-
-/* False only if the calls prove that nothing orders two commands: no queue, wait list, marker or
- * barrier, and no wait, poll, callback or blocking call on any thread. In doubt it is true: behind
- * an unset user event, after a wait for a semaphore, and beyond 32 commands side by side. */
-bool graph_is_ordered(const struct graph_node *earlier, const struct graph_node *later);
-
-/* False if the process has one queue, in order, so that all its commands are ordered. This skims
- * its calls, at a fraction of the cost of a graph. */
-bool graph_has_choices(struct ocltrace_facts *facts);
 
 /* ---- For the walk ---- */
 

@@ -35,5 +35,8 @@ json_t *check_json(const struct check *check);
 const char *check_verdict(const struct check *check);
 const GPtrArray *check_warnings(const struct check *check);
 
+/* An interned clause that tells why there may be a fault among what was not judged; or NULL. */
+const char *check_doubt(const struct check *check);
+
 /* The verdict, for a list that holds other commands' findings too. */
 const char *check_verdict_of(const struct check *check, const GPtrArray *findings);

@@ -58,8 +58,9 @@ static int run(const struct invocation *invocation)
     else
         print_text(check);
     bool has_faults = findings_count(check_findings(check), FINDING_FAULT) > 0;
-    bool is_known =
-        has_faults || allows_partial || reading_can_tell(trace, EVIDENCE_OF_FAULTS, "check");
+    bool is_known = has_faults || allows_partial ||
+                    (reading_can_tell(trace, EVIDENCE_OF_FAULTS, "check") &&
+                     reading_has_no_doubt(check_doubt(check), "check"));
     check_free(check);
     reading_close(trace);
     return has_faults ? STATUS_DOES_NOT_HOLD : is_known ? STATUS_OK : STATUS_TROUBLE;

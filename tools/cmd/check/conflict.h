@@ -1,7 +1,7 @@
 /* Whether two commands that nothing orders get in each other's way, and how sure that is. */
 #pragma once
 
-#include "common/model/accesses.h"
+#include "common/model/meetings.h"
 #include "model/source/parameters.h"
 
 struct range {
@@ -18,19 +18,15 @@ struct footprint {
     bool is_dense; /* it has a work-item for each element, so it probably touches them all */
 };
 
-/* `is_whole` says that the transfer moves all the bytes of the access's range. */
-struct footprint conflict_transfer(const struct access *access, bool is_whole);
-
-struct launch_extent {
-    uint64_t offset, width; /* in dimension 0 */
-    uint64_t items;
-};
+struct footprint conflict_transfer(const struct touch *touch);
 
 /* `parameters` may be NULL. */
-struct footprint conflict_launch(const struct access *access, const struct parameters *parameters,
-                                 struct launch_extent extent);
+struct footprint conflict_launch(const struct touch *touch, const struct parameters *parameters);
 
 enum conflict { CONFLICT_NONE, CONFLICT_POSSIBLE, CONFLICT_LIKELY, CONFLICT_PROVED };
 
 /* Between the first one's writes, and whatever the second does. */
 enum conflict conflict_between(const struct footprint *writer, const struct footprint *other);
+
+/* Whether that would be CONFLICT_PROVED, if their bytes were the same. */
+bool conflict_may_be_proved(const struct footprint *writer, const struct footprint *other);

@@ -37,6 +37,7 @@ struct check {
     uint64_t run_ns[2], working_ns[2];
     uint64_t call_count;
     GPtrArray *warnings; /* interned sentences */
+    const char *doubt;
 
     /* The process that is being read. */
     struct rule_listeners listeners;

@@ -181,6 +181,21 @@ void rule_cannot_judge(struct inspection *in, const char *sentence)
     words_add(((struct rule_run *)in)->check->warnings, sentence);
 }
 
+bool rule_sees_making(struct inspection *in, enum object_type type)
+{
+    const struct unrecorded *maker = catalog_unseen_maker(in->walk->catalog, type);
+    if (maker)
+        rule_cannot_judge(in, words_intern("Uses of a released %s are not judged, since %s is not "
+                                           "recorded, and may have made a new one at its address.",
+                                           rule_noun(type), maker->name));
+    return !maker;
+}
+
+void rule_cannot_vouch(struct inspection *in, const char *clause)
+{
+    ((struct rule_run *)in)->check->doubt = clause;
+}
+
 /* A window leaves no gap between its own calls, and a choice of classes does. */
 static bool is_known_to_have_gaps(const struct walk *walk)
 {
@@ -202,7 +217,9 @@ static void choose_listeners(struct check *check, const struct walk *walk)
     struct rule_listeners *lists = &check->listeners;
     memset(lists, 0, sizeof *lists);
     for (struct rule_run *run = check->runs; run < check->runs_end; run++) {
-        if (run->rule->reads_totals ? walk->follows_totals : walk->totals != NULL)
+        bool reads_totals = run->rule->reads_totals &&
+                            (!run->rule->prefers_records || walk->process->overwritten_calls);
+        if (reads_totals ? walk->follows_totals : walk->totals != NULL)
             continue;
 #define LISTEN(function) enlist(lists->function, run->rule->function ? run : NULL);
         RULE_FUNCTIONS(LISTEN)
@@ -226,12 +243,10 @@ static void begin(void *context, const struct walk *walk)
         run->inspection = (struct inspection){walk, g_malloc0(run->rule->state_size)};
     choose_listeners(check, walk);
     if (walk->totals && walk->process->overwritten_calls)
-        words_add(
-            check->warnings,
-            "The trace no longer has the details of some calls. Races are not judged. Other "
-            "faults, "
-            "leaks and repeated builds are judged over the whole run, and other waste only over "
-            "the calls that are left.");
+        words_add(check->warnings,
+                  "The trace no longer has the details of some calls. Faults, leaks and repeated "
+                  "builds are judged over the whole run, and other waste only over the calls that "
+                  "are left.");
     TELL_RULES(check, begin);
 }
 
@@ -363,7 +378,6 @@ struct consumer check_consumer(struct check *check)
                              {created, released, NULL, check},
                              end,
                              .data = take_data,
-                             .wants_graph = graph_has_choices,
                              .wants_all = true,
                              .wants_accesses = true,
                              .reads = READS_BOTH};

@@ -95,6 +95,15 @@ void rule_find_harmless(struct report *report, const struct occurrence *seen, co
     add_entry(report, seen, FINDING_NOTE, message);
 }
 
+void rule_find_unsettled(struct report *report, const struct occurrence *seen, const char *clause,
+                         const char *message)
+{
+    report->check->doubt =
+        words_intern("%s%s", clause, report->check->keeps_everything ? "" : " (--all shows them)");
+    if (report->check->keeps_everything)
+        add_entry(report, seen, FINDING_NOTE, message);
+}
+
 void rule_find_waste(struct report *report, const struct occurrence *seen, const char *advice,
                      const char *format, ...)
 {
@@ -139,6 +148,9 @@ static void add_the_rest(struct report *report, uint64_t overflow)
         rule_find(report, &(struct occurrence){.count = more}, FINDING_NOTE,
                   "There are %s more of this kind, which --all lists.", units_count(more).text);
     }
+    if (overflow && report->rule->may_hide_faults)
+        report->check->doubt =
+            words_intern("there were too many different cases of %s to examine", report->rule->id);
     if (overflow)
         rule_find(report, &(struct occurrence){.count = overflow}, FINDING_WARNING,
                   "There were too many different cases of this kind: %s were not examined.",
@@ -185,6 +197,8 @@ static void add_warnings(struct check *check)
     g_autoptr(GPtrArray) problems = stacks_problems(check->stacks);
     for (guint i = 0; check->findings->len && i < problems->len; i++)
         words_add(check->warnings, words_intern("%s.", (const char *)problems->pdata[i]));
+    if (check->doubt)
+        words_add(check->warnings, words_intern("There may be a fault: %s.", check->doubt));
     if (check->harmless)
         words_add(check->warnings,
                   words_intern("Left out as harmless: %s of probing or slight waste, "
@@ -236,6 +250,11 @@ const char *check_verdict_of(const struct check *check, const GPtrArray *finding
             words_add(counts, words_count(findings_count(findings, severity), nouns[severity]));
     return words_intern("%s in %s.", counts->len ? words_join(counts) : "No findings",
                         words_count(check->call_count, "call"));
+}
+
+const char *check_doubt(const struct check *check)
+{
+    return check->doubt;
 }
 
 const GPtrArray *check_warnings(const struct check *check)

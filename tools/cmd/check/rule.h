@@ -66,10 +66,12 @@ struct rule {
     size_t state_size, thread_size;
 
     /* Where calls were dropped, it reads the process's totals, and not the records that are left.
-     * A rule that finds faults must, unless only the order of calls shows them. */
+     * A rule that finds faults must. */
     bool reads_totals;
-    bool leads;    /* its findings come before others of their severity */
-    size_t frames; /* that tell its occurrences apart, if not RULE_FRAMES */
+    bool prefers_records; /* it does not where only loops of polls were folded */
+    bool may_hide_faults; /* among so many harmless occurrences that the rest are not examined */
+    bool leads;           /* its findings come before others of their severity */
+    size_t frames;        /* that tell its occurrences apart, if not RULE_FRAMES */
     void (*begin)(struct inspection *in);
     /* If it is given, `call` gets only the calls of these functions, and all that failed. */
     bool (*wants)(const struct ocltrace_function *function);
@@ -126,8 +128,15 @@ const struct ending *rule_ending(const struct inspection *in);
 bool rule_sees_every_call(const struct inspection *in);
 bool rule_sees_every_release(const struct inspection *in);
 
+/* For a handle that seems released. False, with a remark, if a function that is not recorded may
+ * have made or retained an object of its type. */
+bool rule_sees_making(struct inspection *in, enum object_type type);
+
 /* Says once that something could not be judged. The sentence is interned. */
 void rule_cannot_judge(struct inspection *in, const char *sentence);
+
+/* The same where that could be a fault, so that the trace does not pass. This is a clause. */
+void rule_cannot_vouch(struct inspection *in, const char *clause);
 
 static inline uint64_t rule_call_ns(const struct ocltrace_call *call)
 {
@@ -145,6 +154,11 @@ void rule_find(struct report *report, const struct occurrence *seen, enum findin
 G_GNUC_PRINTF(3, 4)
 void rule_find_harmless(struct report *report, const struct occurrence *seen, const char *format,
                         ...);
+
+/* The same for what is a fault unless something that the trace lacks excuses it. That is no finding
+ * by default, and the trace does not pass, for the reason in the clause. */
+void rule_find_unsettled(struct report *report, const struct occurrence *seen, const char *clause,
+                         const char *message);
 
 /* Wasted time, which `cost_ns` grades or dismisses. The message goes on with ", which cost...". */
 G_GNUC_PRINTF(4, 5)

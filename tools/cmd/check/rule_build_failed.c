@@ -60,4 +60,5 @@ static void describe(struct report *report, const struct occurrence *seen)
         rule_find(report, seen, FINDING_FAULT, "%s %s.", what, rule_when(seen));
 }
 
-RULE(.id = "build-failed", .reads_totals = true, .end = end, .describe = describe)
+RULE(.id = "build-failed", .reads_totals = true, .may_hide_faults = true, .end = end,
+     .describe = describe)

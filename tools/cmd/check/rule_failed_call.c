@@ -109,6 +109,7 @@ static void describe(struct report *report, const struct occurrence *seen)
                   rule_when(seen));
 }
 
-RULE(.id = "failed-call", .reads_totals = true, .thread_size = sizeof(struct attempts),
-     .state_size = sizeof(struct circumstances), .begin = begin, .call = take_call,
-     .created = created, .released = released, .end = end, .describe = describe)
+RULE(.id = "failed-call", .reads_totals = true, .may_hide_faults = true,
+     .thread_size = sizeof(struct attempts), .state_size = sizeof(struct circumstances),
+     .begin = begin, .call = take_call, .created = created, .released = released, .end = end,
+     .describe = describe)

@@ -14,7 +14,7 @@ static void count_argument(const struct object *kernel, const struct access *arg
 {
     const struct launch *launch = context;
     struct memory_id id = argument->object;
-    if (launch->in->walk->catalog->unseen_types >> id.type % OBJECT_TYPE_COUNT & 1)
+    if (!rule_sees_making(launch->in, id.type % OBJECT_TYPE_COUNT))
         return;
     struct occurrence_key key = {string_intern(kernel->label),
                                  .numbers = {argument->argument, id.type}};

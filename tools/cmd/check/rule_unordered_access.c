@@ -1,328 +1,247 @@
-/* Commands that touch the same memory, where one writes and the calls do nothing to order them. */
+/* Commands that touch the same memory, where one writes and the calls do nothing to order them. The
+ * model finds those that meet, for the totals too, and their sources tell here what comes of it. */
 #include "cmd/check/conflict.h"
 #include "cmd/check/rule.h"
-#include "common/containers/table.h"
+#include "common/model/sync_calls.h"
 #include "model/source/sources.h"
-#include "trace/string_hash.h"
 
 #include <inttypes.h>
 
-enum { MOST_OF_A_STORAGE = 32, MOST_TOUCHES = 1 << 16, MOST_HELD = 256 };
+struct races {
+    struct meetings *meetings; /* NULL if there can be none, and in a walk of the totals */
+    struct sources sources;
+    const struct unrecorded *unseen; /* the first function that may order commands, or NULL */
+};
+
+static const char TOO_MANY[] = "calls were dropped, and commands that nothing orders met in more "
+                               "different ways than the totals keep";
+
+/* The numbers of an occurrence's key are its enum conflict, and these. */
+enum { ON_ONE_QUEUE = 1, AFTER_UNSEEN = 2 };
+
+static const char *name_of(struct inspection *in, const struct touch *touch)
+{
+    const struct kernel *kernel = catalog_kernel(in->walk->catalog, touch->kernel_id);
+    const struct ocltrace_function *function =
+        ocltrace_function(in->walk->facts, (unsigned)touch->function);
+    return kernel ? kernel->name : function ? rule_function_name(in, function) : "A command";
+}
 
 /* A kernel's source is read only once its launch meets another command. */
-struct touch {
-    const struct graph_node *node;
-    struct access access;
-    const struct kernel *kernel;
-    struct launch_extent extent;
-    bool is_launch, is_whole;
-    int64_t time_ns;
-};
-
-struct storage {
-    uint64_t key;
-    GArray *touches; /* oldest first */
-};
-
-struct races {
-
-    bool has_choices;
-    struct table storages;
-    size_t touch_count;
-    GArray *newest; /* the touches of that call */
-    GQueue held;    /* of struct meeting, oldest first; see take_call() */
-    struct sources sources;
-};
-
-struct meeting {
-    enum conflict conflict;
-    struct touch writer, other;
-    struct footprint written, touched;
-    uint64_t stack; /* of the later command, as is the time */
-    int64_t time_ns;
-};
-
-static uint64_t key_of(enum object_type type, uint64_t number)
+static struct footprint footprint_of(struct inspection *in, const struct touch *touch)
 {
-    return number * OBJECT_TYPE_COUNT + type;
+    struct races *races = in->state;
+    if (!(touch->flags & TOUCH_LAUNCH))
+        return conflict_transfer(touch);
+    return conflict_launch(touch,
+                           sources_parameters(&races->sources, in->walk->process,
+                                              catalog_kernel(in->walk->catalog, touch->kernel_id)));
 }
 
-static void clear_touch(void *touch)
+static void quote(struct inspection *in, GString *text, const struct meeting *meeting, int which)
 {
-    graph_unref(((struct touch *)touch)->node);
+    const struct touch *touch = which ? &meeting->key.later : &meeting->key.earlier;
+    struct footprint footprint = footprint_of(in, touch);
+    const char *verb = footprint.writes      ? "writes"
+                       : footprint.may_write ? "may write"
+                       : footprint.uses      ? "reads"
+                                             : "may read";
+    g_string_append_printf(text, "%.6f %s on queue#%" PRIu64 " %s %s#%" PRIu64,
+                           (double)meeting->times_ns[which] / 1e9, name_of(in, touch),
+                           meeting->queues[which], verb, object_type_words[meeting->storage_type],
+                           meeting->storage_number);
+    if (touch->flags & TOUCH_LAUNCH)
+        g_string_append_printf(text, " (argument %" PRIu64 ")", touch->argument);
+    if (footprint.bounds.end != UINT64_MAX)
+        g_string_append_printf(text, ", within bytes %" PRIu64 " to %" PRIu64,
+                               footprint.bounds.start, footprint.bounds.end - 1);
+    g_string_append_c(text, '\n');
 }
 
-static void free_storage(void *storage)
+static const char *advise(const struct races *races, const struct occurrence_key *key)
 {
-    g_array_unref(((struct storage *)storage)->touches);
-    g_free(storage);
+    const char *doubt =
+        key->numbers[1] & AFTER_UNSEEN
+            ? words_intern("This is no fault if %s, which is not recorded, orders them. ",
+                           races->unseen->name)
+        : key->numbers[0] == CONFLICT_PROVED
+            ? ""
+            : "The trace does not show which bytes each touches, so this is no fault if they keep "
+              "apart. ";
+    return words_intern("%sPut the first one's event in the second one's wait list, or %s.", doubt,
+                        key->numbers[1] & ON_ONE_QUEUE ? "a barrier between them"
+                                                       : "finish the first one's queue in between");
+}
+
+static uint64_t *judge(void *context, const struct meeting *meeting)
+{
+    struct inspection *in = context;
+    const struct races *races = in->state;
+    const struct touch *earlier = &meeting->key.earlier, *later = &meeting->key.later;
+    struct footprint first = footprint_of(in, earlier), second = footprint_of(in, later);
+    enum conflict forth = conflict_between(&first, &second),
+                  back = conflict_between(&second, &first);
+    if (!forth && !back)
+        return NULL;
+    bool is_after_unseen = races->unseen && meeting->times_ns[1] >= races->unseen->time_ns;
+    struct occurrence_key key = {
+        name_of(in, back > forth ? later : earlier),
+        name_of(in, back > forth ? earlier : later),
+        {MAX(forth, back),
+         (meeting->key.shares_queue ? ON_ONE_QUEUE : 0U) | (is_after_unseen ? AFTER_UNSEEN : 0U)}};
+    struct occurrence *seen =
+        rule_count_many(in, key, meeting->key.stack, meeting->times_ns[1], meeting->count);
+    if (seen->is_new) { /* or all the earlier ones were taken back */
+        int oldest = meeting->times_ns[1] < meeting->times_ns[0];
+        seen->first_ns = meeting->times_ns[1];
+        g_string_truncate(seen->evidence, 0);
+        quote(in, seen->evidence, meeting, oldest);
+        quote(in, seen->evidence, meeting, !oldest);
+        seen->advice = advise(races, &key);
+    }
+    return &seen->count;
+}
+
+/* Without their ranges, all that can be told is whether some could have been a fault. */
+static void judge_mixed(struct inspection *in, const struct meeting *meeting)
+{
+    struct footprint first = footprint_of(in, &meeting->key.earlier),
+                     second = footprint_of(in, &meeting->key.later);
+    if (conflict_may_be_proved(&first, &second) || conflict_may_be_proved(&second, &first))
+        rule_cannot_vouch(in, TOO_MANY);
+}
+
+static bool sets_up_queue(const struct ocltrace_function *function, void *context G_GNUC_UNUSED)
+{
+    return function->api_class == CLASS_QUEUE && ocltrace_param_index(function, "properties") >= 0;
+}
+
+/* False if the process has one queue, in order. This skims its calls, which costs far less than
+ * following them. */
+static bool has_choices(const struct walk *walk)
+{
+    struct ocltrace_events *events = ocltrace_events_open(walk->facts, sets_up_queue, NULL);
+    bool has = walk->process->skipped_calls; /* among which its queues may have been made */
+    unsigned count = 0;
+    for (const struct ocltrace_event *event; !has && (event = ocltrace_next(events));)
+        if (event->kind == OCLTRACE_CALL && !event->call.failed)
+            has = ++count > 1 || sync_names_out_of_order(&event->call);
+    ocltrace_events_close(events);
+    return has;
 }
 
 static void begin(struct inspection *in)
 {
     struct races *races = in->state;
-    races->has_choices = in->walk->graph && graph_has_choices(in->walk->facts);
-    races->newest = g_array_new(FALSE, FALSE, sizeof(struct touch));
-    races->storages = TABLE_OF(struct storage, key);
+    const struct walk *walk = in->walk;
+    races->unseen = catalog_unseen_maker(walk->catalog, OBJECT_EVENT);
+    if (!walk->totals && has_choices(walk))
+        races->meetings = meetings_new(walk->objects, walk->accesses, UINT64_MAX, judge, in);
 }
 
-static GArray *touches_of(struct races *races, struct memory_id id)
+static bool has_calls(struct inspection *in)
 {
-    uint64_t key = key_of(id.type, id.number);
-    struct storage *storage = table_find(&races->storages, &key);
-    if (!storage) {
-        storage = NEW(storage, key, g_array_new(FALSE, FALSE, sizeof(struct touch)));
-        g_array_set_clear_func(storage->touches, clear_touch);
-        table_add(&races->storages, storage);
-    }
-    return storage->touches;
+    if (!rule_sees_every_call(in))
+        rule_cannot_judge(in, "Races between commands are not judged, since calls are missing.");
+    return rule_sees_every_call(in);
 }
 
-static struct footprint footprint_of(struct inspection *in, const struct touch *touch)
+static bool wants(const struct ocltrace_function *function)
 {
-    struct races *races = in->state;
-    if (!touch->is_launch)
-        return conflict_transfer(&touch->access, touch->is_whole);
-    return conflict_launch(&touch->access,
-                           sources_parameters(&races->sources, in->walk->process, touch->kernel),
-                           touch->extent);
+    return sync_effect_of(function) != SYNC_NONE;
 }
 
-static void meet(struct inspection *in, const struct touch *writer, const struct touch *other,
-                 struct meeting *worst)
+static void take_call(struct inspection *in, const struct ocltrace_event *event)
 {
-    if (!writer->access.writes)
-        return;
-    struct footprint written = footprint_of(in, writer), touched = footprint_of(in, other);
-    enum conflict conflict = conflict_between(&written, &touched);
-    if (conflict > worst->conflict)
-        *worst = (struct meeting){conflict, *writer, *other, written, .touched = touched};
-}
-
-static bool repeats(const struct touch *old, const struct touch *new)
-{
-    return old->node->name == new->node->name && old->access.argument == new->access.argument &&
-           old->access.offset == new->access.offset && old->access.size == new->access.size &&
-           old->extent.offset == new->extent.offset && old->extent.width <= new->extent.width;
-}
-
-static void compare(struct inspection *in, const struct touch *touch, struct meeting *worst)
-{
-    const GArray *touches = touches_of(in->state, touch->access.storage);
-    EACH_VAL(const struct touch, old, touches) {
-        if (graph_is_ordered(old->node, touch->node))
-            continue;
-        meet(in, old, touch, worst);
-        meet(in, touch, old, worst);
-    }
-}
-
-/* Whatever races with a command races with its later repetition too. */
-static void remember(struct races *races, struct touch touch)
-{
-    GArray *touches = touches_of(races, touch.access.storage);
-    struct touch *only = touches->len == 1 ? (struct touch *)touches->data : NULL;
-    graph_ref(touch.node);
-    if (only && repeats(only, &touch) && graph_is_ordered(only->node, touch.node)) {
-        clear_touch(only);
-        *only = touch;
-        return;
-    }
-    races->touch_count -= touches->len;
-    for (guint i = touches->len; i-- > 0;) {
-        const struct touch *old = &g_array_index(touches, struct touch, i);
-        if ((repeats(old, &touch) && graph_is_ordered(old->node, touch.node)) ||
-            (!i && touches->len == MOST_OF_A_STORAGE))
-            g_array_remove_index(touches, i);
-    }
-    g_array_append_val(touches, touch);
-    races->touch_count += touches->len;
-}
-
-static void quote(GString *text, const struct touch *touch, const struct footprint *footprint)
-{
-    const struct memory_id *id = &touch->access.storage;
-    const char *verb = footprint->writes      ? "writes"
-                       : footprint->may_write ? "may write"
-                       : footprint->uses      ? "reads"
-                                              : "may read";
-    g_string_append_printf(text, "%.6f %s on queue#%" PRIu64 " %s %s#%" PRIu64,
-                           (double)touch->time_ns / 1e9, touch->node->name, touch->node->queue,
-                           verb, object_type_words[id->type], id->number);
-    if (touch->is_launch)
-        g_string_append_printf(text, " (argument %u)", touch->access.argument);
-    if (footprint->bounds.end != UINT64_MAX)
-        g_string_append_printf(text, ", within bytes %" PRIu64 " to %" PRIu64,
-                               footprint->bounds.start, footprint->bounds.end - 1);
-    g_string_append_c(text, '\n');
-}
-
-static void count(struct inspection *in, const struct meeting *meeting)
-{
-    const struct touch *writer = &meeting->writer, *other = &meeting->other;
-    struct occurrence_key key = {string_intern(writer->node->name),
-                                 string_intern(other->node->name),
-                                 {meeting->conflict, writer->node->queue == other->node->queue}};
-    struct occurrence *seen = rule_count(in, key, meeting->stack, meeting->time_ns);
-    if (!seen->is_new)
-        return;
-    bool is_writer_first = writer->time_ns <= other->time_ns;
-    quote(seen->evidence, is_writer_first ? writer : other,
-          is_writer_first ? &meeting->written : &meeting->touched);
-    quote(seen->evidence, is_writer_first ? other : writer,
-          is_writer_first ? &meeting->touched : &meeting->written);
-    seen->advice = words_intern(
-        "%sPut the first one's event in the second one's wait list, or %s.",
-        meeting->conflict == CONFLICT_PROVED
-            ? ""
-            : "The trace does not show which bytes each touches, so this is no fault if they keep "
-              "apart. ",
-        key.numbers[1] ? "a barrier between them" : "finish the first one's queue in between");
-}
-
-static void drop(struct meeting *meeting)
-{
-    graph_unref(meeting->writer.node);
-    graph_unref(meeting->other.node);
-    g_free(meeting);
-}
-
-static void count_held(struct inspection *in, guint left)
-{
-    for (GQueue *held = &((struct races *)in->state)->held; held->length > left;) {
-        count(in, held->head->data);
-        drop(g_queue_pop_head(held));
-    }
-}
-
-static void hold(struct inspection *in, struct meeting meeting, const struct work *work)
-{
-    meeting.stack = work->stack;
-    meeting.time_ns = work->call_start_ns;
-    graph_ref(meeting.writer.node);
-    graph_ref(meeting.other.node);
-    g_queue_push_tail(&((struct races *)in->state)->held, g_memdup2(&meeting, sizeof meeting));
-    count_held(in, MOST_HELD);
-}
-
-static struct touch touch_of(struct inspection *in, const struct work *work,
-                             const struct access *access)
-{
-    const struct ocltrace_call *call = in->walk->call;
-    struct touch touch = {graph_unfinished(in->walk->graph)->tail->data, *access, work->kernel,
-                          .is_launch = work->kind == WORK_KERNEL, .time_ns = work->call_start_ns};
-    if (!touch.is_launch) {
-        touch.is_whole = access->size && (access->is_exact || work->bytes == access->size);
-        return touch;
-    }
-    touch.extent = (struct launch_extent){ocltrace_arg_by_role(call, ROLE_GLOBAL_OFFSET)->number,
-                                          work->size.dimensions ? work->size.global[0] : 1, 1};
-    for (unsigned i = 0; i < work->size.dimensions; i++)
-        touch.extent.items *= work->size.global[i];
-    return touch;
-}
-
-/* An unmap does not say which bytes it concerns, and a migration changes none. */
-static bool touches_bytes(const struct work *work, const struct access *access)
-{
-    enum api_action action = work->function->action;
-    if (access->object.type == OBJECT_PIPE || action == ACTION_UNMAP || action == ACTION_MIGRATE)
-        return false;
-    return work->kind == WORK_KERNEL ||
-           (work->kind == WORK_TRANSFER &&
-            (action != ACTION_MAP || objects_is_memory(access->object.type)));
+    const struct races *races = in->state;
+    if (races->meetings && !event->call.failed)
+        meetings_take_call(races->meetings, &event->call);
 }
 
 static void enqueued(struct inspection *in, const struct work *work)
 {
-    struct races *races = in->state;
-    if (!races->has_choices)
-        return;
-    if (!rule_sees_every_call(in)) {
-        rule_cannot_judge(in, "Races between commands are not judged, since calls are missing.");
-        return;
-    }
-    if (in->walk->catalog->unseen_types >> OBJECT_EVENT & 1) {
-        rule_cannot_judge(in, "Races between commands are not judged, since a function that is not "
-                              "recorded may have ordered them.");
-        return;
-    }
-    if (races->touch_count > MOST_TOUCHES) {
-        table_clear(&races->storages, free_storage);
-        races->touch_count = 0;
-    }
-    const struct array *accesses = accesses_of(in->walk->accesses, in->walk->call);
-    struct meeting worst;
-    worst.conflict = CONFLICT_NONE; /* the rest is set with any other */
-    g_array_set_size(races->newest, 0);
-    for (size_t i = 0; i < accesses->count; i++) {
-        const struct access *access = &ARRAY_AT(accesses, struct access, i);
-        if (!touches_bytes(work, access))
-            continue;
-        struct touch touch = touch_of(in, work, access);
-        compare(in, &touch, &worst);
-        g_array_append_val(races->newest, touch);
-    }
-    if (worst.conflict)
-        hold(in, worst, work);
-    EACH_VAL(const struct touch, touch, races->newest)
-        remember(races, *touch);
+    const struct races *races = in->state;
+    if (races->meetings && has_calls(in))
+        meetings_add(races->meetings, in->walk->call, work);
 }
 
-/* A callback may run, and enqueue, before the call that sets it returns and so comes to be read. */
-static void take_call(struct inspection *in, const struct ocltrace_event *event)
+static void created(struct inspection *in, struct object *object, const struct ocltrace_call *call)
 {
-    struct races *races = in->state;
-    const struct ocltrace_call *call = &event->call;
-    for (struct meeting *newest; (newest = g_queue_peek_tail(&races->held)) &&
-                                 newest->time_ns >= call->start_ns &&
-                                 g_str_equal(call->function->name, "clSetEventCallback");)
-        drop(g_queue_pop_tail(&races->held));
+    const struct races *races = in->state;
+    if (races->meetings)
+        meetings_created(races->meetings, object, call);
 }
 
 static void released(struct inspection *in, struct object *object,
                      const struct ocltrace_call *call G_GNUC_UNUSED)
 {
-    struct races *races = in->state;
-    uint64_t key = key_of(object->type, object->number);
-    struct storage *storage = races->touch_count ? table_take(&races->storages, &key) : NULL;
-    if (storage) {
-        races->touch_count -= storage->touches->len;
-        free_storage(storage);
-    }
+    const struct races *races = in->state;
+    if (races->meetings)
+        meetings_released(races->meetings, object);
 }
 
 static void end(struct inspection *in)
 {
     struct races *races = in->state;
-    count_held(in, 0);
-    table_clear(&races->storages, free_storage);
-    g_array_unref(races->newest);
+    const struct digest *totals = in->walk->totals;
+    if (totals && totals->meetings.count && has_calls(in)) {
+        if (totals->run.unkept_meetings)
+            rule_cannot_vouch(in, TOO_MANY);
+        EACH_ROW(const struct meeting, meeting, &totals->meetings) {
+            if (meeting->count && meeting->key.is_mixed)
+                judge_mixed(in, meeting);
+            else if (meeting->count)
+                judge(in, meeting);
+        }
+    }
+    g_clear_pointer(&races->meetings, meetings_free);
     sources_clear(&races->sources);
-}
-
-static bool wants(const struct ocltrace_function *function)
-{
-    return g_str_equal(function->name, "clSetEventCallback");
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
 {
     enum conflict conflict = (enum conflict)seen->key.numbers[0];
+    bool is_after_unseen = seen->key.numbers[1] & AFTER_UNSEEN;
     const char *message = words_intern(
-        "%s %s memory that %s uses %s, with nothing to order them, %s.", seen->key.subject,
+        "%s %s memory that %s uses %s, with nothing %sto order them, %s.", seen->key.subject,
         conflict == CONFLICT_PROVED ? "writes" : "may write",
         seen->key.subject == seen->key.detail ? words_intern("another %s", seen->key.detail)
                                               : seen->key.detail,
-        seen->key.numbers[1] ? "on the same out-of-order queue" : "on another queue",
-        rule_when(seen));
-    if (conflict == CONFLICT_POSSIBLE)
+        seen->key.numbers[1] & ON_ONE_QUEUE ? "on the same out-of-order queue" : "on another queue",
+        is_after_unseen ? "in the trace " : "", rule_when(seen));
+    if (is_after_unseen && conflict == CONFLICT_PROVED)
+        rule_find_unsettled(report, seen,
+                            "two commands race, unless a function that is not recorded orders them",
+                            message);
+    else if (is_after_unseen || conflict == CONFLICT_POSSIBLE)
         rule_find_harmless(report, seen, "%s", message);
     else
         rule_find(report, seen, conflict == CONFLICT_PROVED ? FINDING_FAULT : FINDING_WARNING, "%s",
                   message);
 }
 
-RULE(.id = "unordered-access", .state_size = sizeof(struct races), .begin = begin, .wants = wants,
-     .call = take_call, .enqueued = enqueued, .released = released, .end = end,
-     .describe = describe)
+static bool is_outdone(const struct occurrence *seen, const struct occurrence *other)
+{
+    const struct occurrence_key *a = &seen->key, *b = &other->key;
+    return other->count && b->numbers[0] > a->numbers[0] && b->numbers[1] == a->numbers[1] &&
+           seen->place == other->place &&
+           ((a->subject == b->subject && a->detail == b->detail) ||
+            (a->subject == b->detail && a->detail == b->subject));
+}
+
+/* Two commands can meet in several buffers, and the worst of that is enough. */
+static void describe_all(struct report *report, const GPtrArray *occurrences)
+{
+    EACH_PTR(const struct occurrence, seen, occurrences) {
+        bool is_told = seen->count;
+        EACH_PTR(const struct occurrence, other, occurrences)
+            is_told &= !is_outdone(seen, other);
+        if (is_told)
+            describe(report, seen);
+    }
+}
+
+RULE(.id = "unordered-access", .state_size = sizeof(struct races), .reads_totals = true,
+     .prefers_records = true, .may_hide_faults = true, .begin = begin, .wants = wants,
+     .call = take_call, .enqueued = enqueued, .created = created, .released = released, .end = end,
+     .describe_all = describe_all)

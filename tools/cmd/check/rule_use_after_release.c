@@ -11,7 +11,7 @@ struct search {
 static void count_use(const struct object *object, void *context)
 {
     struct inspection *in = context;
-    if (in->walk->catalog->unseen_types >> object->type & 1)
+    if (!rule_sees_making(in, object->type))
         return;
     const struct ocltrace_call *call = ((struct search *)in->state)->call;
     struct occurrence_key key = {rule_function_name(in, call->function), .numbers = {object->type}};

@@ -2,6 +2,7 @@
 
 #include "common/api/opencl.h"
 #include "common/api/vendors.h"
+#include "common/model/sync_calls.h"
 #include "model/warnings.h"
 #include "trace/containers.h"
 #include "trace/number_hash.h"
@@ -51,7 +52,7 @@ bool trail_is_fruitless_poll(const struct ocltrace_event *event)
 {
     return event->kind == OCLTRACE_CALL && !event->call.failed &&
            g_str_equal(event->call.function->name, "clGetEventInfo") &&
-           graph_polled_status(&event->call, CL_COMPLETE) > CL_COMPLETE;
+           sync_polled_status(&event->call, CL_COMPLETE) > CL_COMPLETE;
 }
 
 static void keep(const struct graph_node **place, const struct graph_node *node)
@@ -165,7 +166,7 @@ static void take_call(struct trail *trail, const struct walk *walk,
     if (trail_is_fruitless_poll(event)) {
         keep(&trail->poll.node, graph_event(walk->graph, first));
         trail->poll.time_ns = event->time_ns;
-        trail->poll.status = graph_polled_status(call, CL_COMPLETE);
+        trail->poll.status = sync_polled_status(call, CL_COMPLETE);
         trail->poll.count++;
     } else if (g_str_equal(call->function->name, "clSetEventCallback")) {
         struct trail_callback *set = &trail->callbacks[trail->callback_count++ % TRAIL_CALLBACKS];

@@ -1,6 +1,6 @@
 #include "replay/run/steps.h"
 
-#include "model/graph.h"
+#include "common/model/sync_calls.h"
 #include "replay/run/commands.h"
 #include "replay/run/contexts.h"
 #include "replay/run/enqueued.h"
@@ -43,7 +43,7 @@ static void take_event_call(struct recording *self, const struct ocltrace_call *
     else if (treatment.kind == TREAT_CALLBACK)
         commands_watch(self, event, true);
     else if (treatment.id == CALL_clGetEventProfilingInfo ||
-             graph_polled_status(call, CL_QUEUED) == CL_COMPLETE)
+             sync_polled_status(call, CL_QUEUED) == CL_COMPLETE)
         commands_watch(self, event, false);
 }
 
