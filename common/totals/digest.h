@@ -101,7 +101,7 @@ struct digest {
     struct figures figures;
     struct array landmarks; /* in order of time */
     struct array mishaps, builds, meetings, clashes;
-    struct array leaks; /* only in totals that are whole */
+    struct array leaks; /* as of a recent moment, unless the totals are whole */
 };
 
 /* Both append to an array of bytes. The second adds more rows of commands to the first. */

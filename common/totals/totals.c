@@ -31,6 +31,7 @@ struct totals {
     struct call_space space;
     struct meter_limits limits;
     bool has_changed;
+    uint64_t calls_at_listing; /* of leaks */
 
     /* The tick's length is refined as the run goes on, and time must not jump when it is. */
     uint64_t tick_ns, anchor_ticks;
@@ -445,6 +446,20 @@ static void meter_in_flight(void *meter, const struct work *work)
     meter_add_work(meter, work);
 }
 
+/* A listing visits every live object, so a process that holds many gets one less often. */
+static void list_leaks_if_due(struct totals *totals)
+{
+    enum { OBJECTS_A_CALL = 8 };
+    const struct digest_run *run = &totals->digest.run;
+    uint64_t live = 0;
+    for (size_t type = 0; type < OBJECT_TYPE_COUNT; type++)
+        live += objects_held(totals->objects)->counts[type];
+    if (run->is_whole || run->calls - totals->calls_at_listing < live / OBJECTS_A_CALL)
+        return;
+    totals->calls_at_listing = run->calls;
+    outline_list_leaks(totals->outline);
+}
+
 /* The commands in flight are counted as unfinished, on a meter that is then thrown away. */
 void *totals_encode(struct totals *totals, size_t *size)
 {
@@ -453,6 +468,7 @@ void *totals_encode(struct totals *totals, size_t *size)
     if (in_flight) {
         flight_peek(totals->flight, meter_in_flight, in_flight);
         add_up_calls(totals);
+        list_leaks_if_due(totals);
         const struct figures *figures = meter_figures(in_flight);
         totals->digest.figures = *meter_figures(totals->meter);
         totals->digest.figures.process.has_untimed_kernel |= figures->process.has_untimed_kernel;
