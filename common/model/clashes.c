@@ -22,8 +22,9 @@ struct shared {
     uint64_t launches;
     uint64_t launchers; /* a bit for each thread, modulo MOST_LAUNCHERS */
     struct clash *latest;
-    unsigned only_thread; /* 0 once another has used it */
-    uint64_t alone_left;
+    unsigned latest_thread;
+    uint64_t turns;      /* how often that has changed */
+    uint64_t alone_left; /* of that thread's settings in a row */
 };
 
 struct clashes {
@@ -139,27 +140,28 @@ static void take_launch(struct clashes *self, struct shared *shared, const struc
         shared->latest->has_launchers = true;
 }
 
+/* One thread often sets a kernel up, and another then has it to itself. */
 static bool rests(const struct shared *shared)
 {
-    return shared->only_thread && !shared->alone_left;
+    return !shared->alone_left && shared->turns <= 2;
 }
 
 static struct shared *shared_of(struct clashes *self, const struct object *kernel, unsigned thread)
 {
     struct shared *shared = table_find(&self->kernels, &kernel->number);
     if (!shared) {
-        shared = heap_copy(
-            &(struct shared){kernel->number, .only_thread = thread, .alone_left = self->most_alone},
-            sizeof *shared);
+        shared = heap_copy(&(struct shared){.number = kernel->number}, sizeof *shared);
         table_add(&self->kernels, shared);
     }
-    if (shared->only_thread == thread)
+    if (shared->latest_thread == thread)
         return shared;
-    if (rests(shared)) {
-        shared->settings.count = 0;
+    if (shared->turns && rests(shared)) {
+        shared->settings.count = shared->losses.count = 0;
         ++*self->wakings;
     }
-    shared->only_thread = 0;
+    shared->latest_thread = thread;
+    shared->turns++;
+    shared->alone_left = self->most_alone;
     return shared;
 }
 

@@ -18,8 +18,9 @@ struct clash {
 
 struct clashes;
 
-/* It adds to `rows`, a list of addresses, and frees them with itself. A kernel that one thread has
- * had to itself for `most_alone` settings rests until another uses it, which raises `*wakings`. */
+/* It adds to `rows`, a list of addresses, and frees them with itself. A kernel that has changed
+ * hands once at most rests after `most_alone` settings in a row by one thread, until another uses
+ * it, which raises `*wakings`. */
 struct clashes *clashes_new(struct objects *objects, struct accesses *accesses, struct array *rows,
                             uint64_t most_alone, uint64_t *wakings);
 void clashes_free(struct clashes *clashes);

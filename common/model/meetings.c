@@ -114,17 +114,26 @@ static bool repeats(const struct touch *old, const struct touch *new)
            old->first_item == new->first_item && old->width <= new->width;
 }
 
+static bool is_like(const struct visit *a, const struct visit *b, uint64_t queue)
+{
+    return (a->queue == queue) == (b->queue == queue) &&
+           memcmp(&a->touch, &b->touch, sizeof a->touch) == 0;
+}
+
 /* Whatever meets a command meets its later repetition too, so that takes its place. */
 static void take_visit(struct meetings *self, const struct visit *new, struct memory_id storage,
                        uint64_t stack)
 {
     struct array *visits = visits_of(self, storage);
     self->visit_count -= visits->count;
+    struct visit met = {0}; /* like ones in a row count once */
     for (size_t i = visits->count; i-- > 0;) {
         const struct visit *old = &ARRAY_AT(visits, struct visit, i);
         bool is_ordered = precedence_follows(self->precedence, old->position);
-        if (!is_ordered)
+        if (!is_ordered && !is_like(old, &met, new->queue)) {
             meet(self, old, new, storage, stack);
+            met = *old;
+        }
         if ((is_ordered && repeats(&old->touch, &new->touch)) ||
             (!i && visits->count == MOST_OF_A_STORAGE))
             array_remove(visits, sizeof *old, i);
@@ -173,7 +182,7 @@ static void aim(struct touch *touch, const struct work *work, const struct acces
 
 void meetings_add(struct meetings *self, const struct ocltrace_call *call, const struct work *work)
 {
-    bool is_left_out = !self->alone_left && !precedence_has_choices(self->precedence);
+    bool is_left_out = !self->alone_left && precedence_can_skip(self->precedence, work);
     if (self->visit_count > (is_left_out ? 0 : MOST_VISITS))
         forget_visits(self);
     if (is_left_out)

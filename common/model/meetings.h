@@ -33,7 +33,7 @@ typedef uint64_t *meetings_observer(void *context, const struct meeting *meeting
 
 struct meetings;
 
-/* While a process has one queue, in order, only its first `most_alone` commands are followed. */
+/* While a process uses one queue, in order, only its first `most_alone` commands are followed. */
 struct meetings *meetings_new(struct objects *objects, struct accesses *accesses,
                               uint64_t most_alone, meetings_observer *observer, void *context);
 void meetings_free(struct meetings *meetings);

@@ -40,9 +40,10 @@ struct precedence {
     struct events unset, others; /* the user events that are not set, and all other events */
     struct clock host, ends;     /* after all that the host has seen finish, and after all */
     struct clock newest;
-    uint64_t count, queue_count;
+    uint64_t count;
+    uint64_t only_queue; /* that has been given commands, unless `has_choices` */
     unsigned chain_count;
-    bool is_newest_in_doubt, has_semaphores, has_out_of_order;
+    bool is_newest_in_doubt, has_semaphores, has_choices;
     bool is_known[OCLTRACE_MAX_FUNCTIONS];
     enum sync_effect effects[OCLTRACE_MAX_FUNCTIONS];
 };
@@ -135,7 +136,6 @@ static struct queue *queue_of(struct precedence *self, uint64_t number)
         queue = HEAP_NEW(struct queue);
         queue->number = number;
         table_add(&self->queues, queue);
-        self->queue_count++;
     }
     return queue;
 }
@@ -145,7 +145,8 @@ static void set_order(struct precedence *self, struct queue *queue,
 {
     if (!sync_names_out_of_order(call))
         return;
-    self->has_out_of_order |= queue->is_out_of_order = is_out_of_order;
+    queue->is_out_of_order = is_out_of_order;
+    self->has_choices |= is_out_of_order && queue->number == self->only_queue;
     queue->after_barrier = queue->all;
 }
 
@@ -194,6 +195,9 @@ struct position precedence_add(struct precedence *self, const struct ocltrace_ca
     enum sync_effect effect = effect_of(self, call->function);
     const struct ocltrace_value *list = ocltrace_arg_by_role(call, ROLE_WAIT_LIST);
     struct queue *queue = queue_of(self, work->queue);
+    self->has_choices |=
+        queue->is_out_of_order || (self->only_queue && self->only_queue != work->queue);
+    self->only_queue = work->queue;
     struct clock *clock = &self->newest;
     *clock = sync_follows_queue(effect, queue->is_out_of_order, list) ? queue->all
                                                                       : queue->after_barrier;
@@ -256,7 +260,8 @@ bool precedence_follows(const struct precedence *self, struct position earlier)
            self->is_newest_in_doubt;
 }
 
-bool precedence_has_choices(const struct precedence *self)
+bool precedence_can_skip(struct precedence *self, const struct work *work)
 {
-    return self->queue_count > 1 || self->has_out_of_order;
+    return !self->has_choices && work->queue == self->only_queue && !self->unset.count &&
+           effect_of(self, work->function) != SYNC_WAITS_FOR_SEMAPHORE;
 }

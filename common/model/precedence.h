@@ -35,5 +35,6 @@ struct position precedence_add(struct precedence *precedence, const struct ocltr
  * commands side by side. */
 bool precedence_follows(const struct precedence *precedence, struct position earlier);
 
-/* False while there has been only one queue, in order, so that all commands are ordered. */
-bool precedence_has_choices(const struct precedence *precedence);
+/* Whether a command need not be added, if all earlier positions are then forgotten: this one and
+ * all before it went to one queue, in order, and nothing can put later ones in doubt. */
+bool precedence_can_skip(struct precedence *precedence, const struct work *work);
