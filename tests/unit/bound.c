@@ -1,8 +1,10 @@
 /* The rules of the verdict, where real runs would put them at the mercy of the machine's load. */
 #include "model/bound.h"
+#include "cmd/summary/loop_section.h"
 #include "cmd/summary/next_step.h"
 #include "cmd/summary/summary.h"
 #include "model/pool.h"
+#include "output/words.h"
 #include "support/harness.h"
 
 #define MS UINT64_C(1000000)
@@ -52,6 +54,49 @@ TEST_EACH(only_a_host_that_waits_often_is_told_to_wait_less, 2)
     profile_call_row(profile, "clFinish")->count = _i ? runs[5].launches : 100;
     next_step_finish(profile, &step);
     ck_assert_str_eq(step.id, _i ? "fewer-waits" : "fewer-launches");
+    profile_free(profile);
+}
+
+/* Half of the 100,000 commands are in a loop, and half follow it. */
+static void add_loop(struct profile *profile, enum work_kind kind)
+{
+    static const struct ocltrace_process process;
+    const struct time_split half = {450 * MS, {[PHASE_WAITS] = 450 * MS}};
+    struct loop loop = {
+        &process,
+        .iterations = 50000,
+        .measured = 50000,
+        .iteration_ns = 9000,
+        .best_ns = 3,
+        .split = half,
+        .before = {1000 * MS, {[PHASE_TRACER] = 900 * MS, [PHASE_BUILDS] = 100 * MS}},
+        .after = half,
+        .commands.all = 50000,
+        .parts = pool_list(profile->pool)};
+    struct loop_part part = {"part", kind, .count = 1};
+    g_ptr_array_add(loop.parts, POOL_COPY(profile->pool, &part));
+    profile->loop = POOL_COPY(profile->pool, &loop);
+}
+
+TEST(what_lies_beside_a_loop_is_judged_by_the_same_rules)
+{
+    struct profile *profile = profile_of(5);
+    add_loop(profile, WORK_KERNEL);
+    g_autoptr(GPtrArray) sentences = loop_sentences(profile);
+    const char *text = words_paragraph(sentences);
+    assert_contains(text, "at best 3,000 times as fast");
+    assert_contains(text, "Set-up took 100 ms, bound by builds (100%).");
+    assert_contains(text, "What followed took 450 ms, bound by launch rate (100%).");
+    profile_free(profile);
+}
+
+TEST_EACH(a_loop_of_small_transfers_is_told_to_gather_them, 2)
+{
+    struct profile *profile = profile_of(5);
+    struct next_step step = {0};
+    add_loop(profile, _i ? WORK_TRANSFER : WORK_KERNEL);
+    next_step_finish(profile, &step);
+    ck_assert_str_eq(step.id, _i ? "fewer-transfers" : "fewer-launches");
     profile_free(profile);
 }
 

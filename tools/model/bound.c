@@ -21,11 +21,16 @@ static void move(struct bound *bound, enum bound_kind from, enum bound_kind to, 
     bound->ns[to] += ns;
 }
 
+static uint64_t overhead_of(const uint64_t *phase_ns)
+{
+    return phase_ns[PHASE_ENQUEUES] + phase_ns[PHASE_WAITS];
+}
+
 /* Time in enqueues and waits starts as the driver's, and goes to whatever explains it. */
 static void explain_driver_time(struct bound *bound, const uint64_t *phase_ns,
                                 struct command_counts counts)
 {
-    uint64_t overhead_ns = phase_ns[PHASE_ENQUEUES] + phase_ns[PHASE_WAITS];
+    uint64_t overhead_ns = overhead_of(phase_ns);
     bool lacks_times = counts.known_launches * 2 < counts.launches || counts.known * 2 < counts.all;
 
     bound->from_waits = lacks_times && phase_ns[PHASE_WAITS] / counts.all > LONG_WAIT_NS;
@@ -50,7 +55,7 @@ static enum bound_kind largest_but(const struct bound *bound, enum bound_kind ex
     return largest;
 }
 
-struct bound bound_of_split(const struct time_split *split, struct command_counts counts)
+static struct bound bound_of_split(const struct time_split *split, struct command_counts counts)
 {
     static const enum bound_kind causes[PHASE_COUNT] = {
         [PHASE_KERNELS] = BOUND_DEVICE,     [PHASE_TRANSFERS] = BOUND_TRANSFERS,
@@ -69,23 +74,49 @@ struct bound bound_of_split(const struct time_split *split, struct command_count
     return bound;
 }
 
-/* A stretch may lie wholly within one call. */
-struct bound bound_of(const struct profile *profile)
+static struct command_counts counts_of(const struct profile *profile)
 {
-    if (!profile->call_count && !profile->range)
-        return (struct bound){0};
     struct tally kernels = profile_all_kernels(profile);
     struct command_counts counts = {0, profile->outcomes[WORK_TIMED] + profile->estimated_count,
                                     kernels.count, tally_accounted(&kernels),
                                     tally_estimate_ns(&kernels)};
     for (size_t outcome = 0; outcome < WORK_OUTCOME_COUNT; outcome++)
         counts.all += profile->outcomes[outcome];
-    return bound_of_split(&profile->split, counts);
+    return counts;
+}
+
+/* A stretch may lie wholly within one call. */
+struct bound bound_of(const struct profile *profile)
+{
+    if (!profile->call_count && !profile->range)
+        return (struct bound){0};
+    return bound_of_split(&profile->split, counts_of(profile));
 }
 
 struct bound bound_of_loop(const struct loop *loop)
 {
     return bound_of_split(&loop->split, loop->commands);
+}
+
+static uint64_t share_of_rest(uint64_t all, uint64_t in_loop, double share)
+{
+    return (uint64_t)(share * (double)(all - MIN(in_loop, all)) + 0.5);
+}
+
+/* Only the loop's commands are counted apart. The others are taken to lie where the time in
+ * enqueues and waits does. */
+struct bound bound_beside_loop(const struct profile *profile, const struct time_split *side)
+{
+    const struct command_counts all = counts_of(profile), *loop = &profile->loop->commands;
+    uint64_t all_ns = overhead_of(profile->split.phase_ns), ns = overhead_of(side->phase_ns);
+    uint64_t rest_ns = all_ns - MIN(overhead_of(profile->loop->split.phase_ns), all_ns);
+    double share = (double)ns / (double)MAX(MAX(rest_ns, ns), 1);
+    return bound_of_split(side, (struct command_counts){
+                                    share_of_rest(all.all, loop->all, share),
+                                    share_of_rest(all.known, loop->known, share),
+                                    share_of_rest(all.launches, loop->launches, share),
+                                    share_of_rest(all.known_launches, loop->known_launches, share),
+                                    share_of_rest(all.launches_ns, loop->launches_ns, share)});
 }
 
 const char *bound_word(enum bound_kind kind)

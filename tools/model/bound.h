@@ -24,7 +24,8 @@ struct bound {
 
 struct bound bound_of(const struct profile *profile);
 struct bound bound_of_loop(const struct loop *loop); /* over its measured iterations */
-struct bound bound_of_split(const struct time_split *split, struct command_counts counts);
+/* `side` is the `before` or `after` of the profile's loop. */
+struct bound bound_beside_loop(const struct profile *profile, const struct time_split *side);
 const char *bound_word(enum bound_kind kind);  /* such as "launch-rate" */
 const char *bound_title(enum bound_kind kind); /* what follows "bound by" */
 

@@ -30,11 +30,12 @@ static json_t *part_json(const struct loop *loop, const struct loop_part *part)
 }
 
 /* NULL without a loop. */
-static json_t *steady_json(const struct loop *loop)
+static json_t *steady_json(const struct profile *profile)
 {
+    const struct loop *loop = profile->loop;
     if (!loop)
         return NULL;
-    const char *set_up = bound_word(bound_of_split(&loop->before, (struct command_counts){0}).kind);
+    const char *set_up = bound_word(bound_beside_loop(profile, &loop->before).kind);
     return JSON_NEW(
         FIELD(loop, iterations), FIELD(loop, iteration_ns),
         MEMBER("bound", bound_word(bound_of_loop(loop).kind)), FIELD(loop->process, pid),
@@ -242,7 +243,7 @@ json_t *summary_json(const struct profile *profile)
         MEMBER("verdict", JSON_NEW(MEMBER("bound", sickest ? ending_word(sickest->kind)
                                                            : bound_word(bound_of(profile).kind)),
                                    MEMBER("message", summary_verdict(profile)))),
-        MEMBER("steady", steady_json(profile->loop)), MEMBER("notes", reading_list_json(warnings)),
+        MEMBER("steady", steady_json(profile)), MEMBER("notes", reading_list_json(warnings)),
         FIELD(profile, elapsed_ns), MEMBER("time", split_json(&profile->split)),
         MEMBER("commands", commands), MEMBER("peak_memory_bytes", profile->peak_memory),
         MEMBER("processes",

@@ -49,9 +49,10 @@ static const char *tell_best_case(const struct loop *loop)
         return "It leaves next to no idle gaps to close.";
     double factor = (double)loop->iteration_ns / (double)loop->best_ns;
     return words_intern(
-        "With its idle gaps closed, an iteration would take %s%s: at best %.*f times as fast.",
+        "With its idle gaps closed, an iteration would take %s%s: at best %s times as fast.",
         loop->is_estimate ? "about " : "", units_time(loop->best_ns).text,
-        factor < 2 ? 2 : factor < 10, factor);
+        factor < 10 ? words_intern("%.*f", factor < 2 ? 2 : 1, factor)
+                    : units_count((uint64_t)(factor + 0.5)).text);
 }
 
 /* The gaps begin with the enqueue call itself. A host that waits has flushed its queue. */
@@ -70,12 +71,15 @@ static void add_late_starts(GPtrArray *sentences, const struct loop *loop)
                        : "");
 }
 
-static void add_outside(GPtrArray *sentences, const char *subject, const struct time_split *split)
+/* Set-up holds ocltrace's own work from all over the run, which is none of the program's. */
+static void add_outside(GPtrArray *sentences, const char *subject, const struct profile *profile,
+                        const struct time_split *side)
 {
-    struct bound bound = bound_of_split(split, (struct command_counts){0});
+    struct bound bound = bound_beside_loop(profile, side);
+    uint64_t ns = side->wall_ns - side->phase_ns[PHASE_TRACER];
     if (bound.kind != BOUND_NONE)
-        words_addf(sentences, "%s took %s, %s.", subject, units_time(split->wall_ns).text,
-                   tell_bound(bound, split->wall_ns));
+        words_addf(sentences, "%s took %s, %s.", subject, units_time(ns).text,
+                   tell_bound(bound, ns));
 }
 
 GPtrArray *loop_sentences(const struct profile *profile)
@@ -90,9 +94,10 @@ GPtrArray *loop_sentences(const struct profile *profile)
     words_add(sentences, tell_best_case(loop));
     add_late_starts(sentences, loop);
     if (!profile->range || loop->before.wall_ns > notable_ns)
-        add_outside(sentences, profile->range ? "What came before" : "Set-up", &loop->before);
+        add_outside(sentences, profile->range ? "What came before" : "Set-up", profile,
+                    &loop->before);
     if (loop->after.wall_ns > MAX(notable_ns, loop->before.wall_ns / NOTABLE_SHARE))
-        add_outside(sentences, "What followed", &loop->after);
+        add_outside(sentences, "What followed", profile, &loop->after);
     if (loop->is_sample)
         words_add(sentences, "The trace does not hold every call, so the parts are those of the "
                              "first iterations that it does.");

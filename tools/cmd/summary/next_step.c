@@ -11,6 +11,8 @@ enum { LEAST_SHARE = 40, LEAST_NS = 1000000 };
 
 enum { OFTEN = 16 }; /* a wait in so many launches */
 
+static const double MOSTLY = 0.9;
+
 /* No compiler is this quick, so such a build was cached or trivial. Only many of them add up. */
 enum { QUICK_BUILD_NS = 25000000, MANY_BUILDS = 8 };
 
@@ -88,13 +90,33 @@ static bool waits_often(const struct profile *profile)
     return waits > profile->launches / OFTEN;
 }
 
+static bool is_mostly_transfers(const struct profile *profile, const struct scope *scope)
+{
+    double transfers = 0, all = 0;
+    if (scope->loop) {
+        EACH_PTR(const struct loop_part, part, scope->loop->parts) {
+            all += part->count;
+            transfers += part->kind == WORK_TRANSFER ? part->count : 0;
+        }
+    } else {
+        all = (double)scope->bound.commands;
+        EACH_PTR(const struct transfer_row, row, profile->transfers)
+            transfers += (double)row->tally.count;
+    }
+    return transfers > MOSTLY * all;
+}
+
 static void offer_launch_rate(struct next_step *best, const struct profile *profile,
                               const struct scope *scope)
 {
     const uint64_t *phase_ns = scope->split->phase_ns;
     uint64_t ns = scope->bound.ns[BOUND_LAUNCH_RATE];
     uint64_t waits_ns = waits_often(profile) ? phase_ns[PHASE_WAITS] : 0;
-    if (waits_ns > phase_ns[PHASE_ENQUEUES])
+    if (is_mostly_transfers(profile, scope))
+        next_step_offer(best, "fewer-transfers", next_step_guess(ns),
+                        "Gather small transfers into a few large ones: they take %s.",
+                        share_of(scope, ns));
+    else if (waits_ns > phase_ns[PHASE_ENQUEUES])
         next_step_offer(best, "fewer-waits", next_step_guess(ns),
                         "Enqueue more between waits: for %s the host waits and nothing runs.",
                         share_of(scope, phase_ns[PHASE_WAITS]));
