@@ -5,8 +5,9 @@
 #include <stdbool.h>
 
 extern struct bench_options {
-    char *peer;    /* the path of cliloader, or NULL */
-    char *against; /* the path of another ocltrace, or NULL */
+    char *peer;     /* the path of cliloader, or NULL */
+    char *against;  /* the path of another ocltrace, or NULL */
+    char *commands; /* a pattern for the reading commands to time, or NULL */
     int rounds;
     double scale; /* on every count of iterations */
     char **only;  /* sections or cases; NULL for all */

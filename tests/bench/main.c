@@ -18,6 +18,8 @@ int main(int argc, char **argv)
          "Also measure the Intercept Layer", "CLILOADER"},
         {"against", 0, 0, G_OPTION_ARG_FILENAME, &bench_options.against,
          "In the reading section, also time this build of the command", "OCLTRACE"},
+        {"commands", 0, 0, G_OPTION_ARG_STRING, &bench_options.commands,
+         "In the reading section, time only the commands that match", "REGEX"},
         {"rounds", 0, 0, G_OPTION_ARG_INT, &bench_options.rounds, "Runs of each kind (5)", "N"},
         {"scale", 0, 0, G_OPTION_ARG_DOUBLE, &bench_options.scale,
          "Multiply the iterations by this (1)", "FACTOR"},

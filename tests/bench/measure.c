@@ -86,8 +86,7 @@ static char **arguments_for(enum mode mode, const char *command)
     g_autoptr(GString) line = g_string_new(NULL);
     if (mode >= MODE_PEER_COUNTERS) {
         g_autofree char *peer = g_shell_quote(bench_options.peer);
-        g_autofree char *directory = g_shell_quote(scratch);
-        g_string_printf(line, "%s --dump-dir %s/peer -f %s ", peer, directory,
+        g_string_printf(line, "%s --dump-dir $SCRATCH/peer -f %s ", peer,
                         mode == MODE_PEER_FULL ? "-c -ccl -cdt" : "-h -d");
     }
     g_string_append(line, command);
@@ -96,15 +95,28 @@ static char **arguments_for(enum mode mode, const char *command)
         g_autofree char *quoted = g_shell_quote(path);
         g_string_replace(line, programs[i][0], quoted, 0);
     }
+    g_autofree char *directory = g_shell_quote(scratch);
+    g_string_replace(line, "$SCRATCH", directory, 0);
     char **arguments = NULL;
     g_shell_parse_argv(line->str, NULL, &arguments, NULL);
     return arguments;
 }
 
+/* Moves the words such as NAME=VALUE that come first to the environment, and returns the rest. */
+static char **take_variables(char **words, char ***environment)
+{
+    for (; *words && **words != '/' && strchr(*words, '='); words++) {
+        g_auto(GStrv) parts = g_strsplit(*words, "=", 2);
+        *environment = g_environ_setenv(*environment, parts[0], parts[1], TRUE);
+    }
+    return words;
+}
+
 struct measurement measure(enum mode mode, const char *command, char **output)
 {
-    g_auto(GStrv) arguments = arguments_for(mode, command);
+    g_auto(GStrv) words = arguments_for(mode, command);
     g_auto(GStrv) environment = environment_for(mode);
+    char **arguments = take_variables(words, &environment);
     int fd =
         open(output ? output_path : "/dev/null", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     GPid child;

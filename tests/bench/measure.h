@@ -37,9 +37,9 @@ struct series {
 void measure_begin(void);
 void measure_end(void);
 
-/* `command` is split as a shell would. $WORKLOAD, $YARDSTICK, $SOAK, $HARDSHIPS, $FAKE_DRIVER and
- * $OCLTRACE are the build's, and a trace goes to trace.oclt. Output is dropped unless `output` is
- * given, to be freed. */
+/* `command` is split as a shell would, and may start with variables. $WORKLOAD, $YARDSTICK, $SOAK,
+ * $HARDSHIPS, $FAKE_DRIVER and $OCLTRACE are the build's. It runs in $SCRATCH, and a trace goes to
+ * trace.oclt. Output is dropped unless `output` is given, to be freed. */
 struct measurement measure(enum mode mode, const char *command, char **output);
 
 /* Empties the scratch directory. */

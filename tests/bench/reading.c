@@ -1,4 +1,4 @@
-/* What the tool's commands take, on traces of each size. */
+/* What the tool's commands take, on traces of each size and shape. */
 #include "bench.h"
 #include "measure.h"
 
@@ -6,11 +6,13 @@
 
 static const char *const core_commands[] = {"summary", "audit", "dump", NULL};
 
+/* `measure` comes late, since a summary reads the arguments of launches once it has a peak. */
 static const char *const all_commands[] = {
     "summary",
     "summary --json --by-size",
-    "summary --from 1ms",
+    "summary --from 1ms --to 1h",
     "audit",
+    "audit --expect cpu --last 1h",
     "dump",
     "dump --json",
     "check",
@@ -24,14 +26,50 @@ static const char *const all_commands[] = {
     "report -o out",
     "extract -o out",
     "pack -o out",
+    "pack --redact -o out",
+    "measure",
+    "summary # after measure",
     NULL,
 };
 
-#define ON_FAKE_DRIVER "env OCL_ICD_VENDORS=$FAKE_DRIVER "
+static const char *const data_commands[] = {
+    "summary", "check", "pack --redact -o out", "reproduce -o out", "replay", "verify", NULL,
+};
 
-static struct measurement read_once(const char *tool, const char *command)
+#define ON_FAKE_DRIVER "OCL_ICD_VENDORS=$FAKE_DRIVER"
+
+struct sample_trace {
+    const char *name;
+    const char *program;
+    long count; /* goes between the program and the rest */
+    const char *rest;
+    const char *const *commands;
+    const char *variables; /* of the program and the commands */
+};
+
+static const struct sample_trace traces[] = {
+    {"read-setarg", "$WORKLOAD setarg", 10000000, "", core_commands, ""},
+    {"read-setarg", "$WORKLOAD setarg", 100000000, "", core_commands, ""},
+    {"read-launch", "$WORKLOAD launch", 1000, "", all_commands, ""},
+    {"read-launch", "$WORKLOAD launch", 1000000, "", all_commands, ""},
+    {"read-longest", "$WORKLOAD launch", 10000000, "", all_commands, ""},
+    {"read-capped", "OCLTRACE_MAX_SIZE=4M $WORKLOAD launch", 200000, "", all_commands, ""},
+    {"read-data", "OCLTRACE_DATA=1 $WORKLOAD launch", 1000, "", data_commands, ""},
+    {"read-data", "OCLTRACE_DATA=1 $WORKLOAD launch", 1000000, "", data_commands, ""},
+    {"read-kernels", "$WORKLOAD programs", 30000, "", all_commands, ON_FAKE_DRIVER},
+    {"read-sizes", "$WORKLOAD sizes", 30000, "", all_commands, ON_FAKE_DRIVER},
+    {"read-threads", "$WORKLOAD launch", 10000, "64", all_commands, ""},
+    {"read-threads", "$HARDSHIPS brief_threads", 50000, "", all_commands, ON_FAKE_DRIVER},
+    {"read-processes", "$HARDSHIPS processes", 1000, "", all_commands, ON_FAKE_DRIVER},
+};
+
+/* The cache is the scratch directory's, so that the user's own measurements play no part. */
+static struct measurement read_once(const struct sample_trace *trace, const char *tool,
+                                    const char *command)
 {
-    g_autofree char *line = g_strdup_printf("%s %s trace.oclt", tool, command);
+    int length = (int)strcspn(command, "#");
+    g_autofree char *line = g_strdup_printf("XDG_CACHE_HOME=$SCRATCH %s %s %.*s trace.oclt",
+                                            trace->variables, tool, length, command);
     struct measurement run = measure(MODE_BARE, line, NULL);
     measure(MODE_BARE, "rm -rf out", NULL);
     return run;
@@ -44,51 +82,42 @@ static void keep_quicker(struct measurement *best, struct measurement run)
 }
 
 /* The quickest of the rounds, of which a slow command gets only one. */
-static void time_command(const char *command, long iterations)
+static void time_command(const struct sample_trace *trace, const char *command, long iterations)
 {
     g_autofree char *other = bench_options.against ? g_shell_quote(bench_options.against) : NULL;
     struct measurement own = {0}, others = {0};
     for (int round = 0; round < bench_options.rounds && own.wall_ns < 1e9; round++) {
-        keep_quicker(&own, read_once("$OCLTRACE", command));
+        keep_quicker(&own, read_once(trace, "$OCLTRACE", command));
         if (other)
-            keep_quicker(&others, read_once(other, command));
+            keep_quicker(&others, read_once(trace, other, command));
     }
-    printf("  %-32s %9.3f %11.1f %9.1f", command, own.wall_ns / 1e9,
+    printf("  %-32s %9.4f %11.1f %9.1f", command, own.wall_ns / 1e9,
            own.wall_ns / (double)iterations, own.peak_bytes / 1e6);
     if (others.succeeded)
-        printf(" %9.3f %9.1f %+7.0f%%", others.wall_ns / 1e9, others.peak_bytes / 1e6,
+        printf(" %9.4f %9.1f %+7.0f%%", others.wall_ns / 1e9, others.peak_bytes / 1e6,
                100 * (own.wall_ns / others.wall_ns - 1));
     puts(own.succeeded ? "" : "  failed");
 }
 
-/* The count goes between the two parts of the program's command line. */
-static void time_commands(const char *name, const char *program, long count, const char *rest,
-                          const char *const *commands)
+static void time_commands(const struct sample_trace *trace)
 {
-    long iterations = MAX((long)((double)count * bench_options.scale), 1);
-    if (!bench_wants("reading", name))
-        return;
-    g_autofree char *workload = g_strdup_printf("%s %ld %s", program, iterations, rest);
+    long iterations = MAX((long)((double)trace->count * bench_options.scale), 1);
+    g_autofree char *workload =
+        g_strdup_printf("%s %s %ld %s", trace->variables, trace->program, iterations, trace->rest);
     struct measurement recording = measure(MODE_PRELOAD, workload, NULL);
-    printf("\n%s x %ld: %.1f ns each to record, %.1f bytes each\n  %-32s %9s %11s %9s%s\n", name,
-           iterations, recording.wall_ns / (double)iterations,
+    printf("\n%s x %ld: %.1f ns each to record, %.1f bytes each\n  %-32s %9s %11s %9s%s\n",
+           trace->name, iterations, recording.wall_ns / (double)iterations,
            recording.written_bytes / (double)iterations, "command", "seconds", "ns each", "peak MB",
            bench_options.against ? "   against   peak MB   change" : "");
-    for (; *commands; commands++)
-        time_command(*commands, iterations);
+    for (const char *const *command = trace->commands; *command; command++)
+        if (!bench_options.commands || g_regex_match_simple(bench_options.commands, *command, 0, 0))
+            time_command(trace, *command, iterations);
     measure_clean();
 }
 
 void reading_times(void)
 {
-    time_commands("read-setarg", "$WORKLOAD setarg", 10000000, "", core_commands);
-    time_commands("read-setarg", "$WORKLOAD setarg", 100000000, "", core_commands);
-    time_commands("read-launch", "$WORKLOAD launch", 1000, "", all_commands);
-    time_commands("read-launch", "$WORKLOAD launch", 1000000, "", all_commands);
-    time_commands("read-longest", "$WORKLOAD launch", 10000000, "", all_commands);
-    time_commands("read-kernels", ON_FAKE_DRIVER "$WORKLOAD programs", 30000, "", all_commands);
-    time_commands("read-threads", "$WORKLOAD launch", 10000, "64", all_commands);
-    time_commands("read-threads", ON_FAKE_DRIVER "$HARDSHIPS brief_threads", 50000, "",
-                  all_commands);
-    time_commands("read-processes", ON_FAKE_DRIVER "$HARDSHIPS processes", 1000, "", all_commands);
+    for (size_t i = 0; i < G_N_ELEMENTS(traces); i++)
+        if (bench_wants("reading", traces[i].name))
+            time_commands(&traces[i]);
 }

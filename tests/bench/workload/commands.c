@@ -132,6 +132,18 @@ static void launch_programs(struct worker *worker)
     }
 }
 
+static void launch_sizes(struct worker *worker)
+{
+    static const float data[WORK_ITEMS];
+    for (int i = 0; i < worker->iterations; i++) {
+        cl_mem buffer = worker_new_buffer(sizeof data + (size_t)i);
+        MUST(clEnqueueWriteBuffer(worker->queue, buffer, CL_FALSE, 0, sizeof data, data, 0, NULL,
+                                  NULL));
+        launch_with(worker, worker->kernel, buffer, i);
+        MUST(clReleaseMemObject(buffer));
+    }
+}
+
 static void make_out_of_order(struct worker *worker)
 {
     worker->queue = worker_new_queue(worker, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -181,6 +193,7 @@ const struct pattern command_patterns[] = {
     {"buffers", launch_on_buffers, make_buffers},
     {"kernels", launch_kernels, make_kernels},
     {"programs", launch_programs, NULL},
+    {"sizes", launch_sizes, NULL},
     {"out-of-order", launch, make_out_of_order},
     {"blind", launch_blindly, NULL},
     {"mixed", launch_mixture, make_mixture},
