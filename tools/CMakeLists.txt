@@ -19,17 +19,24 @@ function(tool_requires module)
   target_link_libraries(ocltrace_tool PUBLIC PkgConfig::${prefix})
 endfunction()
 
-# tool_embeds(page_script ${CMAKE_CURRENT_LIST_DIR}/page.js) defines `const char page_script[]`.
-# Several files are joined.
+# tool_embeds(page_script ${CMAKE_CURRENT_LIST_DIR}/page.js) defines `const char page_script[]`,
+# and its digest as `const char page_script_sha256[32]`. Several files are joined.
 function(tool_embeds symbol)
   set(bytes "")
+  set(text "")
   foreach(path ${ARGN})
     file(READ ${path} more HEX)
     string(APPEND bytes ${more})
+    file(READ ${path} more)
+    string(APPEND text "${more}")
   endforeach()
-  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+  string(SHA256 digest "${text}")
+  foreach(list bytes digest)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," ${list} "${${list}}")
+  endforeach()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.c)
-  file(CONFIGURE OUTPUT ${source} CONTENT "const char ${symbol}[] = {${bytes} 0};\n")
+  file(CONFIGURE OUTPUT ${source} CONTENT
+       "const char ${symbol}[] = {${bytes} 0}, ${symbol}_sha256[] = {${digest}};\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   target_sources(ocltrace_tool PRIVATE ${source})
 endfunction()

@@ -81,6 +81,23 @@ TEST(text_from_the_trace_stays_text)
     assert_contains(page, "content=\"default-src 'none'; style-src 'sha256-");
 }
 
+TEST(the_policy_has_the_digests_of_the_style_and_the_script)
+{
+    const char *page = report_of("", "launches", "1");
+    for (const char *const *tag = (const char *[]){"style", "script", NULL}; *tag; tag++) {
+        const char *text = strstr(page, test_format("<%s>", *tag)) + strlen(*tag) + strlen("<>");
+        gsize size;
+        const guchar *digest = test_keep(g_base64_decode(
+            match_group(page, test_format("%s-src 'sha256-([^']+)'", *tag)), &size));
+        guchar expected[32];
+        g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+        g_checksum_update(sum, (const guchar *)text,
+                          strstr(text, test_format("</%s>", *tag)) - text);
+        g_checksum_get_digest(sum, expected, &(gsize){sizeof expected});
+        ck_assert(size == sizeof expected && !memcmp(digest, expected, size));
+    }
+}
+
 TEST(a_large_run_is_merged_and_nothing_is_lost)
 {
     const char *page = report_of("kernel_time 100ns\nneeds_flush", "launches", "80000");

@@ -2,23 +2,17 @@
 
 #include "cmd/summary/summary.h"
 
-extern const char html_style[], html_script[];
+enum { SHA256_BYTES = 32 };
 
-static char *hash_for_policy(const char *text)
-{
-    guint8 digest[32];
-    gsize size = sizeof digest;
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, (const guchar *)text, -1);
-    g_checksum_get_digest(checksum, digest, &size);
-    return g_base64_encode(digest, size);
-}
+extern const char html_style[], html_style_sha256[SHA256_BYTES];
+extern const char html_script[], html_script_sha256[SHA256_BYTES];
 
 /* The policy lets the page's own style and script run, and nothing else run or load. */
 static void write_head(GString *out, const char *subject)
 {
-    g_autofree char *style_hash = hash_for_policy(html_style);
-    g_autofree char *script_hash = hash_for_policy(html_script);
+    g_autofree char *style_hash = g_base64_encode((const guchar *)html_style_sha256, SHA256_BYTES);
+    g_autofree char *script_hash =
+        g_base64_encode((const guchar *)html_script_sha256, SHA256_BYTES);
     MARKUP(out,
            "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
            "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
