@@ -1,4 +1,5 @@
-/* Units, safe text, prose and tables. */
+/* Units, safe text, prose, tables and JSON. */
+#include "output/json.h"
 #include "output/safe.h"
 #include "output/table.h"
 #include "output/text.h"
@@ -66,4 +67,18 @@ TEST(wide_and_combining_characters_line_up)
     fclose(out);
     ck_assert_str_eq(scratch_read("out", NULL),
                      "Name      Count\n\xe6\x97\xa5\xe6\x9c\xac x e\xcc\x81     12\n");
+}
+
+TEST(json_is_printed_as_jansson_prints_it)
+{
+    json_t *report = json_loads("{\"a\\\"\": [[], {}, [1, -2, 0.123456789, 3.0], {\"b\": null}], "
+                                "\"text\": [\"\", \"plain\", \"\\u00e9\\n\\\\\"], \"yes\": true, "
+                                "\"no\": false}",
+                                0, NULL);
+    const char *expected =
+        test_keep(json_dumps(report, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6)));
+    FILE *out = fopen("out", "w");
+    output_json_print(out, report);
+    fclose(out);
+    ck_assert_str_eq(scratch_read("out", NULL), test_format("%s\n", expected));
 }

@@ -110,7 +110,8 @@ static json_t *summary_of(struct ocltrace *trace, const struct digest *digest)
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    summary_print_json(out, summary_json(self.profile), self.profile);
+    struct json_stream stream = summary_begin_json(out, summary_json(self.profile), self.profile);
+    output_json_end(&stream);
     fclose(out);
     return jq_parse(test_keep(text));
 }

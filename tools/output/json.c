@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SCHEMA_VERSION = 1 };
+enum { SCHEMA_VERSION = 1, INDENT = 2 };
 
 json_t *output_json_text(const char *text)
 {
@@ -27,36 +27,84 @@ json_t *output_json_report(void)
     return json_pack("{si}", "schema", SCHEMA_VERSION);
 }
 
-/* As ASCII, because JSON is read on terminals too. */
-static const size_t style = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6);
-
-/* A line break comes as a piece of its own, since those in strings are escaped. */
-static int append_nested_piece(const char *piece, size_t length, void *text)
+static void append_break(GString *text, unsigned depth)
 {
-    if (length != 1 || *piece != '\n')
-        return line_json_piece(piece, length, text);
-    line_text(text, "\n    ");
-    return 0;
+    size_t blanks = (size_t)INDENT * depth;
+    char *start = line_extend(text, 1 + blanks);
+    *start = '\n';
+    memset(start + 1, ' ', blanks);
 }
 
-/* Takes over the reference, and leaves out so many bytes at the end. */
-static void print(FILE *out, json_t *value, json_dump_callback_t append, size_t left_out)
+/* As ASCII, because JSON is read on terminals too. */
+static void append_by_jansson(GString *text, const json_t *value)
+{
+    json_dump_callback(value, line_json_piece, text,
+                       JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+}
+
+static void append_value(GString *text, json_t *value, unsigned depth);
+
+/* Leaves the object open. */
+static void append_members(GString *text, json_t *object, unsigned depth)
+{
+    char before = '{';
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *key = json_object_iter_key(at);
+        line_char(text, before);
+        append_break(text, depth + 1);
+        line_json_string(text, key, strlen(key));
+        line_text(text, ": ");
+        append_value(text, json_object_iter_value(at), depth + 1);
+        before = ',';
+    }
+}
+
+/* Jansson's own printer takes five times as long, mostly to look for cycles. */
+static void append_value(GString *text, json_t *value, unsigned depth)
+{
+    if (json_is_integer(value)) {
+        line_signed(text, json_integer_value(value));
+    } else if (json_is_string(value)) {
+        if (!line_json_plain(text, json_string_value(value), json_string_length(value)))
+            append_by_jansson(text, value);
+    } else if (json_is_null(value) || json_is_boolean(value)) {
+        line_text(text, json_is_null(value) ? "null" : json_is_true(value) ? "true" : "false");
+    } else if (json_object_size(value)) {
+        append_members(text, value, depth);
+        append_break(text, depth);
+        line_char(text, '}');
+    } else if (json_array_size(value)) {
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            line_char(text, i ? ',' : '[');
+            append_break(text, depth + 1);
+            append_value(text, json_array_get(value, i), depth + 1);
+        }
+        append_break(text, depth);
+        line_char(text, ']');
+    } else {
+        append_by_jansson(text, value);
+    }
+}
+
+/* Takes over the reference. */
+static void print(FILE *out, json_t *value, void (*append)(GString *, json_t *, unsigned),
+                  unsigned depth)
 {
     g_autoptr(GString) text = g_string_sized_new(1000);
-    json_dump_callback(value, append, text, style);
-    fwrite(text->str, 1, text->len - left_out, out);
+    append(text, value, depth);
+    fwrite(text->str, 1, text->len, out);
     json_decref(value);
 }
 
 void output_json_print(FILE *out, json_t *report)
 {
-    print(out, report, line_json_piece, 0);
+    print(out, report, append_value, 0);
     fputc('\n', out);
 }
 
 struct json_stream output_json_begin(FILE *out, json_t *report)
 {
-    print(out, report, line_json_piece, strlen("\n}"));
+    print(out, report, append_members, 0);
     return (struct json_stream){.out = out};
 }
 
@@ -76,7 +124,7 @@ void output_json_open_list(struct json_stream *stream, const char *key)
 void output_json_put(struct json_stream *stream, json_t *element)
 {
     fputs(stream->has_element ? ",\n    " : "\n    ", stream->out);
-    print(stream->out, element, append_nested_piece, 0);
+    print(stream->out, element, append_value, 2);
     stream->has_element = true;
 }
 

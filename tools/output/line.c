@@ -154,18 +154,21 @@ int line_json_piece(const char *piece, size_t length, void *line)
     return 0;
 }
 
+bool line_json_plain(GString *line, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (text[i] < ' ' || text[i] > '~' || needs_backslash(text[i]))
+            return false;
+    char *quoted = line_extend(line, length + 2);
+    quoted[0] = quoted[length + 1] = '"';
+    memcpy(quoted + 1, text, length);
+    return true;
+}
+
 void line_json_string(GString *line, const char *text, size_t length)
 {
-    size_t plain = 0;
-    while (plain < length && text[plain] >= ' ' && text[plain] <= '~' &&
-           !needs_backslash(text[plain]))
-        plain++;
-    if (plain == length) {
-        line_char(line, '"');
-        line_bytes(line, text, length);
-        line_char(line, '"');
+    if (line_json_plain(line, text, length))
         return;
-    }
     /* JSON lets DEL through as it is, and a terminal should not get it. */
     g_autoptr(GString) valid = g_string_new(NULL);
     safe_append(valid, text, (gssize)length, SAFE_DATA);

@@ -3,6 +3,7 @@
 
 #include "output/append.h"
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -43,6 +44,9 @@ static inline void line_json_key(GString *line, const char *key, size_t length)
     text[length + 2] = ' ';
     memcpy(text, key, length);
 }
+
+/* The same, but it adds nothing and returns false if the text would need an escape. */
+bool line_json_plain(GString *line, const char *text, size_t length);
 
 /* For json_dump_callback(), whose pieces are too small for stdio to take quickly. */
 int line_json_piece(const char *piece, size_t length, void *line);

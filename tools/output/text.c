@@ -29,6 +29,8 @@ const char *text_colour(FILE *out, enum text_style style)
 
 int text_character_width(const char *at)
 {
+    if (*at >= ' ' && *at <= '~')
+        return 1;
     gunichar character = g_utf8_get_char(at);
     return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
 }

@@ -76,7 +76,9 @@ static json_t *row_json(const struct traffic_row *row)
                     MEMBER("mapped", flow_json(&row->flows[TRAFFIC_MAPPED])));
 }
 
-json_t *buffer_json(const struct traffic *traffic)
+void buffer_put_json(struct json_stream *stream, const struct traffic *traffic)
 {
-    return JSON_LIST(struct traffic_row, row, traffic->rows, row_json(row));
+    output_json_open_list(stream, "buffers");
+    EACH_PTR(const struct traffic_row, row, traffic->rows)
+        output_json_put(stream, row_json(row));
 }

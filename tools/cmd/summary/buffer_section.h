@@ -8,4 +8,4 @@
 /* A new table of the first rows. */
 table *buffer_table(const struct profile *profile, const struct traffic *traffic, size_t most_rows);
 
-json_t *buffer_json(const struct traffic *traffic);
+void buffer_put_json(struct json_stream *stream, const struct traffic *traffic);

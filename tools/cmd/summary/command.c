@@ -62,12 +62,13 @@ static void print_json(const struct ocltrace *trace, const struct page *page,
     json_t *report = summary_json(page->profile);
     JSON_ADD(report, MEMBER("next_step", next_step_json(&page->step)));
     JSON_ADD(report, MEMBER("limits", limits_json(page->limits)));
-    JSON_ADD(report, MEMBER("idle", idle_json(page->idle)),
-             MEMBER("buffers", buffer_json(page->traffic)));
+    JSON_ADD(report, MEMBER("idle", idle_json(page->idle)));
     if (shows_stacks)
         JSON_ADD(report, MEMBER("sites", sites_json(sites)));
     JSON_ADD(report, MEMBER("warnings", reading_warnings_json(trace)));
-    summary_print_json(stdout, report, page->profile);
+    struct json_stream stream = summary_begin_json(stdout, report, page->profile);
+    buffer_put_json(&stream, page->traffic);
+    output_json_end(&stream);
 }
 
 /* The profile, which comes first, needs to see what lies outside the range too. */

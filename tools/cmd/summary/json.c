@@ -262,7 +262,7 @@ json_t *summary_json(const struct profile *profile)
         FIELD(profile, imbalance));
 }
 
-void summary_print_json(FILE *out, json_t *report, const struct profile *profile)
+struct json_stream summary_begin_json(FILE *out, json_t *report, const struct profile *profile)
 {
     struct json_stream stream = output_json_begin(out, report);
     output_json_open_list(&stream, "kernels");
@@ -270,5 +270,5 @@ void summary_print_json(FILE *out, json_t *report, const struct profile *profile
         output_json_put(&stream, kernel_json(row));
     output_json_open_list(&stream, "builds");
     put_builds(&stream, profile->builds);
-    output_json_end(&stream);
+    return stream;
 }

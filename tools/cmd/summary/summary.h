@@ -3,6 +3,7 @@
 
 #include "model/profile.h"
 #include "model/warnings.h"
+#include "output/json.h"
 #include "output/units.h"
 
 #include <jansson.h>
@@ -50,6 +51,6 @@ void summary_print(const struct page *page);
  * gave up its device, gets no verdict on its speed. */
 void summary_print_brief(FILE *out, const struct profile *profile, bool is_sound);
 
-/* The second prints what the first gave, and after it the kernels and the builds. */
+/* The second prints what the first gave, then the kernels and the builds, and leaves it open. */
 json_t *summary_json(const struct profile *profile);
-void summary_print_json(FILE *out, json_t *report, const struct profile *profile);
+struct json_stream summary_begin_json(FILE *out, json_t *report, const struct profile *profile);
