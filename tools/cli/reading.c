@@ -60,6 +60,7 @@ struct profile *reading_profile(struct ocltrace *trace, bool to_compare)
 {
     struct profile *profile = profile_new(trace, to_compare);
     profile->skips_busy_time = to_compare;
+    profile->skips_loops = !to_compare;
     struct consumer consumer = profile_consumer(profile);
     reading_walk(trace, &consumer, 1);
     profile_finish(profile);

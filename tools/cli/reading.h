@@ -26,7 +26,7 @@ struct ocltrace *reading_open_paths(char *const *arguments, size_t count);
 void reading_walk(struct ocltrace *trace, const struct consumer *consumers, size_t count);
 
 /* The same, for the profile alone. It is finished, and must be freed before the trace. One to
- * compare is split by size, and lacks the devices' busy time. */
+ * compare is split by size, and lacks the devices' busy time; any other lacks the main loop. */
 struct profile *reading_profile(struct ocltrace *trace, bool to_compare);
 
 /* The trace's warnings, as [{"id", "message"}]. Reading can find more, so ask afterwards. */

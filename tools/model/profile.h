@@ -115,6 +115,7 @@ struct profile {
     struct machines *machines;
     const struct time_range *range; /* NULL for the whole run. Set it before profile_consumer(). */
     bool skips_busy_time;           /* of the devices and ranks, to be quicker. Likewise. */
+    bool skips_loops;               /* likewise */
     uint64_t zero_realtime_ns; /* that words tell instants from; 0 for each process's own start */
 
     /* Of pointers to the rows above. profile_finish() sorts all but the processes by cost. */

@@ -128,7 +128,7 @@ static void take_work(void *profile, const struct walk *walk, const struct work 
     (void)walk;
     struct process_reading *reading = ((struct profile *)profile)->reading;
     meter_add_work(reading->meter, work);
-    if (span_holds(reading->range, work->call_start_ns))
+    if (reading->commands && span_holds(reading->range, work->call_start_ns))
         loop_finder_finished(&reading->finder, work);
 }
 
@@ -182,7 +182,7 @@ static void end_process(void *context, const struct walk *walk)
     struct process_reading *reading = profile->reading;
     if (!reading) {
         struct process_row *row = profile_add_figures(profile, walk, &walk->totals->figures, 0);
-        if (row->commands > PATTERN_FEWEST_INTERVALS)
+        if (!profile->skips_loops && row->commands > PATTERN_FEWEST_INTERVALS)
             sample_loop(profile, walk, row);
         return;
     }
@@ -207,7 +207,7 @@ struct consumer profile_consumer(struct profile *profile)
                              begin_process,
                              wants,
                              take_event,
-                             take_enqueue,
+                             profile->skips_loops ? NULL : take_enqueue,
                              take_work,
                              .end = end_process,
                              .wants_all = profile->range != NULL,
