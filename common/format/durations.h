@@ -34,6 +34,14 @@ static inline void durations_add(struct durations *sums, uint64_t ticks)
     durations_add_in(sums, ticks, DURATIONS_LONGEST_QUICK);
 }
 
+/* A counter that moves in steps can give a measured call less than a nanosecond. It then gets one,
+ * if there is room after `previous_ns`. */
+static inline int64_t durations_measured_start(int64_t start_ns, int64_t end_ns,
+                                               int64_t previous_ns)
+{
+    return start_ns < end_ns ? start_ns : end_ns - (previous_ns < end_ns);
+}
+
 static inline uint64_t durations_total(const struct durations *sums)
 {
     double mean = sums->quick_count ? (double)sums->quick_total / (double)sums->quick_count : 0;

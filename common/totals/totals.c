@@ -254,8 +254,10 @@ static bool take_call(struct totals *totals, struct stream *stream, struct ocltr
     if (!function || !call_decode(function, stream->body, stream->slots, &totals->space, call))
         return false;
     event->kind = OCLTRACE_CALL;
-    call->end_ns = event->time_ns;
-    call->start_ns = MIN(time_ns(totals, stream->ticks - stream->duration), call->end_ns);
+    call->start_ns = call->end_ns = event->time_ns;
+    if (stream->duration)
+        call->start_ns = durations_measured_start(time_ns(totals, stream->ticks - stream->duration),
+                                                  call->end_ns, 0);
     if (!totals->digest.landmarks.count || call->start_ns < totals->digest.run.first_ns)
         totals->digest.run.first_ns = call->start_ns;
     durations_add(&totals->calls[function->kind], stream->duration);

@@ -145,11 +145,10 @@ read_call(struct thread *thread, struct reading *reading, int64_t end_ns, uint64
     }
     uint64_t start = record->ticks - *duration;
     call->end_ns = end_ns;
-    call->start_ns =
-        *duration ? MIN(process_time_ns(reading->facts->process, start), end_ns) : end_ns;
-    /* A counter that moves in steps can give a measured call less than a nanosecond. */
-    if (call->start_ns == end_ns && *duration && thread->public.last_ns < end_ns)
-        call->start_ns--;
+    call->start_ns = end_ns;
+    if (*duration)
+        call->start_ns = durations_measured_start(process_time_ns(reading->facts->process, start),
+                                                  end_ns, thread->public.last_ns);
 
     if (thread->public.calls++ == 0)
         thread->public.first_ns = call->start_ns;
