@@ -9,11 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_LEVEL = 3, HIGHEST_LEVEL = 19, KEY_REDACT = COMMAND_FIRST_LONG_KEY };
+enum { DEFAULT_LEVEL = 2, HIGHEST_LEVEL = 19, KEY_REDACT = COMMAND_FIRST_LONG_KEY };
 
 static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "Where the pack goes (default: pack.oclt); it must not exist", 0},
-    {"level", 'l', "N", 0, "How hard to compress, from 1 to 19 (default: 3)", 0},
+    {"level", 'l', "N", 0, "How hard to compress, from 1 to 19 (default: 2)", 0},
     {"redact", KEY_REDACT, NULL, 0,
      "Leave out command-line arguments, by-value arguments over 8 bytes, and the program's data",
      0},
