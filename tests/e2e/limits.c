@@ -69,6 +69,22 @@ TEST_EACH(a_kernel_is_judged_by_what_its_driver_tells, G_N_ELEMENTS(cases))
     assert_matches(test_format("%s\n", jq_text(row, "reason")), cases[_i].reason);
 }
 
+static const char *const sharers[][3] = {
+    {"compute_units 2", "8(aaf)", "^Give a more .* 1 of 2 compute units is idle"},
+    {"compute_units 2", "8(a/a/f)", "^a shares the device .* kernels run at once"},
+    {"compute_units 8", "8(a/a/f)", "^Give a more .* uses 1 of 8 compute units"},
+};
+
+TEST_EACH(compute_units_that_another_queue_fills_are_not_idle, G_N_ELEMENTS(sharers))
+{
+    use_fake_driver(test_format("kernel_time 30ms\n%s", sharers[_i][0]));
+    assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
+                      .argv = ARGS(test_program("scripted"), sharers[_i][1])),
+                  0);
+    assert_matches(jq_text(OCLTRACE_JSON("summary", "t.oclt"), "limits/name=a/reason"),
+                   sharers[_i][2]);
+}
+
 TEST(a_reason_is_the_next_step)
 {
     RECORD(H100, "8192", "256");

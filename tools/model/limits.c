@@ -317,7 +317,19 @@ static int by_time(const void *a, const void *b)
                          &(*(struct limits_row *const *)a)->total_ns);
 }
 
-void limits_finish(struct limits *limits)
+static double kernels_at_once(const struct profile *profile, const struct device *device)
+{
+    double kernels_ns = 0, busy_ns = 0;
+    EACH_PTR(const struct device_row, row, profile->devices) {
+        if (device->root && g_str_equal(row->name, device->root->name)) {
+            kernels_ns += (double)row->kernels.total_ns;
+            busy_ns += (double)row->busy_ns;
+        }
+    }
+    return busy_ns > 0 ? kernels_ns / busy_ns : 0;
+}
+
+void limits_finish(struct limits *limits, const struct profile *profile)
 {
     EACH_PTR(struct entry, entry, limits->rows) {
         choose_shape(entry);
@@ -331,6 +343,8 @@ void limits_finish(struct limits *limits)
         if (!device || entry->row.device != device)
             measured = measured_on(limits->reading, device = entry->row.device);
         judge(entry, measured, rank++ < MOST_LOGS);
+        if (profile && entry->row.occupancy.limiter == LIMITER_LAUNCH)
+            entry->row.at_once = kernels_at_once(profile, device);
     }
 }
 

@@ -4,12 +4,13 @@
  *     struct limits *limits = limits_new(trace, false);
  *     struct consumer consumer = limits_consumer(limits);
  *     walk_trace(trace, &consumer, 1, NULL);
- *     limits_finish(limits);
+ *     limits_finish(limits, profile);
  */
 #pragma once
 
 #include "model/measurements.h"
 #include "model/occupancy.h"
+#include "model/profile.h"
 #include "model/walk.h"
 
 /* The launches of one size. */
@@ -32,6 +33,7 @@ struct limits_row {
 
     struct geometry geometry;
     struct occupancy occupancy;
+    double at_once; /* how many kernels its device ran while busy, on average; 0 if not known */
     struct registers registers;
     uint64_t spill_bytes;
     bool tells_spills, knows_local_memory;
@@ -49,7 +51,7 @@ struct limits {
 /* Arguments take time to read, so they are followed only on request, or if a peak is known. */
 struct limits *limits_new(const struct ocltrace *trace, bool with_bandwidth);
 struct consumer limits_consumer(struct limits *limits);
-void limits_finish(struct limits *limits);
+void limits_finish(struct limits *limits, const struct profile *profile); /* finished, or NULL */
 void limits_free(struct limits *limits);
 
 /* Whether the shape took enough of the kernel's time to speak for it. */

@@ -122,7 +122,7 @@ static int run(const struct invocation *invocation)
     struct limits *limits = limits_new(trace, false);
     struct consumer consumer = limits_consumer(limits);
     reading_walk(trace, &consumer, 1);
-    limits_finish(limits);
+    limits_finish(limits, NULL);
 
     bool is_whole = limits->rows->len;
     if (!is_whole)

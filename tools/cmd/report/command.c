@@ -61,7 +61,7 @@ static void write_report(struct ocltrace *trace, GString *document)
     profile_finish(profile);
     check_finish(check);
     lod_timeline_finish(lod);
-    limits_finish(limits);
+    limits_finish(limits, profile);
     idle_finish(idle);
     traffic_finish(traffic);
 

@@ -114,7 +114,7 @@ static int summarise(struct ocltrace *trace, bool as_json)
                                    sites_consumer(sites)};
     walk(trace, consumers, G_N_ELEMENTS(consumers) - !(shows_stacks || folds));
     profile_finish(profile);
-    limits_finish(limits);
+    limits_finish(limits, profile);
     idle_finish(idle);
     traffic_finish(traffic);
     sites_finish(sites);

@@ -14,6 +14,8 @@ enum {
     MOST_OFFERS = 16,
 };
 
+static const double SIDE_BY_SIDE = 1.25; /* kernels at once */
+
 struct reason {
     const char *id, *text; /* a reason with no id leaves nothing to try */
 };
@@ -54,6 +56,20 @@ static struct reason idle_units(const struct limits_row *row)
         return (struct reason){"small-launch",
                                words_intern("Give %s smaller work-groups%s: %s.", name_of(row),
                                             option_for(row, better), fact)};
+    return (struct reason){"small-launch",
+                           words_intern("Give %s more work-items: %s.", name_of(row), fact)};
+}
+
+/* The compute units that a small launch leaves are not idle if other kernels take them. */
+static struct reason shared_device(const struct limits_row *row)
+{
+    uint64_t units = row->device->compute_units, used = units - row->occupancy.idle_units;
+    const char *fact =
+        words_intern("it uses %s of %s compute units, and %.1f kernels run at once on average",
+                     units_count(used).text, units_count(units).text, row->at_once);
+    if ((double)used * row->at_once * 4 >= (double)units * 3)
+        return (struct reason){
+            .text = words_intern("%s shares the device with others: %s.", name_of(row), fact)};
     return (struct reason){"small-launch",
                            words_intern("Give %s more work-items: %s.", name_of(row), fact)};
 }
@@ -136,7 +152,7 @@ static struct reason reason_of(const struct limits_row *row)
     if (!limits_is_typical(row))
         return (struct reason){NULL, ""};
     if (occupancy->idle_units * 4 > row->device->compute_units)
-        return idle_units(row);
+        return row->at_once >= SIDE_BY_SIDE ? shared_device(row) : idle_units(row);
     if (is_near_peak(row))
         return near_peak(row);
     if (row->spill_bytes >= LEAST_SPILL)
