@@ -65,6 +65,27 @@ TEST_EACH(the_summary_proposes_what_they_cost, 2)
     ck_assert_int_ge(jq_int(step, "worth_ns"), 28 * 29 * MS / (_i ? 1 : 2));
 }
 
+static json_int_t cost_with(const char *driver, const char *mode)
+{
+    use_fake_driver(driver);
+    record(mode, false);
+    return jq_int(findings(), "0/cost_ns");
+}
+
+TEST(an_upload_costs_what_the_driver_does_before_its_start)
+{
+    ck_assert_int_ge(cost_with("delay clEnqueueWriteBuffer 2ms", "reupload"), 10 * 2 * MS * 9 / 10);
+}
+
+/* Ten uploads of 20 ms, and then ten waits of 40 ms. */
+TEST(an_upload_costs_neither_what_a_kernel_hides_nor_its_wait_for_one)
+{
+    ck_assert_int_lt(cost_with("kernel_time 50ms\ntransfer_time 20ms", "hidden"), 100 * MS);
+    assert_findings(1);
+    ck_assert_int_lt(cost_with("kernel_time 40ms", "queued"), 300 * MS);
+    assert_findings(1);
+}
+
 TEST_EACH(other_needless_transfers_are_found, 4)
 {
     static const char *const cases[][3] = {

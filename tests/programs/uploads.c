@@ -165,6 +165,31 @@ static void gated(void)
     }
 }
 
+/* On a second queue, while a kernel runs. */
+static void hidden(void)
+{
+    cl_command_queue other = rig_new_queue(0);
+    MUST(clFinish(rig.queue));
+    EACH_STEP
+    {
+        add(on_state, on_state);
+        MUST(clFlush(rig.queue));
+        MUST(clEnqueueWriteBuffer(other, on_table, CL_FALSE, 0, BYTES, table, 0, NULL, NULL));
+        MUST(clFinish(other) || clFinish(rig.queue));
+    }
+    MUST(clReleaseCommandQueue(other));
+}
+
+/* Each upload has to wait for the kernel before it. */
+static void queued(void)
+{
+    EACH_STEP
+    {
+        add(on_table, on_state);
+        upload(on_table, table);
+    }
+}
+
 /* Two buffers of each of so many sizes, which are all kept. */
 static void many(void)
 {
@@ -178,7 +203,7 @@ int main(int argc, char **argv)
     static const struct mode modes[] = {
         MODE(reupload), MODE(fixed),   MODE(changed), MODE(recreated),      MODE(unawaited),
         MODE(reset),    MODE(scratch), MODE(filled),  MODE(through_a_part), MODE(mapped),
-        MODE(staged),   MODE(gated),   MODE(many)};
+        MODE(staged),   MODE(gated),   MODE(many),    MODE(hidden),         MODE(queued)};
     rig_setup_with("kernel void add(global const int *t, global int *s) { s[0] += t[0]; }", "add");
     table[0] = 1;
     on_table = new_buffer(CL_MEM_READ_WRITE, NULL);

@@ -47,8 +47,7 @@ static void enqueued(struct inspection *in, const struct work *work)
 static void finished(struct inspection *in, const struct work *work)
 {
     struct state *state = in->state;
-    if (work->kind == WORK_TRANSFER)
-        state->model.finished(state->search, in->walk, work);
+    state->model.finished(state->search, in->walk, work);
 }
 
 static void created(struct inspection *in, struct object *object, const struct ocltrace_call *call)

@@ -41,6 +41,14 @@ struct reading {
     } reads[RECENT];
     uint64_t released_keys[RECENT];
     uint64_t last_key;
+    struct {
+        uint64_t next_ordinal, queue;
+        int64_t end_ns;
+    } ended; /* the latest command whose end is known */
+
+    /* From the first case on: kernels at level 0, and the cases' uploads at the others. */
+    struct coverage *overlaps;
+    uint64_t spans_ns[COVERAGE_MOST_LEVELS];
 };
 
 struct needless_search {
@@ -118,6 +126,7 @@ static struct needless *count(struct reading *reading, enum needless_kind kind,
         return NULL;
     if (!found->count++) {
         found->is_proved = reading->has_data;
+        found->level = 1 + (reading->cases.count - 1) % (COVERAGE_MOST_LEVELS - 1);
         found->name = string_intern(object->name);
         found->first_number = object->number;
         found->first_ns = call->start_ns;
@@ -128,6 +137,15 @@ static struct needless *count(struct reading *reading, enum needless_kind kind,
     found->shortest_call_ns =
         MIN(found->shortest_call_ns, (uint64_t)(call->end_ns - call->start_ns));
     return found;
+}
+
+static void add_upload(struct reading *reading, struct needless *found, struct span span)
+{
+    if (!reading->overlaps)
+        reading->overlaps = coverage_new(reading->walk->process->start_ns);
+    coverage_add(reading->overlaps, found->level, span.start_ns, span.end_ns);
+    reading->spans_ns[found->level] += span_length(span);
+    histogram_add(&found->uploads, span_length(span), 1);
 }
 
 /* Takes the data that came before the call, and prepares for any that comes after. */
@@ -196,7 +214,7 @@ static void created(struct object *object, const struct ocltrace_call *call, voi
                                  ? count(reading, NEEDLESS_CREATION, object, call, object->size)
                                  : NULL;
     if (found)
-        histogram_add(&found->uploads, (uint64_t)(call->end_ns - call->start_ns), 1);
+        add_upload(reading, found, (struct span){call->start_ns, call->end_ns});
     contents_learn(&reading->contents, storage, content);
 }
 
@@ -294,14 +312,31 @@ static void enqueued(void *context, const struct walk *walk, const struct work *
     }
 }
 
-/* A call that blocks also costs the driver's delay in returning, but not its wait for its turn. */
-static uint64_t cost_of(const struct work *work)
+/* When a transfer cost time, or an empty span if that is not known. A call that blocks costs all
+ * but its wait for earlier commands: a driver stages the data before the start that it reports. */
+static struct span cost_of(const struct reading *reading, const struct work *work)
 {
-    uint64_t host_ns =
-        work->blocking
-            ? span_length((struct span){work->start_ns, work->call_end_ns})
-            : MIN((uint64_t)(work->call_end_ns - work->call_start_ns), LONGEST_ENQUEUE_NS);
-    return MAX(work->duration_ns, host_ns);
+    bool is_next =
+        reading->ended.next_ordinal == work->ordinal && reading->ended.queue == work->queue;
+    if (work->blocking && is_next)
+        return (struct span){MAX(work->call_start_ns, reading->ended.end_ns), work->call_end_ns};
+    if (work->outcome != WORK_TIMED)
+        return (struct span){0};
+    int64_t host_ns = work->blocking
+                          ? work->call_end_ns - work->start_ns
+                          : MIN(work->call_end_ns - work->call_start_ns, LONGEST_ENQUEUE_NS);
+    return (struct span){work->start_ns, work->start_ns + MAX((int64_t)work->duration_ns, host_ns)};
+}
+
+static void finish_transfer(struct reading *reading, const struct work *work)
+{
+    struct span span = cost_of(reading, work);
+    if (work->direction == DIRECTION_TO_HOST && span_length(span))
+        reading->reads[work->id % RECENT] = (struct read){work->id, span_length(span)};
+    struct needless *found =
+        work->direction == DIRECTION_TO_DEVICE ? tags_take(&reading->tags, work) : NULL;
+    if (found && span_length(span))
+        add_upload(reading, found, span);
 }
 
 static void finished(void *context, const struct walk *walk, const struct work *work)
@@ -310,12 +345,16 @@ static void finished(void *context, const struct walk *walk, const struct work *
     (void)walk;
     if (!reading)
         return;
-    if (work->direction == DIRECTION_TO_HOST && work->outcome == WORK_TIMED)
-        reading->reads[work->id % RECENT] = (struct read){work->id, cost_of(work)};
-    struct needless *found =
-        work->direction == DIRECTION_TO_DEVICE ? tags_take(&reading->tags, work) : NULL;
-    if (found && work->outcome == WORK_TIMED)
-        histogram_add(&found->uploads, cost_of(work), 1);
+    bool is_timed = work->outcome == WORK_TIMED;
+    if (work->kind == WORK_TRANSFER)
+        finish_transfer(reading, work);
+    else if (reading->overlaps && is_timed && work->kind != WORK_OTHER)
+        coverage_add(reading->overlaps, 0, work->start_ns, work->end_ns);
+    if ((is_timed || work->blocking) && work->ordinal >= reading->ended.next_ordinal) {
+        reading->ended.next_ordinal = work->ordinal + 1;
+        reading->ended.queue = work->queue;
+        reading->ended.end_ns = work->blocking ? work->call_end_ns : work->end_ns;
+    }
 }
 
 /* The median leaves out the scheduler's accidents, which storing the data makes more of. A read
@@ -359,8 +398,14 @@ static void end(void *context, const struct walk *walk)
     struct reading *reading = search->reading;
     if (!reading)
         return;
+    struct coverage_result bare = {0};
+    if (reading->overlaps)
+        bare = coverage_finish(reading->overlaps);
     EACH_ROW(struct needless, found, &reading->cases) {
-        found->cost_ns = total_cost(found);
+        /* What a kernel hides costs nothing. */
+        uint64_t all_ns = reading->spans_ns[found->level];
+        double share = all_ns ? (double)bare.level_ns[found->level] / (double)all_ns : 1;
+        found->cost_ns = (uint64_t)MIN((double)total_cost(found) * MIN(share, 1), 0x1p62);
         search->found(search->context, walk, found);
         histogram_clear(&found->uploads);
         histogram_clear(&found->reads);

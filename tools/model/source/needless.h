@@ -30,6 +30,7 @@ struct needless {
     uint64_t cost_ns; /* of a round trip, both ways */
 
     uint64_t first_number, shortest_call_ns;
+    unsigned level;                  /* in the search's coverage */
     struct histogram uploads, reads; /* only until its process ends */
 };
 
