@@ -39,6 +39,11 @@ int32_t sync_polled_status(const struct ocltrace_call *call, int32_t otherwise)
     return status;
 }
 
+bool sync_sets_up_queue(const struct ocltrace_function *function)
+{
+    return function->api_class == CLASS_QUEUE && ocltrace_param_index(function, "properties") >= 0;
+}
+
 bool sync_names_out_of_order(const struct ocltrace_call *call)
 {
     const struct ocltrace_value *properties = ocltrace_arg_by_name(call, "properties");

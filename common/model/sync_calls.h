@@ -23,6 +23,8 @@ enum sync_effect sync_effect_of(const struct ocltrace_function *function);
 /* What a clGetEventInfo said of its command, if that was the question. */
 int32_t sync_polled_status(const struct ocltrace_call *call, int32_t otherwise);
 
+bool sync_sets_up_queue(const struct ocltrace_function *function);
+
 /* Whether the properties of a call that makes or changes a queue include running out of order. */
 bool sync_names_out_of_order(const struct ocltrace_call *call);
 

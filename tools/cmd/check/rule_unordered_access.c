@@ -113,7 +113,7 @@ static void judge_mixed(struct inspection *in, const struct meeting *meeting)
 
 static bool sets_up_queue(const struct ocltrace_function *function, void *context G_GNUC_UNUSED)
 {
-    return function->api_class == CLASS_QUEUE && ocltrace_param_index(function, "properties") >= 0;
+    return sync_sets_up_queue(function);
 }
 
 /* False if the process has one queue, in order. This skims its calls, which costs far less than

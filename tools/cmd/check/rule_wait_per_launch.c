@@ -2,6 +2,7 @@
  * such a round would last as long as its kernel or as the host's part, whichever is longer. */
 #include "cmd/check/rule.h"
 #include "common/model/histogram.h"
+#include "common/model/sync_calls.h"
 
 enum { FEWEST_ROUNDS = 50 };
 
@@ -37,16 +38,36 @@ struct delays {
     struct histogram histogram;
 };
 
+struct waits {
+    GHashTable *delays;       /* by occurrence */
+    GHashTable *out_of_order; /* the numbers of such queues */
+};
+
 static void begin(struct inspection *in)
 {
-    in->state = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    *(struct waits *)in->state = (struct waits){g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                                g_hash_table_new(NULL, NULL)};
+}
+
+static void take_queue(struct inspection *in, const struct ocltrace_call *call)
+{
+    const struct ocltrace_value *handle =
+        call->function->action == ACTION_CREATE ? &call->result : ocltrace_arg(call, 0);
+    const struct object *queue = objects_look_up(in->walk->objects, handle->number);
+    if (queue && sync_names_out_of_order(call))
+        g_hash_table_add(((struct waits *)in->state)->out_of_order,
+                         (void *)(uintptr_t)queue->number);
 }
 
 static void take_call(struct inspection *in, const struct ocltrace_event *event)
 {
     const struct ocltrace_call *call = &event->call;
-    if (call->function->action != ACTION_WAIT || call->failed)
+    if (call->failed)
         return;
+    if (call->function->action != ACTION_WAIT) {
+        take_queue(in, call);
+        return;
+    }
     struct round *round = rule_thread(in, event->thread->number);
     if (round->launches == 1) {
         round->wait = rule_function_name(in, call->function);
@@ -59,15 +80,17 @@ static void take_call(struct inspection *in, const struct ocltrace_event *event)
 
 static void count_round(struct inspection *in, const struct round *round, int64_t next_ns)
 {
-    const struct graph *graph = in->walk->graph;
-    enum purpose purpose =
-        graph && !graph_is_in_order(graph, round->queue) ? FOR_ORDER : round->purpose;
+    struct waits *waits = in->state;
+    bool is_out_of_order =
+        g_hash_table_size(waits->out_of_order) &&
+        g_hash_table_contains(waits->out_of_order, (void *)(uintptr_t)round->queue);
+    enum purpose purpose = is_out_of_order ? FOR_ORDER : round->purpose;
     struct occurrence_key key = {round->wait, .numbers = {purpose}};
     struct occurrence *seen = rule_count(in, key, round->stack, round->waited_ns);
-    struct delays *delays = g_hash_table_lookup(in->state, seen);
+    struct delays *delays = g_hash_table_lookup(waits->delays, seen);
     if (!delays) {
         delays = g_new0(struct delays, 1);
-        g_hash_table_insert(in->state, seen, delays);
+        g_hash_table_insert(waits->delays, seen, delays);
     }
     delays->rounds++;
     uint64_t round_ns =
@@ -108,7 +131,9 @@ static void finished(struct inspection *in, const struct work *work)
 /* The median leaves out a first launch's compiling, and the scheduler's accidents. */
 static void end(struct inspection *in)
 {
-    g_autoptr(GHashTable) all = in->state;
+    struct waits *waits = in->state;
+    g_autoptr(GHashTable) all = waits->delays;
+    g_hash_table_unref(waits->out_of_order);
     GHashTableIter each;
     void *seen, *value;
     for (g_hash_table_iter_init(&each, all); g_hash_table_iter_next(&each, &seen, &value);) {
@@ -124,7 +149,7 @@ static void end(struct inspection *in)
 
 static bool wants(const struct ocltrace_function *function)
 {
-    return function->action == ACTION_WAIT;
+    return function->action == ACTION_WAIT || sync_sets_up_queue(function);
 }
 
 static void describe(struct report *report, const struct occurrence *seen)
@@ -135,6 +160,6 @@ static void describe(struct report *report, const struct occurrence *seen)
                         seen->key.subject, rule_times(seen->count));
 }
 
-RULE(.id = "wait-per-launch", .thread_size = sizeof(struct round), .begin = begin, .wants = wants,
-     .call = take_call, .enqueued = enqueued, .finished = finished, .end = end,
-     .describe = describe)
+RULE(.id = "wait-per-launch", .thread_size = sizeof(struct round),
+     .state_size = sizeof(struct waits), .begin = begin, .wants = wants, .call = take_call,
+     .enqueued = enqueued, .finished = finished, .end = end, .describe = describe)
