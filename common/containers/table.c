@@ -7,8 +7,10 @@
 
 enum { FEWEST_SLOTS = 8 };
 
+#define GOLDEN_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
 /* The process that writes a trace runs no constructor, and keeps this. */
-uint64_t table_factor = UINT64_C(0x9e3779b97f4a7c15);
+uint64_t table_factor = GOLDEN_FACTOR;
 
 /* Before any thread starts, since several may each read a trace of their own. */
 __attribute__((constructor)) static void choose_factor(void)
@@ -26,11 +28,15 @@ static inline const uint64_t *key_of(const struct table *table, const void *item
     return (const uint64_t *)((const char *)item + table->key_offset);
 }
 
+/* One multiplication would not do: some factors send numbers that follow each other to a few
+ * crowded places. */
 static inline size_t home_of(const struct table *table, const uint64_t *key)
 {
-    if (table->key_size == sizeof *key)
-        return (size_t)((*key ^ *key >> 29) * table_factor >>
+    if (table->key_size == sizeof *key) {
+        uint64_t hash = *key * table_factor;
+        return (size_t)((hash ^ hash >> 32) * GOLDEN_FACTOR >>
                         (64 - __builtin_ctzll(table->slot_count)));
+    }
     return (size_t)table_hash(key, table->key_size / sizeof *key) & (table->slot_count - 1);
 }
 
