@@ -81,6 +81,8 @@ static void append_value(GString *text, json_t *value, unsigned depth)
         }
         append_break(text, depth);
         line_char(text, ']');
+    } else if (!json_is_real(value)) {
+        line_text(text, json_is_array(value) ? "[]" : "{}");
     } else {
         append_by_jansson(text, value);
     }
