@@ -144,6 +144,7 @@ TEST(past_the_most_rows_no_byte_is_lost)
     record("many", false);
     json_t *summary = OCLTRACE_JSON("summary", "t.oclt");
     ck_assert_int_lt(jq_length(summary, "buffers"), 5000);
-    ck_assert_int_eq(jq_sum(summary, "buffers", "to_device/bytes"), 2 * MIB + 4 + 5000 * 5001);
+    ck_assert_int_eq(jq_sum(summary, "buffers", "to_device/bytes"), 3 * MIB + 4 + 5000 * 5001);
+    ck_assert_int_eq(jq_int(summary, "buffers/size=%d/to_device/bytes", 4 * MIB), MIB);
     ck_assert_int_eq(jq_int(summary, "buffers/size=1000/objects"), 2);
 }

@@ -196,6 +196,7 @@ static void many(void)
     for (size_t size = 1; size <= (size_t)mode_number; size++)
         for (int i = 0; i < 2; i++)
             MUST(!clCreateBuffer(rig.context, CL_MEM_COPY_HOST_PTR, size, table, NULL));
+    upload(clCreateBuffer(rig.context, 0, 4 * sizeof table, NULL, NULL), table);
 }
 
 int main(int argc, char **argv)

@@ -7,7 +7,7 @@
 
 enum {
     MOST_SEPARATE = 256, /* rows of a process, after which like objects share one at any time */
-    MOST_KINDS = 4096,
+    MOST_KINDS = 1024,   /* after which only an object far larger than the others gets a row */
     MOST_ROWS = 1 << 16,
 };
 
@@ -38,6 +38,7 @@ struct traffic_reading {
     guint first_row;
     bool has_data;
     const struct walk *walk;
+    uint64_t largest_size; /* of the kinds */
 };
 
 struct traffic *traffic_new(struct stacks *stacks)
@@ -74,8 +75,12 @@ static struct kind *kind_of(struct traffic *traffic, const struct object *object
     struct table *kinds = &traffic->reading->kinds;
     struct kind wanted = {.key = {object->type, object->size, object->stack}};
     struct kind *kind = table_find(kinds, &wanted.key);
-    if (!kind && traffic->rows->len < MOST_ROWS && kinds->count < MOST_KINDS)
+    uint64_t *largest = &traffic->reading->largest_size;
+    if (!kind && traffic->rows->len < MOST_ROWS &&
+        (kinds->count < MOST_KINDS || object->size / 2 > *largest)) {
         table_add(kinds, kind = g_memdup2(&wanted, sizeof wanted));
+        *largest = MAX(*largest, object->size);
+    }
     return kind;
 }
 
