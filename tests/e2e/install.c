@@ -2,11 +2,17 @@
 #include "support/harness.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static const char *prefix;
 
 static void install_and_move(void)
 {
+    /* Nobody can write through this link, as a user cannot write the list that sudo leaves. */
+    const char *manifest = test_build_path("install_manifest.txt");
+    unlink(manifest);
+    ck_assert_int_eq(symlink("no such folder/list", manifest), 0);
+
     assert_status(RUN(.argv = ARGS("cmake", "--install", test_build_path("."), "--prefix",
                                    scratch_path("first"))),
                   0);
@@ -85,6 +91,7 @@ static void check_manual(void)
         shell("zsh -fc '_arguments() { print -l -- $@ }; words=(ocltrace run -); CURRENT=3\n"
               ". \"$1\"' zsh \"$1/share/zsh/vendor-completions/_ocltrace\""),
         "^--max-size=\\[A cap");
+    shell("cd \"$1/share/zsh\"; cmp vendor-completions/_ocltrace site-functions/_ocltrace");
 }
 
 TEST(a_moved_tree_records_reads_builds_and_documents)

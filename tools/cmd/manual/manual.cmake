@@ -9,4 +9,7 @@ add_custom_command(TARGET ocltrace POST_BUILD VERBATIM
           -P ${CMAKE_CURRENT_LIST_DIR}/generate/pages.cmake)
 install(DIRECTORY ${manual}/man1 TYPE MAN)
 install(FILES ${manual}/ocltrace DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES ${manual}/_ocltrace DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+# Debian's zsh reads only the first under /usr/local, and only the second under /usr.
+foreach(place site-functions vendor-completions)
+  install(FILES ${manual}/_ocltrace DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${place})
+endforeach()
