@@ -33,6 +33,14 @@ target_compile_options(strict_warnings INTERFACE
   -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
   -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough)
 
+# Precompiled headers save a third of the time, but hide a missing #include. So only the sanitizer
+# builds have them, whose compiler and libc the normal build has already tried.
+function(precompile_if_sanitized target)
+  if(OCLTRACE_SANITIZE)
+    target_precompile_headers(${target} ${ARGN})
+  endif()
+endfunction()
+
 add_subdirectory(common)
 add_subdirectory(layer)
 add_subdirectory(tools)

@@ -5,6 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/os/old_glibc\\.c$")
 add_library(ocltrace_layer SHARED ${sources})
 target_include_directories(ocltrace_layer PRIVATE .)
 target_link_libraries(ocltrace_layer PRIVATE ocltrace_common strict_warnings old_glibc)
+precompile_if_sanitized(ocltrace_layer PRIVATE <common/api/api.h>)
 # A wide load of words that have just been stored one by one would stall.
 target_compile_options(ocltrace_layer PRIVATE -pthread -fno-plt -fno-tree-slp-vectorize)
 # Drivers keep our callbacks, so the library must never be unloaded. Its references to its own

@@ -6,18 +6,21 @@
 # newer fails to link, by name. os/old_glibc.c has the newer functions that we cannot avoid.
 set(oldest 2.17)
 set(stand_ins ${CMAKE_CURRENT_BINARY_DIR}/old_glibc)
+set(header ${CMAKE_CURRENT_SOURCE_DIR}/os/old_glibc.h)
 
 add_library(old_glibc STATIC os/old_glibc.c)
-target_compile_options(old_glibc PRIVATE -fno-lto
-  PUBLIC "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/os/old_glibc.h\"")
+target_compile_options(old_glibc PRIVATE -fno-lto)
 set_target_properties(old_glibc PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(old_glibc PRIVATE strict_warnings)
 if(OCLTRACE_SANITIZE)
   # A sanitizer's runtime needs the glibc that it was built for.
   target_compile_definitions(old_glibc PRIVATE OLD_GLIBC_UNUSED)
   target_link_libraries(old_glibc INTERFACE -pthread ${CMAKE_DL_LIBS})
+  # No other -include may come before a precompiled one.
+  target_precompile_headers(old_glibc PUBLIC ${header})
   return()
 endif()
+target_compile_options(old_glibc PUBLIC "SHELL:-include \"${header}\"")
 
 function(find_glibc_file name variable)
   separate_arguments(flags UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")

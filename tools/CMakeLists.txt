@@ -43,10 +43,7 @@ endfunction()
 
 tool_requires(glib-2.0)
 tool_requires(jansson)
-# It saves a third of the time, but hides a missing #include, which the normal build must show.
-if(OCLTRACE_SANITIZE)
-  target_precompile_headers(ocltrace_tool PRIVATE <glib.h> <jansson.h>)
-endif()
+precompile_if_sanitized(ocltrace_tool PRIVATE <glib.h> <jansson.h>)
 
 add_subdirectory(trace)
 target_link_libraries(ocltrace_tool PUBLIC ocltrace_reader)

@@ -3,6 +3,7 @@ add_library(test_support STATIC ${sources} ${PROJECT_SOURCE_DIR}/tools/host/prel
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests
                                         PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(test_support PUBLIC ocltrace_common PkgConfig::TEST_LIBRARIES m)
+precompile_if_sanitized(test_support PRIVATE <check.h> <glib.h> <jansson.h>)
 
 # A sanitized library can enter a program only behind its sanitizer's runtime.
 set(runtime "")
