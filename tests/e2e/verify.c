@@ -84,13 +84,28 @@ TEST(a_race_that_always_ends_the_same_way_is_found)
     assert_contains(jq_text(findings, "0/message"), "reverse order");
 }
 
-TEST(a_race_is_found_after_atomics_which_are_named_as_not_reversed)
+TEST(a_race_is_found_after_atomics_which_are_named_as_not_searched)
 {
     g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
     record("last_writer", "1");
     const struct outcome *verified = VERIFY("--json");
     ck_assert_int_eq(jq_int(findings_of(verified, 1), "kernel=last/element"), 5);
-    assert_contains(verified->out, "in list, which could not be run in reverse");
+    assert_contains(verified->out, "in every run, in list.");
+}
+
+TEST_EACH(a_read_outside_a_buffer_is_found_at_its_nearest_element, 2)
+{
+    record("overread", _i ? "-2" : "260");
+    json_t *findings = findings_of(VERIFY("--json"), 1);
+    ck_assert_uint_eq(json_array_size(findings), 1);
+    ck_assert_int_eq(jq_int(findings, "id=out-of-bounds/argument"), 0);
+    ck_assert_int_eq(jq_int(findings, "0/element"), _i ? -1 : 260);
+}
+
+TEST(a_read_outside_that_changes_nothing_is_no_fault)
+{
+    record("overread", "1");
+    ck_assert_uint_eq(json_array_size(findings_of(VERIFY("--json"), 0)), 0);
 }
 
 TEST_EACH(a_write_outside_an_image_is_found, 2)
@@ -163,6 +178,25 @@ TEST(a_crash_at_a_wild_write_is_an_overrun)
     ck_assert_int_eq(jq_int(findings, "0/argument"), 1);
     ck_assert_int_eq(jq_int(findings, "0/line"), 20);
     ck_assert_str_eq(jq_text(findings_of(VERIFY("--json"), 1), "0/id"), "out-of-bounds");
+}
+
+TEST(a_recording_that_died_is_not_passed_over_in_silence)
+{
+    RUN(.argv = ARGS(test_program("faulty"), "killed", "0"), .way = WAY_PRELOAD, .trace = "t.oclt",
+        .env = ARGS("OCLTRACE_DATA=1"));
+    assert_contains(spawn_output(VERIFY("--json")), "Why the recorded run did not exit");
+}
+
+TEST(a_run_without_work_is_not_said_to_lack_its_data)
+{
+    use_fake_driver("");
+    record("idle", "0");
+    static const char *const commands[] = {"verify", "replay", "reproduce"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const struct outcome *outcome = RUN(.argv = ARGS(test_tool(), commands[i], "t.oclt"));
+        assert_status(outcome, 2);
+        assert_contains(outcome->err, "gave no device any work");
+    }
 }
 
 TEST(a_crash_of_the_driver_in_a_launch_is_no_overrun)

@@ -2,6 +2,7 @@
 #include "support/program/modes.h"
 #include "support/program/rig.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 enum { ITEMS = 256, BYTES = ITEMS * sizeof(float), LAUNCHES = 12, GUILTY = 7 };
@@ -44,6 +45,10 @@ static const char source[] =
     "}\n"
     "kernel void last(global const real *in, global real *out, int op, int shift) {\n"
     "    out[get_group_id(0) / 2 + 5] = in[get_global_id(0)];\n"
+    "}\n"
+    "kernel void peek(global const real *in, global real *out, int op, int shift) {\n"
+    "    int i = get_global_id(0);\n"
+    "    out[i] = in[i] + op * in[i + shift];\n"
     "}\n"
     "kernel void paint(global const real *in, write_only image2d_t out, int op, int shift) {\n"
     "    int i = get_global_id(0);\n"
@@ -200,6 +205,26 @@ static void last_writer(void)
     read_back(out, BYTES);
 }
 
+static void overread(void)
+{
+    static _Alignas(128) float room[3 * ITEMS];
+    set_up();
+    cl_mem in = new_buffer(BYTES, room + ITEMS), out = new_buffer(BYTES, NULL);
+    launch_on("peek", in, out, NULL, mode_number != 1, (int)mode_number);
+    read_back(out, BYTES);
+}
+
+static void killed(void)
+{
+    loop(ASSIGN, 0);
+    raise(SIGKILL);
+}
+
+static void idle(void)
+{
+    rig_pick_device();
+}
+
 static void painted(void)
 {
     static _Alignas(128) float room[3 * 4 * ITEMS];
@@ -269,9 +294,9 @@ static void healthy(void)
 
 int main(int argc, char **argv)
 {
-    static const struct mode modes[] = {MODE(shifted),     MODE(operation),   MODE(sub_buffer),
-                                        MODE(shared),      MODE(passing_nan), MODE(unwritten),
-                                        MODE(unread_race), MODE(pictures),    MODE(overflow),
-                                        MODE(healthy),     MODE(last_writer), MODE(painted)};
+    static const struct mode modes[] = {
+        MODE(shifted),     MODE(operation),   MODE(sub_buffer), MODE(shared),   MODE(passing_nan),
+        MODE(unwritten),   MODE(unread_race), MODE(pictures),   MODE(overflow), MODE(healthy),
+        MODE(last_writer), MODE(painted),     MODE(overread),   MODE(killed),   MODE(idle)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -6,6 +6,7 @@
 #include "cmd/replay/verdict.h"
 #include "output/json.h"
 #include "output/message.h"
+#include "replay/run/steps.h"
 
 #include <math.h>
 
@@ -136,8 +137,11 @@ int launches_replay(const struct ocltrace *trace, const struct launches_request 
     if (!count && progress.passed_over)
         message_error("--capture matches none of the trace's %zu captures", progress.passed_over);
     else if (!count)
-        message_error("the trace holds no captured launch, and no work with its data; record with "
-                      "`ocltrace run --data -- COMMAND`, or with `--capture KERNEL`");
+        message_error(
+            "%s",
+            steps_of_run_why_none(trace)
+                ?: "the trace holds no captured launch, and no work with its data; record with "
+                   "`ocltrace run --data -- COMMAND`, or with `--capture KERNEL`");
     else if (request->is_json)
         output_json_print(stdout, json_incref(report));
     else if (count > 1)

@@ -192,10 +192,13 @@ static int reproduce(const struct ocltrace *trace)
     if (runs.count)
         return chosen ? write_taken(trace, runs.process)
                       : write_out(steps_of_run(trace, runs.process, NULL), NULL);
-    message_error(
-        "the trace holds no data and no %scaptured launch%s; record it with `ocltrace run "
-        "--data -- COMMAND`, or with `--capture KERNEL`",
-        chosen ? "such " : "", chosen_pid ? " of that process" : "");
+    if (steps_of_run_why_none(trace))
+        message_error("%s", steps_of_run_why_none(trace));
+    else
+        message_error(
+            "the trace holds no data and no %scaptured launch%s; record it with `ocltrace run "
+            "--data -- COMMAND`, or with `--capture KERNEL`",
+            chosen ? "such " : "", chosen_pid ? " of that process" : "");
     return STATUS_TROUBLE;
 }
 

@@ -1,5 +1,6 @@
 #include "cmd/verify/bounds.h"
 
+#include "output/json.h"
 #include "output/words.h"
 #include "replay/memory.h"
 
@@ -30,6 +31,19 @@ void bounds_arm(struct player *player, const struct step *step)
         arm(player, step->made);
 }
 
+bool bounds_has_bands(const struct pass *pass, const struct region *region)
+{
+    const struct resource *storage = region->memory->storage;
+    return storage->type != OBJECT_IMAGE && player_padded(pass->player, storage);
+}
+
+void bounds_rearm(const struct pass *pass)
+{
+    EACH_VAL(const struct region, region, pass->regions)
+        if (bounds_has_bands(pass, region))
+            arm(pass->player, region->memory->storage);
+}
+
 static bool read_bands(struct player *player, const struct resource *storage, uint8_t *bands)
 {
     if (!player_padded(player, storage))
@@ -51,6 +65,17 @@ static int64_t place_of(const struct region *region)
     return (int64_t)(region->memory->offset + region->offset);
 }
 
+static const char *tell_size(const struct region *region)
+{
+    const struct resource *memory = region->memory;
+    const char *noun = memory->type == OBJECT_IMAGE ? "image"
+                       : memory->storage != memory  ? "sub-buffer"
+                       : resource_is_shared(memory) ? "memory"
+                                                    : "buffer";
+    size_t count = (memory->size - region->start) / region->type->size;
+    return words_intern("The %s holds %s.", noun, words_count(count, region->type->name));
+}
+
 /* Both hold the `size` bytes that lie at `place` in the storage. */
 static void report(const struct job *job, struct culprit culprit, const struct region *region,
                    int64_t place, const uint8_t *before, const uint8_t *after, size_t size)
@@ -66,23 +91,30 @@ static void report(const struct job *job, struct culprit culprit, const struct r
     struct claim claim =
         pass_claim("out-of-bounds", FINDING_FAULT, culprit, region, at + (int64_t)first);
     struct claim end = pass_claim("", FINDING_FAULT, culprit, region, at + (int64_t)last);
-    size_t count = (region->memory->size - region->start) / region->type->size;
     const char *range = claim.element == end.element
                             ? words_intern("%s %" G_GINT64_FORMAT, claim.type, claim.element)
                             : words_intern("%ss %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
                                            claim.type, claim.element, end.element);
-    journal_add(job, journal_finding(&claim, "wrote %s %s, at %s. The %s holds %s.",
+    journal_add(job, journal_finding(&claim, "wrote %s %s, at %s. %s",
                                      at < 0 ? "before the start of" : "past the end of",
                                      journal_argument(region->argument, region->name), range,
-                                     region->memory->type == OBJECT_IMAGE        ? "image"
-                                     : region->memory->storage != region->memory ? "sub-buffer"
-                                     : resource_is_shared(region->memory)        ? "memory"
-                                                                                 : "buffer",
-                                     words_count(count, claim.type)));
+                                     tell_size(region)));
 }
 
-/* Of the arguments in the storage, one that may be written, and then the nearest to that side. */
-static const struct region *nearest(const struct pass *pass, const struct resource *storage,
+void bounds_report_read(const struct pass *pass, const struct region *region, int64_t place)
+{
+    struct claim claim =
+        pass_claim("out-of-bounds", FINDING_FAULT, pass->culprit, region, place - place_of(region));
+    json_t *finding = journal_finding(&claim,
+                                      "read %s %s, at %s %" G_GINT64_FORMAT
+                                      ", and its output depends on what lies there. %s",
+                                      place < 0 ? "before the start of" : "past the end of",
+                                      journal_argument(region->argument, region->name), claim.type,
+                                      claim.element, tell_size(region));
+    journal_add(pass->job, JSON_ADD(finding, MEMBER("is_read", (bool)true)));
+}
+
+const struct region *bounds_nearest(const struct pass *pass, const struct resource *storage,
                                     bool is_past)
 {
     const struct region *best = NULL;
@@ -118,13 +150,14 @@ void bounds_blame(const struct pass *pass, const struct resource *storage)
     if (read_bands(pass->player, storage, bands))
         return;
     const uint8_t *armed = pattern_of(storage);
-    if (!nearest(pass, storage, false)) {
+    if (!bounds_nearest(pass, storage, false)) {
         report_stray(pass, storage);
         arm(pass->player, storage);
         return;
     }
-    report(pass->job, pass->culprit, nearest(pass, storage, false), -BAND, armed, bands, BAND);
-    report(pass->job, pass->culprit, nearest(pass, storage, true), (int64_t)storage->size,
+    report(pass->job, pass->culprit, bounds_nearest(pass, storage, false), -BAND, armed, bands,
+           BAND);
+    report(pass->job, pass->culprit, bounds_nearest(pass, storage, true), (int64_t)storage->size,
            armed + BAND, bands + BAND, BAND);
     arm(pass->player, storage);
 }

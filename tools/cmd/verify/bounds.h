@@ -9,6 +9,18 @@
 /* For each step, after it has run. */
 void bounds_arm(struct player *player, const struct step *step);
 
+/* Of a buffer or an allocation. */
+bool bounds_has_bands(const struct pass *pass, const struct region *region);
+/* Arms those of the latest launch again. */
+void bounds_rearm(const struct pass *pass);
+
+/* Of the arguments in the storage, one that may be written, and then the nearest to that side. */
+const struct region *bounds_nearest(const struct pass *pass, const struct resource *storage,
+                                    bool is_past);
+
+/* The latest launch's output depends on the byte at `place`, which lies outside the storage. */
+void bounds_report_read(const struct pass *pass, const struct region *region, int64_t place);
+
 /* Whether the bands are as they were armed. It waits for the device. */
 bool bounds_are_whole(struct player *player, const struct resource *storage);
 

@@ -120,8 +120,9 @@ static int run(const struct invocation *invocation)
     if (json_object_get(report, "processes"))
         status = conclude(report, invocation);
     else
-        message_error(
-            "the trace lacks the program's data; record it with `ocltrace run --data -- COMMAND`");
+        message_error("%s", steps_of_run_why_none(trace)
+                                ?: "the trace lacks the program's data; record it with `ocltrace "
+                                   "run --data -- COMMAND`");
     json_decref(report);
     ocltrace_close(trace);
     return status;

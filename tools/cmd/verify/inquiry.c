@@ -103,6 +103,9 @@ static void tell_limits(const struct inquiry *self, const json_t *swept)
     if (has(swept, "unjudged"))
         journal_unchecked(job, "New NaNs in %s whose input already held some.",
                           words_launches(output_json_number_at(swept, "unjudged")));
+    if (!job->process->complete && !has(swept, "early_end"))
+        journal_unchecked(job, "Why the recorded run did not exit: its replay got to the end of "
+                               "the trace. `ocltrace summary` says where it was.");
     if (!has(swept, "reads"))
         journal_unchecked(job,
                           "Results that depend on unwritten memory: the program read none back.");

@@ -111,6 +111,8 @@ void oclgrind_locate(const struct job *job, json_t *finding)
         kernel, words_intern("%s:%" PRIu64, kernel, output_json_number_at(finding, "launch")),
         job->options->traces, is_race,
         .opening = is_race ? "\\S+ data race|Work-group divergence" : "Invalid write of size \\d+"};
+    if (json_is_true(json_object_get(finding, "is_read")))
+        self.opening = "Invalid read of size \\d+";
     if (is_crash)
         self.opening = "Invalid (?:read|write) of size \\d+";
     g_autofree char *installed = g_find_program_in_path("oclgrind");

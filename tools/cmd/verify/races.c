@@ -1,8 +1,10 @@
 #include "cmd/verify/races.h"
 
+#include "cmd/verify/bounds.h"
 #include "cmd/verify/excuses.h"
 #include "cmd/verify/journal.h"
 #include "cmd/verify/mirror.h"
+#include "cmd/verify/overreads.h"
 #include "output/words.h"
 #include "trace/containers.h"
 #include "values/traits.h"
@@ -17,7 +19,11 @@ struct search {
 
 struct races races_open(const struct pass *pass, gint64 spare_us)
 {
-    return (struct races){pass, mirror_new(pass), g_hash_table_new(NULL, NULL), g_ptr_array_new(),
+    return (struct races){pass,
+                          mirror_new(pass),
+                          g_hash_table_new(NULL, NULL),
+                          g_ptr_array_new(),
+                          g_ptr_array_new(),
                           .spare_us = spare_us};
 }
 
@@ -98,6 +104,13 @@ static bool differs(const struct search *search, bool is_mirrored)
     return false;
 }
 
+/* A launch may have written to its guard bands, and may read them too. */
+static void rewind_memory(const struct search *search)
+{
+    snapshot_restore(search->before);
+    bounds_rearm(search->races->pass);
+}
+
 /* Other kernels are to have their share of the time. */
 static bool varies(const struct search *search)
 {
@@ -106,7 +119,7 @@ static bool varies(const struct search *search)
     gint64 began_us = g_get_monotonic_time(), spent_us = 0;
     for (int i = 0; is_small && i < REPEATS && !has_differed && spent_us < self->spare_us / 2;
          i++) {
-        snapshot_restore(search->before);
+        rewind_memory(search);
         player_run(self->pass->player, search->step);
         has_differed = differs(search, false);
         spent_us = g_get_monotonic_time() - began_us;
@@ -115,7 +128,7 @@ static bool varies(const struct search *search)
     return has_differed;
 }
 
-/* Returns whether the launch was run in reverse, or had no need to be. */
+/* Runs the launch. Returns false if that was all that it could do. */
 static bool examine(struct races *self, const struct step *step)
 {
     const struct pass *pass = self->pass;
@@ -126,21 +139,23 @@ static bool examine(struct races *self, const struct step *step)
     struct player *const players[] = {pass->player, pass->player};
     g_autoptr(snapshot) before = snapshot_take(pass, players);
     snapshot_complete(before);
+    bounds_rearm(pass);
     player_run(pass->player, step);
     g_autoptr(snapshot) first = snapshot_take(pass, players);
     snapshot_complete(first);
     struct search search = {self, step, before, first};
     if (has_changed_input(&search))
         return false;
-    bool is_settled = varies(&search);
-    if (!is_settled) {
-        snapshot_restore(before);
-        is_settled = mirror_run(self->mirror, step);
-        if (is_settled)
+    if (!varies(&search)) {
+        overreads_find(pass, step, before, first);
+        rewind_memory(&search);
+        if (mirror_run(self->mirror, step))
             differs(&search, true);
+        else
+            words_addf(self->unreversed, "%s", step->launch->name);
     }
     snapshot_restore(first);
-    return is_settled;
+    return true;
 }
 
 void races_take(struct races *self, const struct step *step)
@@ -151,11 +166,17 @@ void races_take(struct races *self, const struct step *step)
     if (!is_new && !(step->launch && pass->job->options->is_thorough))
         player_run(pass->player, step);
     else if (!examine(self, step))
-        words_addf(self->unreversed, "%s", step->launch->name);
+        words_addf(self->unsearched, "%s", step->launch->name);
 }
 
 void races_conclude(const struct races *self)
 {
+    if (self->unsearched->len)
+        journal_unchecked(self->pass->job,
+                          "Reads outside a buffer, and races that end the same way in every run, "
+                          "in %s. A launch is not repeated for those if it has atomics, very large "
+                          "arguments, or memory besides its arguments.",
+                          words_join(self->unsearched));
     if (self->unreversed->len)
         journal_unchecked(
             self->pass->job,

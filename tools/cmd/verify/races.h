@@ -8,10 +8,10 @@
 struct races {
     const struct pass *pass;
     struct mirror *mirror;
-    GHashTable *seen;      /* signatures, since one name may be built in many ways */
-    GPtrArray *unreversed; /* names of kernels */
-    gint64 spare_us;       /* for the plain repeats */
-    const char *varying;   /* the first kernel without a source whose runs differed */
+    GHashTable *seen;                   /* signatures, since one name may be built in many ways */
+    GPtrArray *unsearched, *unreversed; /* names of kernels */
+    gint64 spare_us;                    /* for the plain repeats */
+    const char *varying;                /* the first kernel without a source whose runs differed */
 };
 
 struct races races_open(const struct pass *pass, gint64 spare_us);

@@ -10,8 +10,8 @@
 enum { MOST_SHOWN = 12 };
 
 static const char never_checked[] =
-    "Reads outside a buffer, writes more than 16 KiB outside it, writes outside an image that the "
-    "driver drops, and local and private memory.";
+    "Reads outside a buffer in a kernel's later launches, accesses more than 16 KiB outside it, "
+    "writes outside an image that the driver drops, and local and private memory.";
 
 void report_add_commands(json_t *finding, const struct verify_options *options)
 {

@@ -248,6 +248,21 @@ bool steps_of_run_exist(const struct ocltrace_process *process)
     return has_work;
 }
 
+const char *steps_of_run_why_none(const struct ocltrace *trace)
+{
+    bool has_data = false;
+    for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
+        const struct ocltrace_process *process = ocltrace_process(trace, i);
+        if (steps_of_run_exist(process))
+            return NULL;
+        struct ocltrace_facts *facts = ocltrace_facts_open(process);
+        has_data |= data_coverage(facts).is_recorded && !catalog_is_own_process(process);
+        ocltrace_facts_close(facts);
+    }
+    return has_data ? "the program gave no device any work; `ocltrace summary` shows what it did"
+                    : NULL;
+}
+
 static bool makes_images(const struct ocltrace_process *process)
 {
     struct ocltrace_facts *facts = ocltrace_facts_open(process);

@@ -14,6 +14,8 @@ struct steps *steps_of_run(const struct ocltrace *trace, const struct ocltrace_p
 
 /* Whether the process was recorded with --data, and launched or moved anything. */
 bool steps_of_run_exist(const struct ocltrace_process *process);
+/* For a trace that was made with its data, and yet has no such process: why. Otherwise NULL. */
+const char *steps_of_run_why_none(const struct ocltrace *trace);
 
 /* The serials of the buffers that images are made on. Not every driver can make one on a
  * sub-buffer, so they must go without guard bands. */
