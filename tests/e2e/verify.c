@@ -93,6 +93,15 @@ TEST(a_race_is_found_after_atomics_which_are_named_as_not_searched)
     assert_contains(verified->out, "in every run, in list.");
 }
 
+TEST(a_race_between_an_input_and_an_output_in_one_buffer_is_found)
+{
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
+    record("in_place", "0");
+    json_t *findings = findings_of(VERIFY("--json"), 1);
+    ck_assert_int_eq(jq_int(findings, "kernel=peek/argument"), 1);
+    ck_assert_str_eq(jq_text(findings, "0/id"), "nondeterministic");
+}
+
 TEST_EACH(a_read_outside_a_buffer_is_found_at_its_nearest_element, 2)
 {
     record("overread", _i ? "-2" : "260");

@@ -214,6 +214,17 @@ static void overread(void)
     read_back(out, BYTES);
 }
 
+/* Each work-item reads what another writes. */
+static void in_place(void)
+{
+    set_up();
+    cl_mem both = new_buffer(2 * BYTES, NULL);
+    work(numbers, both, ASSIGN);
+    launch_on("work", numbers, both, NULL, ASSIGN, ITEMS);
+    launch_on("peek", both, both, NULL, 1, 1);
+    read_back(both, BYTES);
+}
+
 static void killed(void)
 {
     loop(ASSIGN, 0);
@@ -295,8 +306,9 @@ static void healthy(void)
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
-        MODE(shifted),     MODE(operation),   MODE(sub_buffer), MODE(shared),   MODE(passing_nan),
-        MODE(unwritten),   MODE(unread_race), MODE(pictures),   MODE(overflow), MODE(healthy),
-        MODE(last_writer), MODE(painted),     MODE(overread),   MODE(killed),   MODE(idle)};
+        MODE(shifted),     MODE(operation), MODE(sub_buffer),  MODE(shared),
+        MODE(passing_nan), MODE(unwritten), MODE(unread_race), MODE(pictures),
+        MODE(overflow),    MODE(healthy),   MODE(last_writer), MODE(painted),
+        MODE(overread),    MODE(killed),    MODE(idle),        MODE(in_place)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -46,12 +46,22 @@ static bool is_searched(const struct pass *pass, const struct launch *launch)
            (pass->job->options->is_thorough || count_bytes(pass, false) <= MOST_BYTES);
 }
 
+/* As an input is that the launch also takes as its output. */
+static bool is_put_back(const struct pass *pass, const struct region *region)
+{
+    EACH_VAL(const struct region, other, pass->regions)
+        if (other->is_written && other->memory == region->memory &&
+            other->offset == region->offset && other->size == region->size)
+            return true;
+    return false;
+}
+
 /* As a kernel does that casts `const` away. */
 static bool has_changed_input(const struct search *search)
 {
     for (size_t i = 0; i < search->first->count; i++) {
         const struct copy *before = &search->before->at[i];
-        if (!before->region->is_written && before->first &&
+        if (!is_put_back(search->races->pass, before->region) && before->first &&
             memcmp(before->first, search->first->at[i].first, before->region->size) != 0)
             return true;
     }
