@@ -158,14 +158,19 @@ static void note_fault(int signal, siginfo_t *cause, void *context)
         raise(signal);
 }
 
+void isolated_watch_faults(void)
+{
+    sigaction(SIGSEGV,
+              &(struct sigaction){.sa_sigaction = note_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+              NULL);
+}
+
 G_GNUC_NORETURN static void work_in_child(isolated_work *work, void *context)
 {
     child.result = json_object();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    sigaction(SIGSEGV,
-              &(struct sigaction){.sa_sigaction = note_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
-              &child.on_fault);
+    sigaction(SIGSEGV, NULL, &child.on_fault);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     /* Each transfer has host memory of its own, which would otherwise be new pages every time. */
     mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);

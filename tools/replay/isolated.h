@@ -28,6 +28,10 @@ G_GNUC_PRINTF(2, 3) void isolated_check(cl_int status, const char *what, ...);
 void isolated_at_call(enum call_id id);
 void isolated_at_launch(const char *kernel, uint64_t number);
 
+/* For "is_wild", where kernels run on the CPU. Call it after a build: LLVM sets a handler then,
+ * which lets a second thread's fault end the process before any other has seen the first. */
+void isolated_watch_faults(void);
+
 /* Has all its calls from now on recorded, as by `ocltrace run -o TRACE`. `settings` is NULL, or a
  * variable, its value, and so on up to a NULL. Call it before any driver is loaded. */
 void isolated_record(const char *trace, const char *const *settings);

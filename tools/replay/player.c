@@ -409,6 +409,9 @@ bool player_matches(struct player *player, const struct step *check)
 bool player_run(struct player *player, const struct step *step)
 {
     bool is_done = true;
+    if (step->launch && step->launch->number <= 1 &&
+        target_is_cpu(player_target(player, step->launch->kernel)))
+        isolated_watch_faults();
     if (step->kind == STEP_CALL) {
         is_done = run_call(player, step);
     } else if (step->kind == STEP_BUILD) {
