@@ -29,7 +29,10 @@ static char *simulate(const struct simulation *self, bool is_quick, bool *has_en
 {
     g_autofree char *tool = g_file_read_link("/proc/self/exe", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "oclgrind");
+    /* Its own limits are below those of a CPU. */
+    g_strv_builder_add_many(builder, "oclgrind", "--max-wgsize", "8192", "--local-mem-size",
+                            "4194304", "--constant-mem-size", "4194304", "--global-mem-size",
+                            "2147483647", NULL);
     if (is_quick)
         g_strv_builder_add(builder, "--quick");
     if (self->seeks_races)
