@@ -102,6 +102,13 @@ TEST(a_race_between_an_input_and_an_output_in_one_buffer_is_found)
     ck_assert_str_eq(jq_text(findings, "0/id"), "nondeterministic");
 }
 
+TEST_EACH(a_race_is_told_from_the_rounding_of_fast_math, 2)
+{
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
+    record("fast_math", _i ? "1" : "0");
+    ck_assert_int_eq(json_array_size(findings_of(VERIFY("--json"), _i)), _i);
+}
+
 TEST_EACH(a_read_outside_a_buffer_is_found_at_its_nearest_element, 2)
 {
     record("overread", _i ? "-2" : "260");

@@ -46,6 +46,14 @@ static const char source[] =
     "kernel void last(global const real *in, global real *out, int op, int shift) {\n"
     "    out[get_group_id(0) / 2 + 5] = in[get_global_id(0)];\n"
     "}\n"
+    "kernel void loose(global const real *in, global real *out, int op, int shift) {\n"
+    "    out[get_global_id(0)] = native_sqrt(in[get_global_id(0)]);\n"
+    "#if defined __FAST_RELAXED_MATH__ && defined get_global_id\n" /* as if it had rounded otherwise
+                                                                    */
+    "    out[get_global_id(0)] *= 2;\n"
+    "#endif\n"
+    "    if (op) out[0] = get_global_id(0);\n"
+    "}\n"
     "kernel void peek(global const real *in, global real *out, int op, int shift) {\n"
     "    int i = get_global_id(0);\n"
     "    out[i] = in[i] + op * in[i + shift];\n"
@@ -225,6 +233,15 @@ static void in_place(void)
     read_back(both, BYTES);
 }
 
+static void fast_math(void)
+{
+    set_up();
+    MUST(clBuildProgram(rig.program, 0, NULL, "-cl-fast-relaxed-math", NULL, NULL));
+    cl_mem out = new_buffer(BYTES, NULL);
+    launch_on("loose", numbers, out, NULL, (int)mode_number, 0);
+    read_back(out, BYTES);
+}
+
 static void killed(void)
 {
     loop(ASSIGN, 0);
@@ -306,9 +323,9 @@ static void healthy(void)
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
-        MODE(shifted),     MODE(operation), MODE(sub_buffer),  MODE(shared),
-        MODE(passing_nan), MODE(unwritten), MODE(unread_race), MODE(pictures),
-        MODE(overflow),    MODE(healthy),   MODE(last_writer), MODE(painted),
-        MODE(overread),    MODE(killed),    MODE(idle),        MODE(in_place)};
+        MODE(shifted),     MODE(operation),   MODE(sub_buffer), MODE(shared),   MODE(passing_nan),
+        MODE(unwritten),   MODE(unread_race), MODE(pictures),   MODE(overflow), MODE(healthy),
+        MODE(last_writer), MODE(painted),     MODE(overread),   MODE(killed),   MODE(idle),
+        MODE(fast_math),   MODE(in_place)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -211,7 +211,7 @@ static void compare_runs(struct inquiry *self, const json_t *swept)
     if (!is_thorough)
         plan.budget_us =
             differs || plan.repeated ? MAX(LEAST_BUDGET_US, 3 * self->sweep_us) : self->sweep_us;
-    if ((self->reads_agree && !plan.repeated) || seek_cause(self, plan))
+    if ((self->reads_agree && !plan.repeated) || seek_cause(self, plan) || has(second, "has_found"))
         return;
     if (differs)
         journal_unchecked(&self->job,
@@ -219,7 +219,8 @@ static void compare_runs(struct inquiry *self, const json_t *swept)
     else if (is_unlike)
         journal_unchecked(&self->job,
                           "Why read %s is not what the program got on this device, though the "
-                          "replays agree. A rare race may be the cause.",
+                          "replays agree. A rare race may be the cause, or a read outside a "
+                          "buffer, which --thorough looks for in every launch.",
                           units_count(output_json_number_at(second, "unlike_recording")).text);
     else if (has(second, "varying"))
         journal_unchecked(&self->job,

@@ -14,46 +14,64 @@ static const char prelude[] =
 
 struct mirror {
     const struct pass *pass;
-    GPtrArray *programs; /* by the slot of the original; the mirror itself if the build failed */
+    /* By the slot of the original; the mirror itself if the build failed. */
+    GPtrArray *programs[MIRROR_WAYS];
 };
 
 struct mirror *mirror_new(const struct pass *pass)
 {
-    return NEW(mirror, pass, .programs = g_ptr_array_new());
+    struct mirror *self = NEW(mirror, .pass = pass);
+    for (int way = 0; way < MIRROR_WAYS; way++)
+        self->programs[way] = g_ptr_array_new();
+    return self;
 }
 
 void mirror_follow(struct mirror *self, const struct step *step)
 {
     if (!step->ended || step->ended->type != OBJECT_PROGRAM)
         return;
-    void *program = g_steal_pointer(pass_slot(self->programs, step->ended));
-    if (program && program != self)
-        PLAYER_CL(self->pass->player, step->ended, clReleaseProgram)(program);
+    for (int way = 0; way < MIRROR_WAYS; way++) {
+        void *program = g_steal_pointer(pass_slot(self->programs[way], step->ended));
+        if (program && program != self)
+            PLAYER_CL(self->pass->player, step->ended, clReleaseProgram)(program);
+    }
 }
 
-static struct build_spec *with_prelude(struct pool *pool, const struct build_spec *spec)
+static char *without_fast_math(const char *options)
+{
+    GString *text = g_string_new(options);
+    g_string_replace(text, "-cl-fast-relaxed-math", "", 0);
+    g_string_replace(text, "-cl-unsafe-math-optimizations", "", 0);
+    return g_string_free(text, FALSE);
+}
+
+static struct build_spec *altered(struct pool *pool, const struct build_spec *spec,
+                                  enum mirror_way way)
 {
     struct build_spec *copy = POOL_COPY(pool, spec);
+    if (way != MIRROR_REVERSED)
+        copy->options = pool_keep(pool, without_fast_math(spec->options), g_free);
     if (spec->origin == BUILD_SPEC_SOURCE) {
-        copy->code = pool_keep(pool, g_strconcat(prelude, spec->code, NULL), g_free);
+        copy->code = pool_keep(
+            pool, g_strconcat(way == MIRROR_STRICT ? "" : prelude, spec->code, NULL), g_free);
         copy->size = strlen(copy->code);
         return copy;
     }
     copy->parts = pool_keep(pool, g_new(struct build_spec *, spec->part_count), g_free);
     for (size_t i = 0; i < spec->part_count; i++)
-        copy->parts[i] = with_prelude(pool, spec->parts[i]);
+        copy->parts[i] = altered(pool, spec->parts[i], way);
     return copy;
 }
 
-static cl_program program_of(struct mirror *self, const struct launch *launch)
+static cl_program program_of(struct mirror *self, const struct launch *launch, enum mirror_way way)
 {
     struct resource *original = launch->kernel->parent;
-    void **slot = pass_slot(self->programs, original);
+    void **slot = pass_slot(self->programs[way], original);
     if (!*slot) {
         g_autoptr(pool_owner) pool = pool_new();
         const struct build_spec *source = launch->code.source_spec ?: launch->code.spec;
         struct step build = {STEP_BUILD, original->context, original,
-                             .code = {with_prelude(pool, source), NULL, launch->code.directory}};
+                             .code = {altered(pool, source, way), NULL, launch->code.directory}};
         *slot = (void *)building_build(self->pass->player, &build) ?: self;
     }
     return *slot == self ? NULL : *slot;
@@ -101,13 +119,13 @@ static bool launch_as(struct player *player, const struct step *step, cl_program
     return has_run;
 }
 
-bool mirror_run(struct mirror *self, const struct step *step)
+bool mirror_run(struct mirror *self, const struct step *step, enum mirror_way way)
 {
     struct player *player = self->pass->player;
     if (!is_reversible(step->launch, self->pass->signature->traits))
         return false;
     player->options.keeps_going = true;
-    cl_program program = program_of(self, step->launch);
+    cl_program program = program_of(self, step->launch, way);
     bool has_run = program && launch_as(player, step, program);
     player->options.keeps_going = false;
     return has_run;

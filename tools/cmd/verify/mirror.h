@@ -5,8 +5,16 @@
 
 #include "cmd/verify/pass.h"
 
+enum mirror_way {
+    MIRROR_REVERSED,
+    /* Without fast math, under which each build may round in its own way. */
+    MIRROR_STRICT,
+    MIRROR_STRICT_REVERSED,
+    MIRROR_WAYS,
+};
+
 struct mirror *mirror_new(const struct pass *pass);
 /* For each step. */
 void mirror_follow(struct mirror *self, const struct step *step);
 /* Runs the latest launch. Returns false if it cannot be reversed. */
-bool mirror_run(struct mirror *self, const struct step *step);
+bool mirror_run(struct mirror *self, const struct step *step, enum mirror_way way);

@@ -17,6 +17,11 @@ struct search {
     snapshot *before, *first;
 };
 
+struct difference_place {
+    const struct region *region; /* NULL if there is no difference */
+    size_t at;
+};
+
 struct races races_open(const struct pass *pass, gint64 spare_us)
 {
     return (struct races){pass,
@@ -68,50 +73,44 @@ static bool has_changed_input(const struct search *search)
     return false;
 }
 
-static void report(const struct search *search, const struct region *region, size_t at,
-                   bool is_mirrored)
+static void report(const struct search *search, struct difference_place place, const char *when)
 {
     const struct pass *pass = search->races->pass;
     if (pass->signature->traits & TRAIT_NO_SOURCE) {
         search->races->varying = search->races->varying ?: search->step->launch->name;
         return;
     }
-    /* Such a compiler may round the other build in its own way, and a kernel may magnify that. */
-    bool is_loose = is_mirrored && (pass->signature->traits & TRAIT_FAST_MATH);
-    struct claim claim = pass_claim("nondeterministic", is_loose ? FINDING_WARNING : FINDING_FAULT,
-                                    pass->culprit, region, (int64_t)at);
-    journal_add(
-        pass->job,
-        journal_finding(
-            &claim, "gives different output from the same input%s, first at %s. %s",
-            is_mirrored ? " when its work-items run in the reverse order" : "", pass_place(&claim),
-            is_loose ? "A data race may explain it, and so may its fast or native functions."
-                     : journal_race_advice));
+    struct claim claim = pass_claim("nondeterministic", FINDING_FAULT, pass->culprit, place.region,
+                                    (int64_t)place.at);
+    journal_add(pass->job,
+                journal_finding(&claim,
+                                "gives different output from the same input%s, first at %s. %s",
+                                when, pass_place(&claim), journal_race_advice));
+    search->races->has_found = true;
 }
 
-/* Returns whether the outputs differ. The other build may round in another way. */
-static bool differs(const struct search *search, bool is_mirrored)
+/* Where the outputs now differ from `expected`. Another build may round in another way. */
+static struct difference_place compare(const struct pass *pass, const snapshot *expected,
+                                       bool is_rebuilt)
 {
-    const struct pass *pass = search->races->pass;
-    g_autoptr(snapshot) again = snapshot_take(pass, search->first->players);
+    g_autoptr(snapshot) again = snapshot_take(pass, expected->players);
     for (size_t i = 0; i < again->count; i++) {
         const struct region *region = again->at[i].region;
-        struct copy pair = {region, search->first->at[i].first, again->at[i].first};
+        struct copy pair = {region, expected->at[i].first, again->at[i].first};
         if (!pair.second || memcmp(pair.first, pair.second, region->size) == 0)
             continue;
         size_t at = 0;
         while (pair.first[at] == pair.second[at])
             at++;
-        if (is_mirrored) {
+        if (is_rebuilt) {
             struct comparison comparison = excuses_compare(pass, &pair);
             if (!comparison.wrong || *excuses_find(pass, again, &pair, &comparison))
                 continue;
             at = comparison.first->element * region->type->size;
         }
-        report(search, region, at, is_mirrored);
-        return true;
+        return (struct difference_place){region, at};
     }
-    return false;
+    return (struct difference_place){0};
 }
 
 /* A launch may have written to its guard bands, and may read them too. */
@@ -125,17 +124,47 @@ static void rewind_memory(const struct search *search)
 static bool varies(const struct search *search)
 {
     struct races *self = search->races;
-    bool has_differed = false, is_small = count_bytes(self->pass, true) <= MOST_REPEATED_BYTES;
+    struct difference_place place = {0};
+    bool is_small = count_bytes(self->pass, true) <= MOST_REPEATED_BYTES;
     gint64 began_us = g_get_monotonic_time(), spent_us = 0;
-    for (int i = 0; is_small && i < REPEATS && !has_differed && spent_us < self->spare_us / 2;
+    for (int i = 0; is_small && i < REPEATS && !place.region && spent_us < self->spare_us / 2;
          i++) {
         rewind_memory(search);
         player_run(self->pass->player, search->step);
-        has_differed = differs(search, false);
+        place = compare(self->pass, search->first, false);
         spent_us = g_get_monotonic_time() - began_us;
     }
     self->spare_us -= spent_us;
-    return has_differed;
+    if (place.region)
+        report(search, place, "");
+    return place.region;
+}
+
+static bool run_as(const struct search *search, enum mirror_way way)
+{
+    rewind_memory(search);
+    return mirror_run(search->races->mirror, search->step, way);
+}
+
+/* Returns false if it cannot. A kernel may magnify the rounding of fast math without bound, so a
+ * difference must also show without that. */
+static bool reverse(const struct search *search)
+{
+    const struct pass *pass = search->races->pass;
+    if (!run_as(search, MIRROR_REVERSED))
+        return false;
+    struct difference_place place = compare(pass, search->first, true);
+    if (place.region && (pass->signature->traits & TRAIT_FAST_MATH)) {
+        if (!run_as(search, MIRROR_STRICT))
+            return false;
+        g_autoptr(snapshot) strict = snapshot_take(pass, search->first->players);
+        if (!run_as(search, MIRROR_STRICT_REVERSED))
+            return false;
+        place = compare(pass, strict, true);
+    }
+    if (place.region)
+        report(search, place, " when its work-items run in the reverse order");
+    return true;
 }
 
 /* Runs the launch. Returns false if that was all that it could do. */
@@ -158,10 +187,7 @@ static bool examine(struct races *self, const struct step *step)
         return false;
     if (!varies(&search)) {
         overreads_find(pass, step, before, first);
-        rewind_memory(&search);
-        if (mirror_run(self->mirror, step))
-            differs(&search, true);
-        else
+        if (!reverse(&search))
             words_addf(self->unreversed, "%s", step->launch->name);
     }
     snapshot_restore(first);

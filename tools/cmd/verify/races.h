@@ -11,7 +11,8 @@ struct races {
     GHashTable *seen;                   /* signatures, since one name may be built in many ways */
     GPtrArray *unsearched, *unreversed; /* names of kernels */
     gint64 spare_us;                    /* for the plain repeats */
-    const char *varying;                /* the first kernel without a source whose runs differed */
+    bool has_found;
+    const char *varying; /* the first kernel without a source whose runs differed */
 };
 
 struct races races_open(const struct pass *pass, gint64 spare_us);

@@ -52,7 +52,7 @@ static void run(void *context, json_t *result)
     player_finish(player);
     races_conclude(&races);
     JSON_ADD(result, MEMBER("differs", differs), MEMBER("unlike_recording", unlike_recording),
-             FIELD(&races, varying));
+             FIELD(&races, varying), FIELD(&races, has_found));
 }
 
 json_t *second_run_take(const struct job *job, gint64 spare_us, uint64_t last_new,
