@@ -40,6 +40,7 @@ static const struct {
     {H100 VERBOSE(255, 456, 908), "1048576", "256", "registers", 12, "spills 908 B"},
     {H100 LOCAL_MEMORY "45K", "1048576", "64", "local-memory", 12, "45.0 KiB .* at most 12%"},
     {H100, "1048576", "32", "work-group-size", 50, "larger work-groups .*shaped=256"},
+    {H100, "1048576", "2", "work-group-size", 50, "2 items each, it fills only 2 of a warp's 32"},
     {H100 "answer 0x11b1 32", "1048576", "0", "work-group-size", 50, "larger work-groups: "},
     {H100, "1000003", "0", "work-group-size", 50,
      "1,000,003, the driver chooses work-groups of 1\\."},

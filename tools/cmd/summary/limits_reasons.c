@@ -113,11 +113,17 @@ static struct reason small_groups(const struct limits_row *row)
                          "dimension of %s, the driver chooses work-groups of %s.",
                          name_of(row), units_count(row->shape.size.global[0]).text,
                          units_count(row->geometry.group).text)};
+    /* Occupancy counts a warp as whole, however few of its lanes work. */
+    uint64_t lanes = row->use ? row->use->preferred_multiple : 0;
+    const char *fact =
+        row->geometry.group < lanes
+            ? words_intern("it fills only %s of a warp's %s lanes",
+                           units_count(row->geometry.group).text, units_count(lanes).text)
+            : words_intern("its occupancy is %s", occupancy_text(row));
     return (struct reason){
-        "occupancy",
-        words_intern("Give %s larger work-groups%s: with %s each, its occupancy is %s.",
-                     name_of(row), option_for(row, better > row->geometry.group ? better : 0),
-                     words_count(row->geometry.group, "item"), occupancy_text(row))};
+        "occupancy", words_intern("Give %s larger work-groups%s: with %s each, %s.", name_of(row),
+                                  option_for(row, better > row->geometry.group ? better : 0),
+                                  words_count(row->geometry.group, "item"), fact)};
 }
 
 static struct reason crowded(const struct limits_row *row)
