@@ -191,6 +191,14 @@ TEST(a_slower_host_fails_the_gate)
     assert_matches(gate("10%")->out, "^Failed: .*an iteration's wall time");
 }
 
+TEST(building_a_source_again_is_no_cold_cache)
+{
+    play("a.oclt", "build_time 40ms", "p12(a)");
+    play("b.oclt", "build_time 40ms", "16(p)12(a)");
+    json_t *diff = jq_parse(GATE("10%", "--json")->out);
+    ck_assert_int_ge(jq_int(diff, "wall/name=run/b/total_ns"), 15 * 40000000);
+}
+
 TEST(runs_that_cannot_tell_do_not_pass)
 {
     play("a.oclt", "type cpu\nkernel_time 1ms", "a");

@@ -82,12 +82,25 @@ TEST_EACH(each_kind_of_loop_gets_its_own_verdict, G_N_ELEMENTS(sick_loops))
 
 TEST_EACH(many_quick_builds_are_a_next_step, 2)
 {
-    json_t *summary = play("build_time 2ms", _i ? "60(p)" : "3(p)", NULL);
+    json_t *summary = play("build_time 2ms", _i ? "60(q)" : "3(q)", NULL);
     ck_assert_int_eq(jq_find(summary, "next_step") &&
                          g_str_equal(jq_text(summary, "next_step/id"), "fewer-builds"),
                      _i);
     if (_i)
         assert_contains(jq_text(summary, "next_step/message"), "61 builds are each quick");
+}
+
+TEST(a_build_between_iterations_is_said_to_count_as_set_up)
+{
+    play("build_time 300ms\nkernel_time 2ms", "20(af)p20(af)", NULL);
+    assert_matches(OCLTRACE("summary", "t.oclt")->out, "Builds\\s+between\\s+its\\s+iterations");
+}
+
+TEST(a_source_that_is_built_again_is_not_blamed_on_the_cache)
+{
+    json_t *summary = play("build_time 40ms", "10(p)8(a)", NULL);
+    ck_assert_str_eq(jq_text(summary, "next_step/id"), "build-once");
+    assert_contains(jq_text(summary, "next_step/message"), "9 further builds");
 }
 
 static const struct {

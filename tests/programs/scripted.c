@@ -7,10 +7,12 @@
  *     /        turns to the other queue                            3(ab)   is ababab
  *     !        the next launch waits for the other queue's last    t   writes 4 bytes, blocking
  *     o        takes a new queue that is out of order              x   builds in a new context
+ *     q        builds a source that no other has
  */
 #include "support/program/rig.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +57,14 @@ static void build_binary(void)
     MUST(clReleaseProgram(program));
 }
 
+static void build_new_source(void)
+{
+    static int count;
+    char source[128];
+    snprintf(source, sizeof source, "%s /* %d */", RIG_KERNEL("built"), count++);
+    MUST(clReleaseProgram(rig_build(source)));
+}
+
 static void step(char letter)
 {
     static char bytes[BYTES];
@@ -76,6 +86,8 @@ static void step(char letter)
         make_kernels();
     else if (letter == 'p')
         MUST(clReleaseProgram(rig_build(RIG_KERNEL("built"))));
+    else if (letter == 'q')
+        build_new_source();
     else if (letter == 'P')
         build_binary();
     else if (letter == 'x')

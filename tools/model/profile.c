@@ -295,5 +295,8 @@ void profile_finish(struct profile *profile)
         profile->build_count += cost->build->count;
         profile->failed_builds += cost->build->status == BUILD_ERROR ? cost->build->count : 0;
     }
+    EACH_PTR(const struct build_group, group, profile->build_groups.list)
+        profile->rebuilds_ns += group->rebuilds_ns;
+    profile->rebuilds_ns = MIN(profile->rebuilds_ns, profile->split.phase_ns[PHASE_BUILDS]);
     profile_sort(profile->build_groups.list, offsetof(struct build_group, total_ns));
 }

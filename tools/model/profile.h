@@ -139,6 +139,7 @@ struct profile {
     struct holdings held; /* by the processes that have not ended, and lack no calls */
     uint64_t call_count, launches, peak_memory;
     uint64_t build_count, failed_builds;
+    uint64_t rebuilds_ns;                    /* of the time in builds; see struct build_group */
     uint64_t outcomes[WORK_OUTCOME_COUNT];   /* of all commands */
     uint64_t estimated_count;                /* of the unwatched ones */
     uint64_t added_events[EVENT_KIND_COUNT]; /* for timing alone */

@@ -35,14 +35,6 @@ static void finished(struct inspection *in, const struct work *work)
     compiles_add_work(((struct builds *)in->state)->compiles, work);
 }
 
-/* IL has constants to set, and a compile has headers. A binary is what a new context should get, so
- * it is repeated only within one, which the totals do not tell. */
-static bool is_repeatable(const struct build *build, const void *context)
-{
-    return build->status == BUILD_SUCCESS && g_str_equal(build->step, "build") && build->program &&
-           build->program->blob && (context || g_str_equal(build->program->origin, "source"));
-}
-
 static const char *targets_of(const struct build *build, const void *context)
 {
     g_autoptr(GString) devices = g_string_new("");
@@ -71,7 +63,7 @@ static void end(struct inspection *in)
             g_hash_table_insert(kernels, GUINT_TO_POINTER(build->code), (void *)build->kernel);
         const void *context = totals ? NULL : g_hash_table_lookup(builds->contexts, build->program);
         const struct build_group *group =
-            is_repeatable(build, context)
+            build_is_repeatable(build, context != NULL)
                 ? build_groups_add(&groups, cost, targets_of(build, context))
                 : NULL;
         if (group && group->count > 1) {

@@ -189,7 +189,7 @@ static void print_wall(FILE *out, const struct comparison *comparison)
     EACH_VAL(const struct timing, timing, comparison->timings[SUBJECT_WALL])
         TABLE_ROW(rows,
                   !g_str_equal(timing->name, "run") ? "One iteration"
-                  : comparison->work.ratio == 1     ? "The run, without builds and start-up"
+                  : comparison->work.ratio == 1     ? "The run, without first builds and start-up"
                                                 : "As much of the run, without builds and start-up",
                   launch_time(timing->a).text, launch_time(timing->b).text, change_cell(timing),
                   noise_cell(timing), timing_word(timing->verdict));

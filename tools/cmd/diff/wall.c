@@ -59,24 +59,27 @@ static struct timing compare_loops(const struct loop *a, const struct loop *b,
     return timing;
 }
 
-static uint64_t working_ns(const struct time_split *split)
+/* Building a source again is the program's own doing. But the loop's surplus does not tell how many
+ * such builds belong to it. */
+static uint64_t working_ns(const struct profile *profile, const struct equal_work *work)
 {
-    return time_split_running_ns(split) - split->phase_ns[PHASE_TRACER];
+    return time_split_running_ns(&profile->split) - profile->split.phase_ns[PHASE_TRACER] +
+           (work->ratio == 1 ? profile->rebuilds_ns : 0);
 }
 
 /* A cold cache also costs time that no call shows, as when a library writes its kernels' source. */
 static bool one_is_cold(const struct profile *a, const struct profile *b)
 {
-    double a_ns = (double)a->split.phase_ns[PHASE_BUILDS],
-           b_ns = (double)b->split.phase_ns[PHASE_BUILDS];
+    double a_ns = (double)(a->split.phase_ns[PHASE_BUILDS] - a->rebuilds_ns),
+           b_ns = (double)(b->split.phase_ns[PHASE_BUILDS] - b->rebuilds_ns);
     return fabs(a_ns - b_ns) > MAX(MIN(a_ns, b_ns), LEAST_OF_RUN_NS);
 }
 
 static struct timing compare_runs(const struct profile *a, const struct profile *b,
                                   const struct equal_work *work)
 {
-    struct timing timing = {"run", .a = {1, .total_ns = working_ns(&a->split)},
-                            .b = {1, .total_ns = working_ns(&b->split)}};
+    struct timing timing = {"run", .a = {1, .total_ns = working_ns(a, work)},
+                            .b = {1, .total_ns = working_ns(b, work)}};
     timing_judge(&timing, MAX((double)timing.a.total_ns, 1),
                  MAX((double)timing.b.total_ns - work->wall_ns, 1), LONE_NOISE,
                  (struct timing_limits){LEAST_OF_RUN, LEAST_OF_RUN_NS});

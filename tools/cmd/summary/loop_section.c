@@ -96,6 +96,9 @@ GPtrArray *loop_sentences(const struct profile *profile)
     if (!profile->range || loop->before.wall_ns > notable_ns)
         add_outside(sentences, profile->range ? "What came before" : "Set-up", profile,
                     &loop->before);
+    if (loop->lone_builds_ns > loop->split.wall_ns / NOTABLE_SHARE && loop->before.wall_ns)
+        words_addf(sentences, "Builds between its iterations (%s) count as set-up.",
+                   units_time(loop->lone_builds_ns).text);
     if (loop->after.wall_ns > MAX(notable_ns, loop->before.wall_ns / NOTABLE_SHARE))
         add_outside(sentences, "What followed", profile, &loop->after);
     if (loop->is_sample)

@@ -165,6 +165,7 @@ static void offer_host(struct next_step *best, const struct scope *scope)
 struct compiling {
     uint64_t slow_ns;
     uint64_t quick_ns, quick_count;
+    uint64_t rebuilds;
     uint64_t binaries_ns; /* what was left for their first launches */
 };
 
@@ -175,13 +176,15 @@ static struct compiling compiling_of(const struct profile *profile)
         const struct program *program = group->first.build->program;
         if (group->first.build->status != BUILD_SUCCESS)
             continue;
+        uint64_t ns = group->total_ns - group->rebuilds_ns, count = group->count - group->rebuilds;
+        sums.rebuilds += group->rebuilds;
         if (program && g_str_equal(program->origin, "binary")) {
             sums.binaries_ns += group->first_launch_ns;
-        } else if (group->total_ns / QUICK_BUILD_NS >= group->count) {
-            sums.slow_ns += group->total_ns;
+        } else if (ns / QUICK_BUILD_NS >= count) {
+            sums.slow_ns += ns;
         } else {
-            sums.quick_ns += group->total_ns;
-            sums.quick_count += group->count;
+            sums.quick_ns += ns;
+            sums.quick_count += count;
         }
     }
     return sums;
@@ -194,6 +197,10 @@ static void offer_cache(struct next_step *best, const struct profile *profile, b
     uint64_t set_up_ns = profile->split.phase_ns[PHASE_BUILDS];
     if (profile->loop)
         set_up_ns -= MIN(profile->loop->split.phase_ns[PHASE_BUILDS], set_up_ns);
+    next_step_offer(best, "build-once", MIN(profile->rebuilds_ns, set_up_ns),
+                    "Build each program once: %s of the same source %s %s.",
+                    words_count(sums.rebuilds, "further build"),
+                    sums.rebuilds == 1 ? "takes" : "take", units_time(profile->rebuilds_ns).text);
     uint64_t ns = MIN(sums.slow_ns + sums.binaries_ns, set_up_ns);
     next_step_offer(best, "cache-builds", is_bound ? ns / 2 : next_step_guess(ns),
                     "If the driver's cache was cold, run it again%s: compiling takes %s.",

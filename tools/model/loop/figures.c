@@ -98,7 +98,8 @@ static bool split_time(struct loop *loop, const struct loop_finder *finder,
     scale(&loop->before,
           span_length((struct span){setting.recorded.start_ns, loop->span.start_ns}));
     move_to_set_up(loop, PHASE_TRACER, UINT64_MAX);
-    move_to_set_up(loop, PHASE_BUILDS, lone_builds_ns(loop, setting));
+    loop->lone_builds_ns = MIN(lone_builds_ns(loop, setting), loop->split.phase_ns[PHASE_BUILDS]);
+    move_to_set_up(loop, PHASE_BUILDS, loop->lone_builds_ns);
     int64_t active_ns =
         (int64_t)span_length(finder->active) - finder->built_ns - (int64_t)setting.overwritten_ns;
     return command_time(&loop->split) >= command_time(&whole) / MAIN_SHARE ||

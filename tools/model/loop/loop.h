@@ -44,6 +44,7 @@ struct loop {
      * ocltrace's own work and builds that do not recur count as `before`, wherever they fell. */
     uint64_t measured;
     struct time_split split, before, after;
+    uint64_t lone_builds_ns; /* of `before`, those that fell between iterations */
     struct command_counts commands;
     GPtrArray *parts; /* of struct loop_part, most time first */
 
