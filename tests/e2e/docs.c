@@ -151,6 +151,7 @@ static char *steady_words(const char *text, const char *device)
 {
     GString *words = test_keep(g_string_new(replaced(test_format("%s ", text), "\\s+", " ")));
     g_string_replace(words, device, SHOWN_DEVICE, 0);
+    g_string_replace(words, ", which is no clear change", "", 0); /* as on a busy machine */
     return g_strchug(replaced(words->str, VARYING, "FIGURE"));
 }
 

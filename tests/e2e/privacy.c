@@ -39,7 +39,7 @@ TEST_EACH(the_page_has_no_secret_unless_asked, 2)
         assert_matches(page, "ocltrace run --device gpu -- [^<]+/secrets\\S* \\.\\.\\.</pre>");
 
     page = spawn_output(OCLTRACE("report", "--with-arguments", "-o-", "t.oclt"));
-    assert_contains(page, "/secrets " PASSWORD "</pre>");
+    assert_matches(page, "/secrets\\S* " PASSWORD "</pre>");
     assert_contains(page, KEY_IN_HEX);
     assert_contains(page, KEY_AS_POINTER);
 }

@@ -131,7 +131,10 @@ TEST(each_reason_for_no_trace_has_its_message)
 {
     assert_contains(OCLTRACE("run", "true")->err, "true made no OpenCL call");
     ck_assert_uint_eq(scratch_count("*"), 0);
-    assert_contains(OCLTRACE("run", "-q", "/sbin/ldconfig", "--version")->err, "statically linked");
+    /* Ubuntu's ldconfig is a script around the real one. */
+    const char *ldconfig =
+        scratch_exists("/sbin/ldconfig.real") ? "/sbin/ldconfig.real" : "/sbin/ldconfig";
+    assert_contains(OCLTRACE("run", "-q", ldconfig, "--version")->err, "statically linked");
 
     struct outcome *run = OCLTRACE("run", scratch_write("./text", ""));
     assert_status(run, 126);

@@ -109,8 +109,8 @@ static bool measure_device(struct job job)
                    units_bandwidth(measurements_peak(result, UINT64_MAX), NS_PER_S).text);
     if (device->capability_major)
         measure_registers(job);
-    text_paragraph(stdout, TEXT_INDENT, "`summary` and `report` now find this in %s.",
-                   measurements_path(device));
+    text_paragraph(stdout, TEXT_INDENT, "`summary` and `report` now find this in:");
+    text_line(stdout, 2 * TEXT_INDENT, "%s", measurements_path(device));
     return true;
 }
 
