@@ -78,6 +78,21 @@ TEST(a_hang_is_traced_to_its_root)
     ck_assert_str_eq(jq_text(findings, "id=forked-after-init/severity"), "fault");
 }
 
+TEST(one_thread_can_hang_while_another_works)
+{
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "2", TRUE);
+    struct outcome *waiting = start("straggler", LONG_RUN), *gated = start("abandoned", "0");
+    struct outcome *polling = start("polling_straggler", LONG_RUN);
+    spawn_await_output(gated, "ready");
+    while (OCLTRACE("check", "abandoned.oclt")->status != 1)
+        g_usleep(200000);
+    kill(gated->pid, SIGINT);
+    finish_sick(gated, "abandoned", "stuck", "released without being set\\. This is thread 1,");
+    finish_sick(waiting, "straggler", "stuck",
+                "in clFinish, behind `median`\\. .* took at most .* This is thread 1,");
+    finish_sick(polling, "polling_straggler", "stuck", "polling .* `median`.* This is thread 1,");
+}
+
 TEST(a_live_hang_is_told_too)
 {
     struct outcome *run = start("user_event", "0");
@@ -135,11 +150,20 @@ TEST(also_if_the_free_had_not_returned)
 TEST(an_interrupted_program_is_not_stuck)
 {
     struct outcome *patient = start("patient", DEADLOCK), *pool = start("pool", DEADLOCK);
+    struct outcome *idle = start("idle_service", DEADLOCK);
+    use_fake_driver("kernel_time produce 60s");
+    struct outcome *slow = start("long_kernel", LONG_RUN);
+    spawn_await_output(slow, "ready");
     use_fake_driver("kernel_time produce 20ms");
     spawn_finish(start("backlog", LONG_RUN));
     assert_contains(jq_text(assert_healthy("backlog.oclt"), "id=unfinished-call/fix"), "signal 14");
     spawn_finish(patient);
     assert_healthy("patient.oclt");
+    spawn_finish(idle);
+    assert_contains(jq_text(assert_healthy("idle_service.oclt"), "id=unfinished-call/evidence"),
+                    "a user event");
+    spawn_finish(slow);
+    assert_healthy("long_kernel.oclt");
     spawn_finish(pool);
     ck_assert_ptr_null(jq_find(assert_healthy("pool.oclt"), "id=leak"));
 }

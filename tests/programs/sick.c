@@ -226,14 +226,85 @@ static void *keep_working(void *queue)
     return NULL;
 }
 
+static void start_worker(void *(*work)(void *))
+{
+    pthread_t worker;
+    MUST(pthread_create(&worker, NULL, work, rig_new_queue(0)));
+}
+
+/* A second thread has work on a buffer of its own. */
+static void beside_work(void)
+{
+    warm_up();
+    consume = rig_new_kernel(rig.program, "consume", rig_new_counter());
+    start_worker(keep_working);
+}
+
 /* One thread waits for a gate while another has work to do first. */
 static void patient(void)
 {
-    pthread_t worker;
-    warm_up();
-    MUST(pthread_create(&worker, NULL, keep_working, rig_new_queue(0)));
+    beside_work();
     MUST(rig_launch(rig.queue, produce, rig_new_user_event(), NULL));
     MUST(clFinish(rig.queue));
+}
+
+static void straggler(void)
+{
+    beside_work();
+    launch(arm);
+    launch(median);
+    MUST(clFinish(rig.queue));
+}
+
+static void polling_straggler(void)
+{
+    cl_event last;
+    beside_work();
+    launch(arm);
+    MUST(rig_launch(rig.queue, median, NULL, &last));
+    MUST(clFlush(rig.queue));
+    rig_poll(last, 1000000);
+}
+
+static void abandoned(void)
+{
+    beside_work();
+    cl_event gate = rig_new_user_event();
+    MUST(rig_launch(rig.queue, produce, gate, NULL));
+    MUST(clReleaseEvent(gate));
+    MUST(clFinish(rig.queue));
+}
+
+/* The kernel has never run before, so nothing says that it should be quick. */
+static void long_kernel(void)
+{
+    prepare();
+    set_alarm();
+    start_worker(keep_working);
+    launch(produce);
+    MUST(clFinish(rig.queue));
+}
+
+static cl_event jobs[2];
+
+static void *take_jobs(void *queue)
+{
+    for (size_t i = 0; i < COUNT(jobs); i++) {
+        MUST(rig_launch(queue, consume, jobs[i], NULL));
+        MUST(clFinish(queue));
+    }
+    return NULL;
+}
+
+/* A worker has had one job, and the next has not come. */
+static void idle_service(void)
+{
+    warm_up();
+    for (size_t i = 0; i < COUNT(jobs); i++)
+        jobs[i] = rig_new_user_event();
+    MUST(clSetUserEventStatus(jobs[0], CL_COMPLETE));
+    start_worker(take_jobs);
+    pause();
 }
 
 static void backlog(void)
@@ -270,6 +341,11 @@ int main(int argc, char **argv)
                                         MODE(pool),
                                         MODE(patient),
                                         MODE(backlog),
+                                        MODE(straggler),
+                                        MODE(polling_straggler),
+                                        MODE(abandoned),
+                                        MODE(long_kernel),
+                                        MODE(idle_service),
                                         MODE(three_kernels)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

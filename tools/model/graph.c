@@ -14,12 +14,13 @@ struct queue {
     GQueue unfinished;
     struct node *barrier; /* the latest, while it is unfinished */
     uint64_t gate;        /* the newest of its nodes' */
+    int64_t finished_ns;  /* of its latest node */
 };
 
 struct node {
     struct graph_node public; /* first, so that either pointer converts to the other */
     uint64_t number, event;   /* the second is a handle, or 0 */
-    int64_t call_start_ns, call_end_ns;
+    int64_t call_start_ns, call_end_ns, finished_ns;
     struct queue *queue;
     GList by_age, in_queue; /* in the unfinished or finished nodes; in its queue's or the unset */
     GPtrArray *waits;       /* its wait list and barrier, until it is over; or NULL */
@@ -36,6 +37,8 @@ struct graph {
     GQueue implying;             /* of nodes that are over, so that all they waited for is too */
     struct node *blocking;       /* the command of the call that is being read, if that blocked */
     uint64_t count;
+    int64_t now_ns;
+    struct span long_life;
     bool has_lost;
     enum sync_effect effects[OCLTRACE_MAX_FUNCTIONS];
 };
@@ -66,11 +69,22 @@ static void let_go(struct graph *graph, struct node *node)
     graph_unref(&node->public);
 }
 
+/* A life counts as recent for as long again as it lasted. */
+static double recent_until(struct span life)
+{
+    return 2 * (double)life.end_ns - (double)life.start_ns;
+}
+
 static void mark_finished(struct graph *graph, struct node *node)
 {
     if (node->is_finished)
         return;
     node->is_finished = true;
+    node->finished_ns = graph->now_ns;
+    node->queue->finished_ns = MAX(node->queue->finished_ns, graph->now_ns);
+    struct span life = {node->public.enqueued_ns, graph->now_ns};
+    if (!node->public.is_gated && recent_until(life) > recent_until(graph->long_life))
+        graph->long_life = life;
     table_take(&graph->by_command, &node->public.command);
     g_queue_unlink(&graph->unfinished, &node->by_age);
     g_queue_unlink(&node->queue->unfinished, &node->in_queue);
@@ -289,6 +303,7 @@ G_GNUC_NO_INLINE static void take_call(struct graph *graph, const struct ocltrac
 
 void graph_update(struct graph *graph, const struct ocltrace_event *event)
 {
+    graph->now_ns = event->time_ns;
     if (graph->blocking)
         finish(graph, g_steal_pointer(&graph->blocking), true);
     if (event->kind == OCLTRACE_CALL && !event->call.failed &&
@@ -357,9 +372,29 @@ bool graph_is_in_order(const struct graph *graph, uint64_t queue)
     return !found || !found->is_out_of_order;
 }
 
-void graph_finish(struct graph *graph, const struct graph_node *node)
+void graph_finish(struct graph *graph, const struct graph_node *node, int64_t time_ns)
 {
+    graph->now_ns = time_ns;
     finish(graph, (struct node *)node, true);
+}
+
+bool graph_is_abandoned(const struct graph_node *user_event)
+{
+    return !((const struct node *)user_event)->event;
+}
+
+int64_t graph_moved_ns(const struct graph_node *public)
+{
+    const struct node *node = (const struct node *)public;
+    int64_t ns = node->follows_queue ? node->queue->finished_ns : 0;
+    for (guint i = 0; node->waits && i < node->waits->len; i++)
+        ns = MAX(ns, ((const struct node *)node->waits->pdata[i])->finished_ns);
+    return ns;
+}
+
+struct span graph_long_life(const struct graph *graph)
+{
+    return graph->long_life;
 }
 
 void graph_waits(const struct graph_node *public, GPtrArray *waits)

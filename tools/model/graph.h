@@ -3,6 +3,7 @@
  * device or the host shows that the command is over. */
 #pragma once
 
+#include "common/model/coverage.h"
 #include "common/model/objects.h"
 #include "model/work.h"
 
@@ -42,7 +43,16 @@ bool graph_is_finished(const struct graph_node *node);
 bool graph_is_in_order(const struct graph *graph, uint64_t queue);
 
 /* For one who knows better than the calls show. It may be over already. */
-void graph_finish(struct graph *graph, const struct graph_node *node);
+void graph_finish(struct graph *graph, const struct graph_node *node, int64_t time_ns);
+
+/* Whether the program has released a user event. */
+bool graph_is_abandoned(const struct graph_node *user_event);
+
+/* When the latest was seen to end of all that an unfinished node has waited for; or 0. */
+int64_t graph_moved_ns(const struct graph_node *node);
+
+/* From the enqueue to the end of a command that took long and ended lately, with no user event. */
+struct span graph_long_life(const struct graph *graph);
 
 /* Appends the unfinished nodes that this one waits for directly. A root has none. */
 void graph_waits(const struct graph_node *node, GPtrArray *waits);

@@ -22,7 +22,8 @@ static void quote_unfinished_calls(struct inspection *in, struct occurrence *see
     enum { MOST_THREADS = 4 };
     for (size_t i = 0, shown = 0; i < ocltrace_thread_count(in->walk->events); i++) {
         const struct ocltrace_thread *thread = ocltrace_thread(in->walk->events, i);
-        if (!thread->unfinished || shown++ >= MOST_THREADS)
+        unsigned only = rule_ending(in)->straggler;
+        if (!thread->unfinished || (only && thread->number != only) || shown++ >= MOST_THREADS)
             continue;
         struct call_format *format = call_format_new(in->walk->process, in->walk->objects,
                                                      (struct value_style){.limit = 16});

@@ -16,6 +16,7 @@ struct ending_chain {
     struct ending_link links[ENDING_MOST_LINKS];
     size_t length;
     uint64_t user_event; /* N, as in event#N, if the root is one that was not set */
+    bool is_abandoned;   /* the program has released that event, and so cannot set it */
 };
 
 /* The commands that may have been running, by name. */

@@ -33,10 +33,11 @@ struct ending {
     bool is_waiting, is_polling;
     int64_t since_ns;
     uint64_t waited_ns;
+    unsigned straggler; /* its number, if it is stuck and other threads are not */
 
     struct ending_chain chain;
     struct ending_suspects suspects;
-    uint64_t running_ns;      /* since anything was last seen to happen */
+    uint64_t running_ns;      /* since anything that concerns it was seen to happen */
     uint64_t longest_ns;      /* of a lone suspect's earlier runs, or 0 */
     uint64_t unflushed_queue; /* N, if it polls for commands that nothing has sent to the device */
     struct ending_callback callback;

@@ -155,6 +155,27 @@ static void note_svm_user(struct trail *trail, const struct walk *walk)
     }
 }
 
+static void count_poll(struct trail_poll *poll, const struct walk *walk,
+                       const struct ocltrace_event *event)
+{
+    keep(&poll->node, graph_event(walk->graph, ocltrace_arg(&event->call, 0)->number));
+    poll->thread = event->thread;
+    poll->time_ns = event->time_ns;
+    poll->status = sync_polled_status(&event->call, CL_COMPLETE);
+    poll->count++;
+}
+
+static void take_poll(struct trail *trail, const struct walk *walk,
+                      const struct ocltrace_event *event)
+{
+    struct trail_poll *own = g_hash_table_lookup(trail->polls, event->thread);
+    if (!own)
+        g_hash_table_insert(trail->polls, (void *)event->thread,
+                            own = NEW(trail_poll, .since_ns = event->call.start_ns));
+    count_poll(own, walk, event);
+    count_poll(&trail->poll, walk, event);
+}
+
 static void take_call(struct trail *trail, const struct walk *walk,
                       const struct ocltrace_event *event)
 {
@@ -164,10 +185,7 @@ static void take_call(struct trail *trail, const struct walk *walk,
         trail->longest_wait_ns =
             MAX(trail->longest_wait_ns, (uint64_t)(call->end_ns - call->start_ns));
     if (trail_is_fruitless_poll(event)) {
-        keep(&trail->poll.node, graph_event(walk->graph, first));
-        trail->poll.time_ns = event->time_ns;
-        trail->poll.status = sync_polled_status(call, CL_COMPLETE);
-        trail->poll.count++;
+        take_poll(trail, walk, event);
     } else if (g_str_equal(call->function->name, "clSetEventCallback")) {
         struct trail_callback *set = &trail->callbacks[trail->callback_count++ % TRAIL_CALLBACKS];
         set->event = first;
@@ -177,6 +195,7 @@ static void take_call(struct trail *trail, const struct walk *walk,
         const struct graph_node *gate = graph_event(walk->graph, first);
         struct span life = {gate ? gate->enqueued_ns : call->end_ns, call->end_ns};
         trail->longest_gate_ns = MAX(trail->longest_gate_ns, span_length(life));
+        trail->gate_setter = event->thread->in_callback ? trail->gate_setter : event->thread;
     } else if (g_str_equal(call->function->name, "clSVMFree")) {
         take_free(trail, walk, ocltrace_arg(call, 1)->number);
     } else if (g_str_equal(call->function->name, "clFlush")) {
@@ -193,6 +212,8 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     if (trail_is_progress(event) || event->kind == OCLTRACE_GAP) {
         trail->progress_ns = MAX(trail->progress_ns, event->time_ns);
         trail->poll.count = 0;
+        if (event->kind != OCLTRACE_TIMES && g_hash_table_size(trail->polls))
+            g_hash_table_remove(trail->polls, event->thread);
     }
     if (event->kind == OCLTRACE_CALL && event->call.failed) {
         take_failure(trail, walk, event);
@@ -204,21 +225,34 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     } else if (event->kind == OCLTRACE_GAP) {
         /* What became of these may have been in the gap. */
         while (graph_unfinished(walk->graph)->head)
-            graph_finish(walk->graph, graph_unfinished(walk->graph)->head->data);
+            graph_finish(walk->graph, graph_unfinished(walk->graph)->head->data, event->time_ns);
         trail->is_blind = true;
     }
+}
+
+/* A lane goes to another queue only once its commands are over. */
+static void follow_lane(struct trail *trail, const struct walk *walk)
+{
+    const struct graph_node *node = graph_unfinished(walk->graph)->tail->data;
+    if (!node->lane || node->lane > PROCESS_LANES)
+        return;
+    const struct graph_node **latest = &trail->lanes[node->lane - 1];
+    if (*latest && (*latest)->queue != node->queue)
+        graph_finish(walk->graph, *latest, node->enqueued_ns);
+    keep(latest, node);
 }
 
 static void take_enqueue(void *context, const struct walk *walk, const struct work *work)
 {
     struct trail *trail = context;
     trail->is_blind |= graph_is_full(walk->graph);
+    follow_lane(trail, walk);
     if (walk->accesses && !trail->finishes)
         note_svm_user(trail, walk);
     if (!trail->finishes)
         return;
     if (trail->latest && trail->latest_thread == work->thread && !trail->latest->is_gated)
-        graph_finish(walk->graph, trail->latest);
+        graph_finish(walk->graph, trail->latest, work->call_start_ns);
     keep(&trail->latest, graph_unfinished(walk->graph)->tail->data);
     trail->latest_function = string_intern(work->function->name);
     trail->latest_thread = work->thread;
@@ -245,7 +279,7 @@ static void take_lanes(struct trail *trail, const struct walk *walk)
             g_ptr_array_add(over, (void *)graph_ref(node));
     }
     EACH_PTR(const struct graph_node, node, over)
-        graph_finish(walk->graph, node);
+        graph_finish(walk->graph, node, process_time_ns(process, lanes[node->lane - 1].ticks));
     for (size_t i = 0; i < PROCESS_LANES; i++)
         if (lanes[i].ticks)
             trail->progress_ns = MAX(trail->progress_ns, process_time_ns(process, lanes[i].ticks));
@@ -277,12 +311,19 @@ static void free_casualty(void *memory)
     g_free(memory);
 }
 
+static void free_poll(void *memory)
+{
+    keep(&((struct trail_poll *)memory)->node, NULL);
+    g_free(memory);
+}
+
 struct walk *trail_read(struct trail *trail, struct consumer *consumer,
                         const struct ocltrace_process *process)
 {
     *trail = (struct trail){
         .longest_runs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .flushed_ns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .polls = g_hash_table_new_full(NULL, NULL, NULL, free_poll),
         .svm_users = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)graph_unref),
         .finishes = warnings_has_setting(process, SETTING_finish),
         .casualties = g_ptr_array_new_with_free_func(free_casualty),
@@ -300,6 +341,7 @@ struct walk *trail_read(struct trail *trail, struct consumer *consumer,
     walk_advance(walk, SIZE_MAX);
     take_lanes(trail, walk);
     take_unfinished_frees(trail, walk);
+    trail->poll.since_ns = trail->progress_ns;
     return walk;
 }
 
@@ -309,6 +351,9 @@ void trail_clear(struct trail *trail)
     keep(&trail->latest, NULL);
     keep(&trail->freed.user, NULL);
     g_hash_table_unref(trail->svm_users);
+    g_hash_table_unref(trail->polls);
+    for (size_t i = 0; i < PROCESS_LANES; i++)
+        keep(&trail->lanes[i], NULL);
     for (size_t i = 0; i < TRAIL_CALLBACKS; i++)
         keep(&trail->callbacks[i].node, NULL);
     g_hash_table_unref(trail->casualties_by_command);

@@ -1,6 +1,7 @@
 /* What a walk of a process's records leaves for judging its end. */
 #pragma once
 
+#include "common/format/format.h"
 #include "model/graph.h"
 #include "model/walk.h"
 
@@ -18,21 +19,26 @@ struct casualty {
     bool has_succeeded, never_started;
 };
 
+/* Queries that found their command unfinished, with the latest of them. */
+struct trail_poll {
+    const struct ocltrace_thread *thread;
+    const struct graph_node *node;
+    int64_t since_ns, time_ns;
+    int32_t status;
+    uint64_t count;
+};
+
 struct trail {
     int64_t progress_ns; /* when work was last started or seen to end */
     uint64_t longest_wait_ns;
-    uint64_t longest_gate_ns; /* from the making of a user event to its setting */
-    GHashTable *longest_runs; /* by trail_name(): of uint64_t */
-    GHashTable *flushed_ns;   /* by a queue's number: when it last was */
-    bool is_blind;            /* commands were lost sight of, and none has ended since */
+    uint64_t longest_gate_ns;                  /* from the making of a user event to its setting */
+    const struct ocltrace_thread *gate_setter; /* the latest to do that outside a callback */
+    GHashTable *longest_runs;                  /* by trail_name(): of uint64_t */
+    GHashTable *flushed_ns;                    /* by a queue's number: when it last was */
+    bool is_blind; /* commands were lost sight of, and none has ended since */
 
-    /* The latest query that found its command unfinished, and how many did since any progress. */
-    struct {
-        const struct graph_node *node;
-        int64_t time_ns;
-        int32_t status;
-        uint64_t count;
-    } poll;
+    struct trail_poll poll; /* of any thread, since any progress */
+    GHashTable *polls;      /* by thread: the same since its own progress */
 
     /* With --finish, the library itself waits for the latest command. */
     bool finishes;
@@ -42,6 +48,8 @@ struct trail {
 
     struct trail_callback callbacks[TRAIL_CALLBACKS]; /* the latest that were set, in a ring */
     uint64_t callback_count;
+
+    const struct graph_node *lanes[PROCESS_LANES]; /* the latest command of each */
 
     const struct ocltrace_call *call; /* the one that is being read */
     GHashTable *svm_users;            /* by an allocation's number: the latest node to use it */

@@ -26,7 +26,9 @@ static const char *candidates(const struct ending_suspects *suspects)
 static const char *user_event(const struct ending *ending)
 {
     return words_intern("event#%" PRIu64 ", a user event that %s", ending->chain.user_event,
-                        ending->is_live ? "has not been set" : "was never set");
+                        ending->chain.is_abandoned ? "was released without being set"
+                        : ending->is_live          ? "has not been set"
+                                                   : "was never set");
 }
 
 /* Like links in a row are one, and so is what a long chain leaves out. */
@@ -124,6 +126,8 @@ static const char *tell_hang(const struct ending *ending)
         words_add(sentences, tell_commands(ending));
     else if (!ending->is_waiting && !ending->is_forked)
         words_add(sentences, "The driver has not returned from it.");
+    if (ending->straggler)
+        words_addf(sentences, "This is thread %u, and not the whole process.", ending->straggler);
     return words_paragraph(sentences);
 }
 
