@@ -98,10 +98,11 @@ TEST_EACH(other_needless_transfers_are_found, 4)
     assert_matches(jq_text(findings(), "0/message"), cases[_i / 2][1 + _i % 2]);
 }
 
-TEST_EACH(what_a_command_may_have_overwritten_is_needed, 12)
+TEST_EACH(what_a_command_may_have_overwritten_is_needed, 14)
 {
     use_fake_driver("");
-    record(ARGS("reset", "scratch", "filled", "through_a_part", "mapped", "staged")[_i / 2],
+    record(ARGS("reset", "scratch", "filled", "through_a_part", "mapped", "staged",
+                "cast_away")[_i / 2],
            _i % 2);
     assert_findings(0);
 }

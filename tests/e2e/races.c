@@ -63,6 +63,7 @@ static const struct race commands[] = {
     {"shift,a,lo shift,b,hi", "note"},
     {"shift,a,lo read,b,hi", "note"},
     {"shift,a shift,b", "warning"},
+    {"cast,a read,b", "warning"},
     {"hide,a read,b", "warning"},
     {"option,a read,b", "warning"},
     {"Look,a read,b", "warning"},

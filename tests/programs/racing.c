@@ -33,6 +33,8 @@ static const char source[] =
     "kernel void look(global int *p, global int *own, int from) {\n"
     "  int i = get_global_id(0); /* p[i] = 0; */ own[i] = p[i]; }\n"
     "kernel void peek(global const int *p, global int *own, int from) { AT(own) = AT(p); }\n"
+    "kernel void cast(global const int *p, global int *own, int from) {\n"
+    "  ((global int *)p)[get_global_id(0)] = 2; }\n"
     "kernel void hide(global int *p, global int *own, int from) { AT(p) = 3; }\n"
     "kernel void count(global int *p, global int *own, int from) { atomic_inc(&p[0]); }\n"
     "kernel void shift(global int *p, global int *own, int from) {\n"

@@ -105,6 +105,19 @@ static void scratch(void)
     }
 }
 
+/* A kernel writes the table, though it declares it const. */
+static void cast_away(void)
+{
+    cl_program program =
+        rig_build("kernel void spoil(global const int *t) { ((global int *)t)[0]++; }");
+    cl_kernel spoil = rig_new_kernel(program, "spoil", on_table);
+    EACH_STEP
+    {
+        MUST(rig_launch(rig.queue, spoil, NULL, NULL));
+        upload(on_table, table);
+    }
+}
+
 static void filled(void)
 {
     EACH_STEP
@@ -202,9 +215,10 @@ static void many(void)
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
-        MODE(reupload), MODE(fixed),   MODE(changed), MODE(recreated),      MODE(unawaited),
-        MODE(reset),    MODE(scratch), MODE(filled),  MODE(through_a_part), MODE(mapped),
-        MODE(staged),   MODE(gated),   MODE(many),    MODE(hidden),         MODE(queued)};
+        MODE(reupload),       MODE(fixed),  MODE(changed), MODE(recreated),
+        MODE(unawaited),      MODE(reset),  MODE(scratch), MODE(filled),
+        MODE(through_a_part), MODE(mapped), MODE(staged),  MODE(gated),
+        MODE(many),           MODE(hidden), MODE(queued),  MODE(cast_away)};
     rig_setup_with("kernel void add(global const int *t, global int *s) { s[0] += t[0]; }", "add");
     table[0] = 1;
     on_table = new_buffer(CL_MEM_READ_WRITE, NULL);

@@ -36,5 +36,6 @@ struct parameters {
     struct parameter at[];
 };
 
-/* To be freed. NULL unless the tokens define the kernel exactly once, with a plain list. */
-struct parameters *parameters_of(const GArray *tokens, const char *kernel);
+/* To be freed. NULL unless the tokens define the kernel exactly once, with a plain list. The last
+ * is what casts_are_outside_kernels() says of their source. */
+struct parameters *parameters_of(const GArray *tokens, const char *kernel, bool has_outer_casts);

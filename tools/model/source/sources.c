@@ -1,6 +1,7 @@
 #include "model/source/sources.h"
 
 #include "model/code.h"
+#include "model/source/casts.h"
 
 enum { LARGEST_SOURCE = 4 << 20, MOST_BYTES_READ = 128 << 20 };
 
@@ -24,6 +25,7 @@ const GArray *sources_tokens(struct sources *sources, const struct ocltrace_proc
         sources->program = program;
         sources->text = code_read(process, code_of_blob(program->blob), &(size_t){0});
         sources->tokens = sources->text ? tokens_of(sources->text) : NULL;
+        sources->has_outer_casts = sources->text && casts_are_outside_kernels(sources->text);
     }
     return sources->tokens;
 }
@@ -39,7 +41,7 @@ const struct parameters *sources_parameters(struct sources *sources,
     void *parameters = NULL;
     if (!g_hash_table_lookup_extended(sources->by_kernel, kernel, NULL, &parameters)) {
         const GArray *tokens = sources_tokens(sources, process, kernel->build->program);
-        parameters = tokens ? parameters_of(tokens, kernel->name) : NULL;
+        parameters = tokens ? parameters_of(tokens, kernel->name, sources->has_outer_casts) : NULL;
         g_hash_table_insert(sources->by_kernel, (void *)kernel, parameters);
     }
     return parameters;
