@@ -104,6 +104,9 @@ TEST(all_stays_exact_when_calls_are_dropped)
     assert_holdings();
     ck_assert_int_eq(jq_int(OCLTRACE_JSON("top", "t.oclt"), "calls"),
                      jq_sum(OCLTRACE_JSON("summary", "t.oclt"), "calls", "count"));
+    json_t *kernel = jq_get(OCLTRACE_JSON("top", "t.oclt"), "kernels/name=sc_add");
+    ck_assert_int_eq(jq_int(kernel, "count"), 60003);
+    ck_assert_int_eq(jq_int(kernel, "total_ns"), 6000300);
     const char *text = metrics();
     assert_contains(text, "\nocltrace_warning{id=\"ring\"} 1\n");
     assert_matches(text, "^ocltrace_kernel_launches_total.* 60003$");

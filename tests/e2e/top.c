@@ -59,6 +59,23 @@ TEST(totals_are_those_of_the_summary)
     assert_matches(spawn_output(OCLTRACE("top", "t.oclt")), "^heavy +\\S+ +5.00 ms +10 +50.0 ms$");
 }
 
+TEST(also_where_calls_were_dropped)
+{
+    use_fake_driver("kernel_time midday 30us\n");
+    for (int i = 0; i < 2; i++)
+        assert_status(RUN(.way = WAY_PRELOAD, .trace = test_format("%d.oclt", i),
+                          .env = ARGS("SOAK_MISUSE=1", "OCLTRACE_RING=1",
+                                      i ? "OCLTRACE_MAX_SIZE=64M" : "OCLTRACE_MAX_SIZE=512K"),
+                          .argv = ARGS(test_program("soak"), "1", i ? "500" : "600000", "1", "1")),
+                      0);
+    json_t *top = OCLTRACE_JSON("top", "."), *summary = OCLTRACE_JSON("summary", ".");
+    ck_assert_ptr_nonnull(jq_find(top, "warnings/id=ring"));
+    ck_assert_int_eq(jq_int(top, "errors"), jq_sum(summary, "calls", "errors"));
+    ck_assert_int_eq(jq_sum(top, "kernels", "count"), jq_sum(summary, "kernels", "launches"));
+    ck_assert_int_eq(jq_sum(top, "kernels", "total_ns"), jq_sum(summary, "kernels", "total_ns"));
+    ck_assert_int_eq(jq_sum(top, "transfers", "bytes"), jq_sum(summary, "transfers", "bytes"));
+}
+
 TEST(the_window_of_a_finished_trace_does_not_depend_on_the_readers_clock)
 {
     json_t *top = OCLTRACE_JSON("top", test_source_path("tests/data/version1.oclt"));

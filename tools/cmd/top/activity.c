@@ -11,6 +11,8 @@ enum { STUCK_NS = 1000000000, MOST_VARIANTS = 64 };
 struct watcher {
     struct activity *activity;
     uint64_t origin_ns;
+    GHashTable *shares;
+    uint64_t failed_calls, unread_failed_calls;
     bool has_errors;
     struct ending ending;
     int64_t ending_due_us;
@@ -35,9 +37,9 @@ static void extend(struct activity *activity, int64_t time_ns)
     activity->extent.end_ns = MAX(activity->extent.end_ns, time_ns);
 }
 
-static struct activity_device *device_of(struct activity *activity, const struct work *work)
+static struct activity_device *device_of(struct activity *activity, const struct device *known)
 {
-    struct machine_device *device = machines_device(activity->machines, work->device);
+    struct machine_device *device = machines_device(activity->machines, known);
     struct activity_device *row = g_hash_table_lookup(activity->devices_by_identity, device);
     if (row)
         return row;
@@ -52,9 +54,10 @@ static struct activity_device *device_of(struct activity *activity, const struct
 }
 
 static struct activity_row *kernel_row(struct activity *activity, struct activity_device *device,
-                                       const struct kernel *kernel, const struct work *work)
+                                       const struct kernel *kernel,
+                                       const struct ocltrace_function *function)
 {
-    const char *name = kernel ? kernel->name : string_intern(work->function->name);
+    const char *name = kernel ? kernel->name : string_intern(function->name);
     struct activity_row *row = g_hash_table_lookup(device->kernels, name);
     if (!row) {
         row = g_new0(struct activity_row, 1);
@@ -89,29 +92,19 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
 {
     (void)walk;
     struct watcher *one = context;
-    struct activity_device *device = device_of(one->activity, work);
+    struct activity_device *device = device_of(one->activity, work->device);
     int64_t time_ns = time_of(one, work->call_start_ns);
     extend(one->activity, time_ns);
     device->in_flight++;
     for (size_t i = 0; i < work_launch_count(work); i++) {
         struct work_launch launch = work_launch(work, i);
-        struct activity_row *row = kernel_row(one->activity, device, launch.kernel, work);
-        recent_add(&row->commands, time_ns, launch.count);
-        recent_add(&variant_row(row, launch.kernel)->commands, time_ns, launch.count);
+        struct activity_row *row = kernel_row(one->activity, device, launch.kernel, work->function);
+        row_add_commands(row, one->shares, time_ns, launch.count, 0);
+        row_add_commands(variant_row(row, launch.kernel), one->shares, time_ns, launch.count, 0);
     }
-    if (work->kind == WORK_TRANSFER) {
-        recent_add(&one->activity->transfers[work->direction].commands, time_ns, 1);
-        recent_add(&one->activity->transfers[work->direction].bytes, time_ns, work->bytes);
-    }
-}
-
-static void add_time(struct activity_row *row, const struct work *work, int64_t end_ns)
-{
-    uint64_t weight = MAX(work->period, 1);
-    recent_add(&row->timed, end_ns, weight);
-    recent_add(&row->device_ns, end_ns, weight * work->duration_ns);
-    row->doubt_ns += weight * work->doubt_ns;
-    row->is_sampled |= weight > 1;
+    if (work->kind == WORK_TRANSFER)
+        row_add_commands(&one->activity->transfers[work->direction], one->shares, time_ns, 1,
+                         work->bytes);
 }
 
 static void take_finish(void *context, const struct walk *walk, const struct work *work)
@@ -119,7 +112,7 @@ static void take_finish(void *context, const struct walk *walk, const struct wor
     (void)walk;
     struct watcher *one = context;
     struct activity *activity = one->activity;
-    struct activity_device *device = device_of(one->activity, work);
+    struct activity_device *device = device_of(one->activity, work->device);
     device->in_flight--;
     one->has_errors |= work->outcome == WORK_FAILED;
     if (work->outcome != WORK_TIMED || work->kind == WORK_OTHER)
@@ -134,19 +127,21 @@ static void take_finish(void *context, const struct walk *walk, const struct wor
     if (work->kind == WORK_REPLAY)
         return;
     struct activity_row *row = work->kind == WORK_KERNEL
-                                   ? kernel_row(activity, device, work->kernel, work)
+                                   ? kernel_row(activity, device, work->kernel, work->function)
                                    : &activity->transfers[work->direction];
-    add_time(row, work, span.end_ns);
+    row_add_time(row, one->shares, span.end_ns, work);
     if (work->kind == WORK_KERNEL)
-        add_time(variant_row(row, work->kernel), work, span.end_ns);
+        row_add_time(variant_row(row, work->kernel), one->shares, span.end_ns, work);
 }
 
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     (void)walk;
-    struct activity *activity = ((struct watcher *)context)->activity;
+    struct watcher *one = context;
+    struct activity *activity = one->activity;
     if (event->kind == OCLTRACE_CALL && event->call.failed) {
-        ((struct watcher *)context)->has_errors |= ending_may_tell(event->call.function);
+        one->has_errors |= ending_may_tell(event->call.function);
+        one->failed_calls++;
         activity->failed_calls++;
         activity->last_failed = string_intern(event->call.function->name);
         activity->last_status = event->call.status;
@@ -159,15 +154,51 @@ static struct digest *totals_if_needed(const struct ocltrace_process *process)
     return process->overwritten_calls ? stored_totals_read(process) : NULL;
 }
 
-static uint64_t count_calls(const struct walk *walk)
+static void take_stored_commands(const struct watcher *one, const struct walk *walk,
+                                 const struct command_figures *figures)
+{
+    const struct command_key *key = &figures->key;
+    const struct ocltrace_function *function =
+        ocltrace_function(walk->facts, (unsigned)key->function);
+    struct activity_device *device =
+        device_of(one->activity, catalog_device(walk->catalog, key->device_id));
+    if (key->kind == WORK_TRANSFER)
+        row_take_figures(&one->activity->transfers[key->direction], one->shares, figures);
+    if (key->kind != WORK_KERNEL || !function)
+        return;
+    const struct kernel *kernel =
+        catalog_kernel(walk->catalog, key->kernel_id & ~(uint64_t)FIGURES_MORE_KERNELS);
+    struct activity_row *row = kernel_row(one->activity, device, kernel, function);
+    row_take_figures(row, one->shares, figures);
+    if (!(key->kernel_id & FIGURES_MORE_KERNELS))
+        row_take_figures(variant_row(row, kernel), one->shares, figures);
+}
+
+static void add_dropped(struct watcher *one, const struct walk *walk, const struct figures *figures)
+{
+    EACH_ROW(const struct command_figures, commands, &figures->commands) {
+        take_stored_commands(one, walk, commands);
+        one->has_errors |= commands->tally.outcomes[WORK_FAILED] > 0;
+    }
+    row_settle(one->shares, figures);
+    uint64_t failed = 0;
+    EACH_ROW(const struct function_figures, calls, &figures->functions)
+        failed += calls->errors;
+    uint64_t unread = MAX(failed, one->failed_calls) - one->failed_calls;
+    one->activity->failed_calls += unread - one->unread_failed_calls;
+    one->activity->lacks_failed |= unread > 0;
+    one->unread_failed_calls = unread;
+}
+
+/* Returns the number of its calls. `totals` may be NULL. */
+static uint64_t add_up(struct watcher *one, const struct walk *walk, const struct digest *totals)
 {
     uint64_t calls = 0;
     for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++)
         calls += ocltrace_thread(walk->events, i)->calls;
-    struct digest *totals = totals_if_needed(walk->process);
-    calls = MAX(calls, totals ? totals->run.calls : 0);
-    digest_free(totals);
-    return calls;
+    if (totals)
+        add_dropped(one, walk, &totals->figures);
+    return MAX(calls, totals ? totals->run.calls : 0);
 }
 
 static void find_stuck_calls(const struct watcher *one, const struct walk *walk, bool is_running,
@@ -201,11 +232,14 @@ static void judge_ending(struct watcher *one, const struct walk *walk, struct en
 static void end(void *context, const struct walk *walk)
 {
     struct watcher *one = context;
-    one->activity->ended_calls += count_calls(walk);
+    struct digest *totals = totals_if_needed(walk->process);
+    one->activity->ended_calls += add_up(one, walk, totals);
+    digest_free(totals);
     find_stuck_calls(one, walk, false, 0);
     one->ending_due_us = 0;
     if (walk->process->exited)
         judge_ending(one, walk, &one->activity->ended);
+    g_hash_table_unref(one->shares);
     g_free(one);
 }
 
@@ -218,7 +252,7 @@ static struct consumer new_watcher(void *context, const struct ocltrace_process 
                              : process->origin_realtime_ns - activity->boot_realtime_ns;
     if (process == activity->first)
         activity->origin_ns = origin_ns;
-    struct watcher one = {activity, .origin_ns = origin_ns};
+    struct watcher one = {activity, .origin_ns = origin_ns, .shares = row_shares_new()};
     return (struct consumer){g_memdup2(&one, sizeof one), .event = take_event,
                              .enqueued = take_enqueue, .finished = take_finish, .end = end};
 }
@@ -233,10 +267,10 @@ static bool takes_process(void *context, const struct ocltrace_process *process)
 }
 
 /* A walk that missed calls has missed releases. */
-static void add_holdings(struct activity *activity, const struct followed *one)
+static void add_holdings(struct activity *activity, const struct followed *one,
+                         const struct digest *totals)
 {
     const struct ocltrace_process *process = one->process;
-    struct digest *totals = totals_if_needed(process);
     const struct holdings *held =
         totals ? &totals->figures.process.held : objects_held(one->walk->objects);
     if (one->is_running)
@@ -245,7 +279,6 @@ static void add_holdings(struct activity *activity, const struct followed *one)
         holdings_add(&activity->held, held);
         activity->knows_held &= !(totals ? warnings_lacks_totals : warnings_lacks_calls)(process);
     }
-    digest_free(totals);
 }
 
 static void survey(struct activity *activity, const struct followed *one, int64_t now_ns)
@@ -254,8 +287,10 @@ static void survey(struct activity *activity, const struct followed *one, int64_
     activity->running += one->is_running;
     if (!one->walk)
         return;
-    activity->calls += count_calls(one->walk);
-    add_holdings(activity, one);
+    struct digest *totals = totals_if_needed(one->process);
+    activity->calls += add_up(one->consumer.context, one->walk, totals);
+    add_holdings(activity, one, totals);
+    digest_free(totals);
     if (one->is_behind)
         return;
     find_stuck_calls(one->consumer.context, one->walk, one->is_running, now_ns);
@@ -308,14 +343,6 @@ struct activity_busy activity_busy(const struct activity *activity,
         unsampled_ns > 0 || padding_matters(recent_sum(&device->doubt_ns, window), busy_ns)};
 }
 
-static void clear_row(struct activity_row *row)
-{
-    recent_clear(&row->commands);
-    recent_clear(&row->bytes);
-    recent_clear(&row->timed);
-    recent_clear(&row->device_ns);
-}
-
 static void free_device(void *row)
 {
     struct activity_device *device = row;
@@ -330,8 +357,8 @@ static void free_kernel(void *memory)
 {
     struct activity_row *row = memory;
     EACH_PTR(struct activity_row, variant, row->variants)
-        clear_row(variant);
-    clear_row(row);
+        row_clear(variant);
+    row_clear(row);
     g_ptr_array_unref(row->variants);
     g_free(row);
 }
@@ -359,7 +386,7 @@ void activity_free(struct activity *activity)
     g_ptr_array_unref(activity->devices);
 
     for (size_t i = 0; i < DIRECTION_COUNT; i++)
-        clear_row(&activity->transfers[i]);
+        row_clear(&activity->transfers[i]);
     g_ptr_array_unref(activity->kernels);
     g_array_unref(activity->stuck);
     g_free(activity);

@@ -1,25 +1,10 @@
 /* What a trace's processes have been doing lately. All of them share one time line. */
 #pragma once
 
-#include "cmd/top/recent.h"
+#include "cmd/top/row.h"
 #include "model/ending/ending.h"
 #include "model/follow.h"
 #include "model/machine.h"
-
-/* One kernel on one device, or one direction of transfer. */
-struct activity_row {
-    const char *name;
-    const struct activity_device *device; /* NULL for a transfer */
-    struct recent commands, bytes;        /* by the time of the enqueue */
-    struct recent timed, device_ns;       /* by the time of the end, with sampled ones weighted */
-    uint64_t doubt_ns;                    /* of `device_ns`, over all time */
-    bool is_sampled;
-    /* A variant's, as in model/profile.h. */
-    const char *code;
-    uint32_t key;        /* the same as a number */
-    bool is_rest;        /* it has all that came after too many others */
-    GPtrArray *variants; /* of a kernel: its rows for each code */
-};
 
 struct activity_device {
     const char *id, *label, *name, *host; /* as in model/machine.h */
@@ -54,6 +39,7 @@ struct activity {
     bool knows_held;         /* false if one lacks calls that no totals make up for */
     const char *last_failed; /* a function, or NULL */
     int32_t last_status;
+    bool lacks_failed;    /* some failed calls were dropped, so that may not be the last */
     struct ending ending; /* of the sickest process */
     GArray *stuck;        /* of struct activity_call, longest first */
 

@@ -89,10 +89,14 @@ static void print_state(const struct activity *activity, FILE *out, int indent)
                        "Times marked ~ are estimates: this driver's events add microseconds.");
     if (activity->last_failed) {
         const char *status = error_name(activity->last_status);
-        text_paragraph(out, indent, "Failed calls: %s. The last was %s%s%s.",
-                       units_count(activity->failed_calls).text, activity->last_failed,
+        text_paragraph(out, indent, "Failed calls: %s. %s was %s%s%s.",
+                       units_count(activity->failed_calls).text,
+                       activity->lacks_failed ? "One" : "The last", activity->last_failed,
                        status && activity->last_status ? ", with " : "",
                        status && activity->last_status ? status : "");
+    } else if (activity->failed_calls) {
+        text_paragraph(out, indent, "Failed calls: %s. `ocltrace check` explains them.",
+                       units_count(activity->failed_calls).text);
     }
 }
 
@@ -114,10 +118,7 @@ static void print_alerts(const struct activity *activity, FILE *out, int indent)
                   activity->stuck->len - MOST_STUCK);
     g_autoptr(GArray) warnings = warnings_of(activity->follower.trace);
     EACH_VAL(const struct warning, warning, warnings)
-        text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%s.%s", warning->message,
-                  g_str_equal(warning->id, "ring")
-                      ? " The tables here count only the calls that top has read."
-                      : "");
+        text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "%s.", warning->message);
 }
 
 static void print_devices(const struct activity *activity, FILE *out, int indent)
