@@ -188,6 +188,14 @@ TEST_EACH(a_crash_has_its_signal_and_its_kernel, 2)
     ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", "crash.oclt"), "processes/0/signal"), SIGSEGV);
 }
 
+TEST_EACH(a_crash_names_a_buffer_that_was_null, 2)
+{
+    if (_i)
+        use_fake_nvidia("kernel_error -9999\nfail clFinish -36");
+    finish_sick(start("null_buffer", _i ? "1" : "0"), "null_buffer", "crashed",
+                "`blur` was given NULL for argument 3, `global int \\*out`\\.");
+}
+
 TEST(a_driver_that_calls_back_late_gives_only_candidates)
 {
     use_fake_driver("platform \"Portable Computing Language\"\n"

@@ -92,6 +92,21 @@ static void crash(void)
     run_between(&fft);
 }
 
+/* A number of 0 and a pointer's size of local memory look like NULL too. */
+static void null_buffer(void)
+{
+    prepare();
+    cl_program program = rig_build("kernel void blur(global int *p, long n, local int *l, global "
+                                   "int *out) { l[0] = p[n]; *out = l[n]; }");
+    cl_kernel blur = rig_new_kernel(program, "blur", NULL);
+    MUST(clSetKernelArg(blur, 0, sizeof(cl_mem), &rig.counter));
+    MUST(clSetKernelArg(blur, 1, sizeof(cl_long), &(cl_long){0}));
+    MUST(clSetKernelArg(blur, 2, sizeof(cl_mem), NULL));
+    MUST(clSetKernelArg(blur, 3, sizeof(cl_mem), mode_number ? NULL : &(cl_mem){NULL}));
+    launch(blur);
+    SHOW(clFinish(rig.queue));
+}
+
 static void host_crash(void)
 {
     warm_up();
@@ -328,6 +343,7 @@ int main(int argc, char **argv)
     static const struct mode modes[] = {MODE(user_event),
                                         MODE(endless),
                                         MODE(crash),
+                                        MODE(null_buffer),
                                         MODE(host_crash),
                                         MODE(forked),
                                         MODE(forgetful_callback),

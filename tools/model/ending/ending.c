@@ -61,13 +61,19 @@ static void find_misuse(struct inquiry *self)
     stale_each_handle(&stale, &call, name_released, &self->ending);
 }
 
+static void suspect(struct inquiry *self, const struct graph_node *node)
+{
+    inquiry_add_suspect(self, trail_name(node->kernel, node->name),
+                        nulls_of_command(self->trail.nulls, node));
+}
+
 /* Only a kernel that runs on the host's processor can raise a signal. */
 static void judge_signal(struct inquiry *self)
 {
     struct backlog all = waits_backlog_of(self, NULL);
     EACH_PTR(const struct graph_node, node, all.runnable)
         if (node->device && node->device->type & CL_DEVICE_TYPE_CPU)
-            backlog_add_suspect(&self->ending.suspects, trail_name(node->kernel, node->name));
+            suspect(self, node);
     backlog_clear(&all);
     for (size_t i = 0; i < ocltrace_thread_count(self->walk->events); i++)
         waits_add_launch_in_call(self, ocltrace_thread(self->walk->events, i));
@@ -91,8 +97,7 @@ static void judge_device_error(struct inquiry *self)
             g_hash_table_add(stopped, queue);
         if (!each->has_succeeded && !each->never_started &&
             !g_hash_table_contains(last_sound, queue) && !g_hash_table_contains(stopped, queue))
-            backlog_add_suspect(&self->ending.suspects,
-                                trail_name(each->node->kernel, each->node->name));
+            suspect(self, each->node);
         if (g_hash_table_lookup(last_sound, queue) == each)
             g_hash_table_remove(last_sound, queue);
     }
@@ -153,12 +158,13 @@ static bool may_be_stuck(const struct inquiry *self, const struct walk *walk)
     return inquiry_since(self, progress_ns) >= inquiry_patience(self, DEADLOCK_NS);
 }
 
-static void look_closer(struct inquiry *self)
+static void look_closer(struct inquiry *self, bool may_have_crashed)
 {
     struct consumer consumer;
-    struct walk *walk = trail_read(&self->trail, &consumer, self->ending.process);
+    struct walk *walk = trail_read(&self->trail, &consumer, self->ending.process, may_have_crashed);
     self->walk = walk;
-    judge_device_error(self);
+    if (may_have_crashed)
+        judge_device_error(self);
     if (!self->ending.device_error) {
         waits_find_waiter(self);
         if (self->ending.kind == ENDING_CRASHED)
@@ -184,8 +190,9 @@ struct ending ending_of(const struct walk *walk, bool has_errors)
     /* With calls missing, nothing shows that there was no progress, or what was in flight. */
     if (warnings_lacks_totals(process) || process->successor)
         return self.ending;
-    if (self.ending.kind == ENDING_CRASHED || (has_errors && uses_nvidia(walk->catalog)) ||
-        may_be_stuck(&self, walk))
-        look_closer(&self);
+    bool may_have_crashed =
+        self.ending.kind == ENDING_CRASHED || (has_errors && uses_nvidia(walk->catalog));
+    if (may_have_crashed || may_be_stuck(&self, walk))
+        look_closer(&self, may_have_crashed);
     return self.ending;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/ending/backlog.h"
+#include "model/ending/nulls.h"
 #include "model/walk.h"
 
 enum ending_kind {
@@ -45,6 +46,10 @@ struct ending {
     /* What the program had let go of before a signal. Each may be NULL. */
     const char *released;           /* an object that `function` was given */
     const char *freed, *freed_user; /* an allocation, and an unfinished command that uses it */
+
+    /* The first suspect of a crash that was given NULL for a pointer, or NULL. */
+    const char *null_user;
+    struct null_argument null;
 
     /* A kernel crashed on a device with memory of its own, which the driver told by this error. */
     int32_t device_error;

@@ -30,3 +30,13 @@ static inline uint64_t inquiry_patience(const struct inquiry *self, uint64_t ns)
 {
     return self->ending.is_live ? 2 * ns : ns;
 }
+
+static inline void inquiry_add_suspect(struct inquiry *self, const char *name,
+                                       struct null_argument null)
+{
+    backlog_add_suspect(&self->ending.suspects, name);
+    if (null.declaration && !self->ending.null_user) {
+        self->ending.null_user = name;
+        self->ending.null = null;
+    }
+}

@@ -220,6 +220,8 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     } else if (event->kind == OCLTRACE_CALL) {
         trail->call = &event->call;
         take_call(trail, walk, event);
+        if (trail->nulls)
+            nulls_take_call(trail->nulls, walk, &event->call);
     } else if (event->kind == OCLTRACE_TIMES) {
         take_times(trail, walk, event);
     } else if (event->kind == OCLTRACE_GAP) {
@@ -227,6 +229,8 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
         while (graph_unfinished(walk->graph)->head)
             graph_finish(walk->graph, graph_unfinished(walk->graph)->head->data, event->time_ns);
         trail->is_blind = true;
+        if (trail->nulls)
+            nulls_take_gap(trail->nulls);
     }
 }
 
@@ -247,6 +251,8 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
     struct trail *trail = context;
     trail->is_blind |= graph_is_full(walk->graph);
     follow_lane(trail, walk);
+    if (trail->nulls && !trail->device_error)
+        nulls_take_enqueue(trail->nulls, walk);
     if (walk->accesses && !trail->finishes)
         note_svm_user(trail, walk);
     if (!trail->finishes)
@@ -318,9 +324,10 @@ static void free_poll(void *memory)
 }
 
 struct walk *trail_read(struct trail *trail, struct consumer *consumer,
-                        const struct ocltrace_process *process)
+                        const struct ocltrace_process *process, bool may_have_crashed)
 {
     *trail = (struct trail){
+        .nulls = may_have_crashed ? nulls_new() : NULL,
         .longest_runs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .flushed_ns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .polls = g_hash_table_new_full(NULL, NULL, NULL, free_poll),
@@ -335,8 +342,8 @@ struct walk *trail_read(struct trail *trail, struct consumer *consumer,
                                   .enqueued = take_enqueue,
                                   .ended = take_end,
                                   .wants_graph = wants_graph,
-                                  .wants_accesses = process->signal != 0,
-                                  .skips_builds = true};
+                                  .wants_accesses = may_have_crashed,
+                                  .skips_builds = !may_have_crashed};
     struct walk *walk = walk_open(process, consumer, 1);
     walk_advance(walk, SIZE_MAX);
     take_lanes(trail, walk);
@@ -352,6 +359,7 @@ void trail_clear(struct trail *trail)
     keep(&trail->freed.user, NULL);
     g_hash_table_unref(trail->svm_users);
     g_hash_table_unref(trail->polls);
+    nulls_free(trail->nulls);
     for (size_t i = 0; i < PROCESS_LANES; i++)
         keep(&trail->lanes[i], NULL);
     for (size_t i = 0; i < TRAIL_CALLBACKS; i++)

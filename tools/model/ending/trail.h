@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/format/format.h"
+#include "model/ending/nulls.h"
 #include "model/graph.h"
 #include "model/walk.h"
 
@@ -58,6 +59,8 @@ struct trail {
         const struct graph_node *user;
     } freed; /* the latest that was freed while that node was unfinished */
 
+    struct nulls *nulls; /* NULL unless it may have crashed */
+
     int32_t device_error;
     const char *device_error_function;
     int64_t device_error_ns;
@@ -68,7 +71,7 @@ struct trail {
 /* Reads the whole process, and closes no walk: the graph is left as at the process's last moment.
  */
 struct walk *trail_read(struct trail *trail, struct consumer *consumer,
-                        const struct ocltrace_process *process);
+                        const struct ocltrace_process *process, bool may_have_crashed);
 void trail_clear(struct trail *trail);
 
 /* Queries, markers, flushes and releases are what a polling loop is made of. The rest is progress.

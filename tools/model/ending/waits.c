@@ -95,7 +95,10 @@ void waits_add_launch_in_call(struct inquiry *self, const struct ocltrace_thread
         return;
     struct backlog ahead = waits_backlog_of(self, call);
     if (ahead.is_drained)
-        backlog_add_suspect(&self->ending.suspects, trail_name(kernel, NULL));
+        inquiry_add_suspect(self, trail_name(kernel, NULL),
+                            self->ending.kind == ENDING_CRASHED
+                                ? nulls_of_call(self->trail.nulls, self->walk, call)
+                                : (struct null_argument){0});
     backlog_clear(&ahead);
 }
 

@@ -181,6 +181,10 @@ const char *story_of(const struct ending *ending)
     if (ending->freed)
         story = words_intern("%s clSVMFree had freed %s without waiting for %s, which uses it.",
                              story, ending->freed, quoted(ending->freed_user));
+    if (ending->null_user)
+        story =
+            words_intern("%s %s was given NULL for argument %u, `%s`.", story,
+                         quoted(ending->null_user), ending->null.index, ending->null.declaration);
     return ending_blames_fork(ending)
                ? words_intern("%s It was forked after its parent used OpenCL: use spawn or exec.",
                               story)
@@ -209,6 +213,9 @@ const char *story_advice(const struct ending *ending)
         return "Wait for the commands before clSVMFree, or use clEnqueueSVMFree.";
     if (ending->released)
         return "Each release needs a creation or a retain of its own, and the last ends all use.";
+    if (ending->null_user)
+        return "A kernel must test a pointer that may be NULL. If it is not meant to be, see "
+               "whether the call that made the buffer failed.";
     if (ending->callback.unflushed_queue)
         return "A wait for a user event flushes no queue. Call clFlush before it.";
     if (story_needs_finish(ending))
