@@ -1,7 +1,7 @@
 /* Uploads of what the device already has. The model finds them, for the summary too. */
 #include "cmd/check/rule.h"
 
-#include "model/source/needless.h"
+#include "model/needless/needless.h"
 #include "output/rerun.h"
 
 struct state {

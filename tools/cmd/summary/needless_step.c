@@ -1,7 +1,7 @@
 #include "cmd/summary/needless_step.h"
 
 #include "cli/reading.h"
-#include "model/source/needless.h"
+#include "model/needless/needless.h"
 #include "output/units.h"
 #include "output/words.h"
 

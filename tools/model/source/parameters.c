@@ -1,7 +1,7 @@
 #include "model/source/parameters.h"
 
 #include "model/source/casts.h"
-#include "output/words.h"
+#include "trace/string_hash.h"
 
 #include <stdlib.h>
 
@@ -62,7 +62,7 @@ static bool declare(struct reading *reading, const struct token *first, const st
         if (!parameter->size && at < name)
             parameter->size = size_of_type(at);
     }
-    parameter->declaration = words_intern("%s", text->str);
+    parameter->declaration = string_intern(text->str);
     return true;
 }
 

@@ -1,8 +1,8 @@
-#include "model/source/needless.h"
+#include "model/needless/needless.h"
 
 #include "common/api/opencl.h"
 #include "common/settings/settings.h"
-#include "model/source/contents.h"
+#include "model/needless/contents.h"
 #include "model/source/sources.h"
 #include "model/tags.h"
 #include "trace/containers.h"

@@ -1,4 +1,4 @@
-#include "model/source/contents.h"
+#include "model/needless/contents.h"
 
 #include "trace/containers.h"
 

@@ -1,4 +1,4 @@
-#include "model/source/needless.h"
+#include "model/needless/needless.h"
 #include "output/units.h"
 #include "output/words.h"
 
