@@ -83,6 +83,9 @@ TEST(one_thread_can_hang_while_another_works)
     g_setenv("POCL_MAX_PTHREAD_COUNT", "2", TRUE);
     struct outcome *waiting = start("straggler", LONG_RUN), *gated = start("abandoned", "0");
     struct outcome *polling = start("polling_straggler", LONG_RUN);
+    struct outcome *ring = START(.way = WAY_PRELOAD, .trace = "ring.oclt",
+                                 .env = ARGS("OCLTRACE_RING=1", "OCLTRACE_MAX_SIZE=512K"),
+                                 .argv = ARGS(test_program("sick"), "dropped_straggler", LONG_RUN));
     spawn_await_output(gated, "ready");
     while (OCLTRACE("check", "abandoned.oclt")->status != 1)
         g_usleep(200000);
@@ -91,6 +94,9 @@ TEST(one_thread_can_hang_while_another_works)
     finish_sick(waiting, "straggler", "stuck",
                 "in clFinish, behind `median`\\. .* took at most .* This is thread 1,");
     finish_sick(polling, "polling_straggler", "stuck", "polling .* `median`.* This is thread 1,");
+    spawn_finish(ring);
+    ck_assert_ptr_nonnull(jq_find(OCLTRACE_JSON("top", "ring.oclt"), "warnings/id=ring"));
+    assert_story("ring.oclt", "stuck", "behind `median`.* This is thread 1,");
 }
 
 TEST(a_live_hang_is_told_too)
@@ -194,6 +200,12 @@ TEST_EACH(a_crash_names_a_buffer_that_was_null, 2)
         use_fake_nvidia("kernel_error -9999\nfail clFinish -36");
     finish_sick(start("null_buffer", _i ? "1" : "0"), "null_buffer", "crashed",
                 "`blur` was given NULL for argument 3, `global int \\*out`\\.");
+}
+
+TEST(also_without_the_parameters)
+{
+    finish_sick(start("null_later", "0"), "null_later", "crashed",
+                "`blur` was given NULL for argument 0, where an earlier launch had a buffer");
 }
 
 TEST(a_driver_that_calls_back_late_gives_only_candidates)

@@ -107,6 +107,20 @@ static void null_buffer(void)
     SHOW(clFinish(rig.queue));
 }
 
+/* A macro hides the parameters, as a binary would. */
+static void null_later(void)
+{
+    prepare();
+    cl_program program =
+        rig_build("#define OUT global int *out\nkernel void blur(OUT) { *out = 1; }");
+    cl_kernel blur = rig_new_kernel(program, "blur", rig.counter);
+    launch(blur);
+    MUST(clFinish(rig.queue));
+    MUST(clSetKernelArg(blur, 0, sizeof(cl_mem), NULL));
+    launch(blur);
+    SHOW(clFinish(rig.queue));
+}
+
 static void host_crash(void)
 {
     warm_up();
@@ -271,6 +285,26 @@ static void straggler(void)
     MUST(clFinish(rig.queue));
 }
 
+static void *flood(void *queue)
+{
+    size_t size;
+    rig_sleep_ms(300);
+    for (int i = 0; i < 100000; i++)
+        MUST(clGetMemObjectInfo(rig.counter, CL_MEM_SIZE, sizeof size, &size, NULL));
+    return keep_working(queue);
+}
+
+/* The other thread's calls fill a small ring after the wait has begun. */
+static void dropped_straggler(void)
+{
+    warm_up();
+    consume = rig_new_kernel(rig.program, "consume", rig_new_counter());
+    start_worker(flood);
+    launch(arm);
+    launch(median);
+    MUST(clFinish(rig.queue));
+}
+
 static void polling_straggler(void)
 {
     cl_event last;
@@ -343,6 +377,8 @@ int main(int argc, char **argv)
     static const struct mode modes[] = {MODE(user_event),
                                         MODE(endless),
                                         MODE(crash),
+                                        MODE(null_later),
+                                        MODE(dropped_straggler),
                                         MODE(null_buffer),
                                         MODE(host_crash),
                                         MODE(forked),

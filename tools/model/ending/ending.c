@@ -158,10 +158,10 @@ static bool may_be_stuck(const struct inquiry *self, const struct walk *walk)
     return inquiry_since(self, progress_ns) >= inquiry_patience(self, DEADLOCK_NS);
 }
 
-static void look_closer(struct inquiry *self, bool may_have_crashed)
+static void look_closer(struct inquiry *self, const struct walk *first, bool may_have_crashed)
 {
     struct consumer consumer;
-    struct walk *walk = trail_read(&self->trail, &consumer, self->ending.process, may_have_crashed);
+    struct walk *walk = trail_read(&self->trail, &consumer, first, may_have_crashed);
     self->walk = walk;
     if (may_have_crashed)
         judge_device_error(self);
@@ -193,6 +193,6 @@ struct ending ending_of(const struct walk *walk, bool has_errors)
     bool may_have_crashed =
         self.ending.kind == ENDING_CRASHED || (has_errors && uses_nvidia(walk->catalog));
     if (may_have_crashed || may_be_stuck(&self, walk))
-        look_closer(&self, may_have_crashed);
+        look_closer(&self, walk, may_have_crashed);
     return self.ending;
 }

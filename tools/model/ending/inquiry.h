@@ -35,7 +35,7 @@ static inline void inquiry_add_suspect(struct inquiry *self, const char *name,
                                        struct null_argument null)
 {
     backlog_add_suspect(&self->ending.suspects, name);
-    if (null.declaration && !self->ending.null_user) {
+    if (null.is_found && !self->ending.null_user) {
         self->ending.null_user = name;
         self->ending.null = null;
     }

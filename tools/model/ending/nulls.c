@@ -12,6 +12,12 @@ struct zeros {
     bool at[MOST_ARGUMENTS];
 };
 
+/* The parameters of a kernel's code that have been given memory. */
+struct pointers {
+    uint64_t kernel_id;
+    bool at[MOST_ARGUMENTS];
+};
+
 struct launch {
     uint64_t key; /* the node's address */
     const struct graph_node *node;
@@ -19,7 +25,7 @@ struct launch {
 };
 
 struct nulls {
-    struct table kernels;
+    struct table kernels, pointers;
     GQueue launches; /* oldest first */
     struct table by_node;
     struct sources sources;
@@ -28,6 +34,7 @@ struct nulls {
 struct nulls *nulls_new(void)
 {
     return NEW(nulls, .kernels = TABLE_OF(struct zeros, handle),
+               .pointers = TABLE_OF(struct pointers, kernel_id),
                .by_node = TABLE_OF(struct launch, key));
 }
 
@@ -42,6 +49,7 @@ void nulls_free(struct nulls *self)
     if (!self)
         return;
     table_clear(&self->kernels, g_free);
+    table_clear(&self->pointers, g_free);
     table_clear(&self->by_node, NULL);
     g_queue_clear_full(&self->launches, free_launch);
     sources_clear(&self->sources);
@@ -99,8 +107,25 @@ struct null_argument nulls_of_call(struct nulls *self, const struct walk *walk,
                                                       catalog_kernel(walk->catalog, kernel->id));
     for (unsigned i = 0; all && i < MIN(all->count, MOST_ARGUMENTS); i++)
         if (zeros->at[i] && all->at[i].is_pointer && !all->at[i].is_local && all->at[i].reach)
-            return (struct null_argument){all->at[i].declaration, i};
+            return (struct null_argument){true, i, all->at[i].declaration};
+    const struct pointers *pointers = all ? NULL : table_find(&self->pointers, &kernel->id);
+    for (unsigned i = 0; pointers && i < MOST_ARGUMENTS; i++)
+        if (zeros->at[i] && pointers->at[i])
+            return (struct null_argument){true, .index = i};
     return (struct null_argument){0};
+}
+
+static void learn_pointers(struct nulls *self, const struct walk *walk)
+{
+    const struct object *kernel = kernel_of(walk, walk->call);
+    if (!kernel || !kernel->id)
+        return;
+    struct pointers *pointers = table_find(&self->pointers, &kernel->id);
+    if (!pointers)
+        table_add(&self->pointers, pointers = NEW(pointers, .kernel_id = kernel->id));
+    const struct array *accesses = accesses_of(walk->accesses, walk->call);
+    for (size_t i = 0; i < accesses->count; i++)
+        pointers->at[ARRAY_AT(accesses, struct access, i).argument % MOST_ARGUMENTS] = true;
 }
 
 void nulls_take_enqueue(struct nulls *self, const struct walk *walk)
@@ -111,7 +136,8 @@ void nulls_take_enqueue(struct nulls *self, const struct walk *walk)
         free_launch(
             table_take(&self->by_node, &((struct launch *)g_queue_pop_head(&self->launches))->key));
     struct null_argument argument = nulls_of_call(self, walk, walk->call);
-    if (!argument.declaration)
+    learn_pointers(self, walk);
+    if (!argument.is_found)
         return;
     const struct graph_node *node = graph_ref(graph_unfinished(walk->graph)->tail->data);
     struct launch *launch = NEW(launch, (uintptr_t)node, node, argument);

@@ -1,6 +1,5 @@
 #include "model/ending/straggler.h"
 
-#include "common/model/sync_calls.h"
 #include "model/ending/waits.h"
 #include "trace/containers.h"
 
@@ -24,16 +23,6 @@ bool straggler_may_be_in_call(const struct inquiry *self, const struct walk *wal
     for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
         const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
         if (thread->in_call && is_long(self, thread->in_call_since_ns))
-            return true;
-    }
-    return false;
-}
-
-static bool has_called(const struct walk *walk, enum sync_effect effect)
-{
-    for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++) {
-        const struct ocltrace_function *function = ocltrace_function(walk->facts, kind);
-        if (function && sync_effect_of(function) == effect)
             return true;
     }
     return false;
@@ -120,10 +109,11 @@ static bool is_stuck(struct search *search, const struct ocltrace_thread *thread
 void straggler_find(struct inquiry *self)
 {
     const struct walk *walk = self->walk;
-    if (has_called(walk, SYNC_WAITS_FOR_SEMAPHORE)) /* which even another process may signal */
+    if (trail_has_called(walk,
+                         SYNC_WAITS_FOR_SEMAPHORE)) /* which even another process may signal */
         return;
     struct backlog all = waits_backlog_of(self, NULL);
-    struct search search = {self, has_called(walk, SYNC_MAKES_USER_EVENT),
+    struct search search = {self, trail_has_called(walk, SYNC_MAKES_USER_EVENT),
                             .others_ns = waits_patience_with(self, all.runnable)};
     backlog_clear(&all);
     for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {

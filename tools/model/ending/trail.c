@@ -2,7 +2,6 @@
 
 #include "common/api/opencl.h"
 #include "common/api/vendors.h"
-#include "common/model/sync_calls.h"
 #include "model/warnings.h"
 #include "trace/containers.h"
 #include "trace/number_hash.h"
@@ -30,6 +29,16 @@ bool trail_is_pocl(const struct platform *platform)
 bool trail_may_tell(const struct ocltrace_function *function)
 {
     return function->action == ACTION_WAIT || work_is_enqueue(function);
+}
+
+bool trail_has_called(const struct walk *walk, enum sync_effect effect)
+{
+    for (unsigned kind = 0; kind < OCLTRACE_MAX_FUNCTIONS; kind++) {
+        const struct ocltrace_function *function = ocltrace_function(walk->facts, kind);
+        if (function && sync_effect_of(function) == effect)
+            return true;
+    }
+    return false;
 }
 
 static bool waits(const struct ocltrace_call *call)
@@ -206,6 +215,41 @@ static void take_call(struct trail *trail, const struct walk *walk,
     }
 }
 
+/* The queue that a thread waited for from before then to the end, if it did; or 0. */
+static uint64_t queue_awaited(const struct walk *walk, const struct ocltrace_thread *thread,
+                              int64_t before_ns)
+{
+    const struct ocltrace_call *call = thread->unfinished;
+    if (!call || !waits(call) || thread->in_call_since_ns > before_ns)
+        return 0;
+    const struct object *queue =
+        objects_look_up(walk->objects, ocltrace_arg_by_role(call, ROLE_QUEUE)->number);
+    const struct graph_node *node =
+        graph_event(walk->graph, ocltrace_arg_by_role(call, ROLE_WAIT_LIST)->number);
+    return queue && queue->type == OBJECT_QUEUE ? queue->number : node ? node->queue : 0;
+}
+
+/* What became of the unfinished commands may have been in the gap. But a thread that never returns
+ * shows that its queue did not drain, unless the cause is a user event that the gap hides. */
+static void take_gap(struct trail *trail, const struct walk *walk, int64_t time_ns)
+{
+    g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < trail->waiters->len; i++)
+        g_hash_table_add(awaited,
+                         (void *)(uintptr_t)queue_awaited(walk, trail->waiters->pdata[i], time_ns));
+    g_autoptr(GPtrArray) over = g_ptr_array_new_with_free_func((GDestroyNotify)graph_unref);
+    for (const GList *link = graph_unfinished(walk->graph)->head; link; link = link->next) {
+        const struct graph_node *node = link->data;
+        if (!node->queue || !g_hash_table_contains(awaited, (void *)(uintptr_t)node->queue))
+            g_ptr_array_add(over, (void *)graph_ref(node));
+    }
+    EACH_PTR(const struct graph_node, node, over)
+        graph_finish(walk->graph, node, time_ns);
+    trail->is_blind = true;
+    if (trail->nulls)
+        nulls_take_gap(trail->nulls);
+}
+
 static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
 {
     struct trail *trail = context;
@@ -225,12 +269,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
     } else if (event->kind == OCLTRACE_TIMES) {
         take_times(trail, walk, event);
     } else if (event->kind == OCLTRACE_GAP) {
-        /* What became of these may have been in the gap. */
-        while (graph_unfinished(walk->graph)->head)
-            graph_finish(walk->graph, graph_unfinished(walk->graph)->head->data, event->time_ns);
-        trail->is_blind = true;
-        if (trail->nulls)
-            nulls_take_gap(trail->nulls);
+        take_gap(trail, walk, event->time_ns);
     }
 }
 
@@ -323,10 +362,23 @@ static void free_poll(void *memory)
     g_free(memory);
 }
 
-struct walk *trail_read(struct trail *trail, struct consumer *consumer,
-                        const struct ocltrace_process *process, bool may_have_crashed)
+static GPtrArray *waiters_of(const struct walk *walk)
 {
+    GPtrArray *waiters = g_ptr_array_new();
+    if (!walk->process->overwritten_calls || trail_has_called(walk, SYNC_MAKES_USER_EVENT))
+        return waiters;
+    for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++)
+        if (ocltrace_thread(walk->events, i)->unfinished)
+            g_ptr_array_add(waiters, (void *)ocltrace_thread(walk->events, i));
+    return waiters;
+}
+
+struct walk *trail_read(struct trail *trail, struct consumer *consumer, const struct walk *first,
+                        bool may_have_crashed)
+{
+    const struct ocltrace_process *process = first->process;
     *trail = (struct trail){
+        .waiters = waiters_of(first),
         .nulls = may_have_crashed ? nulls_new() : NULL,
         .longest_runs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .flushed_ns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -359,6 +411,7 @@ void trail_clear(struct trail *trail)
     keep(&trail->freed.user, NULL);
     g_hash_table_unref(trail->svm_users);
     g_hash_table_unref(trail->polls);
+    g_ptr_array_unref(trail->waiters);
     nulls_free(trail->nulls);
     for (size_t i = 0; i < PROCESS_LANES; i++)
         keep(&trail->lanes[i], NULL);

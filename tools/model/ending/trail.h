@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/format/format.h"
+#include "common/model/sync_calls.h"
 #include "model/ending/nulls.h"
 #include "model/graph.h"
 #include "model/walk.h"
@@ -38,6 +39,8 @@ struct trail {
     GHashTable *flushed_ns;                    /* by a queue's number: when it last was */
     bool is_blind; /* commands were lost sight of, and none has ended since */
 
+    GPtrArray *waiters; /* the first walk's threads whose calls tell what outlasted a gap */
+
     struct trail_poll poll; /* of any thread, since any progress */
     GHashTable *polls;      /* by thread: the same since its own progress */
 
@@ -68,10 +71,11 @@ struct trail {
     GHashTable *casualties_by_command;
 };
 
-/* Reads the whole process, and closes no walk: the graph is left as at the process's last moment.
+/* Reads the process of a finished walk again, and closes no walk: the graph is left as at the
+ * process's last moment.
  */
-struct walk *trail_read(struct trail *trail, struct consumer *consumer,
-                        const struct ocltrace_process *process, bool may_have_crashed);
+struct walk *trail_read(struct trail *trail, struct consumer *consumer, const struct walk *first,
+                        bool may_have_crashed);
 void trail_clear(struct trail *trail);
 
 /* Queries, markers, flushes and releases are what a polling loop is made of. The rest is progress.
@@ -81,6 +85,7 @@ bool trail_is_fruitless_poll(const struct ocltrace_event *event);
 
 /* Whether a failed call of the function can be how a driver tells of a kernel's crash. */
 bool trail_may_tell(const struct ocltrace_function *function);
+bool trail_has_called(const struct walk *walk, enum sync_effect effect);
 bool trail_is_nvidia(const struct platform *platform);
 bool trail_is_pocl(const struct platform *platform);
 

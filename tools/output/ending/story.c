@@ -183,8 +183,10 @@ const char *story_of(const struct ending *ending)
                              story, ending->freed, quoted(ending->freed_user));
     if (ending->null_user)
         story =
-            words_intern("%s %s was given NULL for argument %u, `%s`.", story,
-                         quoted(ending->null_user), ending->null.index, ending->null.declaration);
+            words_intern("%s %s was given NULL for argument %u, %s.", story,
+                         quoted(ending->null_user), ending->null.index,
+                         ending->null.declaration ? words_intern("`%s`", ending->null.declaration)
+                                                  : "where an earlier launch had a buffer");
     return ending_blames_fork(ending)
                ? words_intern("%s It was forked after its parent used OpenCL: use spawn or exec.",
                               story)
@@ -226,6 +228,9 @@ const char *story_advice(const struct ending *ending)
     if (ending->chain.user_event)
         return "Every path through the program, those for errors too, must set the event with "
                "clSetUserEventStatus. A negative status cancels what is behind it.";
+    if (ending->longest_ns && ending->kind == ENDING_STUCK)
+        return "Look for a loop that cannot end on this launch's data, or a barrier that only some "
+               "work-items reach.";
     if (ending->suspects.count && ending->kind == ENDING_STUCK)
         return "Look for a loop that cannot end, or a barrier that only some work-items reach. A "
                "first launch may also be slow because the driver is compiling it.";
