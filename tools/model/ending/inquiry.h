@@ -1,7 +1,7 @@
 /* One look at a process that may be sick: what has been read of it, and what has been found. */
 #pragma once
 
-#include "model/ending/ending.h"
+#include "model/ending/diagnosis.h"
 #include "model/ending/trail.h"
 
 /* How long nothing must have happened for a process to count as stuck. A live one gets twice as
