@@ -95,6 +95,12 @@ guint64 command_duration(const char *option, const char *value)
     return ns;
 }
 
+unsigned command_timeout_s(const char *option, const char *value)
+{
+    guint64 ns = command_duration(option, value);
+    return ns ? (unsigned)MIN((ns - 1) / 1000 / G_USEC_PER_SEC + 1, G_MAXINT) : G_MAXINT;
+}
+
 gint64 command_instant(const char *option, const char *value)
 {
     guint64 ns = command_duration(option, value);

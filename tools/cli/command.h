@@ -64,6 +64,7 @@ G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) void command_refuse(const char *format, ...)
 /* An option's value as nanoseconds, a whole number, or a keyword's index. All refuse a bad one. */
 guint64 command_duration(const char *option, const char *value);
 gint64 command_instant(const char *option, const char *value); /* nanoseconds, at most 2^63 - 1 */
+unsigned command_timeout_s(const char *option, const char *value); /* rounded up; 0 means never */
 guint64 command_number(const char *option, const char *value, guint64 least, guint64 most);
 size_t command_keyword(const char *option, const char *value, const char *const *words,
                        size_t count);

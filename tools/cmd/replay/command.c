@@ -98,8 +98,7 @@ static void take_option(int key, const char *value)
     else if (key == KEY_RUNS)
         launches.model.runs = (unsigned)command_number("--runs", value, 1, MOST_RUNS);
     else if (key == KEY_TIMEOUT)
-        request->timeout_s = (unsigned)CLAMP(
-            command_duration("--timeout", value) / 1000 / G_USEC_PER_SEC, 1, G_MAXINT);
+        request->timeout_s = command_timeout_s("--timeout", value);
     else if (key == 'o')
         output = value;
     else

@@ -54,8 +54,7 @@ static void take_option(int key, const char *value)
     else if (key == KEY_AS)
         asked.tolerance.type = types[command_keyword("--as", value, types, G_N_ELEMENTS(types))];
     else if (key == KEY_TIMEOUT)
-        asked.timeout_s = (unsigned)CLAMP(
-            command_duration("--timeout", value) / 1000 / G_USEC_PER_SEC, 1, G_MAXINT);
+        asked.timeout_s = command_timeout_s("--timeout", value);
     else
         asked.is_thorough = true;
 }
