@@ -197,8 +197,10 @@ static bool seek_cause(struct inquiry *self, struct twins_plan plan)
 static void compare_runs(struct inquiry *self, const json_t *swept)
 {
     bool is_thorough = self->job.options->is_thorough;
-    json_auto_t *second = second_run_take(
-        &self->job, self->sweep_us / 3, output_json_number_at(swept, "last_new"), timeout_of(self));
+    /* Its builds may be the first that the driver has not cached. */
+    unsigned timeout_s = MAX(timeout_of(self), self->job.timeout_s);
+    json_auto_t *second = second_run_take(&self->job, self->sweep_us / 3,
+                                          output_json_number_at(swept, "last_new"), timeout_s);
     bool differs = has(second, "differs") || has(second, "error");
     bool is_unlike = !differs && has(second, "unlike_recording");
     struct twins_plan plan = {
@@ -213,7 +215,12 @@ static void compare_runs(struct inquiry *self, const json_t *swept)
             differs || plan.repeated ? MAX(LEAST_BUDGET_US, 3 * self->sweep_us) : self->sweep_us;
     if ((self->reads_agree && !plan.repeated) || seek_cause(self, plan) || has(second, "has_found"))
         return;
-    if (differs)
+    if (has(second, "error"))
+        journal_unchecked(&self->job,
+                          "Some reads outside a buffer, and races that end the same way in every "
+                          "run: in the search for them, %s.",
+                          output_json_text_at(second, "error"));
+    else if (differs)
         journal_unchecked(&self->job,
                           "Why two runs differed: no launch did when it was run again.");
     else if (is_unlike)
