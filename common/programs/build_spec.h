@@ -25,6 +25,8 @@ struct build_spec {
     char **header_names;
     size_t constant_count; /* of specialisation constants, in the order in which they were set */
     const struct build_spec_constant *constants;
+    struct build_spec
+        *replaced; /* in a replay, the source that a recorded edit stood for, or NULL */
 };
 
 struct build_spec_target {

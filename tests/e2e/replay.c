@@ -127,6 +127,17 @@ TEST(an_edit_is_judged_by_the_type_of_the_argument_that_wrote_the_memory)
     ck_assert(json_real_value(jq_get(one, "noise")) >= 0.03);
 }
 
+TEST(a_run_that_was_recorded_with_an_edit_takes_a_later_one)
+{
+    assert_status(RECORD("replayed", "thirds"), 0);
+    edit("third", "s|3.0f|4.0f|");
+    ck_assert_int_eq(remove("t.oclt"), 0);
+    assert_status(RECORD("replayed", "thirds", "OCLTRACE_REPLACE=edits"), 0);
+    assert_contains(OCLTRACE("replay", "t.oclt", "--source", "edits")->err, "holds no edit");
+    assert_status(RUN(.argv = ARGS("sh", "-c", "sed -i 's|/ 4.0f|/ 5.0f|' edits/*.cl")), 0);
+    ck_assert_int_lt(jq_int(REPLAY(1, "--source", "edits"), "whole/reads_matching"), 4);
+}
+
 TEST(an_edit_to_another_program_gives_no_speed_up)
 {
     use_fake_driver("");

@@ -68,6 +68,18 @@ static void take_edit(struct edit_file file, void *context)
     free(file.text);
 }
 
+/* A run that was recorded with an edit still takes that file, as it is now. */
+static void take_later_edit(struct edit_file file, void *context)
+{
+    struct editing *self = context;
+    edits_clean(&file);
+    EACH_PTR(struct build_spec, spec, self->request->specs)
+        if (spec->replaced && spec->replaced->key == file.key &&
+            (!file.text || !is_same_source(spec->replaced, &file)))
+            put_source(self, spec, &file);
+    free(file.text);
+}
+
 /* For a file without a key: the one piece that is no header and has the kernel's name in it. */
 static struct build_spec *find_home(const struct change_request *request)
 {
@@ -85,16 +97,28 @@ static struct build_spec *find_home(const struct change_request *request)
     return home;
 }
 
+static bool has_replaced(const struct change_request *request)
+{
+    EACH_PTR(const struct build_spec, spec, request->specs)
+        if (spec->replaced)
+            return true;
+    return false;
+}
+
 static void apply_source(struct change_request *request, const char *path)
 {
     struct editing self = {request, false};
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
         edits_list(path, EDITS_SOURCE, take_edit, &self);
+        if (has_replaced(request))
+            edits_list(path, EDITS_SOURCE, take_later_edit, &self);
         if (!self.has_match && request->kernel)
             request->problem = words_intern("%s holds no source of this kernel's program", path);
         return;
     }
     take_edit(edits_read(path), &self);
+    if (has_replaced(request))
+        take_later_edit(edits_read(path), &self);
     if (self.has_match || !request->kernel)
         return;
     struct build_spec *home = find_home(request);

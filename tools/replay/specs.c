@@ -116,6 +116,23 @@ static struct build_spec *find_source(struct builder *builder, uint64_t key, uns
     return spec ? spec : fail(builder, "the trace lacks a binary's source");
 }
 
+static struct build_spec *find_replaced(struct builder *builder, const struct program *program)
+{
+    const struct spec_request *request = &builder->request;
+    const struct ocltrace_note *note = ocltrace_note_by_id(request->facts, "program", program->id);
+    const struct program *original =
+        catalog_program(request->catalog, ocltrace_number(note, "replaces"));
+    if (!original || !g_str_equal(original->origin, "source"))
+        return NULL;
+    struct code code = code_of_program(request->facts, original);
+    struct build_spec *spec =
+        POOL_NEW(request->pool, build_spec, .origin = BUILD_SPEC_SOURCE, .key = code.key);
+    spec->code =
+        pool_keep(request->pool, code_read(request->catalog->process, code, &spec->size), g_free);
+    builder->bytes += spec->size;
+    return spec->code ? spec : NULL;
+}
+
 static struct build_spec *add_code(struct builder *builder, struct build_spec *spec,
                                    const struct program *program, const struct build *build,
                                    unsigned depth)
@@ -130,6 +147,7 @@ static struct build_spec *add_code(struct builder *builder, struct build_spec *s
     if (spec->origin == BUILD_SPEC_BINARY && builder->seeks_sources)
         return find_source(builder, code.key, depth);
     spec->key = code.key;
+    spec->replaced = find_replaced(builder, program);
     spec->code =
         pool_keep(request->pool, code_read(request->catalog->process, code, &spec->size), g_free);
     if (!spec->code)
