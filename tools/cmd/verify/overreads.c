@@ -69,25 +69,27 @@ static int64_t place_of(const struct edge *edge)
                          : -(int64_t)edge->size;
 }
 
+static void try_edge(const struct probe *self, struct edge *edge)
+{
+    if (!depends_on(self, edge, 1))
+        return;
+    narrow(self, edge);
+    if (is_confirmed(self, edge))
+        bounds_report_read(self->pass, edge->region, place_of(edge));
+}
+
 void overreads_find(const struct pass *pass, const struct step *step, const snapshot *before,
                     const snapshot *after)
 {
     struct probe self = {pass, step, before, after};
-    g_autofree struct edge *edges = g_new(struct edge, 2 * pass->regions->len);
-    size_t count = 0;
+    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(struct edge));
     EACH_VAL(const struct region, region, pass->regions)
         for (int is_past = 0; is_past < 2; is_past++)
             if (bounds_has_bands(pass, region) &&
                 bounds_nearest(pass, region->memory->storage, is_past) == region)
-                edges[count++] = (struct edge){region, is_past, BAND};
-    if (!count || !depends_on(&self, edges, count))
-        count = 0;
-    for (struct edge *edge = edges; edge < edges + count; edge++) {
-        if (!depends_on(&self, edge, 1))
-            continue;
-        narrow(&self, edge);
-        if (is_confirmed(&self, edge))
-            bounds_report_read(pass, edge->region, place_of(edge));
-    }
+                g_array_append_vals(edges, &(struct edge){region, is_past, BAND}, 1);
+    if (edges->len && depends_on(&self, (const void *)edges->data, edges->len))
+        EACH_VAL(struct edge, edge, edges)
+            try_edge(&self, edge);
     bounds_rearm(pass);
 }
