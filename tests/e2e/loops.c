@@ -163,10 +163,12 @@ TEST(sampled_commands_stand_for_the_others)
 
 static const char *const caps[] = {"OCLTRACE_MAX_SIZE=1M", "OCLTRACE_RING=1"};
 
+/* The early pause is longer than all the rest of the first records, which give the pattern. */
 TEST_EACH(the_totals_count_the_iterations_whose_calls_were_dropped, G_N_ELEMENTS(caps))
 {
     g_setenv("OCLTRACE_MAX_SIZE", "1M", true);
-    json_t *summary = play("kernel_time 0ns", "cd1500(10(ab)f)", caps[_i]);
+    json_t *summary =
+        play("kernel_time 0ns\nkernel_time c 10ms", "cdf10(10(ab)f)100(.)1490(10(ab)f)", caps[_i]);
     ck_assert_int_gt(jq_int(summary, "processes/0/overwritten_calls"), 0);
     ck_assert_int_eq(jq_int(summary, "steady/iterations"), 15000);
     ck_assert(jq_bool(summary, "steady/from_totals"));

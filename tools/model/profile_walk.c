@@ -139,7 +139,7 @@ static struct loop *find_loop(struct profile *profile, const struct walk *walk,
     loop_finder_stop(&reading->finder);
     return loop_new(profile->pool, &reading->finder,
                     (struct loop_setting){walk, meter_phases(reading->meter), figures, recorded,
-                                          reading->overwritten_ns});
+                                          reading->overwritten_ns, reading->sampled != NULL});
 }
 
 static void end_reading(struct profile *profile)

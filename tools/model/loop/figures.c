@@ -102,8 +102,11 @@ static bool split_time(struct loop *loop, const struct loop_finder *finder,
     move_to_set_up(loop, PHASE_BUILDS, loop->lone_builds_ns);
     int64_t active_ns =
         (int64_t)span_length(finder->active) - finder->built_ns - (int64_t)setting.overwritten_ns;
+    /* One early pause can be most of a sample, and yet nothing to the whole loop. */
+    int64_t own_ns =
+        streak_time(finder->longest) + (setting.is_sample ? finder->longest->warm_up_ns : 0);
     return command_time(&loop->split) >= command_time(&whole) / MAIN_SHARE ||
-           streak_time(finder->longest) >= active_ns / MAIN_SHARE || is_all_the_work(finder);
+           own_ns >= active_ns / MAIN_SHARE || is_all_the_work(finder);
 }
 
 /* The commands that sampling passed over are given the time of those that it did not. */

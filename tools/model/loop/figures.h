@@ -12,6 +12,7 @@ struct loop_setting {
     const struct figures *figures;
     struct span recorded;
     uint64_t overwritten_ns; /* of that, whose calls are gone */
+    bool is_sample;          /* the finder saw only the first of them */
 };
 
 /* For a finder that has stopped. NULL unless the loop is a good part of the process's work. */
