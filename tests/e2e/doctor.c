@@ -216,7 +216,18 @@ TEST(the_loaders_variables_are_checked)
     g_setenv("OCL_ICD_VENDORS", "/no/such/vendors/", TRUE);
     assert_finding(DOCTOR(1), "no-vendors-directory", "message", "No such file");
     g_setenv("OCL_ICD_VENDORS", test_format("%s/", scratch_aside("empty")), TRUE);
-    assert_finding(DOCTOR(1), "no-platform", "message", "finds no .icd file");
+    report = DOCTOR(1);
+    assert_finding(report, "no-platform", "message", "finds no .icd file");
+    assert_finding(report, "no-platform", "command", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/");
+}
+
+TEST(ocl_icd_may_be_given_one_icd_file)
+{
+    const char *library = test_format("%s/libfake_icd.so", use_fake_driver(""));
+    g_setenv("OCL_ICD_VENDORS", scratch_write("one.icd", library), TRUE);
+    if (!strstr(OCLTRACE("doctor", "--root", ".")->out, "(ocl-icd)"))
+        test_skip("the system's loader is not ocl-icd");
+    ck_assert_uint_eq(jq_length(DOCTOR(0), "devices"), 1);
 }
 
 TEST(a_driver_that_is_registered_twice_is_noticed)

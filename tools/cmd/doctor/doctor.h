@@ -5,6 +5,8 @@
 #include "common/drivers/registry.h"
 #include "output/findings.h"
 
+#define SYSTEM_DIRECTORY "/etc/OpenCL/vendors"
+
 /* A registered driver. The text is interned. */
 struct doctor_driver {
     const char *source, *library;
@@ -47,6 +49,9 @@ const char *doctor_visibility_sentence(void);
 
 /* Well-known drivers that are installed, and that this loader is not told of. */
 void doctor_examine_unregistered(struct doctor *doctor);
+
+/* Gives a finding the fix that points the loader at the system's directory. */
+void doctor_advise_system_drivers(struct finding *finding);
 
 /* GPUs, device nodes and NVIDIA's kernel module. */
 void doctor_examine_host(struct doctor *doctor);

@@ -3,6 +3,7 @@
 #include "output/words.h"
 #include "trace/string_hash.h"
 
+#include <dirent.h>
 #include <errno.h>
 
 #define UNVERSIONED_LOADER "libOpenCL.so"
@@ -59,10 +60,12 @@ static void examine_ignored_variables(struct doctor *doctor)
 /* Returns NULL if the loader can read the location. */
 static const char *location_error(const struct doctor *doctor, const char *location, bool is_set)
 {
-    g_autoptr(GDir) directory = g_dir_open(location, 0, NULL);
+    DIR *directory = opendir(location); /* GLib's does not keep errno */
     int error = errno;
-    if (directory)
+    if (directory) {
+        closedir(directory);
         return NULL;
+    }
     if (is_set && doctor->loader_rules.family == REGISTRY_OCL_ICD &&
         (error == ENOTDIR || !strchr(location, '/')))
         return NULL;

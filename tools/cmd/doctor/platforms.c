@@ -91,6 +91,12 @@ static void report_empty(struct doctor *doctor, const struct machine_platform *p
                   "harmless.";
 }
 
+void doctor_advise_system_drivers(struct finding *finding)
+{
+    finding->fix = "To use the system's drivers:";
+    finding->command = "export OCL_ICD_VENDORS=" SYSTEM_DIRECTORY "/";
+}
+
 void doctor_examine_platforms(struct doctor *doctor)
 {
     const GPtrArray *platforms = doctor->together->machine->platforms;
@@ -107,7 +113,11 @@ void doctor_examine_platforms(struct doctor *doctor)
             ? words_intern(": it finds no .icd file in \"%s\"",
                            registry_location(&doctor->loader_rules))
             : "");
-    if (!doctor->drivers->len) {
+    if (doctor->drivers->len)
+        return;
+    if (findings_find(doctor->findings, "drivers-left-out")) {
+        doctor_advise_system_drivers(finding);
+    } else if (!findings_find(doctor->findings, "unregistered-driver")) {
         finding->fix =
             "Install your GPU's OpenCL driver, or one for the CPU. On Debian and Ubuntu:";
         finding->command = "sudo apt-get install pocl-opencl-icd";

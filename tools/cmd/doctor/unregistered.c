@@ -3,7 +3,6 @@
 #include "output/words.h"
 #include "trace/string_hash.h"
 
-#define SYSTEM_DIRECTORY "/etc/OpenCL/vendors"
 #define INTEL_PLACES "/usr/{,local/}{lib/x86_64-linux-gnu,lib64,lib}/intel-opencl"
 
 static const struct known_driver {
@@ -55,10 +54,8 @@ static void examine_system_directory(struct doctor *doctor, GPtrArray *stems)
         doctor->findings, on_purpose ? FINDING_NOTE : FINDING_WARNING, "drivers-left-out",
         "The loader reads \"%s\"%s, and so leaves out %s in " SYSTEM_DIRECTORY ".", location,
         on_purpose ? ", as the environment says" : "", words_join(files));
-    if (!on_purpose) {
-        finding->fix = "To use the system's drivers:";
-        finding->command = "export OCL_ICD_VENDORS=" SYSTEM_DIRECTORY "/";
-    }
+    if (!on_purpose && doctor->drivers->len)
+        doctor_advise_system_drivers(finding);
 }
 
 /* `library` is what an .icd file should say, and `found` where it is. */
