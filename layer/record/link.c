@@ -29,7 +29,7 @@ static struct segment segment;
 static struct spool *spool;
 static char path[PATH_MAX];
 static _Atomic uint64_t stuck_at; /* 1 more than the beat at which the writer stopped, or 0 */
-static atomic_bool has_reported;
+static _Atomic uint32_t reported; /* enum spool_trouble */
 
 static void find_command(void)
 {
@@ -136,7 +136,7 @@ void link_forget(void)
         segment_disown(segment);
     spool = segment.bytes = NULL;
     stuck_at = 0;
-    has_reported = false;
+    reported = SPOOL_NO_TROUBLE;
 }
 
 /* Time is counted in naps, since the whole machine may have been stopped meanwhile. */
@@ -160,21 +160,25 @@ bool link_await(uint32_t beat)
     return false;
 }
 
-static void report(const char *trouble, const char *consequence)
+static void report(enum spool_trouble level, const char *trouble, const char *consequence)
 {
-    if (!atomic_exchange(&has_reported, true))
+    uint32_t none = SPOOL_NO_TROUBLE;
+    if (atomic_compare_exchange_strong(&reported, &none, level))
         message_say("cannot keep every call in %s: %s. The program carries on, and %s.", path,
                     trouble, consequence);
 }
 
 void link_report(void)
 {
-    if (atomic_load_explicit(&has_reported, memory_order_relaxed))
+    if (atomic_load_explicit(&reported, memory_order_relaxed))
         return;
-    if (spool->has_trouble)
-        report(spool->trouble, "the trace counts them all");
+    enum spool_trouble level = spool->trouble_level;
+    if (level)
+        report(level, spool->trouble,
+               level == SPOOL_LACKS_DETAIL ? "the trace counts them all"
+                                           : "even their counts may be lost");
     else if (*shared_half(&spool->state.loss) == LOSS_WRITER_STUCK)
-        report(STUCK, "the trace will be incomplete");
+        report(SPOOL_LACKS_TOTALS, STUCK, "the trace will be incomplete");
 }
 
 void link_flush(void)
@@ -185,9 +189,12 @@ void link_flush(void)
     uint32_t ticket = ++spool->flushes;
     for (uint32_t beat; beat = spool->beat, spool->flushed != ticket;) {
         if (!link_await(beat))
-            report(STUCK, "the trace may lack its end");
+            report(SPOOL_LACKS_TOTALS, STUCK, "the trace may lack its end");
         if (spool->beat == beat || clock_ns(CLOCK_MONOTONIC) - began > LONGEST_FLUSH_NS)
             break;
     }
     link_report();
+    if (spool->trouble_level == SPOOL_LACKS_TOTALS &&
+        atomic_exchange(&reported, SPOOL_LACKS_TOTALS) == SPOOL_LACKS_DETAIL)
+        message_say("could not keep the counts of all calls in %s after all.", path);
 }

@@ -24,6 +24,12 @@ enum {
     SPOOL_REVISION = 1, /* an upgrade may replace the library under a running program */
 };
 
+enum spool_trouble {
+    SPOOL_NO_TROUBLE,
+    SPOOL_LACKS_DETAIL,
+    SPOOL_LACKS_TOTALS, /* too, at present */
+};
+
 struct spool_setup {
     uint32_t revision;
     uint32_t host_hash, boot_hash;
@@ -45,9 +51,9 @@ struct spool {
     _Atomic uint32_t flushed; /* the latest of `flushes` that it has served */
     _Atomic uint32_t largest_chunk;
     _Atomic uint64_t blob_allowance; /* bytes of all the process's blobs that can be kept */
-    _Atomic uint32_t has_trouble;
-    char refusal[128]; /* why there can be no trace at all, if so */
-    char trouble[128]; /* why detail first had to be left out */
+    _Atomic uint32_t trouble_level;  /* enum spool_trouble */
+    char refusal[128];               /* why there can be no trace at all, if so */
+    char trouble[128];               /* why detail first had to be left out */
     _Atomic uint32_t returned_count;
     uint16_t returned[SPOOL_UNITS];
 

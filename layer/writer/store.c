@@ -163,12 +163,12 @@ static void begin_again(struct store *store)
 bool store_begin(struct store *store, bool is_hurried)
 {
     store->file.is_hurried = is_hurried;
-    bool is_usable = trace_file_check(&store->file);
+    store->is_usable = trace_file_check(&store->file);
     bool is_new = store->epoch && store->epoch != store->file.epoch;
     if (is_new)
         begin_again(store);
     store->epoch = store->file.epoch;
-    store->is_blocked = !is_usable;
+    store->is_blocked = !store->is_usable;
     if (store->blocked_ns && space_disk_has_room(&store->space))
         store->blocked_ns = 0;
     store->space.may_use_ring =

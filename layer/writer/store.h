@@ -17,6 +17,7 @@ struct store {
     struct parcel_list waiting;    /* closed, and not stored yet */
     struct parcel_list remembered; /* facts and blobs, in case the file is begun again */
     uint64_t blocked_ns;           /* since when the disk has been full, or 0 */
+    bool is_usable;                /* the file is, in this pass */
     bool is_blocked;               /* in this pass, something is waiting that must come first */
 
     struct parcel *state, *totals[2]; /* the totals take turns, so one is always whole */

@@ -167,6 +167,7 @@ const char *trace_file_open(struct trace_file *file)
             return strerror(file->error);
         occupant = peek(file, &status);
     }
+    file->is_nameless = status.is_removed;
     if (!status.is_regular)
         return "it is not a regular file";
     if (occupant == OCCUPANT_OLD)
@@ -257,11 +258,14 @@ bool trace_file_check(struct trace_file *file)
     struct file_header found;
     struct file_status status = {0};
     enum occupant occupant = read_header(file, &found, &status);
-    if (status.is_removed && !file->is_final)
-        open_path(file, FILES_OWN);
-    else if (occupant == OCCUPANT_OURS && found.id == file->header.id &&
-             status.size >= found.allocated)
+    if (status.is_removed && !file->is_final) {
+        /* Its directory may have gone with it. Nobody could read what went into the old file. */
+        if (!open_path(file, FILES_OWN) && !file->is_nameless)
+            return trace_file_fail(file, LOSS_FILE_REPLACED);
+    } else if (occupant == OCCUPANT_OURS && found.id == file->header.id &&
+               status.size >= found.allocated) {
         return true;
+    }
     if (!trace_file_lock(file))
         return false;
     trace_file_unlock(file);

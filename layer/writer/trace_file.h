@@ -12,6 +12,7 @@ struct trace_file {
     uint64_t locked_out_ns;    /* since when another has had the lock, or 0 */
     bool is_hurried;           /* the program is waiting to exit */
     bool is_final;             /* the program is over, so whoever removes the file wants no other */
+    bool is_nameless;          /* from the start, as one that is reached through a descriptor */
     enum process_loss failure; /* why the last step failed */
     int error;
 };

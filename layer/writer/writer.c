@@ -47,6 +47,7 @@ static struct store store;
 static struct totals *totals;
 static uint64_t totals_due_ns;
 static bool has_stale_totals; /* in the file */
+static bool had_no_room_for_totals;
 static bool has_final_totals; /* the process has ended, and nothing has come since */
 static uint32_t reader_flushes, process_flushes;
 static atomic_bool is_ending; /* news from the death watch */
@@ -167,7 +168,7 @@ static void update_totals(const struct pass *pass)
         return;
     size_t size;
     void *bytes = totals_encode(totals, &size);
-    has_stale_totals = !bytes || !store_totals(&store, bytes, size);
+    has_stale_totals = had_no_room_for_totals = !bytes || !store_totals(&store, bytes, size);
     totals_due_ns = pass->now_ns + TOTALS_PERIOD_NS;
     free(bytes);
 }
@@ -177,10 +178,13 @@ static void publish(void)
     spool->blob_allowance = space_measure(&store.space) + store.blob_bytes;
     spool->largest_chunk = store.space.largest_chunk;
     static bool has_told;
-    if (store.trouble && !has_told) {
+    if (!store.trouble)
+        return;
+    if (!has_told)
         snprintf(spool->trouble, sizeof spool->trouble, "%s", store.trouble);
-        spool->has_trouble = has_told = true;
-    }
+    has_told = true;
+    bool has_totals = store.is_usable && store.state->stored && !had_no_room_for_totals;
+    spool->trouble_level = has_totals ? SPOOL_LACKS_DETAIL : SPOOL_LACKS_TOTALS;
 }
 
 /* The state is read before the chunks and stored after them, so that an exit in the file means that

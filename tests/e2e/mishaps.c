@@ -57,8 +57,19 @@ TEST(what_is_written_over_a_trace_is_left_alone)
     assert_all_launches("t.oclt", STEPPED_LAUNCHES);
     assert_status(RUN(.argv = ARGS("sh", "-c", "echo thesis >thesis; cp thesis t.oclt")), 0);
     stepped_round(program);
-    assert_contains(stepped_finish(program)->err, "overwritten");
+    assert_matches(stepped_finish(program)->err, "overwritten.*counts may be lost");
     ck_assert_str_eq(scratch_read("t.oclt", NULL), "thesis\n");
+}
+
+TEST(a_trace_that_goes_with_its_directory_is_not_lost_in_silence)
+{
+    use_fake_driver("");
+    scratch_write("out/other", "");
+    struct stepped *program = STEPPED_START("1", .way = WAY_PRELOAD, .trace = "out/t.oclt");
+    /* The writer may make the file anew before the directory has gone. */
+    assert_status(RUN(.argv = ARGS("sh", "-c", "until rm -r out; do :; done")), 0);
+    stepped_round(program);
+    assert_matches(stepped_finish(program)->err, "removed.*counts may be lost|after all");
 }
 
 TEST(run_says_that_its_trace_was_moved)
@@ -182,7 +193,9 @@ TEST(a_process_that_starts_on_a_full_disk_joins_once_there_is_room)
 
 TEST(one_that_never_has_room_is_not_passed_over_in_silence)
 {
-    on_small_disk("4m", "\"$0\" childless; " FILL_DISK "\"$0\" childless; \"$0\" childless");
+    struct outcome *run =
+        on_small_disk("4m", "\"$0\" childless; " FILL_DISK "\"$0\" childless; \"$0\" childless");
+    assert_contains(run->err, "even their counts may be lost");
     ck_assert_int_ne(OCLTRACE("audit", "--expect", "gpu", "t.oclt")->status, 0);
 }
 
