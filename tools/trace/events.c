@@ -15,9 +15,9 @@ struct ocltrace_events {
     ocltrace_wanted *wanted;
     void *context;
     bool asked[OCLTRACE_MAX_FUNCTIONS];
-    uint64_t generation; /* of the trace, when its threads were last woken */
-    GPtrArray *threads;  /* of struct thread */
-    GTree *threads_by_number;
+    uint64_t generation;    /* of the trace, when its threads were last woken */
+    GPtrArray *threads;     /* of struct thread */
+    unsigned known_streams; /* when the threads were last woken */
     unsigned renumbered;
     GPtrArray *heap;        /* the threads that have an event, earliest first */
     bool top_was_delivered; /* it moves on at the next call, since the event points into it */
@@ -57,17 +57,16 @@ static void ask_about_functions(struct ocltrace_events *events)
     }
 }
 
-static gboolean add_thread(gpointer number, gpointer stream, gpointer context)
+static gboolean add_thread(gpointer number G_GNUC_UNUSED, gpointer stream, gpointer context)
 {
     struct ocltrace_events *events = context;
-    if (!g_tree_lookup(events->threads_by_number, number)) {
+    if (((struct stream *)stream)->index >= events->known_streams) {
         gint share = WINDOW_BUDGET / g_tree_nnodes(events->reading.facts->process->streams);
         size_t window_size = (size_t)CLAMP(share, WINDOW_SMALLEST, WINDOW_LARGEST);
         struct thread *thread = thread_new(stream, window_size, &events->reading);
         if (thread->public.number > HIGHEST_KEPT_NUMBER)
             thread->public.number = HIGHEST_KEPT_NUMBER + ++events->renumbered;
         g_ptr_array_add(events->threads, thread);
-        g_tree_insert(events->threads_by_number, number, thread);
     }
     return false;
 }
@@ -80,6 +79,7 @@ G_GNUC_NO_INLINE static void wake_threads(struct ocltrace_events *events)
     events->generation = facts->generation;
     ask_about_functions(events);
     g_tree_foreach(facts->process->streams, add_thread, events);
+    events->known_streams = events->threads->len;
 
     for (guint i = 0; i < events->threads->len; i++) {
         struct thread *thread = events->threads->pdata[i];
@@ -104,7 +104,6 @@ static struct ocltrace_events *open_events(struct ocltrace_facts *facts, ocltrac
     events->wanted = wanted;
     events->context = context;
     events->threads = g_ptr_array_new_with_free_func((GDestroyNotify)thread_free);
-    events->threads_by_number = g_tree_new(order_numbers);
     events->heap = g_ptr_array_new();
     events->reading.starts_at_end = starts_at_end;
     wake_threads(events);
@@ -141,7 +140,6 @@ void ocltrace_events_close(struct ocltrace_events *events)
     if (!events)
         return;
     g_ptr_array_unref(events->heap);
-    g_tree_unref(events->threads_by_number);
     g_ptr_array_unref(events->threads);
     g_free(events->reading.note);
     call_space_clear(&events->reading.space);

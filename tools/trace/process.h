@@ -7,7 +7,13 @@
 
 struct stream {
     uint64_t number;
-    GTree *chunks; /* of struct chunk, by sequence */
+    GTree *chunks;  /* of struct chunk, by sequence */
+    unsigned index; /* how many of its process's streams were found before it */
+
+    /* When its first chunk begins, in ticks since the origin, once a reading has found that. */
+    bool knows_start;
+    uint32_t start_sequence;
+    int64_t start_order;
 };
 
 struct process {

@@ -75,7 +75,8 @@ static void add_calls(struct process *process, struct chunk found)
     struct stream *stream = g_tree_lookup(process->streams, &number);
     if (!stream) {
         stream = g_new(struct stream, 1);
-        *stream = (struct stream){number, g_tree_new(order_sequences)};
+        *stream = (struct stream){number, g_tree_new(order_sequences),
+                                  .index = (unsigned)g_tree_nnodes(process->streams)};
         g_tree_insert(process->streams, &stream->number, stream);
     }
     /* A writer may move a chunk as it closes it. */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-struct thread *thread_new(const struct stream *stream, size_t window_size, struct reading *reading)
+struct thread *thread_new(struct stream *stream, size_t window_size, struct reading *reading)
 {
     struct thread *thread = g_new0(struct thread, 1);
     thread->public.number = (unsigned)stream->number;
@@ -202,26 +202,36 @@ static inline bool consider_record(struct thread *thread, struct reading *readin
     return true;
 }
 
-bool thread_doze(struct thread *thread, struct reading *reading)
+static void find_start(struct stream *stream, const struct chunk *chunk, struct reading *reading)
 {
-    GTreeNode *first = g_tree_node_first(thread->stream->chunks);
-    if (!first || thread->has_chunk || reading->starts_at_end)
-        return false;
-    const struct chunk *chunk = g_tree_node_value(first);
     struct window window;
     struct record record;
     window_init(&window, WINDOW_SMALLEST, reading->spill);
     window_enter(&window, chunk);
-    thread->is_dormant = window_peek(&window, &record);
-    if (thread->is_dormant) {
+    stream->start_sequence = chunk->header.sequence;
+    stream->knows_start = window_peek(&window, &record);
+    if (stream->knows_start) {
         uint64_t origin = reading->facts->process->state.origin_ticks;
         uint64_t duration = record.kind >= RECORD_FIRST_CALL ? cursor_varint(&record.body) : 0;
-        thread->order = (int64_t)(record.ticks - duration - origin);
+        stream->start_order = (int64_t)(record.ticks - duration - origin);
         if (chunk->header.calls_before) /* a gap comes first */
-            thread->order = MIN(thread->order, (int64_t)(chunk->header.base_ticks - origin));
+            stream->start_order =
+                MIN(stream->start_order, (int64_t)(chunk->header.base_ticks - origin));
     }
     window_release(&window);
-    return thread->is_dormant;
+}
+
+bool thread_doze(struct thread *thread, struct reading *reading)
+{
+    struct stream *stream = thread->stream;
+    GTreeNode *first = g_tree_node_first(stream->chunks);
+    if (!first || thread->has_chunk || reading->starts_at_end)
+        return false;
+    const struct chunk *chunk = g_tree_node_value(first);
+    if (!stream->knows_start || stream->start_sequence != chunk->header.sequence)
+        find_start(stream, chunk, reading);
+    thread->order = stream->start_order;
+    return thread->is_dormant = stream->knows_start;
 }
 
 bool thread_advance(struct thread *thread, struct reading *reading)

@@ -24,7 +24,7 @@ struct reading {
 
 struct thread {
     struct ocltrace_thread public;
-    const struct stream *stream;
+    struct stream *stream;
     struct window window;
     bool has_chunk;
 
@@ -42,7 +42,7 @@ struct thread {
     int64_t order; /* ticks since the origin */
 };
 
-struct thread *thread_new(const struct stream *stream, size_t window_size, struct reading *reading);
+struct thread *thread_new(struct stream *stream, size_t window_size, struct reading *reading);
 void thread_free(struct thread *thread);
 
 /* Instead of a first thread_advance(): only finds when the thread starts, and holds no buffer until
