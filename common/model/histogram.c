@@ -94,6 +94,10 @@ void histogram_merge(struct histogram *into, const struct histogram *from)
 {
     if (!from->bucket_count)
         return;
+    if (from->least == from->most) {
+        histogram_add(into, from->least, from->weight);
+        return;
+    }
     histogram_add(into, from->least, 0);
     histogram_add(into, from->most, 0);
     for (unsigned i = 0; i < (from->pages ? from->bucket_count : from->listed_count); i++) {

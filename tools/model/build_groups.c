@@ -1,19 +1,22 @@
 #include "model/build_groups.h"
 
-#include "trace/string_hash.h"
-
-#include <inttypes.h>
+struct entry {
+    struct build_group group; /* first, so that either pointer converts to the other */
+    struct {
+        uint64_t code, link, status, step, options, devices;
+    } key;
+};
 
 struct build_groups build_groups_new(bool by_code)
 {
     return (struct build_groups){by_code, g_ptr_array_new_with_free_func(g_free),
-                                 g_hash_table_new_full(string_hash, g_str_equal, g_free, NULL)};
+                                 TABLE_OF(struct entry, key)};
 }
 
 void build_groups_clear(struct build_groups *groups)
 {
     g_ptr_array_unref(groups->list);
-    g_hash_table_unref(groups->by_key);
+    table_clear(&groups->by_key, NULL);
 }
 
 bool build_is_repeatable(const struct build *build, bool in_one_context)
@@ -50,16 +53,15 @@ const struct build_group *build_groups_add(struct build_groups *groups,
     const struct build *build = cost->build;
     /* A link has no code of its own, so its id stands in. */
     uint64_t code = groups->by_code && build->program ? build->program->blob : 0;
-    char *key = g_strdup_printf("%" PRIu64 " %" PRIu64 " %d %p %p %p", code,
-                                groups->by_code && !code ? build->id : 0, build->status,
-                                (const void *)build->step, (const void *)build->options,
-                                (const void *)devices);
-    struct build_group *group = g_hash_table_lookup(groups->by_key, key);
+    struct entry wanted = {{*cost, .devices = devices},
+                           {code, groups->by_code && !code ? build->id : 0, build->status,
+                            (uintptr_t)build->step, (uintptr_t)build->options, (uintptr_t)devices}};
+    struct build_group *group = table_find(&groups->by_key, &wanted.key);
     if (!group) {
-        group = g_memdup2(&(struct build_group){*cost, .devices = devices}, sizeof *group);
+        group = g_memdup2(&wanted, sizeof wanted);
         g_ptr_array_add(groups->list, group);
+        table_add(&groups->by_key, group);
     }
-    g_hash_table_insert(groups->by_key, key, group);
     if (groups->by_code && build->count)
         count_rebuilds(group, cost);
     group->count += build->count;

@@ -1,6 +1,7 @@
 /* Builds that have the same step, options and outcome, counted together. */
 #pragma once
 
+#include "common/containers/table.h"
 #include "model/build_costs.h"
 
 struct build_group {
@@ -16,7 +17,7 @@ struct build_group {
 struct build_groups {
     bool by_code;    /* a group's builds also have the same code */
     GPtrArray *list; /* of struct build_group */
-    GHashTable *by_key;
+    struct table by_key;
 };
 
 struct build_groups build_groups_new(bool by_code);

@@ -403,13 +403,18 @@ struct catalog *catalog_new(const struct ocltrace_facts *facts)
     return read_catalog(facts, ALL_KINDS);
 }
 
+bool catalog_repeats_a_name(const struct catalog *catalog)
+{
+    return g_hash_table_size(catalog->index->last_by_name) < catalog->kernels->len;
+}
+
 struct catalog *catalog_of_kernels(const struct ocltrace_facts *facts)
 {
     if (!ocltrace_facts_process(facts)->exited)
         return catalog_new(facts);
     struct catalog *catalog =
         read_catalog(facts, ALL_KINDS - (1 << PROGRAM | 1 << SOURCE_KEY | 1 << BUILD | 1 << BUILT));
-    if (g_hash_table_size(catalog->index->last_by_name) == catalog->kernels->len)
+    if (!catalog_repeats_a_name(catalog))
         return catalog;
     catalog_unref(catalog);
     return catalog_new(facts);

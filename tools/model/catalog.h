@@ -133,6 +133,8 @@ const struct program *catalog_program(const struct catalog *catalog, uint64_t id
 const struct build *catalog_build(const struct catalog *catalog, uint64_t id);
 const struct kernel *catalog_kernel(const struct catalog *catalog, uint64_t id);
 
+bool catalog_repeats_a_name(const struct catalog *catalog); /* among its kernels */
+
 /* The latest build of a program before build `before`, or NULL. The program may be NULL. */
 const struct build *catalog_latest_build(const struct program *program, uint64_t before);
 

@@ -285,7 +285,7 @@ static struct registers registers_of(const struct limits_row *row, json_t *measu
         return (struct registers){0};
     bool has_log = reads_log && row->device->capability_major && build->targets->len == 1;
     g_autofree char *log = has_log ? build_logs_of(catalog, build) : NULL;
-    struct registers found = registers_in_log(log ? log : "", row->name);
+    struct registers found = log ? registers_in_log(log, row->name) : (struct registers){0};
     if (found.count)
         return found;
     found = measurements_registers(measured, catalog, row->kernel);

@@ -1,25 +1,34 @@
 #include "model/pool.h"
 
+#include "common/containers/array.h"
+
 struct kept {
     void *thing;
     GDestroyNotify destroy;
 };
 
+struct pool {
+    struct array kept;
+};
+
 struct pool *pool_new(void)
 {
-    return (struct pool *)g_array_new(FALSE, FALSE, sizeof(struct kept));
+    return g_new0(struct pool, 1);
 }
 
 void pool_free(struct pool *pool)
 {
-    g_autoptr(GArray) all = (GArray *)pool;
-    for (guint i = all->len; i-- > 0;)
-        g_array_index(all, struct kept, i).destroy(g_array_index(all, struct kept, i).thing);
+    for (size_t i = pool->kept.count; i-- > 0;) {
+        struct kept kept = ARRAY_AT(&pool->kept, struct kept, i);
+        kept.destroy(kept.thing);
+    }
+    array_clear(&pool->kept);
+    g_free(pool);
 }
 
 void *pool_keep(struct pool *pool, void *thing, GDestroyNotify destroy)
 {
-    g_array_append_vals((GArray *)pool, &(struct kept){thing, destroy}, 1);
+    ARRAY_ADD(&pool->kept, struct kept) = (struct kept){thing, destroy};
     return thing;
 }
 

@@ -39,8 +39,9 @@ static void begin_process(void *context, const struct walk *walk)
         (uint64_t)ocltrace_duration_ns(walk->process, DURATIONS_LONGEST_QUICK);
     if (profile->range)
         meter_confine(profile->reading->meter, profile->reading->range);
-    EACH_PTR(const struct kernel, kernel, walk->catalog->kernels)
-        meter_name_kernel(profile->reading->meter, kernel->id, kernel->name);
+    if (catalog_repeats_a_name(walk->catalog))
+        EACH_PTR(const struct kernel, kernel, walk->catalog->kernels)
+            meter_name_kernel(profile->reading->meter, kernel->id, kernel->name);
 }
 
 static bool wants(const struct ocltrace_function *function)
