@@ -40,6 +40,15 @@ static void launch(struct worker *worker)
         launch_with(worker, worker->kernel, worker->buffer, i);
 }
 
+/* With a result, which a replay can check. */
+static void launch_then_read(struct worker *worker)
+{
+    float first;
+    launch(worker);
+    MUST(clEnqueueReadBuffer(worker->queue, worker->buffer, CL_TRUE, 0, sizeof first, &first, 0,
+                             NULL, NULL));
+}
+
 static void launch_and_read(struct worker *worker)
 {
     for (long i = 0; i < worker->iterations; i++) {
@@ -186,6 +195,7 @@ static void launch_mixture(struct worker *worker)
 
 const struct pattern command_patterns[] = {
     {"launch", launch, NULL},
+    {"result", launch_then_read, NULL},
     {"sync", launch_and_read, NULL},
     {"write", write_buffer, NULL},
     {"wait-list", launch_after_events, make_events},
