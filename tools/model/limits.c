@@ -30,7 +30,6 @@ struct limits_reading {
     GHashTable *recent;   /* a struct link by kernel, in the process that is being walked */
     struct link *latest;  /* of those, or NULL */
     const struct catalog *kept;
-    const struct ocltrace_call *call; /* that is being read */
 };
 
 struct link {
@@ -192,17 +191,11 @@ static double bytes_given(const struct array *accesses)
     return bytes;
 }
 
-static void take_event(void *context, const struct walk *walk, const struct ocltrace_event *event)
-{
-    (void)walk;
-    ((struct limits *)context)->reading->call = &event->call;
-}
-
 static void take_arguments(void *context, const struct walk *walk, const struct work *work)
 {
     struct limits *limits = context;
     struct shape_sums *shape = walk_lacks_calls(walk) ? NULL : sums_of(limits, work);
-    double bytes = shape ? bytes_given(accesses_of(walk->accesses, limits->reading->call)) : 0;
+    double bytes = shape ? bytes_given(accesses_of(walk->accesses, walk->call)) : 0;
     if (shape && bytes > 0) {
         shape->bytes += bytes;
         shape->sized_launches++;
@@ -252,7 +245,6 @@ struct consumer limits_consumer(struct limits *limits)
 {
     bool follows = limits->reading->follows_arguments;
     return (struct consumer){limits,
-                             .event = follows ? take_event : NULL,
                              .enqueued = follows ? take_arguments : NULL,
                              .finished = take_time,
                              .end = end_process,

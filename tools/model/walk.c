@@ -24,6 +24,7 @@ struct walker {
         const struct consumer **event, **enqueued, **finished, **ended; /* each ends with NULL */
     } listeners;
     bool makes_work[OCLTRACE_MAX_FUNCTIONS];
+    bool only_sets_argument[OCLTRACE_MAX_FUNCTIONS]; /* and so concerns no consumer */
 };
 
 /* Calls a function of every consumer that has it. The arguments may refer to `each`. */
@@ -79,7 +80,6 @@ static bool is_wanted(const struct ocltrace_function *function, void *context)
     struct walker *walker = context;
     bool is_enqueue = work_is_enqueue(function);
     bool wanted = is_enqueue || function->action == ACTION_RECORD || objects_wants(function);
-    wanted |= walker->walk.accesses && accesses_wants(walker->walk.accesses, function);
     wanted |= walker->walk.graph && graph_wants(walker->walk.graph, function);
     for (const struct consumer *each = walker->consumers; each < walker->consumers_end; each++) {
         bool is_chosen = each->chooses && each->chooses(each->context, function);
@@ -87,7 +87,9 @@ static bool is_wanted(const struct ocltrace_function *function, void *context)
         walker->makes_work[function->kind] |=
             is_enqueue && (is_chosen || !each->chooses || walker->walk.graph);
     }
-    return wanted;
+    bool sets_argument = walker->walk.accesses && accesses_wants(walker->walk.accesses, function);
+    walker->only_sets_argument[function->kind] = sets_argument && !wanted;
+    return wanted || sets_argument;
 }
 
 static void work_ended(void *context, const struct work *work, const struct ocltrace_event *times)
@@ -253,6 +255,12 @@ bool walk_advance(struct walk *walk, size_t most)
         if (!event) {
             flight_flush(walker->flight);
             return false;
+        }
+        if (event->kind == OCLTRACE_CALL &&
+            walker->only_sets_argument[event->call.function->kind] && !event->call.failed) {
+            accesses_update(walk->accesses, event);
+            events_tally_latest(walk->events);
+            continue;
         }
         take_event(walker, event);
         if (walk->accesses)

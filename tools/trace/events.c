@@ -195,6 +195,12 @@ struct ocltrace_tally ocltrace_tally(const struct ocltrace_events *events, unsig
                                    ocltrace_duration_ns(process, tally->longest)};
 }
 
+void events_tally_latest(struct ocltrace_events *events)
+{
+    struct reading *reading = &events->reading;
+    durations_add(&reading->tallies[reading->event.call.function->kind], reading->call_ticks);
+}
+
 uint64_t events_unmeasured(const struct ocltrace_events *events, unsigned kind)
 {
     return events->reading.tallies[kind].unmeasured;

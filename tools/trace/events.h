@@ -13,3 +13,6 @@ void events_want_data(struct ocltrace_events *events);
 
 /* How many of the calls in ocltrace_tally() have no measured duration. */
 uint64_t events_unmeasured(const struct ocltrace_events *events, unsigned kind);
+
+/* Adds the call that ocltrace_next() has just given to the tally, as if it had not been wanted. */
+void events_tally_latest(struct ocltrace_events *events);

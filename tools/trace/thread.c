@@ -327,9 +327,8 @@ bool thread_deliver(struct thread *thread, struct reading *reading)
         return true;
     }
     if (record->kind >= RECORD_FIRST_CALL) {
-        uint64_t duration;
         event->kind = OCLTRACE_CALL;
-        return read_call(thread, reading, event->time_ns, &duration);
+        return read_call(thread, reading, event->time_ns, &reading->call_ticks);
     }
     if (record->kind == RECORD_TIMES) {
         event->kind = OCLTRACE_TIMES;

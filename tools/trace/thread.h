@@ -20,6 +20,7 @@ struct reading {
     struct call_space space;
     struct ocltrace_note *note;
     struct ocltrace_event event;
+    uint64_t call_ticks; /* how long that took, if it is a call */
 };
 
 struct thread {
