@@ -97,5 +97,9 @@ struct vitals_signal vitals_signal(const struct vitals *vitals)
     bool is_fatal = number && !stops(number) &&
                     (!flags || strtoul(flags, NULL, 10) & EXITING_FLAG ||
                      read_status(vitals->directory, "status", "\nCoreDumping:"));
+    /* A parent that has been told of the stop, as a shell is, has taken the signal away. */
+    const char *state = task_stat_field(line, STATE_FIELD);
+    if (!number && state && (*state == 'T' || *state == 't'))
+        number = SIGSTOP;
     return (struct vitals_signal){number, is_fatal};
 }

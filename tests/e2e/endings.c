@@ -3,6 +3,7 @@
 #include "support/harness.h"
 
 #include <signal.h>
+#include <sys/wait.h>
 
 #define DEADLOCK "1800" /* milliseconds that are well over the limit for each kind of hang */
 #define LONG_RUN "3500"
@@ -110,6 +111,35 @@ TEST(a_live_hang_is_told_too)
     finish_sick(run, "user_event", "stuck", "a user event that was never set");
 }
 
+/* A shell collects the news of a stop, which takes the signal's number out of /proc. */
+TEST(a_stopped_process_is_not_stuck)
+{
+    struct outcome *program = START(.way = WAY_PRELOAD, .trace = "t.oclt",
+                                    .argv = ARGS(test_program("sick"), "stopped", "0"));
+    waitpid(program->pid, NULL, WUNTRACED);
+    g_usleep(1200000);
+    assert_contains(OCLTRACE("top", "t.oclt")->out, "sick: stopped.");
+    kill(program->pid, SIGKILL);
+    spawn_finish(program);
+    assert_healthy("t.oclt");
+}
+
+TEST(a_process_in_a_container_has_not_ended)
+{
+    if (RUN(.argv = ARGS("unshare", "-rpf", "--mount-proc", "true"))->status != 0)
+        test_skip("this user cannot make a PID namespace");
+    struct outcome *program = START(.way = WAY_PRELOAD, .trace = "t.oclt",
+                                    .argv = ARGS("unshare", "-rpf", "--mount-proc", "--kill-child",
+                                                 test_program("sick"), "patient", "0"));
+    spawn_await_output(program, "ready");
+    while (!strstr(OCLTRACE("dump", "t.oclt")->out, "clFinish(queue#1) <unfinished>"))
+        g_usleep(20000);
+    ck_assert_int_eq(jq_int(OCLTRACE_JSON("top", "t.oclt"), "running"), 1);
+    ck_assert_ptr_null(jq_find(findings_of("t.oclt", 0), "id=unfinished-call"));
+    kill(program->pid, SIGKILL);
+    spawn_finish(program);
+}
+
 TEST(a_poll_needs_a_flush)
 {
     use_rusticl();
@@ -182,6 +212,23 @@ TEST(a_killed_run_shows_what_grew)
     assert_matches(jq_text(findings, "id=leak/message"),
                    "buffers from clCreateBuffer piled up, at about [\\d,]+ \\(.*B\\) a second");
     assert_contains(jq_text(findings, "id=leak/evidence"), "rig_new_counter");
+}
+
+TEST(so_does_a_live_one_that_has_dropped_calls)
+{
+    use_fake_driver("");
+    struct outcome *program = START(.way = WAY_PRELOAD, .trace = "t.oclt",
+                                    .env = ARGS("OCLTRACE_RING=1", "OCLTRACE_MAX_SIZE=512K"),
+                                    .argv = ARGS(test_program("sick"), "dropped_leak", "0"));
+    spawn_await_output(program, "ready");
+    const char *text = "";
+    for (int i = 0; i < 300 && !(strstr(text, "piled up") && strstr(text, "no longer has")); i++) {
+        g_usleep(100000);
+        text = OCLTRACE("check", "t.oclt")->out;
+    }
+    kill(program->pid, SIGKILL);
+    spawn_finish(program);
+    assert_matches(text, "(?s)from clCreateBuffer piled up.*no longer has");
 }
 
 TEST_EACH(a_crash_has_its_signal_and_its_kernel, 2)

@@ -5,6 +5,7 @@
 #include "support/program/rig.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -241,6 +242,20 @@ static void leak(void)
     allocate(0);
 }
 
+static void fill_ring(void)
+{
+    size_t size;
+    for (int i = 0; i < 100000; i++)
+        MUST(clGetMemObjectInfo(rig.counter, CL_MEM_SIZE, sizeof size, &size, NULL));
+}
+
+static void dropped_leak(void)
+{
+    prepare();
+    fill_ring();
+    leak();
+}
+
 static void pool(void)
 {
     allocate(64);
@@ -287,10 +302,8 @@ static void straggler(void)
 
 static void *flood(void *queue)
 {
-    size_t size;
     rig_sleep_ms(300);
-    for (int i = 0; i < 100000; i++)
-        MUST(clGetMemObjectInfo(rig.counter, CL_MEM_SIZE, sizeof size, &size, NULL));
+    fill_ring();
     return keep_working(queue);
 }
 
@@ -356,6 +369,21 @@ static void idle_service(void)
     pause();
 }
 
+static void *stop_soon(void *unused)
+{
+    rig_sleep_ms(100);
+    raise(SIGSTOP);
+    return unused;
+}
+
+static void stopped(void)
+{
+    warm_up();
+    MUST(rig_launch(rig.queue, produce, rig_new_user_event(), NULL));
+    start_worker(stop_soon);
+    MUST(clFinish(rig.queue));
+}
+
 static void backlog(void)
 {
     warm_up();
@@ -377,6 +405,8 @@ int main(int argc, char **argv)
     static const struct mode modes[] = {MODE(user_event),
                                         MODE(endless),
                                         MODE(crash),
+                                        MODE(stopped),
+                                        MODE(dropped_leak),
                                         MODE(null_later),
                                         MODE(dropped_straggler),
                                         MODE(null_buffer),

@@ -4,6 +4,7 @@
 #include "common/settings/values.h"
 #include "model/stored_totals.h"
 #include "model/warnings.h"
+#include "trace/process.h"
 
 static bool records_launches(const struct ocltrace_process *process)
 {
@@ -38,7 +39,7 @@ static const char *lacking_in_totals(const struct digest *totals,
     if (totals->run.unread_records)
         return "some records were malformed, and are not in the totals";
     if (!totals->run.is_whole && process->overwritten_calls && !process->exited &&
-        !ocltrace_is_running(process))
+        !process_is_alive(process))
         return "calls were dropped, and the totals stop before the end of the run";
     if (need == EVIDENCE_OF_FAULTS && totals->run.unkept_faults)
         return "calls were dropped, and failed in more different ways than the totals keep";

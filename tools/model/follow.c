@@ -1,5 +1,7 @@
 #include "model/follow.h"
 
+#include "trace/process.h"
+
 enum { EVENTS_A_STEP = 1 << 14 };
 
 /* A process says who it is a moment after it appears, so one that has not is given that moment. */
@@ -49,7 +51,7 @@ bool follow_update(struct follower *follower, int64_t most_us)
     take_new_processes(follower, true);
     for (GList *link = follower->open.head; link; link = link->next) {
         struct followed *one = link->data;
-        one->is_running = ocltrace_is_running(one->process);
+        one->is_running = process_is_alive(one->process);
     }
     /* After that check, so that all that an ended process wrote is seen. */
     ocltrace_refresh(follower->trace);

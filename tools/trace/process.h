@@ -54,6 +54,13 @@ bool process_update(struct process *process);
 /* The newest totals that the trace stores for the process, or NULL. Version 1 has none. */
 GBytes *process_read_totals(const struct process *process);
 
+/* As ocltrace_is_running(), but also true in a container or on another host while its writer is at
+ * work. Such a process's raw clock may not be ours. */
+bool process_is_alive(const struct ocltrace_process *public);
+
+/* Whether it is on this machine, and a signal or a debugger holds it. */
+bool process_is_stopped(const struct ocltrace_process *public);
+
 /* Sorts the processes from `first` on, and links each image to the one that replaced it. */
 void process_arrange(GPtrArray *processes, guint first);
 

@@ -1,6 +1,8 @@
 /* How process images follow one another, and whether one is still running. */
 #include "trace/process.h"
 
+#include "trace/writers.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,20 +58,45 @@ void process_arrange(GPtrArray *processes, guint first)
     link_successors(processes);
 }
 
-bool ocltrace_is_running(const struct ocltrace_process *process)
+/* Its letter in /proc, or 0 if it is not alive there. */
+static char state_here(const struct ocltrace_process *process)
 {
     enum { STATE_FIELD = 0, THREADS_FIELD = 17, STARTED_FIELD = 19 }; /* after the name */
     if (process->successor || strcmp(process->host, g_get_host_name()) != 0)
-        return false;
+        return 0;
     g_autofree char *path = g_strdup_printf("/proc/%" PRIu64 "/stat", process->pid);
     g_autofree char *line = NULL;
     const char *name_end = g_file_get_contents(path, &line, NULL, NULL) ? strrchr(line, ')') : NULL;
     if (!name_end || !name_end[1])
-        return false;
+        return 0;
     g_auto(GStrv) fields = g_strsplit(name_end + 2, " ", STARTED_FIELD + 2);
     if (g_strv_length(fields) <= STARTED_FIELD)
-        return false;
+        return 0;
     /* A process whose main thread has ended shows as a zombie while its other threads run. */
     bool is_dead = fields[STATE_FIELD][0] == 'Z' && strtoul(fields[THREADS_FIELD], NULL, 10) <= 1;
-    return !is_dead && strtoull(fields[STARTED_FIELD], NULL, 10) == process_of(process)->started;
+    if (is_dead || strtoull(fields[STARTED_FIELD], NULL, 10) != process_of(process)->started)
+        return 0;
+    return fields[STATE_FIELD][0];
+}
+
+bool ocltrace_is_running(const struct ocltrace_process *process)
+{
+    return state_here(process) != 0;
+}
+
+bool process_is_stopped(const struct ocltrace_process *public)
+{
+    return g_ascii_toupper(state_here(public)) == 'T';
+}
+
+bool process_is_alive(const struct ocltrace_process *public)
+{
+    const struct process *process = process_of(public);
+    if (ocltrace_is_running(public))
+        return true;
+    if (public->exited || public->successor || public->signal || process->state.finished)
+        return false;
+    return g_str_equal(public->host, g_get_host_name())
+               ? writers_has_distant_one(process->source, process->id)
+               : writers_has_one(process->source, process->id);
 }

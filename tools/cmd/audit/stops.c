@@ -5,6 +5,7 @@
 #include "common/api/vendors.h"
 #include "output/units.h"
 #include "output/words.h"
+#include "trace/process.h"
 #include "trace/string_hash.h"
 
 enum {
@@ -140,7 +141,7 @@ static struct fallback find_halt(const struct usage *usage)
         return (struct fallback){0};
     int64_t end_ns = MAX(usage->last_ns, process->exited ? process->exit_ns : 0);
     uint64_t rest_ns = span_length((struct span){stop->error.time_ns, end_ns});
-    bool is_running = !process->exited && ocltrace_is_running(process);
+    bool is_running = !process->exited && process_is_alive(process);
     if (!stop->is_grave && rest_ns < LEAST_AFTERMATH_NS)
         return (struct fallback){0};
     const char *rest = is_running ? "has run since"

@@ -5,6 +5,7 @@
 #include "output/safe.h"
 #include "output/text.h"
 #include "output/units.h"
+#include "trace/process.h"
 
 #include <inttypes.h>
 
@@ -249,8 +250,8 @@ void annotations_conclude(struct entries *entries)
     if (!process->exited) {
         entry_begin(entries, "end", 0, 0);
         entry_end_annotation(entries, "%s",
-                             process->successor             ? "replaced by exec"
-                             : ocltrace_is_running(process) ? "still running"
-                                                            : "did not exit normally");
+                             process->successor          ? "replaced by exec"
+                             : process_is_alive(process) ? "still running"
+                                                         : "did not exit normally");
     }
 }

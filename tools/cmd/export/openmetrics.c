@@ -3,6 +3,7 @@
 #include "common/settings/selector.h"
 #include "model/warnings.h"
 #include "output/safe.h"
+#include "trace/process.h"
 
 #include <inttypes.h>
 
@@ -165,11 +166,10 @@ static void write_run(struct metrics *metrics, const struct profile *profile)
 {
     uint64_t running = 0;
     EACH_PTR(const struct process_row, row, profile->processes)
-        running += ocltrace_is_running(row->process);
+        running += process_is_alive(row->process);
     write_single(metrics, "processes_total", COUNTER, "Processes that used OpenCL.",
                  profile->processes->len);
-    write_single(metrics, "running_processes", "gauge", "Those that are running on this machine.",
-                 running);
+    write_single(metrics, "running_processes", "gauge", "Those that are running.", running);
     write_single(metrics, "builds_total", COUNTER, "Builds that were started.",
                  profile->build_count);
     write_single(metrics, "failed_builds_total", COUNTER, "Builds that failed.",

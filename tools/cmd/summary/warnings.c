@@ -4,6 +4,7 @@
 #include "output/ending/story.h"
 #include "output/text.h"
 #include "output/words.h"
+#include "trace/process.h"
 
 #include <inttypes.h>
 
@@ -26,7 +27,7 @@ static void append_open_calls(GString *text, const struct profile *profile,
 static void add_exit(GArray *warnings, const struct profile *profile, const struct process_row *row)
 {
     const struct ocltrace_process *process = row->process;
-    bool is_running = !process->complete && ocltrace_is_running(process);
+    bool is_running = !process->complete && process_is_alive(process);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s (pid %" PRIu64 ") %s.", process->program, process->pid,
                     is_running          ? "is still running"

@@ -3,6 +3,7 @@
 #include "model/stored_totals.h"
 #include "model/warnings.h"
 #include "trace/order.h"
+#include "trace/process.h"
 #include "trace/string_hash.h"
 
 enum { STUCK_NS = 1000000000, MOST_VARIANTS = 64 };
@@ -285,6 +286,7 @@ static void survey(struct activity *activity, const struct followed *one, int64_
 {
     activity->is_behind |= one->is_behind;
     activity->running += one->is_running;
+    activity->stopped += one->is_running && process_is_stopped(one->process);
     if (!one->walk)
         return;
     struct digest *totals = totals_if_needed(one->process);
@@ -312,7 +314,7 @@ void activity_update(struct activity *activity, int64_t most_us)
     int64_t now_ns = on_time_line(activity, raw_ns);
     activity->is_behind = false;
     activity->ending = activity->ended;
-    activity->running = activity->memory_bytes = 0;
+    activity->running = activity->stopped = activity->memory_bytes = 0;
     activity->held = (struct holdings){0};
     activity->knows_held = true;
     activity->calls = activity->ended_calls;

@@ -31,8 +31,8 @@ struct activity {
 
     /* As of the last update. */
     struct span window;
-    bool is_behind; /* there is more to read */
-    size_t running;
+    bool is_behind;                       /* there is more to read */
+    size_t running, stopped;              /* the second are among the first */
     const struct ocltrace_process *first; /* or NULL */
     uint64_t calls, failed_calls, memory_bytes;
     struct holdings held;    /* by the processes that have not exited */

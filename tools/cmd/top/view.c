@@ -68,7 +68,9 @@ static void print_state(const struct activity *activity, FILE *out, int indent)
     g_autofree char *state = activity->follower.taken > 1
                                  ? g_strdup_printf("%zu of %zu processes running",
                                                    activity->running, activity->follower.taken)
-                                 : g_strdup(activity->running ? "running" : "not running");
+                                 : g_strdup(activity->stopped   ? "stopped"
+                                            : activity->running ? "running"
+                                                                : "not running");
     g_autofree char *memory =
         g_strdup_printf(", %s of device memory held", units_bytes(activity->memory_bytes).text);
     text_paragraph(out, indent, "%s: %s%s. %s %s%s.",
@@ -105,6 +107,9 @@ static void print_alerts(const struct activity *activity, FILE *out, int indent)
     if (activity->ending.kind != ENDING_PLAIN)
         text_item(out, TEXT_BAD, indent, VIEW_ALERT, "Process %" PRIu64 ": %s",
                   activity->ending.process->pid, story_of(&activity->ending));
+    if (activity->stopped)
+        text_item(out, TEXT_WARNING, indent, VIEW_ALERT, "A signal or a debugger holds %zu %s.",
+                  activity->stopped, text_plural(activity->stopped, "process", "processes"));
     for (guint i = 0; i < MIN(activity->stuck->len, MOST_STUCK); i++) {
         const struct activity_call *call = &g_array_index(activity->stuck, struct activity_call, i);
         text_item(out, TEXT_WARNING, indent, VIEW_ALERT,
@@ -292,9 +297,9 @@ json_t *view_json(const struct activity *activity)
         if (activity->transfers[i].commands.total)
             json_array_append_new(transfers, row_json(&activity->transfers[i], activity->window));
     return JSON_ADD(
-        output_json_report(), FIELD(activity, running), FIELD(activity, calls),
-        MEMBER("errors", activity->failed_calls), FIELD(activity, memory_bytes),
-        MEMBER("objects", holdings_json(activity)),
+        output_json_report(), FIELD(activity, running), FIELD(activity, stopped),
+        FIELD(activity, calls), MEMBER("errors", activity->failed_calls),
+        FIELD(activity, memory_bytes), MEMBER("objects", holdings_json(activity)),
         MEMBER("window_ns", span_length(activity->window)), MEMBER("stuck", stuck_json(activity)),
         MEMBER("verdict", ending_json(&activity->ending)),
         MEMBER("devices", JSON_LIST(struct activity_device, device, activity->devices,

@@ -7,6 +7,7 @@
 #include "model/warnings.h"
 #include "trace/containers.h"
 #include "trace/events.h"
+#include "trace/process.h"
 #include "trace/string_hash.h"
 
 #include <signal.h>
@@ -183,7 +184,7 @@ struct ending ending_of(const struct walk *walk, bool has_errors)
     const struct ocltrace_process *process = walk->process;
     struct inquiry self = {
         .ending = {process, is_crash(process->signal) ? ENDING_CRASHED : ENDING_PLAIN,
-                   .is_live = !process->exited && !process->signal && ocltrace_is_running(process),
+                   .is_live = !process->exited && !process->signal && process_is_alive(process),
                    .is_forked = ocltrace_number(process->note, "forked_after_use")},
         .end_ns = process->exited ? process->exit_ns : process->seen_ns,
     };
