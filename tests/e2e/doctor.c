@@ -3,6 +3,7 @@
 #include "support/harness.h"
 
 #include <linux/capability.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -194,6 +195,18 @@ TEST(an_empty_platform_gets_its_cause)
     assert_finding(DOCTOR(1), "empty-platform", "message", "ROCR_VISIBLE_DEVICES=\"7\" is set");
     use_fake_driver("no_platforms\n");
     assert_finding(DOCTOR(1), "driver-without-platform", "message", "ROCR_VISIBLE_DEVICES");
+}
+
+TEST(ending_it_while_a_driver_hangs_leaves_no_file)
+{
+    use_fake_driver("hang clGetDeviceIDs\n");
+    struct outcome *doctor = START(.argv = ARGS(test_tool(), "doctor", "--timeout", "1h"),
+                                   .env = ARGS(test_format("TMPDIR=%s", scratch_path("."))));
+    while (!scratch_count("ocltrace-*/inventory.oclt"))
+        g_usleep(1000);
+    kill(doctor->pid, SIGTERM);
+    ck_assert_int_eq(spawn_finish(doctor)->signal, SIGTERM);
+    ck_assert_uint_eq(scratch_count("*"), 0);
 }
 
 TEST(the_loaders_variables_are_checked)

@@ -1,6 +1,7 @@
 /* ocltrace pack, and the example of the reader API. */
 #include "support/harness.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 
 static void record_three(void)
@@ -46,4 +47,13 @@ TEST(a_pack_never_replaces_a_file)
     assert_status(pack, 2);
     assert_contains(pack->err, "the file exists");
     ck_assert_str_eq(scratch_read("mine", NULL), "precious");
+}
+
+/* Unlike Ctrl-C, this signal is sure to come in the middle. */
+TEST(a_pack_that_a_signal_ends_leaves_no_file_in_the_way_of_the_next)
+{
+    record_three();
+    const char *script = "ulimit -c 0; ulimit -f 1; exec \"$0\" pack -o p.oclt runs";
+    ck_assert_int_eq(RUN(.argv = ARGS("sh", "-c", script, test_tool()))->signal, SIGXFSZ);
+    ck_assert(!scratch_exists("p.oclt"));
 }

@@ -144,16 +144,6 @@ probe *probe_inventory(const char *loader, const char *trace, const char *const 
     return spawn("list", loader, environment);
 }
 
-void probe_remove_directory(const char *directory)
-{
-    g_autoptr(GDir) files = g_dir_open(directory, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
-        g_autofree char *path = g_build_filename(directory, name, NULL);
-        unlink(path);
-    }
-    rmdir(directory);
-}
-
 void probe_free(probe *self)
 {
     g_free(self->answer);

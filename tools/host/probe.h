@@ -40,9 +40,6 @@ probe *probe_inventory(const char *loader, const char *trace, const char *const 
  * settings are. Returns NULL after saying that the library is missing. */
 char **probe_environment(const char *trace, const char *purpose);
 
-/* Removes a temporary directory and the files in it. */
-void probe_remove_directory(const char *directory);
-
 probe *probe_not_started(const char *cause);
 void probe_free(probe *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(probe, probe_free)

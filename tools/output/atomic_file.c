@@ -3,6 +3,7 @@
 #include "common/format/format.h"
 #include "common/format/pack_format.h"
 #include "output/message.h"
+#include "output/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,33 +15,10 @@
 
 enum { SPARE_BUFFERS = 4 };
 
-static const char *volatile unpublished;
-
-static void remove_unpublished(void)
-{
-    if (unpublished)
-        unlink(unpublished);
-}
-
-static void remove_and_die(int number)
-{
-    remove_unpublished();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void remove_if_interrupted(const char *path)
-{
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
-    unpublished = path;
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (signal(numbers[i], remove_and_die) == SIG_IGN)
-            signal(numbers[i], SIG_IGN);
-}
-
 void atomic_file_abandon(struct atomic_file *output, const char *reason)
 {
-    remove_unpublished();
+    if (output->path)
+        temporary_remove(output->path);
     message_progress_end();
     message_error("%s: %s", output->name, reason);
     _exit(2);
@@ -81,7 +59,7 @@ static int create_beside_target(struct atomic_file *output)
     free(resolved);
     g_autofree char *directory = g_path_get_dirname(output->target);
     output->path = g_build_filename(directory, ".ocltrace-XXXXXX", NULL);
-    remove_if_interrupted(output->path);
+    temporary_adopt(output->path);
     return mkostemp(output->path, O_CLOEXEC);
 }
 
@@ -145,7 +123,8 @@ void atomic_file_publish(struct atomic_file *output)
     g_async_queue_unref(output->emptied);
     require(output, close(output->descriptor) == 0);
     require(output, !output->path || rename(output->path, output->target) == 0);
-    unpublished = NULL;
+    if (output->path)
+        temporary_keep(output->path);
     g_string_free(output->buffer, TRUE);
     g_free(output->path);
     g_free(output->target);

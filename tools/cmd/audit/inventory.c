@@ -1,5 +1,6 @@
 #include "cmd/audit/inventory.h"
 
+#include "output/temporary.h"
 #include "output/words.h"
 
 inventory *inventory_read(char *directory, const char *path)
@@ -18,7 +19,7 @@ inventory *inventory_read(char *directory, const char *path)
 inventory *inventory_take(const char *loader, const char *const *changes)
 {
     g_autoptr(GError) error = NULL;
-    char *directory = g_dir_make_tmp("ocltrace-XXXXXX", &error);
+    char *directory = temporary_directory(&error);
     const char *path = directory ? words_intern("%s/inventory.oclt", directory) : NULL;
     probe *done = path ? probe_inventory(loader, path, changes) : probe_not_started(error->message);
     inventory *self = inventory_read(directory, path);
@@ -32,7 +33,7 @@ void inventory_free(inventory *self)
     survey_free(self->survey);
     g_clear_pointer(&self->trace, ocltrace_close);
     if (self->directory)
-        probe_remove_directory(self->directory);
+        temporary_remove(self->directory);
     g_clear_pointer(&self->probe, probe_free);
     g_free(self->directory);
     g_free(self);

@@ -1,5 +1,6 @@
 /* Each registered driver, tried alone and then with the others, through the loader itself. */
 #include "cmd/doctor/doctor.h"
+#include "output/temporary.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
 
@@ -36,9 +37,8 @@ const struct doctor_driver *doctor_find_driver(const struct doctor *doctor, cons
 inventory *doctor_probe_only(const struct doctor *doctor, const char *const *libraries,
                              size_t count)
 {
-    g_autofree char *directory = doctor->loader_rules.reads[REGISTRY_OCL_ICD_VENDORS]
-                                     ? g_dir_make_tmp("ocltrace-XXXXXX", NULL)
-                                     : NULL;
+    g_autofree char *directory =
+        doctor->loader_rules.reads[REGISTRY_OCL_ICD_VENDORS] ? temporary_directory(NULL) : NULL;
     if (!directory)
         return NULL;
     bool written = true;
@@ -48,7 +48,7 @@ inventory *doctor_probe_only(const struct doctor *doctor, const char *const *lib
     const char *changes[] = {"OCL_ICD_VENDORS", words_intern("%s/", directory), "OCL_ICD_FILENAMES",
                              "", NULL};
     inventory *tried = written ? inventory_take(doctor->loader, changes) : NULL;
-    probe_remove_directory(directory);
+    temporary_remove(directory);
     return tried;
 }
 

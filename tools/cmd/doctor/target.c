@@ -2,6 +2,7 @@
 
 #include "common/settings/settings.h"
 #include "output/message.h"
+#include "output/temporary.h"
 #include "output/words.h"
 #include "trace/string_hash.h"
 
@@ -44,7 +45,7 @@ static bool run_to_end(target *self, char **argv, const char *directory, GStrv *
 target *target_run(char **argv)
 {
     g_autoptr(GError) error = NULL;
-    char *directory = g_dir_make_tmp("ocltrace-XXXXXX", &error);
+    char *directory = temporary_directory(&error);
     if (!directory) {
         message_error("%s", error->message);
         return NULL;

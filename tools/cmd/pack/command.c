@@ -1,13 +1,13 @@
 #include "cli/reading.h"
 #include "model/catalog.h"
 #include "output/message.h"
+#include "output/temporary.h"
 #include "output/units.h"
 #include "trace/pack_write.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { DEFAULT_LEVEL = 2, HIGHEST_LEVEL = 19, KEY_REDACT = COMMAND_FIRST_LONG_KEY };
 
@@ -73,9 +73,13 @@ static int run(const struct invocation *invocation)
     if (!trace)
         return STATUS_TROUBLE;
     FILE *file = create_output();
+    if (file)
+        temporary_adopt(output);
     bool is_packed = file && write_pack(trace, file);
-    if (file && !is_packed)
-        unlink(output);
+    if (is_packed)
+        temporary_keep(output);
+    else if (file)
+        temporary_remove(output);
     reading_close(trace);
     return is_packed ? STATUS_OK : STATUS_TROUBLE;
 }

@@ -1,10 +1,10 @@
 #include "cmd/verify/oclgrind.h"
 
 #include "output/json.h"
+#include "output/temporary.h"
 #include "output/words.h"
 #include "replay/run/take.h"
 
-#include <glib/gstdio.h>
 #include <inttypes.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -87,7 +87,7 @@ static const char *search(const struct simulation *self, json_t *finding)
 static const char *take_and_search(const struct job *job, struct simulation self, json_t *finding,
                                    bool is_crash)
 {
-    g_autofree char *directory = is_crash ? NULL : g_dir_make_tmp("ocltrace-XXXXXX", NULL);
+    g_autofree char *directory = is_crash ? NULL : temporary_directory(NULL);
     if (!directory)
         return search(&self, finding);
     g_autofree char *path = g_build_filename(directory, "launch.oclt", NULL);
@@ -97,8 +97,7 @@ static const char *take_and_search(const struct job *job, struct simulation self
     if (!json_object_get(taken, "error"))
         self.traces = capture;
     const char *problem = search(&self, finding);
-    g_unlink(path);
-    g_rmdir(directory);
+    temporary_remove(directory);
     return problem;
 }
 

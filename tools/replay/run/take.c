@@ -5,6 +5,7 @@
 #include "host/probe.h"
 #include "output/json.h"
 #include "output/message.h"
+#include "output/temporary.h"
 #include "output/words.h"
 #include "replay/isolated.h"
 #include "replay/player.h"
@@ -122,7 +123,7 @@ struct ocltrace *take_and_open(const struct ocltrace *trace, const struct ocltra
                                const char *launches)
 {
     g_autoptr(GError) trouble = NULL;
-    g_autofree char *directory = g_dir_make_tmp("ocltrace-XXXXXX", &trouble);
+    g_autofree char *directory = temporary_directory(&trouble);
     if (!directory) {
         message_error("%s", trouble->message);
         return NULL;
@@ -142,6 +143,6 @@ struct ocltrace *take_and_open(const struct ocltrace *trace, const struct ocltra
         message_error("--capture %s matches no launch of the run", launches);
     else if (taken > 0 && !captures)
         message_error("%s", error.text);
-    probe_remove_directory(directory);
+    temporary_remove(directory);
     return captures;
 }
