@@ -137,6 +137,9 @@ TEST(a_forced_choice_is_told_once_and_other_changes_are_not_lost)
     assert_contains(OCLTRACE("summary", "t.oclt")->err, "(OCLTRACE_DEVICE=fast)");
     assert_contains(OCLTRACE("run", "--device", "fast", "--finish", chooser, "first")->err,
                     "OCLTRACE_FINISH=1");
+    assert_status(OCLTRACE("run", "-o", "free.oclt", chooser, "first"), 0);
+    assert_contains(jq_text(OCLTRACE_JSON("audit", "t.oclt", "free.oclt"), "verdict"),
+                    "by --device fast, in only some of the processes.");
 }
 
 TEST(the_choice_holds_when_nothing_can_be_recorded)

@@ -36,6 +36,7 @@ TEST(the_last_answers_are_shown_and_the_first_advice_works)
         {"numeric", GPU "version \"OpenCL 1.2\"\n", "CL_DEVICE_VERSION = \"OpenCL 1.2\"",
          "CL_DEVICE_VERSION=OpenCL 3.0"},
         {"doubles", GPU "extensions all\n", "extensions, without cl_khr_fp64", "+=cl_khr_fp64"},
+        {"probe", GPU, "first: CL_DEVICE_MAX_WORK_GROUP_SIZE = ", "CL_DEVICE_VENDOR=NVIDIA"},
         {"late", GPU, "CL_DEVICE_DOUBLE_FP_CONFIG = the error", "+=cl_khr_fp64;"},
         {"memory", GPU, "CL_DEVICE_GLOBAL_MEM_SIZE = 1073741824", "CL_DEVICE_GLOBAL_MEM_SIZE=8G"},
     };

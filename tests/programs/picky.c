@@ -53,6 +53,13 @@ static bool passes(const char *check, cl_device_id device)
         return number(device, CL_DEVICE_GLOBAL_MEM_SIZE) >= 6ULL << 30;
     if (strcmp(check, "vendor") == 0)
         return strstr(text(device, CL_DEVICE_VENDOR), "NVIDIA");
+    if (strcmp(check, "probe") == 0) {
+        bool is_known = passes("vendor", device);
+        rig.context = rig_new_context();
+        MUST(clReleaseProgram(rig_build(RIG_KERNEL("probe"))));
+        MUST(clReleaseContext(rig.context));
+        return number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) && is_known;
+    }
     if (strcmp(check, "two") == 0)
         return passes("minor", device) && passes("memory", device);
     return strcmp(check, "gpu") != 0 || answer.number & CL_DEVICE_TYPE_GPU;

@@ -54,10 +54,11 @@ static const char *platforms_found(const struct usage *usage)
                                        : words_intern("of which only %u differ", different));
 }
 
-/* It stopped of its own accord, before it had any code for a device. */
+/* It stopped of its own accord, before it had any work for a device. */
 static bool turned_down(const struct usage *usage)
 {
-    return !usage->stuck_in && !usage->error.function && !usage->catalog->builds->len;
+    return !usage->stuck_in && !usage->error.function &&
+           (!usage->catalog->builds->len || usage_only_probed(usage));
 }
 
 static const char *explain_no_context(audit *self, const struct usage *usage)

@@ -217,7 +217,7 @@ void judge_late_refusal(audit *self, const struct usage *usage)
     const struct usage_device *use = usage->asked_last;
     const GPtrArray *builds = usage->catalog->builds;
     if (!use || !use->identity || !use->answers.count || !builds->len || usage->lacks_calls ||
-        usage->stuck_in || (usage->ran && usage->process->complete))
+        usage->stuck_in || usage_only_probed(usage) || (usage->ran && usage->process->complete))
         return;
     const struct answer *newest = &use->answers.at[use->answers.count - 1];
     const struct build *last = builds->pdata[builds->len - 1];

@@ -130,13 +130,18 @@ static const char *say_where(const audit *self)
 const char *judge_forcing(audit *self)
 {
     g_autoptr(GPtrArray) settings = g_ptr_array_new();
-    EACH_PTR(const struct usage, usage, self->programs)
+    bool some_were_free = false;
+    EACH_PTR(const struct usage, usage, self->programs) {
         if (usage->ran == self->ran && usage_is_forced(usage))
             words_add(settings, reasons_settings(usage));
+        some_were_free |= usage->ran && !usage_is_forced(usage);
+    }
     if (!settings->len)
         return NULL;
     const char *sentence = words_intern("The choice was forced by %s%s.", words_join(settings),
-                                        settings->len > 1 ? ", in different processes" : "");
+                                        some_were_free      ? ", in only some of the processes"
+                                        : settings->len > 1 ? ", in different processes"
+                                                            : "");
     findings_add(self->findings, FINDING_NOTE, "forced-choice", "%s", sentence);
     return sentence;
 }

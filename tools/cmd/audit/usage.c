@@ -149,6 +149,16 @@ bool usage_weighed(const struct usage_device *use)
     return false;
 }
 
+bool usage_only_probed(const struct usage *usage)
+{
+    const GPtrArray *builds = usage->catalog->builds;
+    if (!builds->len || builds->len > usage->given_count || usage->made_queue ||
+        usage->error.function || !usage->asked_last)
+        return false;
+    const struct build *last = builds->pdata[builds->len - 1];
+    return last->status != BUILD_ERROR && usage->asked_last_ns > last->start_ns;
+}
+
 bool usage_got_duplicates(const struct usage *usage)
 {
     guint different = usage->catalog->platforms->len;

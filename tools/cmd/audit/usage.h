@@ -76,7 +76,7 @@ struct usage {
     uint64_t platform_room;     /* the longest list of platforms that it made room for */
     uint64_t unplaced_launches; /* on devices that the trace does not describe */
     int64_t last_unplaced_ns;
-    bool found_no_platform, asked_for_devices, made_context, ran, ran_unplaced;
+    bool found_no_platform, asked_for_devices, made_context, made_queue, ran, ran_unplaced;
     struct usage_error error;   /* the first, other than from a query or a request */
     struct usage_error mistake; /* the first that cannot have been probing */
     struct usage_stop stop;
@@ -103,6 +103,9 @@ GPtrArray *usage_last_answers(const struct usage *usage, const struct usage_devi
 
 /* Whether it read more of the device than what it would print to name it. */
 bool usage_weighed(const struct usage_device *use);
+
+/* Whether it built code only as part of weighing devices, and went on to ask about them. */
+bool usage_only_probed(const struct usage *usage);
 
 /* Whether its loader listed a platform more than once. */
 bool usage_got_duplicates(const struct usage *usage);

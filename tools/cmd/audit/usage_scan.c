@@ -143,6 +143,7 @@ static void read_new_queue(struct usage_scan *scan, const struct ocltrace_call *
 {
     struct usage_device *use = use_of_handle(scan, argument(call, "device"));
     const struct context *context = context_of(scan, call);
+    scan->usage->made_queue = true;
     if (!use || use->chosen_ns != INT64_MAX)
         return;
     use->in_context = true;
