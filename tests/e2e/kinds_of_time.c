@@ -382,6 +382,8 @@ TEST(own_time_counts_once_and_is_nobody_elses)
     ck_assert_int_eq(jq_int(summary, "time/host_ns"), 100000);
     assert_contains(OCLTRACE("dump", "t.oclt")->out,
                     "0.000100 --- ocltrace's own work took 700 us ---");
+    assert_match_count(OCLTRACE("dump", "t.oclt")->out, "own work", 1);
+    assert_match_count(OCLTRACE("dump", "--json", "t.oclt")->out, "own-time", 2);
     assert_lacks(OCLTRACE("dump", "--no-times", "t.oclt")->out, "own work");
     assert_status(OCLTRACE("export", "-o", "t.json", "t.oclt"), 0);
     assert_match_count(scratch_read("t.json", NULL), "\"ph\":\"X\".*\"cat\":\"own-time\"", 2);

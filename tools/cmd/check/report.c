@@ -146,7 +146,8 @@ static void add_the_rest(struct report *report, uint64_t overflow)
         guint more = entries->len - MOST_OF_A_RULE;
         g_ptr_array_set_size(entries, MOST_OF_A_RULE);
         rule_find(report, &(struct occurrence){.count = more}, FINDING_NOTE,
-                  "There are %s more of this kind, which --all lists.", units_count(more).text);
+                  "There are %s more of this kind, which `check --all` lists.",
+                  units_count(more).text);
     }
     if (overflow && report->rule->may_hide_faults)
         report->check->doubt =
@@ -202,7 +203,7 @@ static void add_warnings(struct check *check)
     if (check->harmless)
         words_add(check->warnings,
                   words_intern("Left out as harmless: %s of probing or slight waste, "
-                               "which --all shows.",
+                               "which `check --all` shows.",
                                words_count(check->harmless, "case")));
     if (check->findings->len && !check->has_stacks)
         words_add(check->warnings, "To see where in the program these come from, record with "

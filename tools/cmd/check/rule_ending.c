@@ -96,7 +96,7 @@ static void find_unfinished_call(struct inspection *in)
         seen->advice = words_intern(
             "It %s. The end of `ocltrace dump` shows what led up to it.",
             process->signal ? words_intern("was killed by %s", words_signal(process->signal))
-                            : "crashed there or was killed");
+                            : "crashed there, was killed, or another thread called _exit or exec");
         if (seen->is_new && key.subject == ending->function && ending->chain.user_event)
             g_string_append(seen->evidence, story_chain(ending));
     }

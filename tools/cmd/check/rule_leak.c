@@ -98,7 +98,7 @@ static void describe_all(struct report *report, const GPtrArray *occurrences)
         if (i < MOST_PLACES || rule_shows_everything(report))
             add_place(evidence, seen);
         else if (i == MOST_PLACES)
-            g_string_append_printf(evidence, "and from %s, which --all lists\n",
+            g_string_append_printf(evidence, "and from %s, which `check --all` lists\n",
                                    words_count(places->len - i, "other place"));
     }
     all.advice =

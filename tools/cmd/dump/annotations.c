@@ -102,9 +102,14 @@ void annotations_repeats(struct entries *entries, const struct ocltrace_event *e
                          repeats->function->name, units_time(span_ns).text);
 }
 
+/* Shorter stretches come with every new object, and would crowd out the calls. */
+enum { NOTABLE_OWN_TIME_NS = 500 * 1000 };
+
 void annotations_own_time(struct entries *entries, const struct ocltrace_event *event)
 {
     uint64_t ns = (uint64_t)(event->own_time.end_ns - event->own_time.start_ns);
+    if (!entries->style.json && ns < NOTABLE_OWN_TIME_NS)
+        return;
     entry_begin(entries, "own-time", event->thread->number, event->own_time.start_ns);
     if (entries->style.json)
         entry_number(entries, "duration_ns", ns);

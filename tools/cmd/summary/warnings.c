@@ -35,7 +35,7 @@ static void add_exit(GArray *warnings, const struct profile *profile, const stru
                                                        words_signal(process->signal))
                     : process->complete ? "ended in the middle of a call"
                                         : "did not exit normally: it crashed, was killed, or "
-                                          "called _exit");
+                                          "called _exit or exec");
     append_open_calls(text, profile, row, is_running ? "is" : "was");
     if (!row->open_calls->len && !is_running && !process->damaged && !process->lost_calls)
         g_string_append(text, " No thread was in an OpenCL call.");
