@@ -56,7 +56,7 @@ void temporary_adopt(const char *path)
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         struct sigaction now;
         if (sigaction(numbers[i], NULL, &now) == 0 && now.sa_handler == SIG_DFL)
-            signal(numbers[i], remove_all_and_die);
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = remove_all_and_die}, NULL);
     }
 }
 
