@@ -85,7 +85,8 @@ static void describe(struct report *report, const struct occurrence *seen)
     bool is_binary = seen->key.numbers[1];
     rule_find_waste(
         report, seen,
-        is_binary ? "Keep the program and its kernels."
+        is_binary ? "Keep the program and its kernels. That also saves the time to fetch the "
+                    "binary, which this cost leaves out."
                   : "Keep the program and its kernels. For another context, create the program "
                     "from the first one's binary.",
         "%s was rebuilt %s with the same %s, options and device",

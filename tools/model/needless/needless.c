@@ -328,7 +328,7 @@ static struct span cost_of(const struct reading *reading, const struct work *wor
     return (struct span){work->start_ns, work->start_ns + MAX((int64_t)work->duration_ns, host_ns)};
 }
 
-static void finish_transfer(struct reading *reading, const struct work *work)
+G_GNUC_NO_INLINE static void finish_transfer(struct reading *reading, const struct work *work)
 {
     struct span span = cost_of(reading, work);
     if (work->direction == DIRECTION_TO_HOST && span_length(span))
