@@ -35,7 +35,7 @@ int main(int argc, char **argv)
         "Measures what ocltrace costs, on the first platform whose name contains $PLATFORM.\n"
         "Sections: calls, commands, start-up, programs, memory, sampling, reading;\n"
         "and only if they are named, gpu and soak.\n"
-        "Traces go to a scratch directory under $TMPDIR, which needs 8 GB free.");
+        "Traces go to a scratch directory under $TMPDIR, which needs 12 GB free.");
     if (!g_option_context_parse(context, &argc, &argv, &error) || bench_options.rounds < 1 ||
         bench_options.rounds > MAX_ROUNDS || bench_options.scale <= 0) {
         fprintf(stderr, "bench: %s\n",

@@ -32,11 +32,13 @@ static const char *const all_commands[] = {
     NULL,
 };
 
+/* These run on the fake driver, so that the time is the tool's and not the device's. */
 static const char *const data_commands[] = {
     "summary", "check", "pack --redact -o out", "reproduce -o out", "replay", "verify", NULL,
 };
 
 #define ON_FAKE_DRIVER "OCL_ICD_VENDORS=$FAKE_DRIVER"
+#define WITH_DATA "OCLTRACE_DATA=1 $WORKLOAD result"
 
 struct sample_trace {
     const char *name;
@@ -54,8 +56,9 @@ static const struct sample_trace traces[] = {
     {"read-launch", "$WORKLOAD launch", 1000000, "", all_commands, ""},
     {"read-longest", "$WORKLOAD launch", 10000000, "", all_commands, ""},
     {"read-capped", "OCLTRACE_MAX_SIZE=4M $WORKLOAD launch", 200000, "", all_commands, ""},
-    {"read-data", "OCLTRACE_DATA=1 $WORKLOAD result", 1000, "", data_commands, ""},
-    {"read-data", "OCLTRACE_DATA=1 $WORKLOAD result", 1000000, "", data_commands, ""},
+    {"read-data", WITH_DATA, 1000, "", data_commands, ON_FAKE_DRIVER},
+    {"read-data", WITH_DATA, 1000000, "", data_commands, ON_FAKE_DRIVER},
+    {"read-longest-data", WITH_DATA, 10000000, "", data_commands, ON_FAKE_DRIVER},
     {"read-kernels", "$WORKLOAD programs", 30000, "", all_commands, ON_FAKE_DRIVER},
     {"read-sizes", "$WORKLOAD sizes", 30000, "", all_commands, ON_FAKE_DRIVER},
     {"read-threads", "$WORKLOAD launch", 10000, "64", all_commands, ""},
