@@ -2,6 +2,7 @@
 
 #include "common/model/enqueues.h"
 #include "common/model/flight.h"
+#include "common/model/sync_calls.h"
 #include "model/stored_totals.h"
 #include "model/warnings.h"
 #include "trace/events.h"
@@ -190,6 +191,25 @@ static struct catalog *catalog_for(const struct walker *walker)
                           : catalog_new(walk->facts);
 }
 
+static bool sets_up_queue(const struct ocltrace_function *function, void *context G_GNUC_UNUSED)
+{
+    return sync_sets_up_queue(function);
+}
+
+/* This skims the calls, which costs far less than following them. It comes before the walk's own
+ * reading, so that each thread is held only once. */
+static bool has_choices(const struct walk *walk)
+{
+    struct ocltrace_events *events = ocltrace_events_open(walk->facts, sets_up_queue, NULL);
+    bool has = walk->process->skipped_calls; /* among which its queues may have been made */
+    unsigned count = 0;
+    for (const struct ocltrace_event *event; !has && (event = ocltrace_next(events));)
+        if (event->kind == OCLTRACE_CALL && !event->call.failed)
+            has = ++count > 1 || sync_names_out_of_order(&event->call);
+    ocltrace_events_close(events);
+    return has;
+}
+
 /* `start` has the facts, which the walk takes over, and the members that concern the totals. */
 static struct walk *open_walk(struct walk start, const struct consumer *consumers, size_t count)
 {
@@ -217,6 +237,8 @@ static struct walk *open_walk(struct walk start, const struct consumer *consumer
             flight_observer.ended = work_ended;
         if (!walk->accesses && each->wants_accesses)
             walk->accesses = accesses_new(walk->objects, process->pointer_bytes);
+        if (each->wants_choices && !walk->totals)
+            walk->has_choices = has_choices(walk);
         if (!walk->graph && !walk->totals && each->wants_graph && each->wants_graph(walk->facts))
             walk->graph = graph_new(walk->objects);
     }

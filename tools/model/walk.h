@@ -24,6 +24,7 @@ struct walk {
     struct objects *objects;
     struct graph *graph; /* this and the next are NULL unless a consumer wants them */
     struct accesses *accesses;
+    bool has_choices; /* for `wants_choices`: several queues, or one that is out of order */
     const struct ocltrace_call *call; /* during `enqueued`, the call that did it */
     uint64_t memory_bytes; /* in buffers, images, SVM and USM that the program holds now */
 
@@ -69,7 +70,7 @@ struct consumer {
     bool (*chooses)(void *context, const struct ocltrace_function *function);
 
     bool (*wants_graph)(struct ocltrace_facts *facts);
-    bool wants_accesses;
+    bool wants_accesses, wants_choices;
     bool skips_builds;       /* if all do, the catalog is catalog_of_kernels() */
     bool wants_all;          /* every call, decoded */
     bool sees_outside_range; /* see time_range_filter() */

@@ -380,5 +380,6 @@ struct consumer check_consumer(struct check *check)
                              .data = take_data,
                              .wants_all = true,
                              .wants_accesses = true,
+                             .wants_choices = true,
                              .reads = READS_BOTH};
 }

@@ -111,31 +111,12 @@ static void judge_mixed(struct inspection *in, const struct meeting *meeting)
         rule_cannot_vouch(in, TOO_MANY);
 }
 
-static bool sets_up_queue(const struct ocltrace_function *function, void *context G_GNUC_UNUSED)
-{
-    return sync_sets_up_queue(function);
-}
-
-/* False if the process has one queue, in order. This skims its calls, which costs far less than
- * following them. */
-static bool has_choices(const struct walk *walk)
-{
-    struct ocltrace_events *events = ocltrace_events_open(walk->facts, sets_up_queue, NULL);
-    bool has = walk->process->skipped_calls; /* among which its queues may have been made */
-    unsigned count = 0;
-    for (const struct ocltrace_event *event; !has && (event = ocltrace_next(events));)
-        if (event->kind == OCLTRACE_CALL && !event->call.failed)
-            has = ++count > 1 || sync_names_out_of_order(&event->call);
-    ocltrace_events_close(events);
-    return has;
-}
-
 static void begin(struct inspection *in)
 {
     struct races *races = in->state;
     const struct walk *walk = in->walk;
     races->unseen = catalog_unseen_maker(walk->catalog, OBJECT_EVENT);
-    if (!walk->totals && has_choices(walk))
+    if (walk->has_choices)
         races->meetings = meetings_new(walk->objects, walk->accesses, UINT64_MAX, judge, in);
 }
 
