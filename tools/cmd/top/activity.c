@@ -13,6 +13,8 @@ struct watcher {
     struct activity *activity;
     uint64_t origin_ns;
     GHashTable *shares;
+    const struct device *device; /* of the latest command */
+    struct activity_device *device_row;
     uint64_t failed_calls, unread_failed_calls;
     bool has_errors;
     struct ending ending;
@@ -54,6 +56,13 @@ static struct activity_device *device_of(struct activity *activity, const struct
     return row;
 }
 
+static struct activity_device *device_of_work(struct watcher *one, const struct work *work)
+{
+    if (!one->device_row || one->device != work->device)
+        one->device_row = device_of(one->activity, one->device = work->device);
+    return one->device_row;
+}
+
 static struct activity_row *kernel_row(struct activity *activity, struct activity_device *device,
                                        const struct kernel *kernel,
                                        const struct ocltrace_function *function)
@@ -93,7 +102,7 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
 {
     (void)walk;
     struct watcher *one = context;
-    struct activity_device *device = device_of(one->activity, work->device);
+    struct activity_device *device = device_of_work(one, work);
     int64_t time_ns = time_of(one, work->call_start_ns);
     extend(one->activity, time_ns);
     device->in_flight++;
@@ -113,7 +122,7 @@ static void take_finish(void *context, const struct walk *walk, const struct wor
     (void)walk;
     struct watcher *one = context;
     struct activity *activity = one->activity;
-    struct activity_device *device = device_of(one->activity, work->device);
+    struct activity_device *device = device_of_work(one, work);
     device->in_flight--;
     one->has_errors |= work->outcome == WORK_FAILED;
     if (work->outcome != WORK_TIMED || work->kind == WORK_OTHER)
