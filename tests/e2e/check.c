@@ -142,6 +142,7 @@ TEST(leaks_say_where_they_were_made)
                    "^200 events from clEnqueueNDRangeKernel.*\\n  at rig_launch");
     assert_matches(jq_text(leak, "evidence"),
                    "^1 buffer \\(4.00 KiB\\) from clCreateBuffer: buffer#2");
+    assert_contains(jq_show(leak), "Every event");
 }
 
 static const char *const partial[][2] = {

@@ -90,8 +90,10 @@ static void describe_all(struct report *report, const GPtrArray *occurrences)
     g_ptr_array_sort(places, by_weight);
     g_autoptr(GString) evidence = g_string_new("");
     struct occurrence all = {.evidence = evidence};
+    bool has_many_events = false;
     for (guint i = 0; i < places->len; i++) {
         const struct occurrence *seen = places->pdata[i];
+        has_many_events |= seen->key.numbers[0] == OBJECT_EVENT && seen->most_in_process >= MANY;
         all.count += seen->count;
         all.bytes += seen->bytes;
         all.most_in_process = MAX(all.most_in_process, seen->most_in_process);
@@ -103,8 +105,11 @@ static void describe_all(struct report *report, const GPtrArray *occurrences)
     }
     all.advice =
         all.most_in_process >= MANY
-            ? "So many from one place suggests a loop, in which memory grows for as long "
-              "as the program runs. Every event that an enqueue returns needs a release too."
+            ? words_intern("So many from one place suggests a loop, in which memory grows for as "
+                           "long as the program runs.%s",
+                           has_many_events
+                               ? " Every event that an enqueue returns needs a release too."
+                               : "")
             : "The exit frees them, so this matters only if that code runs many times.";
     rule_find(report, &all, all.most_in_process >= MANY ? FINDING_WARNING : FINDING_NOTE,
               "%s %s never released%s.", words_count(all.count, "object"),
