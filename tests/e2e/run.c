@@ -159,6 +159,16 @@ TEST(a_missing_32_bit_library_is_named_as_the_reason)
     assert_contains(OCLTRACE("run", program)->err, "made no OpenCL call");
 }
 
+TEST(a_small_stack_limit_leaves_run_its_verdict)
+{
+    use_fake_driver("");
+    const struct outcome *run =
+        RUN(.argv = ARGS("sh", "-c", "ulimit -s 80 && exec \"$@\"", "sh", test_tool(), "run",
+                         test_program("launches"), "100"));
+    assert_status(run, 0);
+    assert_contains(run->err, "Bound by");
+}
+
 TEST(a_setuid_program_is_named_as_the_reason)
 {
     const char *program = scratch_copy("/bin/true", "./privileged");

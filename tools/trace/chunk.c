@@ -28,10 +28,10 @@ static bool matches_checksum(const struct chunk *chunk)
     const struct chunk_header *header = &chunk->header;
     bool is_cleared = header->closed || (header->kind == CHUNK_PROCESS && header->committed);
     uint64_t end = is_cleared ? header->size - sizeof *header : header->committed;
-    uint8_t piece[PIECE_BYTES];
+    g_autofree uint8_t *piece = g_malloc(MIN(end, PIECE_BYTES)); /* `ulimit -s` may be low */
     struct checksum sum = checksum_begin(0);
-    for (uint64_t at = 0; at < end; at += sizeof piece) {
-        size_t size = (size_t)MIN(end - at, sizeof piece);
+    for (uint64_t at = 0; at < end; at += PIECE_BYTES) {
+        size_t size = (size_t)MIN(end - at, PIECE_BYTES);
         size_t content = (size_t)MIN(size, header->committed - MIN(at, header->committed));
         if (source_read(chunk->source, chunk_locate(chunk, at), piece, size) != size ||
             !is_zeros(piece + content, size - content))
