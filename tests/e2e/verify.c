@@ -84,6 +84,19 @@ TEST(a_race_that_always_ends_the_same_way_is_found)
     assert_contains(jq_text(findings, "0/message"), "reverse order");
 }
 
+TEST(a_kernel_in_which_oclgrind_finds_no_race_casts_doubt_on_the_driver)
+{
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
+    record("last_writer", "0");
+    const char *path = path_without_oclgrind();
+    scratch_write_script(test_format("%s/oclgrind", path + strlen("PATH=")), "exit 0\n");
+    const struct outcome *verified =
+        RUN(.argv = ARGS(test_tool(), "verify", "--json", "t.oclt"), .env = ARGS(path));
+    json_t *finding = jq_get(findings_of(verified, 1), "id=nondeterministic");
+    assert_contains(jq_text(finding, "message"), "the driver has miscompiled it");
+    assert_contains(jq_text(finding, "no_line"), "found no race");
+}
+
 TEST(a_race_is_found_after_atomics_which_are_named_as_not_searched)
 {
     g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);

@@ -8,7 +8,7 @@
 
 const char journal_race_advice[] =
     "It uses no atomics, so look for a data race, a missing barrier, or local or private memory "
-    "that is read before it is written.";
+    "that is read before it is written. Failing those, the driver has miscompiled it.";
 
 const char *journal_argument(size_t index, const char *name)
 {

@@ -79,8 +79,12 @@ static const char *search(const struct simulation *self, json_t *finding)
         if (!log || strstr(log, "ocltrace: launch") || strstr(log, "ocltrace: cannot"))
             return "Oclgrind cannot run this launch, so there is no source line.";
     }
-    return has_ended ? "Oclgrind ran this launch, and named no line."
-                     : words_intern("Oclgrind named no line within %d s.", LIMIT_S);
+    if (!has_ended)
+        return words_intern("Oclgrind named no line within %d s.", LIMIT_S);
+    return self->seeks_races
+               ? "Oclgrind ran this launch, and found no race and no missing barrier. "
+                 "`verify --against` another driver tells whether this one is wrong."
+               : "Oclgrind ran this launch, and named no line.";
 }
 
 /* A launch that crashes cannot be captured, so Oclgrind has to run all that came before it too. */
