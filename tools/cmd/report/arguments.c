@@ -286,5 +286,6 @@ struct consumer arguments_consumer(struct arguments *arguments)
                              .event = take_event,
                              .observer = {take_creation, take_release, NULL, arguments},
                              .end = end,
+                             .wants_all = true,
                              .wants_accesses = true};
 }

@@ -340,9 +340,15 @@ static void take_unfinished_frees(struct trail *trail, const struct walk *walk)
     }
 }
 
-static bool wants(const struct ocltrace_function *function)
+static bool is_no_query(const struct ocltrace_function *function)
 {
-    return function->action != ACTION_QUERY && function->api_class != CLASS_KERNEL;
+    return function->action != ACTION_QUERY;
+}
+
+/* Only a crash can be blamed on a kernel's arguments. */
+static bool bears_on_hang(const struct ocltrace_function *function)
+{
+    return is_no_query(function) && function->api_class != CLASS_KERNEL;
 }
 
 static bool wants_graph(struct ocltrace_facts *facts G_GNUC_UNUSED)
@@ -389,7 +395,7 @@ struct walk *trail_read(struct trail *trail, struct consumer *consumer, const st
         .casualties_by_command = g_hash_table_new(number_hash, g_int64_equal),
     };
     *consumer = (struct consumer){trail,
-                                  .wants = wants,
+                                  .wants = may_have_crashed ? is_no_query : bears_on_hang,
                                   .event = take_event,
                                   .enqueued = take_enqueue,
                                   .ended = take_end,
