@@ -28,7 +28,8 @@ static bool matches_checksum(const struct chunk *chunk)
     const struct chunk_header *header = &chunk->header;
     bool is_cleared = header->closed || (header->kind == CHUNK_PROCESS && header->committed);
     uint64_t end = is_cleared ? header->size - sizeof *header : header->committed;
-    g_autofree uint8_t *piece = g_malloc(MIN(end, PIECE_BYTES)); /* `ulimit -s` may be low */
+    struct source_set *set = chunk->source->set;
+    uint8_t *piece = set->piece = set->piece ?: g_malloc(PIECE_BYTES);
     struct checksum sum = checksum_begin(0);
     for (uint64_t at = 0; at < end; at += PIECE_BYTES) {
         size_t size = (size_t)MIN(end - at, PIECE_BYTES);

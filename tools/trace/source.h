@@ -22,6 +22,7 @@ struct source_set {
     uint64_t generation; /* counts refreshes */
     size_t note_bytes;   /* held by process notes and open facts */
     struct nearby_bytes nearby;
+    uint8_t *piece; /* room to check a chunk in, which a low `ulimit -s` keeps off the stack */
     struct function_cache *functions;
 };
 

@@ -173,6 +173,7 @@ void ocltrace_close(struct ocltrace *trace)
     pack_cache_clear(&trace->pack_cache);
     function_cache_free(trace->set.functions);
     g_free(trace->set.nearby.bytes);
+    g_free(trace->set.piece);
     g_free(trace);
 }
 
