@@ -3,6 +3,7 @@
 #include "cmd/summary/loop_section.h"
 #include "cmd/summary/next_step.h"
 #include "cmd/summary/summary.h"
+#include "common/api/opencl.h"
 #include "model/pool.h"
 #include "output/words.h"
 #include "support/harness.h"
@@ -128,4 +129,16 @@ TEST(maps_that_copied_nothing_are_not_among_the_bytes_moved)
     }
     assert_contains(summary_verdict(profile), "moving 1.00 GiB in 1 transfer,");
     profile_free(profile);
+}
+
+TEST(a_map_that_only_a_link_could_have_copied_is_no_copy_on_a_cpu)
+{
+    struct device device = {.type = CL_DEVICE_TYPE_GPU};
+    struct transfer_row row = {.direction = DIRECTION_MAP,
+                               .device = &(struct device_row){.device = &device},
+                               .accounted_bytes = 300 * MS,
+                               .tally = {1, .total_ns = MS}};
+    ck_assert(!profile_copied_nothing(&row));
+    device.type = CL_DEVICE_TYPE_CPU;
+    ck_assert(profile_copied_nothing(&row));
 }

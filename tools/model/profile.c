@@ -1,12 +1,13 @@
 /* The profile's rows: finding, sorting and freeing them. profile_figures.c fills them in. */
 #include "model/profile.h"
 
+#include "common/api/opencl.h"
 #include "trace/order.h"
 
-enum {
-    MOST_SIZES = 256,
-    FASTEST_COPY = 1000, /* bytes a nanosecond */
-};
+enum { MOST_SIZES = 256 };
+
+/* In bytes a nanosecond: more than any link to the host carries, and than one core copies. */
+enum { FASTEST_LINK = 500, FASTEST_CORE = 100 };
 
 struct row_key {
     const void *list, *parts[2];
@@ -163,8 +164,10 @@ void profile_free(struct profile *profile)
 
 bool profile_copied_nothing(const struct transfer_row *row)
 {
+    const struct device *device = row->device ? row->device->device : NULL;
+    uint64_t fastest = device && device->type & CL_DEVICE_TYPE_CPU ? FASTEST_CORE : FASTEST_LINK;
     return (row->direction == DIRECTION_MAP || row->direction == DIRECTION_UNMAP) &&
-           row->accounted_bytes / FASTEST_COPY > tally_estimate_ns(&row->tally);
+           row->accounted_bytes / fastest > tally_estimate_ns(&row->tally);
 }
 
 static int compare_tallies(const void *a, const void *b)
