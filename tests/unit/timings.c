@@ -92,6 +92,19 @@ TEST_EACH(only_a_real_change_is_called_slower, G_N_ELEMENTS(cases))
     ck_assert_int_le(slower, cases[_i].most_slower);
 }
 
+TEST(a_lone_launch_that_is_twelve_times_as_fast_is_faster)
+{
+    struct device device = {.type = CL_DEVICE_TYPE_CPU};
+    struct device_row row = {.device = &device};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    struct profile *a = profile_of(&row, random, 1, (struct weather){12, 0, 0});
+    struct profile *b = profile_of(&row, random, 1, (struct weather){1, 0, 0});
+    ck_assert_int_eq(compare(a, b).verdict, TIMING_FASTER);
+    ck_assert_int_eq(compare(b, a).verdict, TIMING_SLOWER);
+    profile_free(a);
+    profile_free(b);
+}
+
 static bool has_warned;
 
 static enum gate_outcome gate_of(const struct profile *a, const struct profile *b)

@@ -116,7 +116,9 @@ void timing_judge_measures(struct timing *timing, const struct measure *a, const
     double doubt_ns = MAX(a->doubt / a->weight, b->doubt / b->weight);
     double a_ns = each(a, a->typical), b_ns = each(b, b->typical);
     double bias = a->is_rough || b->is_rough ? doubt_ns / a_ns : 0;
-    timing->chance = a->uncertainty / MAX(a->typical, 1) + b->uncertainty / MAX(b->typical, 1);
+    /* A time cannot fall by over 100%, so a quicker B's uncertainty is a share of A's time. */
+    timing->chance = a->uncertainty / MAX(a->typical, 1) +
+                     b->uncertainty / MAX(b->typical, 1) * MIN(b_ns / a_ns, 1);
     timing_judge(timing, a_ns, b_ns, bias + timing->chance, limits);
     bool is_unlike = a->is_rough != b->is_rough && bias > limits.least_change;
     bool has_moved =
