@@ -203,7 +203,7 @@ static void offer_cache(struct next_step *best, const struct profile *profile, b
                     sums.rebuilds == 1 ? "takes" : "take", units_time(profile->rebuilds_ns).text);
     uint64_t ns = MIN(sums.slow_ns + sums.binaries_ns, set_up_ns);
     next_step_offer(best, "cache-builds", is_bound ? ns / 2 : next_step_guess(ns),
-                    "If the driver's cache was cold, run it again%s: compiling takes %s.",
+                    "If this was a first run, run it again%s: compiling takes %s.",
                     sums.slow_ns > sums.binaries_ns ? "; if not, store binaries" : "",
                     units_time(ns).text);
     ns = sums.quick_count >= MANY_BUILDS ? MIN(sums.quick_ns, set_up_ns) : 0;
