@@ -42,7 +42,7 @@ static const struct {
     {"kernel_time 400ms", "overlapping", "300", "device", "the device"},
     {"transfer_time 100ms", "transfers", "3", "transfers", "transfers"},
     {"", "thinking", "400", "host", "the host"},
-    {"delay clEnqueueNDRangeKernel 5us", "launches", "6000", "launch-rate", "launch rate"},
+    {"delay clEnqueueNDRangeKernel 40us", "launches", "10000", "launch-rate", "launch rate"},
     {"build_time 400ms", "launches", "1", "builds", "builds"},
     {"delay clCreateKernel 400ms", "launches", "1", "builds", "builds"},
     {"delay clCreateContext 400ms", "launches", "1", "start-up", "start-up"},
