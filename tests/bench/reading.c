@@ -37,7 +37,7 @@ static const char *const data_commands[] = {
     "summary", "check", "pack --redact -o out", "reproduce -o out", "replay", "verify", NULL,
 };
 
-#define ON_FAKE_DRIVER "OCL_ICD_VENDORS=$FAKE_DRIVER"
+#define ON_FAKE_DRIVER "PLATFORM= OCL_ICD_VENDORS=$FAKE_DRIVER"
 #define WITH_DATA "OCLTRACE_DATA=1 $WORKLOAD result"
 
 struct sample_trace {
@@ -84,12 +84,14 @@ static void keep_quicker(struct measurement *best, struct measurement run)
         *best = run;
 }
 
-/* The quickest of the rounds, of which a slow command gets only one. */
+/* The quickest of the rounds, of which a slow command gets only one. A comparison gets two, since
+ * whichever build first writes a large file pays for the memory that caches it. */
 static void time_command(const struct sample_trace *trace, const char *command, long iterations)
 {
     g_autofree char *other = bench_options.against ? g_shell_quote(bench_options.against) : NULL;
     struct measurement own = {0}, others = {0};
-    for (int round = 0; round < bench_options.rounds && own.wall_ns < 1e9; round++) {
+    for (int round = 0; round < bench_options.rounds && (own.wall_ns < 1e9 || (other && round < 2));
+         round++) {
         keep_quicker(&own, read_once(trace, "$OCLTRACE", command));
         if (other)
             keep_quicker(&others, read_once(trace, other, command));
@@ -108,6 +110,11 @@ static void time_commands(const struct sample_trace *trace)
     g_autofree char *workload =
         g_strdup_printf("%s %s %ld %s", trace->variables, trace->program, iterations, trace->rest);
     struct measurement recording = measure(MODE_PRELOAD, workload, NULL);
+    if (!recording.succeeded) {
+        printf("\n%s did not run: %s\n", trace->name, workload);
+        measure_clean();
+        return;
+    }
     printf("\n%s x %ld: %.1f ns each to record, %.1f bytes each\n  %-32s %9s %11s %9s%s\n",
            trace->name, iterations, recording.wall_ns / (double)iterations,
            recording.written_bytes / (double)iterations, "command", "seconds", "ns each", "peak MB",
