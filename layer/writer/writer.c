@@ -194,8 +194,11 @@ static struct pass begin_pass(void)
     struct pass pass = {.now_ns = clock_ns(CLOCK_MONOTONIC),
                         .is_ending = atomic_exchange(&is_ending, false),
                         .flushes = spool->flushes};
+    bool is_prodded = daemon_was_prodded();
+    if (is_prodded) /* a reader may have heard of a death before the death watch has */
+        monitor_note_end(&monitor);
     pass.is_last = monitor_is_killed(&monitor) || segment_users(segment) <= 1;
-    bool is_asked = daemon_was_prodded() && !pass.is_last;
+    bool is_asked = is_prodded && !pass.is_last;
     reader_flushes += is_asked;
     pass.is_exit = pass.flushes != process_flushes;
     pass.stores_all = is_asked || pass.is_exit || pass.is_ending || pass.is_last;

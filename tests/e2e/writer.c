@@ -120,8 +120,9 @@ TEST(a_kill_of_the_whole_group_loses_nothing)
     ck_assert_int_eq(jq_int(summary, "calls/name=clSetKernelArg/count"), 400001);
 }
 
-/* A container that ends with the program leaves the writer no longer than that. */
-TEST(a_crash_is_stored_before_the_programs_memory_is_freed)
+/* A container that ends with the program leaves the writer no longer than that. It is repeated
+ * because the reader races with the writer for the news. */
+TEST_EACH(a_crash_is_stored_before_the_programs_memory_is_freed, 10)
 {
     use_fake_driver("");
     struct outcome *run =
