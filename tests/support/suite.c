@@ -8,7 +8,10 @@
 #include <stdlib.h>
 
 /* A backstop: each spawned program has a shorter limit of its own. */
-enum { TEST_TIMEOUT_SECONDS = 300, LONGEST_MESSAGE = 1 << 20 };
+enum { TEST_TIMEOUT_SECONDS = 300 };
+
+/* Check moves twice this many bytes for each assertion that passes. */
+enum { LONGEST_MESSAGE = 32 << 10 };
 
 static Suite *suite;
 static const char *current_test;
