@@ -272,6 +272,19 @@ TEST(an_abort_inside_a_launch_blames_no_kernel)
                  "signal 6 \\(Aborted\\) in clEnqueueNDRangeKernel\\.");
 }
 
+TEST_EACH(only_an_abort_beside_a_kernel_points_to_the_programs_output, 2)
+{
+    bool is_abort = _i;
+    use_fake_driver(g_strconcat("platform \"Portable Computing Language\"\n"
+                                "device cpu\ntype cpu\ndriver_version 3.1\nkernel_time 10s\n",
+                                is_abort ? "abort" : "crash", " clFinish", NULL));
+    spawn_finish(start("three_kernels", "0"));
+    assert_story("three_kernels.oclt", "crashed", "while `produce` ran");
+    const char *report = OCLTRACE("check", "three_kernels.oclt")->out;
+    ck_assert_int_eq(strstr(report, "prints why it aborts") != NULL, is_abort);
+    ck_assert_int_eq(strstr(report, "The usual cause") != NULL, !is_abort);
+}
+
 TEST(a_crash_of_the_host_blames_no_kernel)
 {
     finish_sick(start("host_crash", "0"), "host_crash", "crashed",

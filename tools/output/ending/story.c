@@ -6,6 +6,7 @@
 #include "output/words.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 /* Kernels are quoted, since their names are ordinary words. */
 static const char *quoted(const char *name)
@@ -234,6 +235,10 @@ const char *story_advice(const struct ending *ending)
     if (ending->suspects.count && ending->kind == ENDING_STUCK)
         return "Look for a loop that cannot end, or a barrier that only some work-items reach. A "
                "first launch may also be slow because the driver is compiling it.";
+    /* A driver also aborts when it cannot compile or link the kernel that it has started. */
+    if (ending->suspects.count && ending->process->signal == SIGABRT)
+        return "The driver or the C library usually prints why it aborts: read the program's last "
+               "output. If that speaks of a damaged heap, look for an access outside a buffer.";
     if (ending->suspects.count)
         return "The usual cause is an access outside a buffer. The end of `ocltrace dump` has the "
                "arguments and the work size.";
