@@ -108,7 +108,7 @@ void function_free(struct ocltrace_function *public)
 int ocltrace_param_index(const struct ocltrace_function *function, const char *name)
 {
     for (unsigned i = 0; i < function->param_count; i++)
-        if (strcmp(function->params[i].name, name) == 0)
+        if (*function->params[i].name == *name && strcmp(function->params[i].name, name) == 0)
             return (int)i;
     return -1;
 }

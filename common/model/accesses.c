@@ -19,12 +19,19 @@ struct arguments {
     uint8_t is_set[MOST_ARGUMENTS / 8];
 };
 
+/* Where a function that makes memory has each of these arguments, or -1. */
+struct creator {
+    const struct ocltrace_function *function;
+    int desc, region, parent, flags;
+};
+
 struct accesses {
     struct objects *objects;
     unsigned pointer_bytes;
     struct table views; /* the struct access of memory with a parent or one use */
     struct table arguments;
     struct arguments *latest; /* of those, or NULL */
+    struct creator creator;   /* of the latest memory */
     struct array found;
     bool sets_argument[OCLTRACE_MAX_FUNCTIONS];
 };
@@ -73,12 +80,19 @@ static struct object *find_memory(const struct accesses *accesses, uint64_t hand
 static void add_view(struct accesses *accesses, const struct object *object,
                      const struct ocltrace_call *call)
 {
-    const struct ocltrace_value *desc = ocltrace_arg_by_name(call, "image_desc");
-    const struct ocltrace_value *region = ocltrace_arg_by_name(call, "create_info");
-    const struct object *parent = find_memory(
-        accesses, desc->count > DESC_MEMORY ? desc->numbers[DESC_MEMORY]
-                                            : ocltrace_arg_by_name(call, "buffer")->number);
-    uint64_t flags = ocltrace_arg_by_name(call, "flags")->number;
+    const struct ocltrace_function *function = call->function;
+    struct creator *at = &accesses->creator;
+    if (at->function != function)
+        *at = (struct creator){function, ocltrace_param_index(function, "image_desc"),
+                               ocltrace_param_index(function, "create_info"),
+                               ocltrace_param_index(function, "buffer"),
+                               ocltrace_param_index(function, "flags")};
+    const struct ocltrace_value *desc = ocltrace_arg(call, at->desc);
+    const struct ocltrace_value *region = ocltrace_arg(call, at->region);
+    const struct object *parent =
+        find_memory(accesses, desc->count > DESC_MEMORY ? desc->numbers[DESC_MEMORY]
+                                                        : ocltrace_arg(call, at->parent)->number);
+    uint64_t flags = ocltrace_arg(call, at->flags)->number;
     struct access view = whole(accesses, parent ? parent : object);
     view.object = (struct memory_id){object->type, object->number, object->handle};
     view.reads &= !(flags & CL_MEM_WRITE_ONLY);

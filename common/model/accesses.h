@@ -41,7 +41,8 @@ const struct array *accesses_of(struct accesses *accesses, const struct ocltrace
 bool accesses_sets_argument(const struct accesses *accesses,
                             const struct ocltrace_function *function);
 
-/* Whether a call has set that argument of the kernel, or of the one that it was cloned from. */
+/* Whether a call has set that argument of the kernel, or of the one that it was cloned from. For
+ * scalars, only a consumer that wants those calls can rely on it. */
 bool accesses_is_set(const struct accesses *accesses, const struct object *kernel, unsigned index);
 
 /* Whether a call that makes a memory object fills it with a copy of the program's memory. */

@@ -132,6 +132,14 @@ TEST(each_buffer_counts_once_in_the_bandwidth)
                    "only\\s+a\\s+bound");
 }
 
+TEST(following_arguments_changes_no_count_of_calls)
+{
+    RECORD("kernel_time 1ms", "65536", "64");
+    json_t *calls = jq_get(OCLTRACE_JSON("summary", "--bandwidth", "t.oclt"), "calls");
+    ck_assert_int_eq(jq_int(jq_get(calls, "name=clSetKernelArg"), "count"), 6);
+    ck_assert(json_equal(calls, jq_get(OCLTRACE_JSON("summary", "t.oclt"), "calls")));
+}
+
 static void measure(const char *script, int status)
 {
     use_fake_driver(script);

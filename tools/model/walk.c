@@ -26,6 +26,7 @@ struct walker {
     } listeners;
     bool makes_work[OCLTRACE_MAX_FUNCTIONS];
     bool only_sets_argument[OCLTRACE_MAX_FUNCTIONS]; /* and so concerns no consumer */
+    unsigned scalar_kind; /* of those, the one that also sets values which are no memory, or 0 */
 };
 
 /* Calls a function of every consumer that has it. The arguments may refer to `each`. */
@@ -90,6 +91,8 @@ static bool is_wanted(const struct ocltrace_function *function, void *context)
     }
     bool sets_argument = walker->walk.accesses && accesses_wants(walker->walk.accesses, function);
     walker->only_sets_argument[function->kind] = sets_argument && !wanted;
+    if (sets_argument && !wanted && g_str_equal(function->name, "clSetKernelArg"))
+        walker->scalar_kind = function->kind;
     return wanted || sets_argument;
 }
 
@@ -270,6 +273,8 @@ bool walk_advance(struct walk *walk, size_t most)
 {
     struct walker *walker = (struct walker *)walk;
     catalog_update(walk->catalog, walk->facts);
+    if (walker->scalar_kind)
+        events_skip_scalars(walk->events, walker->scalar_kind);
     for (; most > 0; most--) {
         const struct ocltrace_event *event =
             walk->totals ? landmarks_next(&walker->landmarks) : ocltrace_next(walk->events);

@@ -152,6 +152,12 @@ void events_want_data(struct ocltrace_events *events)
     events->reading.wants_data = true;
 }
 
+void events_skip_scalars(struct ocltrace_events *events, unsigned kind)
+{
+    events->reading.scalar_kind = kind;
+    events->reading.skips_any = true;
+}
+
 void ocltrace_events_want_own_time(struct ocltrace_events *events)
 {
     events->reading.wants_own_time = true;

@@ -11,6 +11,10 @@ struct ocltrace_events *events_open_newest(struct ocltrace_facts *facts);
 /* From now on, records of data are given as notes. */
 void events_want_data(struct ocltrace_events *events);
 
+/* From now on, calls of that kind, which must be clSetKernelArg, may be tallied like unwanted ones
+ * unless their value is as wide as a handle. */
+void events_skip_scalars(struct ocltrace_events *events, unsigned kind);
+
 /* How many of the calls in ocltrace_tally() have no measured duration. */
 uint64_t events_unmeasured(const struct ocltrace_events *events, unsigned kind);
 

@@ -21,6 +21,14 @@ void thread_free(struct thread *thread)
     g_free(thread);
 }
 
+/* From the status of a clSetKernelArg that fills no slot. */
+static inline bool sets_scalar(struct cursor body, const struct reading *reading)
+{
+    cursor_take(&body, 2); /* the status and the kernel's slot */
+    cursor_varint(&body);  /* the index */
+    return cursor_varint(&body) != reading->facts->process->public.pointer_bytes && !body.broken;
+}
+
 /* The loop that most calls of a large trace pass through. It takes short, successful records that
  * fill no slot, and leaves all else to the general path. */
 static inline void skip_calls(struct thread *thread, struct reading *reading)
@@ -32,12 +40,14 @@ static inline void skip_calls(struct thread *thread, struct reading *reading)
         uint16_t head;
         memcpy(&head, at, sizeof head);
         unsigned length = head >> RECORD_LENGTH_SHIFT, kind = head & RECORD_KIND_MASK;
-        if (!reading->skippable[head & (RECORD_KIND_MASK | RECORD_DEFINES)] ||
-            length == RECORD_LONG)
+        unsigned form = head & (RECORD_KIND_MASK | RECORD_DEFINES);
+        bool is_skippable = reading->skippable[form];
+        bool may_set_scalar = form == reading->scalar_kind && form >= RECORD_FIRST_CALL;
+        if (!(is_skippable || may_set_scalar) || length == RECORD_LONG)
             break;
         struct cursor body = {at + RECORD_HEAD_SIZE, at + RECORD_HEAD_SIZE + length, false};
         uint64_t delta = cursor_varint(&body), duration = cursor_varint(&body);
-        if (body.at == body.end || *body.at != 0)
+        if (body.at == body.end || *body.at != 0 || (!is_skippable && !sets_scalar(body, reading)))
             break;
         at = body.end;
         ticks += delta;

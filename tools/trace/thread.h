@@ -13,6 +13,7 @@ struct reading {
     bool starts_at_end; /* with each thread's newest chunk */
     bool wants_own_time, wants_data;
     bool skips_any;
+    unsigned scalar_kind; /* of clSetKernelArg, if only a value as wide as a handle is wanted */
     bool wanted[OCLTRACE_MAX_FUNCTIONS], sorts_by_start[OCLTRACE_MAX_FUNCTIONS];
     bool skippable[2 * OCLTRACE_MAX_FUNCTIONS]; /* by kind and RECORD_DEFINES */
     struct durations tallies[OCLTRACE_MAX_FUNCTIONS];
