@@ -126,12 +126,6 @@ __attribute__((noinline)) static void add_late(struct coverage *coverage, unsign
         amend_slice(coverage, i, level, late);
 }
 
-static int compare_ends(const void *a, const void *b)
-{
-    int64_t first = ((const struct span *)a)->end_ns, second = ((const struct span *)b)->end_ns;
-    return (first > second) - (first < second);
-}
-
 /* Spans that come in order of their ends stay sorted and apart. */
 static inline void push(struct level *level, struct span span)
 {
@@ -149,16 +143,28 @@ static inline void push(struct level *level, struct span span)
     level->spans[level->count++] = span;
 }
 
+static const struct span *end_of_run(const struct span *at, const struct span *end)
+{
+    while (at < end && ++at < end && at->end_ns >= at[-1].end_ns)
+        continue;
+    return at;
+}
+
+/* Each thread and queue brings its spans in order, so merging those runs beats sorting anew. */
 static void put_in_order(struct level *level)
 {
-    if (!level->disordered)
-        return;
-    size_t count = level->count;
-    qsort(level->spans, count, sizeof *level->spans, compare_ends);
-    level->count = 0;
-    for (size_t i = 0; i < count; i++)
-        push(level, level->spans[i]);
-    level->disordered = false;
+    while (level->disordered) {
+        struct span *runs = heap_copy(level->spans, level->count * sizeof *runs);
+        const struct span *end = runs + level->count;
+        level->count = 0;
+        level->disordered = false;
+        for (const struct span *a = runs, *b; a < end; a = b) {
+            const struct span *a_end = b = end_of_run(a, end), *b_end = end_of_run(b, end);
+            while (a < a_end || b < b_end)
+                push(level, b == b_end || (a < a_end && a->end_ns <= b->end_ns) ? *a++ : *b++);
+        }
+        free(runs);
+    }
 }
 
 /* A level that has spans, and the first of them that is not spent. */
@@ -218,7 +224,7 @@ static void drop_spent(struct level *level, int64_t until_ns)
 }
 
 /* `until_ns` is the end of a span, so no gap is split. */
-static void settle(struct coverage *coverage, int64_t until_ns)
+static void sweep(struct coverage *coverage, int64_t until_ns)
 {
     struct place places[COVERAGE_MOST_LEVELS], *end = begin_sweep(coverage, places);
     for (int64_t now_ns = coverage->settled_ns; now_ns < until_ns;) {
@@ -233,6 +239,11 @@ static void settle(struct coverage *coverage, int64_t until_ns)
         }
         now_ns = step.end_ns;
     }
+}
+
+static void settle(struct coverage *coverage, int64_t until_ns)
+{
+    sweep(coverage, until_ns);
     coverage->settled_ns = MAX(coverage->settled_ns, until_ns);
     for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
         drop_spent(&coverage->levels[i], until_ns);
@@ -317,23 +328,21 @@ void coverage_free(struct coverage *coverage)
     free(coverage);
 }
 
-struct coverage_result coverage_finish(struct coverage *coverage)
+struct coverage_result coverage_peek(struct coverage *coverage)
 {
-    free(coverage->slices);
-    coverage->slices = NULL;
-    if (!span_length(coverage->result.extent))
-        coverage->result.extent = (struct span){coverage->from_ns, coverage->from_ns};
-    settle(coverage, coverage->result.extent.end_ns);
-    struct coverage_result result = coverage->result;
-    coverage_free(coverage);
-    return result;
+    for (size_t i = 0; i < COVERAGE_MOST_LEVELS; i++)
+        put_in_order(&coverage->levels[i]);
+    struct coverage view = *coverage; /* a sweep only reads spans that are in order */
+    view.slices = NULL;
+    if (!span_length(view.result.extent))
+        view.result.extent = (struct span){view.from_ns, view.from_ns};
+    sweep(&view, view.result.extent.end_ns);
+    return view.result;
 }
 
-struct coverage_result coverage_peek(const struct coverage *coverage)
+struct coverage_result coverage_finish(struct coverage *coverage)
 {
-    struct coverage *copy = heap_copy(coverage, sizeof *coverage);
-    copy->slices = NULL;
-    for (struct level *level = copy->levels; level < copy->levels + COVERAGE_MOST_LEVELS; level++)
-        level->spans = heap_copy(level->spans, level->count * sizeof *level->spans);
-    return coverage_finish(copy);
+    struct coverage_result result = coverage_peek(coverage);
+    coverage_free(coverage);
+    return result;
 }

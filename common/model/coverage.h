@@ -41,7 +41,7 @@ void coverage_within(struct coverage *coverage, struct span span, uint64_t *leve
 struct span coverage_sharp_part(const struct coverage *coverage, struct span span);
 
 /* The result so far. */
-struct coverage_result coverage_peek(const struct coverage *coverage);
+struct coverage_result coverage_peek(struct coverage *coverage);
 
 static inline bool span_holds(struct span span, int64_t ns)
 {
