@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <time.h>
 
-enum { FEWEST_SLOTS = 8 };
+enum { FEWEST_SLOTS = 8, SPARSE_SLOTS = 4096 };
 
 #define GOLDEN_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
@@ -87,7 +87,9 @@ __attribute__((noinline)) static void resize(struct table *table, size_t slot_co
 
 void table_add(struct table *table, void *item)
 {
-    if (2 * table->count >= table->slot_count)
+    /* A collision costs a wrong guess at a branch, and room is cheap while it fits the cache. */
+    bool is_small = table->slot_count > FEWEST_SLOTS && table->slot_count < SPARSE_SLOTS;
+    if ((is_small ? 8 : 2) * table->count >= table->slot_count)
         resize(table, table->slot_count ? 2 * table->slot_count : FEWEST_SLOTS);
     table->slots[place_of(table, key_of(table, item))] = item;
     table->count++;
