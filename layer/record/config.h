@@ -7,8 +7,9 @@
 
 struct config {
     struct settings settings;
-    char *directory;    /* NULL if it could not be read */
-    char **assignments; /* the OCLTRACE_* variables, ending in NULL; NULL if there are none */
+    char *directory;       /* NULL if it could not be read */
+    const char *temporary; /* the directory for such files; NULL with privileges */
+    char **assignments;    /* the OCLTRACE_* variables, ending in NULL; NULL if there are none */
     bool privileged;
 };
 

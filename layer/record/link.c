@@ -53,16 +53,14 @@ uint64_t link_blob_allowance(void)
     return spool->blob_allowance;
 }
 
-static bool choose_path(void)
+static bool make_path(char *made, size_t room, const char *directory, const char *pattern)
 {
-    const char *pattern = config.settings.output ? config.settings.output : TRACE_PATH_DEFAULT;
     struct command_line line;
     command_line_read(&line);
     size_t used = 0;
-    if (pattern[0] != '/' && config.directory)
-        used = (size_t)snprintf(path, sizeof path, "%s/", config.directory);
-    return used < sizeof path &&
-           trace_path_expand(path + used, sizeof path - used, pattern, line.program);
+    if (pattern[0] != '/' && directory)
+        used = (size_t)snprintf(made, room, "%s/", directory);
+    return used < room && trace_path_expand(made + used, room - used, pattern, line.program);
 }
 
 static void describe(struct spool_setup *setup, uint64_t process)
@@ -84,6 +82,9 @@ static void describe(struct spool_setup *setup, uint64_t process)
              config.settings.census ? config.settings.census : "");
     memcpy(setup->host, self.host, sizeof setup->host);
     memcpy(setup->path, path, sizeof path);
+    if (!config.temporary || !make_path(setup->spare_path, sizeof setup->spare_path,
+                                        config.temporary, TRACE_PATH_DEFAULT))
+        *setup->spare_path = '\0';
 }
 
 static void run_writer(void)
@@ -94,7 +95,8 @@ static void run_writer(void)
 /* Returns what went wrong, or NULL. A writer that is slow to open the file may yet succeed. */
 static const char *start(uint64_t process)
 {
-    if (!choose_path())
+    if (!make_path(path, sizeof path, config.directory,
+                   config.settings.output ? config.settings.output : TRACE_PATH_DEFAULT))
         return strerror(ENAMETOOLONG);
     /* A limit on address space or on locked memory may leave room for a smaller one. */
     for (size_t size = (size_t)SPOOL_UNITS * SPOOL_UNIT; !segment.bytes && size >= SMALLEST_SPOOL;
@@ -112,8 +114,13 @@ static const char *start(uint64_t process)
         return "the process that writes it cannot be started";
     if (!link_await(0))
         return NULL;
+    if (*spool->refusal)
+        return spool->refusal;
+    if (!strcmp(spool->setup.path, spool->setup.spare_path) && strcmp(spool->setup.path, path) != 0)
+        message_say("this process may not write to %s, so its trace is %s", path,
+                    spool->setup.path);
     memcpy(path, spool->setup.path, sizeof path);
-    return *spool->refusal ? spool->refusal : NULL;
+    return NULL;
 }
 
 struct spool *link_open(uint64_t process, size_t *size)

@@ -21,7 +21,7 @@ enum {
     SPOOL_UNIT = 1 << 10,            /* chunks are made of these */
     SPOOL_UNITS = 32 << 10,          /* at most, with those that this header takes */
     SPOOL_LARGEST_CHUNK = 256 << 10, /* unless one record needs more */
-    SPOOL_REVISION = 1, /* an upgrade may replace the library under a running program */
+    SPOOL_REVISION = 2, /* an upgrade may replace the library under a running program */
 };
 
 enum spool_trouble {
@@ -39,7 +39,8 @@ struct spool_setup {
     bool is_ring, is_privileged, has_data;
     char census[48]; /* the value of OCLTRACE_CENSUS */
     char host[HOST_NAME_MAX + 1];
-    char path[PATH_MAX]; /* the writer puts back the one that it chose */
+    char path[PATH_MAX];           /* the writer puts back the one that it chose */
+    char spare_path[NAME_MAX + 1]; /* for a process that has no right to that one; may be empty */
 };
 
 struct spool {

@@ -151,15 +151,36 @@ static enum occupant peek(struct trace_file *file, struct file_status *status)
     return occupant;
 }
 
+static bool open_anew(struct trace_file *file, enum files_trust trust)
+{
+    file->directory = files_open_parent(file->setup.path);
+    return file->directory < 0 ? trace_file_fail(file, LOSS_SYSTEM_ERROR) : open_path(file, trust);
+}
+
+/* A service has often become another user by its first call, or runs in a read-only directory.
+ * Anyone can write to the spare path's directory, so only a file of our own will do there. */
+static bool open_spare(struct trace_file *file)
+{
+    int error = file->error;
+    if ((error != EACCES && error != EPERM && error != EROFS) || !*file->setup.spare_path)
+        return false;
+    if (file->directory >= 0)
+        files_close(file->directory);
+    memcpy(file->setup.path, file->setup.spare_path, sizeof file->setup.spare_path);
+    *file->setup.census = '\0'; /* the trace that `run` reads does lack this process */
+    if (open_anew(file, FILES_OWN))
+        return true;
+    file->error = error;
+    return false;
+}
+
 const char *trace_file_open(struct trace_file *file)
 {
     struct file_status status = {0};
     file->fd = -1;
     if (files_size_limit() < SMALLEST_TRACE)
         return strerror(EFBIG);
-    if ((file->directory = files_open_parent(file->setup.path)) < 0)
-        return strerror(errno);
-    if (!open_path(file, first_trust(file)))
+    if (!open_anew(file, first_trust(file)) && !open_spare(file))
         return strerror(file->error);
     enum occupant occupant = peek(file, &status);
     if (occupant == OCCUPANT_OTHER_HOST) {

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define HARDSHIP(...) ARGS(test_program("hardships"), __VA_ARGS__)
@@ -46,12 +47,43 @@ TEST_EACH(recording_goes_on_without_privileges_files_or_system_calls, 3)
     ck_assert(jq_bool(summary, "processes/0/complete"));
 }
 
-TEST(run_counts_a_process_that_cannot_record_and_the_gates_close)
+/* Outside the scratch directory, which another user may have no way to. */
+static const char *directory_for_all(void)
+{
+    char *directory = test_format("%s/ocltrace-test-XXXXXX", P_tmpdir);
+    ck_assert(mkdtemp(directory) && chmod(directory, 01777) == 0);
+    return directory;
+}
+
+TEST(a_process_that_became_another_user_gets_a_trace_of_its_own)
 {
     need_root();
     use_fake_driver("");
-    struct outcome *run = RUN(.way = WAY_RUN, .trace = "t.oclt", .argv = HARDSHIP("drop_in_child"));
+    const char *directory = directory_for_all();
+    struct outcome *run =
+        RUN(.way = WAY_PRELOAD, .trace = "t.oclt", .argv = HARDSHIP("drop_in_child"),
+            .env = ARGS(test_format("TMPDIR=%s", directory)));
     assert_status(run, 0);
+    const char *spare = match_group(run->err, "may not write to .*t\\.oclt, so its trace is (.*)");
+    struct stat file;
+    ck_assert(g_str_has_prefix(spare, directory) && stat(spare, &file) == 0);
+    ck_assert(file.st_uid != 0 && (file.st_mode & 0777) == 0600);
+    assert_all_launches("t.oclt", STEPPED_LAUNCHES);
+    assert_all_launches(spare, STEPPED_LAUNCHES);
+    ck_assert_int_eq(unlink(spare) | rmdir(directory), 0);
+}
+
+TEST_EACH(run_counts_a_process_that_is_not_in_its_trace_and_the_gates_close, 2)
+{
+    need_root();
+    use_fake_driver("");
+    const char *directory = _i ? directory_for_all() : "/nowhere";
+    struct outcome *run = RUN(.way = WAY_RUN, .trace = "t.oclt", .argv = HARDSHIP("drop_in_child"),
+                              .env = ARGS(test_format("TMPDIR=%s", directory)));
+    assert_status(run, 0);
+    if (_i)
+        ck_assert_int_eq(unlink(match_group(run->err, "so its trace is (.*)")), 0);
+    ck_assert_int_eq(rmdir(directory), _i ? 0 : -1);
     assert_contains(run->err, "1 process used OpenCL and could not write");
     ck_assert_ptr_nonnull(jq_find(OCLTRACE_JSON("summary", "t.oclt"), "warnings/id=unrecorded"));
     ck_assert_int_ne(OCLTRACE("audit", "--expect", "gpu", "t.oclt")->status, 0);

@@ -141,7 +141,9 @@ static void add_absences(GArray *warnings, const struct ocltrace *trace)
     }
     if (unrecorded)
         warnings_add(warnings, "unrecorded",
-                     WARNINGS_PARTIAL "%" PRIu64 " %s used OpenCL and could not write to the trace",
+                     WARNINGS_PARTIAL
+                     "%" PRIu64 " %s used OpenCL and could not write to the trace; "
+                     "one that only lacked the right has its own in $TMPDIR or /tmp",
                      unrecorded, unrecorded == 1 ? "process" : "processes");
     if (cut_off)
         warnings_add(warnings, "cut-off", WARNINGS_PARTIAL "the end of %zu %s is missing: %s",
