@@ -279,7 +279,8 @@ TEST_EACH(only_an_abort_beside_a_kernel_points_to_the_programs_output, 2)
                                 "device cpu\ntype cpu\ndriver_version 3.1\nkernel_time 10s\n",
                                 is_abort ? "abort" : "crash", " clFinish", NULL));
     spawn_finish(start("three_kernels", "0"));
-    assert_story("three_kernels.oclt", "crashed", "while `produce` ran");
+    assert_story("three_kernels.oclt", "crashed",
+                 is_abort ? "in clFinish, with `produce` unfinished" : "while `produce` ran");
     const char *report = OCLTRACE("check", "three_kernels.oclt")->out;
     ck_assert_int_eq(strstr(report, "prints why it aborts") != NULL, is_abort);
     ck_assert_int_eq(strstr(report, "The usual cause") != NULL, !is_abort);

@@ -41,6 +41,9 @@ struct ending {
     uint64_t unflushed_queue; /* N, if it polls for commands that nothing has sent to the device */
     struct ending_callback callback;
 
+    /* The first suspect that the driver may still have been compiling, or NULL. */
+    const char *uncompiled;
+
     /* What the program had let go of before a signal. Each may be NULL. */
     const char *released;           /* an object that `function` was given */
     const char *freed, *freed_user; /* an allocation, and an unfinished command that uses it */

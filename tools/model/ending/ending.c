@@ -66,6 +66,7 @@ static void suspect(struct inquiry *self, const struct graph_node *node)
 {
     inquiry_add_suspect(self, trail_name(node->kernel, node->name),
                         nulls_of_command(self->trail.nulls, node));
+    inquiry_note_debut(self, node);
 }
 
 /* Only a kernel that runs on the host's processor can raise a signal. */

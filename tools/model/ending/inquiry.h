@@ -31,6 +31,12 @@ static inline uint64_t inquiry_patience(const struct inquiry *self, uint64_t ns)
     return self->ending.is_live ? 2 * ns : ns;
 }
 
+static inline void inquiry_note_debut(struct inquiry *self, const struct graph_node *node)
+{
+    if (!self->ending.uncompiled && debuts_may_compile(self->trail.debuts, node))
+        self->ending.uncompiled = trail_name(node->kernel, node->name);
+}
+
 static inline void inquiry_add_suspect(struct inquiry *self, const char *name,
                                        struct null_argument null)
 {

@@ -246,6 +246,7 @@ static void take_gap(struct trail *trail, const struct walk *walk, int64_t time_
     EACH_PTR(const struct graph_node, node, over)
         graph_finish(walk->graph, node, time_ns);
     trail->is_blind = true;
+    debuts_take_gap(trail->debuts);
     if (trail->nulls)
         nulls_take_gap(trail->nulls);
 }
@@ -290,6 +291,7 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
     struct trail *trail = context;
     trail->is_blind |= graph_is_full(walk->graph);
     follow_lane(trail, walk);
+    debuts_take_enqueue(trail->debuts, graph_unfinished(walk->graph)->tail->data, work);
     if (trail->nulls && !trail->device_error)
         nulls_take_enqueue(trail->nulls, walk);
     if (walk->accesses && !trail->finishes)
@@ -385,6 +387,7 @@ struct walk *trail_read(struct trail *trail, struct consumer *consumer, const st
     const struct ocltrace_process *process = first->process;
     *trail = (struct trail){
         .waiters = waiters_of(first),
+        .debuts = debuts_new(),
         .nulls = may_have_crashed ? nulls_new() : NULL,
         .longest_runs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .flushed_ns = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -418,6 +421,7 @@ void trail_clear(struct trail *trail)
     g_hash_table_unref(trail->svm_users);
     g_hash_table_unref(trail->polls);
     g_ptr_array_unref(trail->waiters);
+    debuts_free(trail->debuts);
     nulls_free(trail->nulls);
     for (size_t i = 0; i < PROCESS_LANES; i++)
         keep(&trail->lanes[i], NULL);

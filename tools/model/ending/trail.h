@@ -3,6 +3,7 @@
 
 #include "common/format/format.h"
 #include "common/model/sync_calls.h"
+#include "model/ending/debuts.h"
 #include "model/ending/nulls.h"
 #include "model/graph.h"
 #include "model/walk.h"
@@ -62,6 +63,7 @@ struct trail {
         const struct graph_node *user;
     } freed; /* the latest that was freed while that node was unfinished */
 
+    struct debuts *debuts;
     struct nulls *nulls; /* NULL unless it may have crashed */
 
     int32_t device_error;

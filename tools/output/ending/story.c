@@ -150,12 +150,21 @@ static bool was_in_driver(const struct ending *ending)
     return ending->function && !ending->is_polling && ending->callback.state != CALLBACK_RUNNING;
 }
 
+/* A kernel does not abort. The driver or the program does, whether or not a kernel has started. */
+static bool is_abort(const struct ending *ending)
+{
+    return ending->kind == ENDING_CRASHED && !ending->device_error &&
+           ending->process->signal == SIGABRT;
+}
+
 static const char *tell_signal(const struct ending *ending)
 {
     const struct ending_suspects *suspects = &ending->suspects;
     const char *opening = words_intern("Crashed with %s", words_signal(ending->process->signal));
     if (suspects->count == 1 && was_in_driver(ending))
-        return words_intern("%s while %s ran.", opening, candidates(suspects));
+        return is_abort(ending) ? words_intern("%s in %s, with %s unfinished.", opening,
+                                               ending->function, candidates(suspects))
+                                : words_intern("%s while %s ran.", opening, candidates(suspects));
     const char *place = ending->callback.state
                             ? words_intern(" during %s", callback_name(&ending->callback))
                         : was_in_driver(ending)   ? words_intern(" in %s", ending->function)
@@ -176,6 +185,11 @@ const char *story_of(const struct ending *ending)
     const char *story = ending->kind == ENDING_STUCK ? tell_hang(ending)
                         : ending->device_error       ? tell_device_error(ending)
                                                      : tell_signal(ending);
+    if (ending->uncompiled && is_abort(ending))
+        story =
+            words_intern("%s %s may never have started: PoCL compiles and links a kernel at its "
+                         "first launch with each work-group size.",
+                         story, quoted(ending->uncompiled));
     if (ending->released)
         story = words_intern("%s %s was given %s, which had already been released.", story,
                              ending->function, ending->released);
@@ -216,6 +230,9 @@ const char *story_advice(const struct ending *ending)
         return "Wait for the commands before clSVMFree, or use clEnqueueSVMFree.";
     if (ending->released)
         return "Each release needs a creation or a retain of its own, and the last ends all use.";
+    if (ending->suspects.count && is_abort(ending))
+        return "The driver or the C library usually prints why it aborts: read the program's last "
+               "output. If that speaks of a damaged heap, look for an access outside a buffer.";
     if (ending->null_user)
         return "A kernel must test a pointer that may be NULL. If it is not meant to be, see "
                "whether the call that made the buffer failed.";
@@ -235,10 +252,11 @@ const char *story_advice(const struct ending *ending)
     if (ending->suspects.count && ending->kind == ENDING_STUCK)
         return "Look for a loop that cannot end, or a barrier that only some work-items reach. A "
                "first launch may also be slow because the driver is compiling it.";
-    /* A driver also aborts when it cannot compile or link the kernel that it has started. */
-    if (ending->suspects.count && ending->process->signal == SIGABRT)
-        return "The driver or the C library usually prints why it aborts: read the program's last "
-               "output. If that speaks of a damaged heap, look for an access outside a buffer.";
+    if (ending->uncompiled)
+        return "The usual cause is an access outside a buffer, though at a first launch it may "
+               "also "
+               "be PoCL's compiler that crashes. The end of `ocltrace dump` has the arguments and "
+               "the work size.";
     if (ending->suspects.count)
         return "The usual cause is an access outside a buffer. The end of `ocltrace dump` has the "
                "arguments and the work size.";

@@ -1,0 +1,36 @@
+/* Ends of a run that are easy to misread, on PoCL. A verdict claims no more than the trace shows.
+ */
+#include "support/harness.h"
+
+#include <signal.h>
+
+static struct outcome *start(const char *trace, const char *mode, const char *number)
+{
+    return START(.way = WAY_RUN, .trace = trace,
+                 .argv = ARGS(test_program("partings"), mode, number));
+}
+
+static json_t *findings_of(const char *trace, int status)
+{
+    struct outcome *check = OCLTRACE("check", "--json", trace);
+    assert_status(check, status);
+    return jq_get(jq_parse(check->out), "findings");
+}
+
+TEST(a_kernel_that_cannot_be_linked_is_not_said_to_have_run)
+{
+    struct outcome *run = spawn_finish(start("t.oclt", "unlinkable", "0"));
+    assert_status(run, 128 + SIGABRT);
+    assert_contains(run->err, "`square` may never have started");
+    json_t *findings = findings_of("t.oclt", 1);
+    assert_lacks(jq_text(findings, "id=crash/message"), " ran");
+    assert_contains(jq_text(findings, "id=crash/fix"), "read the program's last output");
+}
+
+TEST_EACH(only_a_new_work_group_size_is_compiled_again, 2)
+{
+    spawn_finish(start("t.oclt", "abort_beside", _i ? "2" : "1"));
+    const char *message = jq_text(findings_of("t.oclt", 1), "id=crash/message");
+    assert_contains(message, "(Aborted) in clFinish, with `grind` unfinished.");
+    ck_assert_int_eq(strstr(message, "may never have started") != NULL, _i);
+}
