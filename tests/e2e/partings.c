@@ -34,3 +34,24 @@ TEST_EACH(only_a_new_work_group_size_is_compiled_again, 2)
     assert_contains(message, "(Aborted) in clFinish, with `grind` unfinished.");
     ck_assert_int_eq(strstr(message, "may never have started") != NULL, _i);
 }
+
+/* The second has been timed, but with one work-item. */
+TEST(a_kernel_that_may_be_slow_is_no_fault_until_someone_gives_up)
+{
+    static const char *const traces[] = {"first.oclt", "larger.oclt"};
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
+    struct outcome *runs[] = {start(traces[0], "slow", "0"), start(traces[1], "slow", "1")};
+    const char *story =
+        "^Slow or stuck .* `grind` has been running for .* endless or only slow\\.$";
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        spawn_await_output(runs[i], "ready");
+        json_t *hang;
+        while (!(hang = jq_find(findings_of(traces[i], 0), "id=hang")))
+            g_usleep(300000);
+        ck_assert_str_eq(jq_text(hang, "severity"), "warning");
+        assert_matches(jq_text(hang, "message"), story);
+        kill(runs[i]->pid, SIGINT);
+        assert_matches(spawn_finish(runs[i])->err, story);
+        assert_matches(jq_text(findings_of(traces[i], 1), "id=hang/message"), story);
+    }
+}

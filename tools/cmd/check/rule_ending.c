@@ -40,6 +40,7 @@ static void count_story(struct inspection *in, enum ending_kind kind)
     if (ending->kind != kind)
         return;
     struct occurrence *seen = count(in, story_of(ending), story_advice(ending));
+    seen->is_confirmed |= !ending->may_yet_finish;
     if (!seen->is_new)
         return;
     if (!in->walk->totals) /* which lack the objects' names */
@@ -119,6 +120,12 @@ static void describe_fault(struct report *report, const struct occurrence *seen)
     rule_find(report, seen, FINDING_FAULT, "%s", seen->key.subject);
 }
 
+static void describe_hang(struct report *report, const struct occurrence *seen)
+{
+    rule_find(report, seen, seen->is_confirmed ? FINDING_FAULT : FINDING_WARNING, "%s",
+              seen->key.subject);
+}
+
 static void describe_warning(struct report *report, const struct occurrence *seen)
 {
     rule_find(report, seen, FINDING_WARNING, "%s", seen->key.subject);
@@ -140,7 +147,7 @@ static void describe_spinning(struct report *report, const struct occurrence *se
 __attribute__((constructor)) static void register_rules(void)
 {
     static const struct rule rules[] = {
-        {"hang", .leads = true, .reads_totals = true, .end = find_hang, .describe = describe_fault},
+        {"hang", .leads = true, .reads_totals = true, .end = find_hang, .describe = describe_hang},
         {"crash", .leads = true, .reads_totals = true, .end = find_crash,
          .describe = describe_fault},
         {"forked-after-init", .reads_totals = true, .end = find_fork, .describe = describe_fault},

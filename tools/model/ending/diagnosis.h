@@ -43,6 +43,9 @@ struct ending {
 
     /* The first suspect that the driver may still have been compiling, or NULL. */
     const char *uncompiled;
+    /* The first suspect of a hang that may only be slow, as no like launch was timed; or NULL. */
+    const char *untried;
+    bool may_yet_finish; /* so, and it is too early to give up on a process that is live */
 
     /* What the program had let go of before a signal. Each may be NULL. */
     const char *released;           /* an object that `function` was given */

@@ -10,6 +10,7 @@
 #define DEADLOCK_NS SECOND               /* with nothing on the way that could end the wait */
 #define LONG_COMMAND_NS (5 * SECOND / 2) /* behind a command that may only be slow */
 #define LONG_CALL_NS (10 * SECOND)
+#define UNKNOWN_NS (30 * SECOND) /* where nothing tells how long the wait should take */
 #define LONG_BUILD_NS (600 * SECOND)
 
 struct inquiry {

@@ -3,7 +3,6 @@
 #include "model/ending/waits.h"
 #include "trace/containers.h"
 
-#define UNKNOWN_NS (30 * SECOND) /* where nothing tells how long the wait should take */
 enum { MOST_CANDIDATES = 256 };
 
 struct search {
@@ -44,7 +43,7 @@ static int64_t last_move_ns(const struct inquiry *one, const struct backlog *bac
 static bool have_all_run(const struct trail *trail, const GPtrArray *runnable)
 {
     EACH_PTR(const struct graph_node, node, runnable)
-        if (!g_hash_table_contains(trail->longest_runs, trail_name(node->kernel, node->name)))
+        if (!trail_knows_time(trail, node))
             return false;
     return true;
 }

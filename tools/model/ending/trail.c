@@ -308,9 +308,12 @@ static void take_enqueue(void *context, const struct walk *walk, const struct wo
 static void take_end(void *context, const struct walk *walk G_GNUC_UNUSED, const struct work *work,
                      const struct ocltrace_event *times G_GNUC_UNUSED)
 {
-    if (work->outcome == WORK_TIMED)
-        raise_to(((struct trail *)context)->longest_runs,
-                 trail_name(work->kernel, work->function->name), work->duration_ns);
+    struct trail *trail = context;
+    if (work->outcome != WORK_TIMED)
+        return;
+    raise_to(trail->longest_runs, trail_name(work->kernel, work->function->name),
+             work->duration_ns);
+    debuts_take_time(trail->debuts, work);
 }
 
 /* The driver's own news is ahead of what the program has learnt. */
@@ -340,6 +343,13 @@ static void take_unfinished_frees(struct trail *trail, const struct walk *walk)
         if (call && g_str_equal(call->function->name, "clSVMFree"))
             take_free(trail, walk, ocltrace_arg(call, 1)->number);
     }
+}
+
+bool trail_knows_time(const struct trail *trail, const struct graph_node *node)
+{
+    return g_hash_table_contains(trail->longest_runs, trail_name(node->kernel, node->name)) &&
+           !debuts_has_outgrown(trail->debuts, node->kernel) &&
+           !debuts_may_compile(trail->debuts, node);
 }
 
 static bool is_no_query(const struct ocltrace_function *function)

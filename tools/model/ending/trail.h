@@ -80,6 +80,9 @@ struct walk *trail_read(struct trail *trail, struct consumer *consumer, const st
                         bool may_have_crashed);
 void trail_clear(struct trail *trail);
 
+/* Whether earlier commands were timed that tell how long this one should take. */
+bool trail_knows_time(const struct trail *trail, const struct graph_node *node);
+
 /* Queries, markers, flushes and releases are what a polling loop is made of. The rest is progress.
  */
 bool trail_is_progress(const struct ocltrace_event *event);

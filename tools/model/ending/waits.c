@@ -226,8 +226,19 @@ static uint64_t blame_commands(struct inquiry *self, const struct backlog *backl
     struct ending *ending = &self->ending;
     if (self->thread)
         waits_add_launch_in_call(self, self->thread);
-    EACH_PTR(const struct graph_node, node, backlog->runnable)
-        backlog_add_suspect(&ending->suspects, trail_name(node->kernel, node->name));
+    /* A callback that does not return and a fork are causes of their own. */
+    bool may_be_slow = !ending->callback.state && !ending->is_forked;
+    const char *in_call = ending->suspects.names[0];
+    if (may_be_slow && in_call && !g_hash_table_contains(self->trail.longest_runs, in_call))
+        ending->untried = in_call;
+    EACH_PTR(const struct graph_node, node, backlog->runnable) {
+        const char *name = trail_name(node->kernel, node->name);
+        backlog_add_suspect(&ending->suspects, name);
+        inquiry_note_debut(self, node);
+        if (may_be_slow && !ending->untried && node->runs_kernels &&
+            !trail_knows_time(&self->trail, node))
+            ending->untried = name;
+    }
     if (ending->suspects.count == 1) {
         const uint64_t *longest =
             g_hash_table_lookup(self->trail.longest_runs, ending->suspects.names[0]);
@@ -290,4 +301,6 @@ void waits_judge(struct inquiry *self)
         healthy_ns = MAX(healthy_ns, inquiry_patience(self, LONG_COMMAND_NS));
     if (ending->running_ns >= healthy_ns && !awaits_work(self))
         ending->kind = ENDING_STUCK;
+    ending->may_yet_finish = ending->untried && ending->is_live &&
+                             ending->running_ns < inquiry_patience(self, UNKNOWN_NS);
 }

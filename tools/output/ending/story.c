@@ -100,9 +100,17 @@ static const char *tell_commands(const struct ending *ending)
                             running, candidates(suspects));
     return words_intern("%s has been running for %s%s.", quoted(suspects->names[0]),
                         suspects->commands > 1 ? words_intern("up to %s", running) : running,
-                        ending->longest_ns ? words_intern(", and took at most %s before",
-                                                          units_time(ending->longest_ns).text)
-                                           : ", and is endless or very slow");
+                        ending->untried      ? ""
+                        : ending->longest_ns ? words_intern(", and took at most %s before",
+                                                            units_time(ending->longest_ns).text)
+                                             : ", and is endless or very slow");
+}
+
+static const char *tell_doubt(const struct ending *ending)
+{
+    return words_intern("%s has never been timed at this size, so the trace cannot tell whether it "
+                        "is endless or only slow.",
+                        ending->suspects.count == 1 ? "It" : quoted(ending->untried));
 }
 
 static const char *tell_hang(const struct ending *ending)
@@ -111,9 +119,9 @@ static const char *tell_hang(const struct ending *ending)
     const char *links = ending->is_forked && !ending->chain.user_event
                             ? ""
                             : joined_links(ending, false, ", behind ");
-    words_addf(sentences, "Stuck for %s %s %s%s%s.", units_time(ending->waited_ns).text,
-               ending->is_polling ? "polling with" : "in", ending->function,
-               *links && !ending->unflushed_queue ? ", behind " : "",
+    words_addf(sentences, "%s for %s %s %s%s%s.", ending->untried ? "Slow or stuck" : "Stuck",
+               units_time(ending->waited_ns).text, ending->is_polling ? "polling with" : "in",
+               ending->function, *links && !ending->unflushed_queue ? ", behind " : "",
                ending->unflushed_queue ? "" : links);
     if (ending->unflushed_queue)
         words_addf(
@@ -127,6 +135,8 @@ static const char *tell_hang(const struct ending *ending)
         words_add(sentences, tell_commands(ending));
     else if (!ending->is_waiting && !ending->is_forked)
         words_add(sentences, "The driver has not returned from it.");
+    if (ending->untried)
+        words_add(sentences, tell_doubt(ending));
     if (ending->straggler)
         words_addf(sentences, "This is thread %u, and not the whole process.", ending->straggler);
     return words_paragraph(sentences);
@@ -246,6 +256,11 @@ const char *story_advice(const struct ending *ending)
     if (ending->chain.user_event)
         return "Every path through the program, those for errors too, must set the event with "
                "clSetUserEventStatus. A negative status cancels what is behind it.";
+    if (ending->untried)
+        return words_intern(
+            "Give it longer, or a smaller input.%s If it never ends, look for a loop "
+            "that cannot end, or a barrier that only some work-items reach.",
+            ending->uncompiled ? " PoCL also compiles a kernel during its first launch." : "");
     if (ending->longest_ns && ending->kind == ENDING_STUCK)
         return "Look for a loop that cannot end on this launch's data, or a barrier that only some "
                "work-items reach.";
