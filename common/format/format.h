@@ -114,6 +114,13 @@ enum process_loss {
     LOSS_WRITER_STUCK,    /* (2) */
 };
 
+/* How a process left of its own accord, without exit(). */
+enum process_departure {
+    DEPARTURE_UNKNOWN, /* or it did not */
+    DEPARTURE_EXIT,    /* _exit, or an exec whose program had exited before the writer looked */
+    DEPARTURE_EXEC,
+};
+
 /* What a process's writer sees of it from outside. */
 struct process_vitals {
     uint64_t seen_ns; /* since the origin: when it was last seen alive, or was found dead */
@@ -145,7 +152,10 @@ struct process_state {
     /* Version 1 ends here. */
     uint64_t dropped_chunks; /* that the writer could not store, or that went with the file */
     uint32_t flushes;        /* how many times the writer has caught up at a reader's request */
-    uint32_t finished;       /* 1 once all is stored of a process that ended without exit() */
+    uint8_t finished;        /* 1 once all is stored of a process that ended without exit() */
+    uint8_t departure;       /* enum process_departure, of such a process */
+    uint8_t exit_status;     /* with DEPARTURE_EXIT */
+    uint8_t unused;
     struct process_vitals vitals;
     struct process_lane lanes[PROCESS_LANES];
 };

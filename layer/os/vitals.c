@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -82,17 +83,24 @@ static bool stops(int signal)
     return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
 }
 
+/* -1 until its parent has collected it, and before Linux 6.15. */
+static int collected_status(const struct vitals *vitals)
+{
+    struct pidfd_answer answer = {.mask = PIDFD_EXIT_BIT};
+    return ioctl(vitals->handle, PIDFD_QUESTION, &answer) == 0 && answer.mask & PIDFD_EXIT_BIT
+               ? answer.wait_status
+               : -1;
+}
+
 struct vitals_signal vitals_signal(const struct vitals *vitals)
 {
     char line[STAT_BYTES];
     const char *field = read_field(vitals->directory, "stat", EXIT_FIELD, line);
     const char *flags = task_stat_field(line, FLAGS_FIELD);
-    struct pidfd_answer answer = {.mask = PIDFD_EXIT_BIT};
     int status = field ? (int)strtol(field, NULL, 10) : 0;
-    if (!status && ioctl(vitals->handle, PIDFD_QUESTION, &answer) == 0 &&
-        answer.mask & PIDFD_EXIT_BIT)
-        status = answer.wait_status;
-    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (!status)
+        status = collected_status(vitals);
+    int number = status > 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     /* A debugger's stop leaves a signal there too. */
     bool is_fatal = number && !stops(number) &&
                     (!flags || strtoul(flags, NULL, 10) & EXITING_FLAG ||
@@ -102,4 +110,35 @@ struct vitals_signal vitals_signal(const struct vitals *vitals)
     if (!number && state && (*state == 'T' || *state == 't'))
         number = SIGSTOP;
     return (struct vitals_signal){number, is_fatal};
+}
+
+/* A sandbox that imitates /proc has no flags. */
+bool vitals_goes_on(const struct vitals *vitals)
+{
+    char line[STAT_BYTES];
+    const char *field = read_field(vitals->directory, "stat", FLAGS_FIELD, line);
+    unsigned long flags = field ? strtoul(field, NULL, 10) : 0;
+    return flags && !(flags & EXITING_FLAG);
+}
+
+/* /proc also gives 0 to one who may not look, which a link that is guarded alike shows. And before
+ * Linux 5.17 it gives the status of the first thread, which may have left long before a crash. */
+static bool shows_true_zero(const struct vitals *vitals)
+{
+    struct utsname system;
+    char byte;
+    return uname(&system) == 0 && strverscmp(system.release, "5.17") >= 0 &&
+           readlinkat(vitals->directory, "ns/pid", &byte, 1) > 0;
+}
+
+int vitals_exit_status(const struct vitals *vitals, bool is_gone)
+{
+    char line[STAT_BYTES];
+    const char *field = read_field(vitals->directory, "stat", EXIT_FIELD, line);
+    const char *flags = task_stat_field(line, FLAGS_FIELD);
+    bool is_exiting = field && flags && strtoul(flags, NULL, 10) & EXITING_FLAG;
+    int status = is_exiting ? (int)strtol(field, NULL, 10) : 0;
+    if (!status && !(is_exiting && is_gone && shows_true_zero(vitals)))
+        status = collected_status(vitals);
+    return status >= 0 && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }

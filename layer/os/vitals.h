@@ -28,3 +28,10 @@ struct vitals_signal {
     bool is_fatal;
 };
 struct vitals_signal vitals_signal(const struct vitals *vitals);
+
+/* Whether its first thread is known not to be ending. */
+bool vitals_goes_on(const struct vitals *vitals);
+
+/* The status that it exits or has exited with, or -1. A 0 may be of the first thread alone, and so
+ * counts only with `is_gone`, when no thread has its memory any more. */
+int vitals_exit_status(const struct vitals *vitals, bool is_gone);

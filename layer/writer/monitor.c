@@ -15,7 +15,8 @@ enum {
 
 void monitor_init(struct monitor *monitor, const struct spool_setup *setup)
 {
-    *monitor = (struct monitor){.vitals = vitals_open(setup->pid, setup->started)};
+    *monitor =
+        (struct monitor){.vitals = vitals_open(setup->pid, setup->started), .exit_status = -1};
 }
 
 /* Returns whether a signal holds or has killed it. */
@@ -27,15 +28,48 @@ static bool look_for_signal(struct monitor *monitor)
     return signal.number;
 }
 
+/* Only exec takes a thread's memory and lets it live. */
+static void look_at_end(struct monitor *monitor, bool is_gone)
+{
+    if (monitor_is_over(monitor))
+        return;
+    if (vitals_goes_on(&monitor->vitals)) {
+        monitor->is_replaced = true;
+    } else if (!look_for_signal(monitor)) {
+        int status = vitals_exit_status(&monitor->vitals, is_gone);
+        if (status >= 0)
+            monitor->exit_status = status;
+    }
+}
+
 void monitor_note_end(struct monitor *monitor)
 {
-    look_for_signal(monitor);
+    look_at_end(monitor, false);
+}
+
+void monitor_look_for_death(struct monitor *monitor)
+{
+    if (!monitor_is_over(monitor))
+        look_for_signal(monitor);
 }
 
 /* A sandbox's SIGSYS may kill one thread alone. */
-bool monitor_is_killed(const struct monitor *monitor)
+bool monitor_is_over(const struct monitor *monitor)
 {
-    return monitor->killed_by && monitor->killed_by != SIGSYS;
+    return monitor->is_replaced || (monitor->killed_by && monitor->killed_by != SIGSYS);
+}
+
+void monitor_tell_departure(const struct monitor *monitor, struct process_state *state)
+{
+    int status = monitor->exit_status;
+    if (state->vitals.signal)
+        return;
+    if (monitor->is_replaced) {
+        state->departure = DEPARTURE_EXEC;
+    } else if (status >= 0) {
+        state->departure = DEPARTURE_EXIT;
+        state->exit_status = (uint8_t)status;
+    }
 }
 
 static uint64_t call_of(const struct intake *intake, const struct inlet *inlet)
@@ -103,7 +137,9 @@ struct process_vitals monitor_look(struct monitor *monitor, const struct intake 
 
     /* On a busy machine, a killed process's least urgent thread can take seconds to go, and this
      * one can be as late in noticing. Neither counts as its life. */
-    bool is_alive = !monitor_is_killed(monitor) && !look_for_signal(monitor) && !is_gone;
+    if (is_gone)
+        look_at_end(monitor, true);
+    bool is_alive = !is_gone && !monitor_is_over(monitor) && !look_for_signal(monitor);
     if (is_alive || (monitor->was_alive && now_ns - seen->seen_ns <= LONGEST_PERIOD_NS))
         seen->seen_ns = now_ns;
     monitor->was_alive = is_alive;
@@ -111,7 +147,7 @@ struct process_vitals monitor_look(struct monitor *monitor, const struct intake 
     uint64_t cpu_ns = vitals_cpu_ns(&monitor->vitals);
     bool is_busy = cpu_ns > seen->cpu_ns + period_ns / 2;
     seen->cpu_ns = cpu_ns > seen->cpu_ns ? cpu_ns : seen->cpu_ns;
-    if (is_gone)
+    if (is_gone && !monitor->is_replaced)
         seen->signal = (uint32_t)monitor->killed_by;
     if (is_gone && state->exit_ticks && !seen->signal)
         return monitor->published; /* whoever has seen the exit may be copying the file */

@@ -196,15 +196,15 @@ static struct pass begin_pass(void)
                         .flushes = spool->flushes};
     bool is_prodded = daemon_was_prodded();
     if (is_prodded) /* a reader may have heard of a death before the death watch has */
-        monitor_note_end(&monitor);
-    pass.is_last = monitor_is_killed(&monitor) || segment_users(segment) <= 1;
+        monitor_look_for_death(&monitor);
+    pass.is_last = monitor_is_over(&monitor) || segment_users(segment) <= 1;
     bool is_asked = is_prodded && !pass.is_last;
     reader_flushes += is_asked;
     pass.is_exit = pass.flushes != process_flushes;
     pass.stores_all = is_asked || pass.is_exit || pass.is_ending || pass.is_last;
     pass.state = *(volatile struct process_state *)&spool->state;
     pass.state.flushes = reader_flushes;
-    pass.state.finished = 0;
+    pass.state.finished = pass.state.departure = pass.state.exit_status = 0;
     pass.state.vitals = monitor_look(&monitor, &intake, &pass.state, pass.stores_all, pass.is_last);
     return pass;
 }
@@ -299,6 +299,8 @@ static void finish(struct pass pass)
     }
     store_give_up(&store);
     pass.state.finished = !pass.state.exit_ticks;
+    if (pass.state.finished)
+        monitor_tell_departure(&monitor, &pass.state);
     store_whole_state(pass.state);
     store_copies();
     store_tidy(&store);

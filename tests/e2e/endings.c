@@ -268,8 +268,9 @@ TEST(an_abort_inside_a_launch_blames_no_kernel)
     use_fake_driver("platform \"Portable Computing Language\"\n"
                     "device cpu\ntype cpu\ndriver_version 3.1\nabort clEnqueueNDRangeKernel");
     spawn_finish(start("three_kernels", "0"));
-    assert_story("three_kernels.oclt", "crashed",
-                 "signal 6 \\(Aborted\\) in clEnqueueNDRangeKernel\\.");
+    json_t *findings = assert_story("three_kernels.oclt", "crashed",
+                                    "signal 6 \\(Aborted\\) in clEnqueueNDRangeKernel\\.");
+    assert_contains(jq_text(findings, "0/fix"), "prints why it aborts");
 }
 
 TEST_EACH(only_an_abort_beside_a_kernel_points_to_the_programs_output, 2)

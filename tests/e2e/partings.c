@@ -3,6 +3,7 @@
 #include "support/harness.h"
 
 #include <signal.h>
+#include <sys/utsname.h>
 
 static struct outcome *start(const char *trace, const char *mode, const char *number)
 {
@@ -54,4 +55,43 @@ TEST(a_kernel_that_may_be_slow_is_no_fault_until_someone_gives_up)
         assert_matches(spawn_finish(runs[i])->err, story);
         assert_matches(jq_text(findings_of(traces[i], 1), "id=hang/message"), story);
     }
+}
+
+static void require_exit_statuses(void)
+{
+    struct utsname system;
+    if (uname(&system) != 0 || strverscmp(system.release, "5.17") < 0)
+        test_skip("this Linux does not give a process's status of 0");
+}
+
+TEST_EACH(an_end_by_underscore_exit_is_no_crash, 2)
+{
+    require_exit_statuses();
+    const char *status = _i ? "7" : "0";
+    spawn_finish(start("t.oclt", "quit", status));
+    const char *fate = test_format("ended with status %s and ran no exit handlers", status);
+    assert_contains(jq_text(findings_of("t.oclt", 0), "id=unfinished-call/fix"), fate);
+    assert_contains(spawn_output(OCLTRACE("dump", "t.oclt")), fate);
+    assert_contains(spawn_output(OCLTRACE("report", "-o", "-", "t.oclt")), fate);
+}
+
+TEST(nor_is_a_worker_stuck_that_it_leaves_waiting)
+{
+    require_exit_statuses();
+    spawn_finish(start("t.oclt", "quit_after_pause", "1500"));
+    ck_assert_ptr_null(jq_find(findings_of("t.oclt", 0), "id=hang"));
+}
+
+/* The second time, it is not the first thread that calls exec. */
+TEST_EACH(the_end_of_the_program_after_an_exec_is_not_this_ones, 2)
+{
+    struct outcome *run = START(.way = WAY_PRELOAD, .trace = "t.oclt",
+                                .argv = ARGS(test_program("partings"), "replace", _i ? "1" : "0"));
+    spawn_await_output(run, "replaced");
+    while (!strstr(spawn_output(OCLTRACE("dump", "t.oclt")), "--- replaced by exec ---"))
+        g_usleep(50000);
+    kill(run->pid, SIGSEGV);
+    assert_status(spawn_finish(run), 128 + SIGSEGV);
+    assert_contains(jq_text(findings_of("t.oclt", 0), "id=unfinished-call/fix"),
+                    "It was replaced by exec.");
 }

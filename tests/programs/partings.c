@@ -18,7 +18,11 @@ static void unlinkable(void)
                    "    __asm__ volatile(\".pushsection .data; .dc.a missing; .popsection\");\n"
                    "}",
                    "square");
-    rig_work(1);
+    /* Without a gate, the abort may come before the launch has returned. */
+    cl_event gate = rig_new_user_event();
+    MUST(rig_launch(rig.queue, rig.kernel, gate, NULL));
+    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+    MUST(clFinish(rig.queue));
 }
 
 static const char slow_source[] =

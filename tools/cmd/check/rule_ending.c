@@ -80,7 +80,15 @@ static void find_unflushed_poll(struct inspection *in)
               "clFlush before the loop.");
 }
 
-/* Where it died for no reason that the trace shows. */
+static const char *fate_of(const struct ocltrace_process *process)
+{
+    if (process->signal)
+        return words_intern("was killed by %s", words_signal(process->signal));
+    return story_departure(process)
+               ?: "crashed there, was killed, or another thread called _exit or exec";
+}
+
+/* Where it ended for no reason that the trace shows. */
 static void find_unfinished_call(struct inspection *in)
 {
     const struct ending *ending = rule_ending(in);
@@ -94,10 +102,8 @@ static void find_unfinished_call(struct inspection *in)
             continue;
         struct occurrence_key key = {.subject = rule_function_name(in, thread->in_call)};
         struct occurrence *seen = rule_count(in, key, 0, thread->in_call_since_ns);
-        seen->advice = words_intern(
-            "It %s. The end of `ocltrace dump` shows what led up to it.",
-            process->signal ? words_intern("was killed by %s", words_signal(process->signal))
-                            : "crashed there, was killed, or another thread called _exit or exec");
+        seen->advice = words_intern("It %s. The end of `ocltrace dump` shows what led up to it.",
+                                    fate_of(process));
         if (seen->is_new && key.subject == ending->function && ending->chain.user_event)
             g_string_append(seen->evidence, story_chain(ending));
     }

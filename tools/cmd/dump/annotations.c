@@ -1,7 +1,9 @@
 #include "cmd/dump/annotations.h"
 
+#include "model/ending/departure.h"
 #include "output/decode/call_format.h"
 #include "output/demangle.h"
+#include "output/ending/story.h"
 #include "output/safe.h"
 #include "output/text.h"
 #include "output/units.h"
@@ -252,11 +254,14 @@ void annotations_conclude(struct entries *entries)
     add_missing(entries, "lost", NULL, process->lost_calls, process->loss_cause);
     add_missing(entries, "skipped", NULL, process->skipped_calls,
                 "only part of the run was recorded");
-    if (!process->exited) {
-        entry_begin(entries, "end", 0, 0);
+    if (process->exited)
+        return;
+    entry_begin(entries, "end", 0, 0);
+    if (departure_status(process) >= 0)
+        entry_end_annotation(entries, "did not exit normally: it %s", story_departure(process));
+    else
         entry_end_annotation(entries, "%s",
-                             process->successor          ? "replaced by exec"
+                             departure_is_exec(process)  ? "replaced by exec"
                              : process_is_alive(process) ? "still running"
                                                          : "did not exit normally");
-    }
 }

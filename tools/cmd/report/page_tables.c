@@ -2,6 +2,8 @@
 #include "cmd/report/links.h"
 
 #include "cmd/summary/summary.h"
+#include "model/ending/departure.h"
+#include "output/ending/story.h"
 #include "output/words.h"
 
 enum { MOST_HISTOGRAMS = 24, FEWEST_FOR_HISTOGRAM = 5, MOST_COMMAND_LINES = 10 };
@@ -158,9 +160,10 @@ static void write_process(const struct html_page *page, const struct process_row
     MARKUP(out, "\n<tr><td");
     links_span(page, process, row->recorded);
     MARKUP(out, ">$<td>$", process->program,
-           process->exited      ? "exited"
-           : process->successor ? "replaced by exec"
-                                : "did not exit normally");
+           process->exited                  ? "exited"
+           : departure_is_exec(process)     ? "replaced by exec"
+           : departure_status(process) >= 0 ? story_departure(process)
+                                            : "did not exit normally");
     MARKUP_CELLS(out, pid, units_count(row->threads), units_count(row->calls),
                  units_count(row->launches), units_time(row->split.wall_ns),
                  units_time(row->split.phase_ns[PHASE_KERNELS]), units_bytes(row->peak_memory));

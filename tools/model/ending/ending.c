@@ -2,6 +2,7 @@
 
 #include "common/api/opencl.h"
 #include "common/model/stale.h"
+#include "model/ending/departure.h"
 #include "model/ending/straggler.h"
 #include "model/ending/waits.h"
 #include "model/warnings.h"
@@ -184,8 +185,10 @@ struct ending ending_of(const struct walk *walk, bool has_errors)
 {
     const struct ocltrace_process *process = walk->process;
     struct inquiry self = {
-        .ending = {process, is_crash(process->signal) ? ENDING_CRASHED : ENDING_PLAIN,
-                   .is_live = !process->exited && !process->signal && process_is_alive(process),
+        .ending = {process,
+                   is_crash(process->signal) && !process->successor ? ENDING_CRASHED : ENDING_PLAIN,
+                   .is_live = !departure_is_willing(process) && !process->signal &&
+                              process_is_alive(process),
                    .is_forked = ocltrace_number(process->note, "forked_after_use")},
         .end_ns = process->exited ? process->exit_ns : process->seen_ns,
     };

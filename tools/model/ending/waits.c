@@ -1,6 +1,7 @@
 #include "model/ending/waits.h"
 
 #include "common/api/opencl.h"
+#include "model/ending/departure.h"
 #include "trace/containers.h"
 #include "trace/string_hash.h"
 
@@ -8,13 +9,14 @@ enum { TIMES_LONGEST_WAIT = 2, TIMES_LONGEST_RUN = 10, MOST_UNKNOWN_RUNS = 100, 
 
 /* ---- Who waits ---- */
 
-/* Of a process that exited, only the first thread: others are often left waiting on purpose. */
+/* Of a process that chose to end, only the first thread: others are often left waiting on purpose.
+ */
 const struct ocltrace_thread *waits_longest_in_call(const struct walk *walk)
 {
     const struct ocltrace_thread *longest = NULL;
     for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
         const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
-        if (thread->in_call && (!walk->process->exited || thread->number == 1) &&
+        if (thread->in_call && (!departure_is_willing(walk->process) || thread->number == 1) &&
             (!longest || thread->in_call_since_ns < longest->in_call_since_ns))
             longest = thread;
     }

@@ -1,5 +1,6 @@
 #include "output/ending/story.h"
 
+#include "model/ending/departure.h"
 #include "model/warnings.h"
 #include "output/rerun.h"
 #include "output/units.h"
@@ -218,6 +219,14 @@ const char *story_of(const struct ending *ending)
                : story;
 }
 
+const char *story_departure(const struct ocltrace_process *process)
+{
+    int status = departure_status(process);
+    if (status >= 0)
+        return words_intern("ended with status %d and ran no exit handlers, as with _exit", status);
+    return departure_is_exec(process) ? "was replaced by exec" : NULL;
+}
+
 bool story_needs_finish(const struct ending *ending)
 {
     bool is_in_doubt =
@@ -240,7 +249,7 @@ const char *story_advice(const struct ending *ending)
         return "Wait for the commands before clSVMFree, or use clEnqueueSVMFree.";
     if (ending->released)
         return "Each release needs a creation or a retain of its own, and the last ends all use.";
-    if (ending->suspects.count && is_abort(ending))
+    if (is_abort(ending) && (ending->suspects.count || was_in_driver(ending)))
         return "The driver or the C library usually prints why it aborts: read the program's last "
                "output. If that speaks of a damaged heap, look for an access outside a buffer.";
     if (ending->null_user)

@@ -11,6 +11,9 @@ const char *story_chain(const struct ending *ending);
 
 const char *story_advice(const struct ending *ending);
 
+/* What a process did that left without exit(), such as "was replaced by exec"; or NULL. */
+const char *story_departure(const struct ocltrace_process *process);
+
 /* Whether a run with --finish would name the command, where this one cannot. */
 bool story_needs_finish(const struct ending *ending);
 const char *story_finish_command(const struct ending *ending);
