@@ -95,3 +95,21 @@ TEST_EACH(the_end_of_the_program_after_an_exec_is_not_this_ones, 2)
     assert_contains(jq_text(findings_of("t.oclt", 0), "id=unfinished-call/fix"),
                     "It was replaced by exec.");
 }
+
+TEST(a_thread_that_is_left_behind_a_user_event_gets_a_warning)
+{
+    static const char *const modes[] = {"forgotten", "forgotten_until_killed", "resting",
+                                        "set_late"};
+    struct outcome *runs[G_N_ELEMENTS(modes)];
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++)
+        runs[i] = start(test_format("%s.oclt", modes[i]), modes[i], "1500");
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        spawn_finish(runs[i]);
+        json_t *found = jq_find(findings_of(test_format("%s.oclt", modes[i]), 0), "id=unset-event");
+        ck_assert_msg(!found == !g_str_has_prefix(modes[i], "forgotten"), "wrong for %s", modes[i]);
+        if (found)
+            assert_matches(jq_text(found, "message"),
+                           "thread 2 had waited .* in clFinish, behind `sc_add`, behind event#1, a "
+                           "user event that was never set");
+    }
+}

@@ -11,17 +11,21 @@
 
 /* ---- Aborts ---- */
 
-/* PoCL builds this, and misses the symbol only when it loads the kernel for a launch. */
+/* PoCL builds `square`, and misses the symbol only when it loads the kernel for a launch. `hold`
+ * keeps that from happening before the launch has returned. */
 static void unlinkable(void)
 {
-    rig_setup_with("kernel void square(global int *p) {\n"
+    static _Alignas(4096) atomic_int is_released;
+    rig_setup_with("kernel void hold(volatile global int *p) { while (!*p) continue; }\n"
+                   "kernel void square(global int *p) {\n"
                    "    __asm__ volatile(\".pushsection .data; .dc.a missing; .popsection\");\n"
                    "}",
                    "square");
-    /* Without a gate, the abort may come before the launch has returned. */
-    cl_event gate = rig_new_user_event();
-    MUST(rig_launch(rig.queue, rig.kernel, gate, NULL));
-    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+    cl_mem flag =
+        clCreateBuffer(rig.context, CL_MEM_USE_HOST_PTR, sizeof is_released, &is_released, NULL);
+    MUST(rig_launch(rig.queue, rig_new_kernel(rig.program, "hold", flag), NULL, NULL));
+    MUST(rig_launch(rig.queue, rig.kernel, NULL, NULL));
+    is_released = true;
     MUST(clFinish(rig.queue));
 }
 

@@ -80,6 +80,20 @@ static void find_unflushed_poll(struct inspection *in)
               "clFlush before the loop.");
 }
 
+static void find_unset_event(struct inspection *in)
+{
+    const struct ending *ending = rule_ending(in);
+    if (ending->kind != ENDING_PLAIN || !ending->stranded.function)
+        return;
+    struct occurrence *seen =
+        rule_count(in, (struct occurrence_key){.subject = story_stranded(ending)}, 0,
+                   ending->stranded.since_ns);
+    seen->advice = "That is harmless if the thread only waited for work. Otherwise, every path "
+                   "through the program must set the event with clSetUserEventStatus.";
+    if (seen->is_new)
+        g_string_append(seen->evidence, story_stranded_chain(ending));
+}
+
 static const char *fate_of(const struct ocltrace_process *process)
 {
     if (process->signal)
@@ -158,6 +172,8 @@ __attribute__((constructor)) static void register_rules(void)
          .describe = describe_fault},
         {"forked-after-init", .reads_totals = true, .end = find_fork, .describe = describe_fault},
         {"unflushed-poll", .reads_totals = true, .end = find_unflushed_poll,
+         .describe = describe_warning},
+        {"unset-event", .reads_totals = true, .end = find_unset_event,
          .describe = describe_warning},
         {"unfinished-call", .reads_totals = true, .end = find_unfinished_call,
          .describe = describe_unfinished_call},

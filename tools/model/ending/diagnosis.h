@@ -20,6 +20,15 @@ struct ending_callback {
     uint64_t unflushed_queue; /* N, if nothing has sent an awaited one's command to the device */
 };
 
+/* A thread that was still behind a user event when its process ended, and had been for long. */
+struct ending_stranded {
+    unsigned thread;
+    const char *function; /* NULL if there is none */
+    int64_t since_ns;
+    uint64_t waited_ns;
+    struct ending_chain chain;
+};
+
 /* Its text is interned. */
 struct ending {
     const struct ocltrace_process *process;
@@ -40,6 +49,8 @@ struct ending {
     uint64_t longest_ns;      /* of a lone suspect's earlier runs, or 0 */
     uint64_t unflushed_queue; /* N, if it polls for commands that nothing has sent to the device */
     struct ending_callback callback;
+
+    struct ending_stranded stranded; /* only where the ending is plain */
 
     /* The first suspect that the driver may still have been compiling, or NULL. */
     const char *uncompiled;

@@ -48,12 +48,13 @@ static bool have_all_run(const struct trail *trail, const GPtrArray *runnable)
     return true;
 }
 
-/* Any other thread may set a user event at any time, unless none can. */
-static uint64_t healthy_wait_ns(const struct search *search, struct inquiry *one,
-                                const struct backlog *backlog)
+/* Any other thread may set a user event at any time, unless none can. `ns` is the time that would
+ * be allowed if this were the only thread. */
+static uint64_t healthy_wait_ns(const struct search *search, const struct inquiry *one,
+                                const struct backlog *backlog, uint64_t ns)
 {
     const struct ending *ending = &one->ending;
-    uint64_t ns = waits_find_root(one, backlog), unknown_ns = inquiry_patience(one, UNKNOWN_NS);
+    uint64_t unknown_ns = inquiry_patience(one, UNKNOWN_NS);
     if (ending->chain.is_abandoned)
         return inquiry_patience(one, DEADLOCK_NS);
     if (ending->callback.state == CALLBACK_RUNNING)
@@ -81,6 +82,28 @@ static struct inquiry copy_of(const struct inquiry *self)
     return one;
 }
 
+static bool is_setting_event(const struct walk *walk)
+{
+    for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
+        const struct ocltrace_function *function = ocltrace_thread(walk->events, i)->in_call;
+        if (function && g_str_equal(function->name, "clSetUserEventStatus"))
+            return true;
+    }
+    return false;
+}
+
+/* Only the end of the process shows that nobody will set the event. */
+static void note_stranded(struct ending *whole, const struct inquiry *one)
+{
+    const struct ending *ending = &one->ending;
+    if (!ending->is_live && !whole->stranded.function && ending->chain.user_event &&
+        graph_is_whole(one->walk->graph) && ending->callback.state != CALLBACK_AWAITED &&
+        !waits_may_be_resting(one) && !is_setting_event(one->walk))
+        whole->stranded =
+            (struct ending_stranded){ending->straggler, ending->function, ending->since_ns,
+                                     ending->waited_ns, ending->chain};
+}
+
 static bool is_stuck(struct search *search, const struct ocltrace_thread *thread,
                      const struct trail_poll *poll)
 {
@@ -98,10 +121,13 @@ static bool is_stuck(struct search *search, const struct ocltrace_thread *thread
     one.ending.waited_ns = inquiry_since(&one, one.ending.since_ns);
     one.ending.running_ns = inquiry_since(&one, last_move_ns(&one, &backlog));
     one.ending.straggler = thread->number;
-    bool is_overdue = one.ending.running_ns >= healthy_wait_ns(search, &one, &backlog);
+    uint64_t alone_ns = waits_find_root(&one, &backlog);
+    bool is_overdue = one.ending.running_ns >= healthy_wait_ns(search, &one, &backlog, alone_ns);
     backlog_clear(&backlog);
     if (is_overdue)
         search->inquiry->ending = one.ending;
+    else if (one.ending.running_ns >= alone_ns)
+        note_stranded(&search->inquiry->ending, &one);
     return is_overdue;
 }
 

@@ -281,15 +281,14 @@ uint64_t waits_find_root(struct inquiry *self, const struct backlog *backlog)
     return MAX(ns, inquiry_patience(self, builds ? LONG_BUILD_NS : LONG_CALL_NS));
 }
 
-/* A worker may rest behind a user event until there is work. That shows if another thread has set
- * such events before, and is still free to. */
-static bool awaits_work(const struct inquiry *self)
+/* That shows if another thread has set such events before. */
+bool waits_may_be_resting(const struct inquiry *self)
 {
     const struct ocltrace_thread *setter = self->trail.gate_setter;
     const struct ocltrace_thread *waiter = self->poll ? self->poll->thread : self->thread;
     return self->ending.chain.user_event && !self->ending.chain.is_abandoned &&
            !self->ending.callback.state && waiter && waiter->number > 1 && setter &&
-           setter != waiter && !setter->in_call;
+           setter != waiter;
 }
 
 void waits_judge(struct inquiry *self)
@@ -301,7 +300,8 @@ void waits_judge(struct inquiry *self)
     backlog_clear(&backlog);
     if (ending->callback.state == CALLBACK_RUNNING && !ending->callback.function)
         healthy_ns = MAX(healthy_ns, inquiry_patience(self, LONG_COMMAND_NS));
-    if (ending->running_ns >= healthy_ns && !awaits_work(self))
+    bool awaits_work = waits_may_be_resting(self) && !self->trail.gate_setter->in_call;
+    if (ending->running_ns >= healthy_ns && !awaits_work)
         ending->kind = ENDING_STUCK;
     ending->may_yet_finish = ending->untried && ending->is_live &&
                              ending->running_ns < inquiry_patience(self, UNKNOWN_NS);

@@ -24,5 +24,8 @@ struct ending_callback waits_running_callback(const struct inquiry *self);
 uint64_t waits_patience_with(const struct inquiry *self, const GPtrArray *runnable);
 uint64_t waits_find_root(struct inquiry *self, const struct backlog *backlog);
 
+/* Whether the waiter may be a worker that rests behind a user event until there is work. */
+bool waits_may_be_resting(const struct inquiry *self);
+
 /* Whether the whole process is stuck behind its waiter. */
 void waits_judge(struct inquiry *self);

@@ -67,6 +67,20 @@ const char *story_chain(const struct ending *ending)
     return joined_links(ending, true, " is behind\n");
 }
 
+const char *story_stranded(const struct ending *ending)
+{
+    const struct ending_stranded *stranded = &ending->stranded;
+    return words_intern(
+        "When the process ended, thread %u had waited for %s in %s, behind %s.", stranded->thread,
+        units_time(stranded->waited_ns).text, stranded->function,
+        joined_links(&(struct ending){.chain = stranded->chain}, false, ", behind "));
+}
+
+const char *story_stranded_chain(const struct ending *ending)
+{
+    return story_chain(&(struct ending){.chain = ending->stranded.chain});
+}
+
 static const char *callback_name(const struct ending_callback *callback)
 {
     return callback->of ? words_intern("the callback of %s", quoted(callback->of))

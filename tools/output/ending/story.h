@@ -9,6 +9,10 @@ const char *story_of(const struct ending *ending);
 /* The wait chain with its queues, a link a line; "" without one. */
 const char *story_chain(const struct ending *ending);
 
+/* For an ending with a stranded thread. */
+const char *story_stranded(const struct ending *ending);
+const char *story_stranded_chain(const struct ending *ending);
+
 const char *story_advice(const struct ending *ending);
 
 /* What a process did that left without exit(), such as "was replaced by exec"; or NULL. */
