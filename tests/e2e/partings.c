@@ -96,6 +96,23 @@ TEST_EACH(the_end_of_the_program_after_an_exec_is_not_this_ones, 2)
                     "It was replaced by exec.");
 }
 
+/* There the writer's parent keeps the program's old memory, and the spool with it. */
+TEST(an_exec_of_process_1_is_seen_too)
+{
+    if (RUN(.argv = ARGS("unshare", "-rpf", "--mount-proc", "true"))->status != 0)
+        test_skip("this user cannot make a PID namespace");
+    struct outcome *run = START(.way = WAY_PRELOAD, .trace = "t.oclt",
+                                .argv = ARGS("unshare", "-rpf", "--mount-proc", "--kill-child",
+                                             test_program("partings"), "replace", "0"));
+    spawn_await_output(run, "replaced");
+    while (!strstr(spawn_output(OCLTRACE("dump", "t.oclt")), "--- replaced by exec ---"))
+        g_usleep(50000);
+    kill(run->pid, SIGKILL);
+    spawn_finish(run);
+    assert_contains(jq_text(findings_of("t.oclt", 0), "id=unfinished-call/fix"),
+                    "replaced by exec");
+}
+
 TEST(a_thread_that_is_left_behind_a_user_event_gets_a_warning)
 {
     static const char *const modes[] = {"forgotten", "forgotten_until_killed", "resting",

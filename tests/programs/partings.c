@@ -169,20 +169,12 @@ static void replace(void)
     pause();
 }
 
-/* A fault, since process 1 is spared a signal that it sends itself. */
-static void fault(void)
-{
-    rig_setup();
-    rig_work(100);
-    __builtin_trap();
-}
-
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
         MODE(unlinkable), MODE(abort_beside),     MODE(slow),     MODE(forgotten),
         MODE(resting),    MODE(quit_after_pause), MODE(set_late), MODE(forgotten_until_killed),
-        MODE(quit),       MODE(replace),          MODE(fault),
+        MODE(quit),       MODE(replace),
     };
     MUST(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}));
     return modes_run(modes, COUNT(modes), argc, argv);
