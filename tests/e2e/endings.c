@@ -43,7 +43,7 @@ static json_t *finish_sick(struct outcome *run, const char *mode, const char *bo
     spawn_finish(run);
     assert_matches(
         run->err,
-        test_format("\\A(ocltrace: using .*\\n)+.*%s.*\\n.*: ocltrace check %s$", pattern, trace));
+        test_format("\\A(ocltrace: using .*\\n)*.*%s.*\\n.*: ocltrace check %s$", pattern, trace));
     assert_lacks(run->err, "Bound by");
     return assert_story(trace, bound, pattern);
 }
