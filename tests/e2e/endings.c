@@ -43,7 +43,7 @@ static json_t *finish_sick(struct outcome *run, const char *mode, const char *bo
     spawn_finish(run);
     assert_matches(
         run->err,
-        test_format("\\A(ocltrace: using .*\\n)+.*%s.*\\n.*: ocltrace check %s$", pattern, trace));
+        test_format("\\A(ocltrace: using .*\\n)*.*%s.*\\n.*: ocltrace check %s$", pattern, trace));
     assert_lacks(run->err, "Bound by");
     return assert_story(trace, bound, pattern);
 }
@@ -268,8 +268,9 @@ TEST(an_abort_inside_a_launch_blames_no_kernel)
     use_fake_driver("platform \"Portable Computing Language\"\n"
                     "device cpu\ntype cpu\ndriver_version 3.1\nabort clEnqueueNDRangeKernel");
     spawn_finish(start("three_kernels", "0"));
-    assert_story("three_kernels.oclt", "crashed",
-                 "signal 6 \\(Aborted\\) in clEnqueueNDRangeKernel\\.");
+    json_t *findings = assert_story("three_kernels.oclt", "crashed",
+                                    "signal 6 \\(Aborted\\) in clEnqueueNDRangeKernel\\.");
+    assert_contains(jq_text(findings, "0/fix"), "prints why it aborts");
 }
 
 TEST_EACH(only_an_abort_beside_a_kernel_points_to_the_programs_output, 2)
@@ -279,7 +280,8 @@ TEST_EACH(only_an_abort_beside_a_kernel_points_to_the_programs_output, 2)
                                 "device cpu\ntype cpu\ndriver_version 3.1\nkernel_time 10s\n",
                                 is_abort ? "abort" : "crash", " clFinish", NULL));
     spawn_finish(start("three_kernels", "0"));
-    assert_story("three_kernels.oclt", "crashed", "while `produce` ran");
+    assert_story("three_kernels.oclt", "crashed",
+                 is_abort ? "in clFinish, with `produce` unfinished" : "while `produce` ran");
     const char *report = OCLTRACE("check", "three_kernels.oclt")->out;
     ck_assert_int_eq(strstr(report, "prints why it aborts") != NULL, is_abort);
     ck_assert_int_eq(strstr(report, "The usual cause") != NULL, !is_abort);

@@ -40,6 +40,7 @@ static void count_story(struct inspection *in, enum ending_kind kind)
     if (ending->kind != kind)
         return;
     struct occurrence *seen = count(in, story_of(ending), story_advice(ending));
+    seen->is_confirmed |= !ending->may_yet_finish;
     if (!seen->is_new)
         return;
     if (!in->walk->totals) /* which lack the objects' names */
@@ -79,7 +80,29 @@ static void find_unflushed_poll(struct inspection *in)
               "clFlush before the loop.");
 }
 
-/* Where it died for no reason that the trace shows. */
+static void find_unset_event(struct inspection *in)
+{
+    const struct ending *ending = rule_ending(in);
+    if (ending->kind != ENDING_PLAIN || !ending->stranded.function)
+        return;
+    struct occurrence *seen =
+        rule_count(in, (struct occurrence_key){.subject = story_stranded(ending)}, 0,
+                   ending->stranded.since_ns);
+    seen->advice = "That is harmless if the thread only waited for work. Otherwise, every path "
+                   "through the program must set the event with clSetUserEventStatus.";
+    if (seen->is_new)
+        g_string_append(seen->evidence, story_stranded_chain(ending));
+}
+
+static const char *fate_of(const struct ocltrace_process *process)
+{
+    if (process->signal)
+        return words_intern("was killed by %s", words_signal(process->signal));
+    return story_departure(process)
+               ?: "crashed there, was killed, or another thread called _exit or exec";
+}
+
+/* Where it ended for no reason that the trace shows. */
 static void find_unfinished_call(struct inspection *in)
 {
     const struct ending *ending = rule_ending(in);
@@ -93,10 +116,8 @@ static void find_unfinished_call(struct inspection *in)
             continue;
         struct occurrence_key key = {.subject = rule_function_name(in, thread->in_call)};
         struct occurrence *seen = rule_count(in, key, 0, thread->in_call_since_ns);
-        seen->advice = words_intern(
-            "It %s. The end of `ocltrace dump` shows what led up to it.",
-            process->signal ? words_intern("was killed by %s", words_signal(process->signal))
-                            : "crashed there, was killed, or another thread called _exit or exec");
+        seen->advice = words_intern("It %s. The end of `ocltrace dump` shows what led up to it.",
+                                    fate_of(process));
         if (seen->is_new && key.subject == ending->function && ending->chain.user_event)
             g_string_append(seen->evidence, story_chain(ending));
     }
@@ -117,6 +138,12 @@ static void find_spinning(struct inspection *in)
 static void describe_fault(struct report *report, const struct occurrence *seen)
 {
     rule_find(report, seen, FINDING_FAULT, "%s", seen->key.subject);
+}
+
+static void describe_hang(struct report *report, const struct occurrence *seen)
+{
+    rule_find(report, seen, seen->is_confirmed ? FINDING_FAULT : FINDING_WARNING, "%s",
+              seen->key.subject);
 }
 
 static void describe_warning(struct report *report, const struct occurrence *seen)
@@ -140,11 +167,13 @@ static void describe_spinning(struct report *report, const struct occurrence *se
 __attribute__((constructor)) static void register_rules(void)
 {
     static const struct rule rules[] = {
-        {"hang", .leads = true, .reads_totals = true, .end = find_hang, .describe = describe_fault},
+        {"hang", .leads = true, .reads_totals = true, .end = find_hang, .describe = describe_hang},
         {"crash", .leads = true, .reads_totals = true, .end = find_crash,
          .describe = describe_fault},
         {"forked-after-init", .reads_totals = true, .end = find_fork, .describe = describe_fault},
         {"unflushed-poll", .reads_totals = true, .end = find_unflushed_poll,
+         .describe = describe_warning},
+        {"unset-event", .reads_totals = true, .end = find_unset_event,
          .describe = describe_warning},
         {"unfinished-call", .reads_totals = true, .end = find_unfinished_call,
          .describe = describe_unfinished_call},

@@ -10,6 +10,7 @@
 #define DEADLOCK_NS SECOND               /* with nothing on the way that could end the wait */
 #define LONG_COMMAND_NS (5 * SECOND / 2) /* behind a command that may only be slow */
 #define LONG_CALL_NS (10 * SECOND)
+#define UNKNOWN_NS (30 * SECOND) /* where nothing tells how long the wait should take */
 #define LONG_BUILD_NS (600 * SECOND)
 
 struct inquiry {
@@ -29,6 +30,12 @@ static inline uint64_t inquiry_since(const struct inquiry *self, int64_t ns)
 static inline uint64_t inquiry_patience(const struct inquiry *self, uint64_t ns)
 {
     return self->ending.is_live ? 2 * ns : ns;
+}
+
+static inline void inquiry_note_debut(struct inquiry *self, const struct graph_node *node)
+{
+    if (!self->ending.uncompiled && debuts_may_compile(self->trail.debuts, node))
+        self->ending.uncompiled = trail_name(node->kernel, node->name);
 }
 
 static inline void inquiry_add_suspect(struct inquiry *self, const char *name,

@@ -3,6 +3,7 @@
 
 #include "common/format/format.h"
 #include "common/model/sync_calls.h"
+#include "model/ending/debuts.h"
 #include "model/ending/nulls.h"
 #include "model/graph.h"
 #include "model/walk.h"
@@ -62,6 +63,7 @@ struct trail {
         const struct graph_node *user;
     } freed; /* the latest that was freed while that node was unfinished */
 
+    struct debuts *debuts;
     struct nulls *nulls; /* NULL unless it may have crashed */
 
     int32_t device_error;
@@ -77,6 +79,9 @@ struct trail {
 struct walk *trail_read(struct trail *trail, struct consumer *consumer, const struct walk *first,
                         bool may_have_crashed);
 void trail_clear(struct trail *trail);
+
+/* Whether earlier commands were timed that tell how long this one should take. */
+bool trail_knows_time(const struct trail *trail, const struct graph_node *node);
 
 /* Queries, markers, flushes and releases are what a polling loop is made of. The rest is progress.
  */

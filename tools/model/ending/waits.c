@@ -1,6 +1,7 @@
 #include "model/ending/waits.h"
 
 #include "common/api/opencl.h"
+#include "model/ending/departure.h"
 #include "trace/containers.h"
 #include "trace/string_hash.h"
 
@@ -8,13 +9,14 @@ enum { TIMES_LONGEST_WAIT = 2, TIMES_LONGEST_RUN = 10, MOST_UNKNOWN_RUNS = 100, 
 
 /* ---- Who waits ---- */
 
-/* Of a process that exited, only the first thread: others are often left waiting on purpose. */
+/* Of a process that chose to end, only the first thread: others are often left waiting on purpose.
+ */
 const struct ocltrace_thread *waits_longest_in_call(const struct walk *walk)
 {
     const struct ocltrace_thread *longest = NULL;
     for (size_t i = 0; i < ocltrace_thread_count(walk->events); i++) {
         const struct ocltrace_thread *thread = ocltrace_thread(walk->events, i);
-        if (thread->in_call && (!walk->process->exited || thread->number == 1) &&
+        if (thread->in_call && (!departure_is_willing(walk->process) || thread->number == 1) &&
             (!longest || thread->in_call_since_ns < longest->in_call_since_ns))
             longest = thread;
     }
@@ -226,8 +228,19 @@ static uint64_t blame_commands(struct inquiry *self, const struct backlog *backl
     struct ending *ending = &self->ending;
     if (self->thread)
         waits_add_launch_in_call(self, self->thread);
-    EACH_PTR(const struct graph_node, node, backlog->runnable)
-        backlog_add_suspect(&ending->suspects, trail_name(node->kernel, node->name));
+    /* A callback that does not return and a fork are causes of their own. */
+    bool may_be_slow = !ending->callback.state && !ending->is_forked;
+    const char *in_call = ending->suspects.names[0];
+    if (may_be_slow && in_call && !g_hash_table_contains(self->trail.longest_runs, in_call))
+        ending->untried = in_call;
+    EACH_PTR(const struct graph_node, node, backlog->runnable) {
+        const char *name = trail_name(node->kernel, node->name);
+        backlog_add_suspect(&ending->suspects, name);
+        inquiry_note_debut(self, node);
+        if (may_be_slow && !ending->untried && node->runs_kernels &&
+            !trail_knows_time(&self->trail, node))
+            ending->untried = name;
+    }
     if (ending->suspects.count == 1) {
         const uint64_t *longest =
             g_hash_table_lookup(self->trail.longest_runs, ending->suspects.names[0]);
@@ -268,15 +281,14 @@ uint64_t waits_find_root(struct inquiry *self, const struct backlog *backlog)
     return MAX(ns, inquiry_patience(self, builds ? LONG_BUILD_NS : LONG_CALL_NS));
 }
 
-/* A worker may rest behind a user event until there is work. That shows if another thread has set
- * such events before, and is still free to. */
-static bool awaits_work(const struct inquiry *self)
+/* That shows if another thread has set such events before. */
+bool waits_may_be_resting(const struct inquiry *self)
 {
     const struct ocltrace_thread *setter = self->trail.gate_setter;
     const struct ocltrace_thread *waiter = self->poll ? self->poll->thread : self->thread;
     return self->ending.chain.user_event && !self->ending.chain.is_abandoned &&
            !self->ending.callback.state && waiter && waiter->number > 1 && setter &&
-           setter != waiter && !setter->in_call;
+           setter != waiter;
 }
 
 void waits_judge(struct inquiry *self)
@@ -288,6 +300,9 @@ void waits_judge(struct inquiry *self)
     backlog_clear(&backlog);
     if (ending->callback.state == CALLBACK_RUNNING && !ending->callback.function)
         healthy_ns = MAX(healthy_ns, inquiry_patience(self, LONG_COMMAND_NS));
-    if (ending->running_ns >= healthy_ns && !awaits_work(self))
+    bool awaits_work = waits_may_be_resting(self) && !self->trail.gate_setter->in_call;
+    if (ending->running_ns >= healthy_ns && !awaits_work)
         ending->kind = ENDING_STUCK;
+    ending->may_yet_finish = ending->untried && ending->is_live &&
+                             ending->running_ns < inquiry_patience(self, UNKNOWN_NS);
 }

@@ -1,5 +1,6 @@
 #include "output/ending/story.h"
 
+#include "model/ending/departure.h"
 #include "model/warnings.h"
 #include "output/rerun.h"
 #include "output/units.h"
@@ -66,6 +67,20 @@ const char *story_chain(const struct ending *ending)
     return joined_links(ending, true, " is behind\n");
 }
 
+const char *story_stranded(const struct ending *ending)
+{
+    const struct ending_stranded *stranded = &ending->stranded;
+    return words_intern(
+        "When the process ended, thread %u had waited for %s in %s, behind %s.", stranded->thread,
+        units_time(stranded->waited_ns).text, stranded->function,
+        joined_links(&(struct ending){.chain = stranded->chain}, false, ", behind "));
+}
+
+const char *story_stranded_chain(const struct ending *ending)
+{
+    return story_chain(&(struct ending){.chain = ending->stranded.chain});
+}
+
 static const char *callback_name(const struct ending_callback *callback)
 {
     return callback->of ? words_intern("the callback of %s", quoted(callback->of))
@@ -100,9 +115,17 @@ static const char *tell_commands(const struct ending *ending)
                             running, candidates(suspects));
     return words_intern("%s has been running for %s%s.", quoted(suspects->names[0]),
                         suspects->commands > 1 ? words_intern("up to %s", running) : running,
-                        ending->longest_ns ? words_intern(", and took at most %s before",
-                                                          units_time(ending->longest_ns).text)
-                                           : ", and is endless or very slow");
+                        ending->untried      ? ""
+                        : ending->longest_ns ? words_intern(", and took at most %s before",
+                                                            units_time(ending->longest_ns).text)
+                                             : ", and is endless or very slow");
+}
+
+static const char *tell_doubt(const struct ending *ending)
+{
+    return words_intern("%s has never been timed at this size, so the trace cannot tell whether it "
+                        "is endless or only slow.",
+                        ending->suspects.count == 1 ? "It" : quoted(ending->untried));
 }
 
 static const char *tell_hang(const struct ending *ending)
@@ -111,9 +134,9 @@ static const char *tell_hang(const struct ending *ending)
     const char *links = ending->is_forked && !ending->chain.user_event
                             ? ""
                             : joined_links(ending, false, ", behind ");
-    words_addf(sentences, "Stuck for %s %s %s%s%s.", units_time(ending->waited_ns).text,
-               ending->is_polling ? "polling with" : "in", ending->function,
-               *links && !ending->unflushed_queue ? ", behind " : "",
+    words_addf(sentences, "%s for %s %s %s%s%s.", ending->untried ? "Slow or stuck" : "Stuck",
+               units_time(ending->waited_ns).text, ending->is_polling ? "polling with" : "in",
+               ending->function, *links && !ending->unflushed_queue ? ", behind " : "",
                ending->unflushed_queue ? "" : links);
     if (ending->unflushed_queue)
         words_addf(
@@ -127,6 +150,8 @@ static const char *tell_hang(const struct ending *ending)
         words_add(sentences, tell_commands(ending));
     else if (!ending->is_waiting && !ending->is_forked)
         words_add(sentences, "The driver has not returned from it.");
+    if (ending->untried)
+        words_add(sentences, tell_doubt(ending));
     if (ending->straggler)
         words_addf(sentences, "This is thread %u, and not the whole process.", ending->straggler);
     return words_paragraph(sentences);
@@ -150,12 +175,21 @@ static bool was_in_driver(const struct ending *ending)
     return ending->function && !ending->is_polling && ending->callback.state != CALLBACK_RUNNING;
 }
 
+/* A kernel does not abort. The driver or the program does, whether or not a kernel has started. */
+static bool is_abort(const struct ending *ending)
+{
+    return ending->kind == ENDING_CRASHED && !ending->device_error &&
+           ending->process->signal == SIGABRT;
+}
+
 static const char *tell_signal(const struct ending *ending)
 {
     const struct ending_suspects *suspects = &ending->suspects;
     const char *opening = words_intern("Crashed with %s", words_signal(ending->process->signal));
     if (suspects->count == 1 && was_in_driver(ending))
-        return words_intern("%s while %s ran.", opening, candidates(suspects));
+        return is_abort(ending) ? words_intern("%s in %s, with %s unfinished.", opening,
+                                               ending->function, candidates(suspects))
+                                : words_intern("%s while %s ran.", opening, candidates(suspects));
     const char *place = ending->callback.state
                             ? words_intern(" during %s", callback_name(&ending->callback))
                         : was_in_driver(ending)   ? words_intern(" in %s", ending->function)
@@ -176,6 +210,11 @@ const char *story_of(const struct ending *ending)
     const char *story = ending->kind == ENDING_STUCK ? tell_hang(ending)
                         : ending->device_error       ? tell_device_error(ending)
                                                      : tell_signal(ending);
+    if (ending->uncompiled && is_abort(ending))
+        story =
+            words_intern("%s %s may never have started: PoCL compiles and links a kernel at its "
+                         "first launch with each work-group size.",
+                         story, quoted(ending->uncompiled));
     if (ending->released)
         story = words_intern("%s %s was given %s, which had already been released.", story,
                              ending->function, ending->released);
@@ -192,6 +231,14 @@ const char *story_of(const struct ending *ending)
                ? words_intern("%s It was forked after its parent used OpenCL: use spawn or exec.",
                               story)
                : story;
+}
+
+const char *story_departure(const struct ocltrace_process *process)
+{
+    int status = departure_status(process);
+    if (status >= 0)
+        return words_intern("ended with status %d and ran no exit handlers, as with _exit", status);
+    return departure_is_exec(process) ? "was replaced by exec" : NULL;
 }
 
 bool story_needs_finish(const struct ending *ending)
@@ -216,6 +263,9 @@ const char *story_advice(const struct ending *ending)
         return "Wait for the commands before clSVMFree, or use clEnqueueSVMFree.";
     if (ending->released)
         return "Each release needs a creation or a retain of its own, and the last ends all use.";
+    if (is_abort(ending) && (ending->suspects.count || was_in_driver(ending)))
+        return "The driver or the C library usually prints why it aborts: read the program's last "
+               "output. If that speaks of a damaged heap, look for an access outside a buffer.";
     if (ending->null_user)
         return "A kernel must test a pointer that may be NULL. If it is not meant to be, see "
                "whether the call that made the buffer failed.";
@@ -229,16 +279,22 @@ const char *story_advice(const struct ending *ending)
     if (ending->chain.user_event)
         return "Every path through the program, those for errors too, must set the event with "
                "clSetUserEventStatus. A negative status cancels what is behind it.";
+    if (ending->untried)
+        return words_intern(
+            "Give it longer, or a smaller input.%s If it never ends, look for a loop "
+            "that cannot end, or a barrier that only some work-items reach.",
+            ending->uncompiled ? " PoCL also compiles a kernel during its first launch." : "");
     if (ending->longest_ns && ending->kind == ENDING_STUCK)
         return "Look for a loop that cannot end on this launch's data, or a barrier that only some "
                "work-items reach.";
     if (ending->suspects.count && ending->kind == ENDING_STUCK)
         return "Look for a loop that cannot end, or a barrier that only some work-items reach. A "
                "first launch may also be slow because the driver is compiling it.";
-    /* A driver also aborts when it cannot compile or link the kernel that it has started. */
-    if (ending->suspects.count && ending->process->signal == SIGABRT)
-        return "The driver or the C library usually prints why it aborts: read the program's last "
-               "output. If that speaks of a damaged heap, look for an access outside a buffer.";
+    if (ending->uncompiled)
+        return "The usual cause is an access outside a buffer, though at a first launch it may "
+               "also "
+               "be PoCL's compiler that crashes. The end of `ocltrace dump` has the arguments and "
+               "the work size.";
     if (ending->suspects.count)
         return "The usual cause is an access outside a buffer. The end of `ocltrace dump` has the "
                "arguments and the work size.";
