@@ -149,6 +149,9 @@ TEST(a_program_that_runs_no_kernel_gets_the_reason)
     use_machine("kill clBuildProgram\n");
     assert_contains(jq_text(audit_of("first", "all"), "verdict"),
                     "never returned from clBuildProgram");
+    use_machine("crash clEnqueueNDRangeKernel\n");
+    assert_matches(jq_text(audit_of("first", "all"), "verdict"),
+                   "^\\S+ got as far as its first launch, whose kernel may have started");
     use_machine("no_platforms\n");
     audit = audit_of("first", "all");
     jq_get(audit, "findings/id=no-platform");

@@ -9,7 +9,8 @@
 static int progress_of(const struct usage *usage)
 {
     return usage->asked_for_devices + (usage->given_count > 0) + (usage->refusals->len > 0) +
-           2 * usage->made_context + 4 * (usage->error.function || usage->stuck_in);
+           2 * usage->made_context + 4 * (usage->error.function || usage->stuck_in) +
+           16 * usage->is_stuck_in_launch;
 }
 
 static const struct usage *furthest_program(const audit *self)
@@ -104,6 +105,18 @@ static const char *explain(audit *self, const struct usage *usage)
     return explain_no_context(self, usage);
 }
 
+static const char *opening(audit *self, const struct usage *furthest)
+{
+    if (furthest->is_stuck_in_launch)
+        return words_intern("%s got as far as its first launch, whose kernel may have started.",
+                            self->programs->len == 1 ? self->subject
+                                                     : audit_process_name(self, furthest));
+    if (self->programs->len == 1)
+        return words_intern("%s ran no kernel.", self->subject);
+    return words_intern("None of %s processes ran a kernel; %s got the furthest.",
+                        units_count(self->programs->len).text, audit_process_name(self, furthest));
+}
+
 void judge_no_work(audit *self)
 {
     if (!self->programs->len) {
@@ -117,12 +130,7 @@ void judge_no_work(audit *self)
         return;
     }
     const struct usage *usage = furthest_program(self);
-    words_add(self->sentences,
-              self->programs->len == 1
-                  ? words_intern("%s ran no kernel.", self->subject)
-                  : words_intern("None of %s processes ran a kernel; %s got the furthest.",
-                                 units_count(self->programs->len).text,
-                                 audit_process_name(self, usage)));
+    words_add(self->sentences, opening(self, usage));
     words_add(self->sentences, explain(self, usage));
     findings_add(self->findings, FINDING_WARNING, "no-kernels", "%s",
                  words_paragraph(self->sentences));

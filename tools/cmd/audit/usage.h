@@ -83,6 +83,7 @@ struct usage {
     uint64_t outcomes[WORK_OUTCOME_COUNT]; /* of its launches */
     int64_t last_ns;                       /* of the last call that was read */
     const char *stuck_in;                  /* the call that it never returned from, or NULL */
+    bool is_stuck_in_launch;               /* whose kernel may have started all the same */
     uint64_t loading_ns;      /* of its first call, in which a loader opens the drivers */
     const char *loading_call; /* NULL if the drivers were loaded before the library was */
 

@@ -322,8 +322,12 @@ void usage_scan_end(struct usage_scan *scan)
     read_failed_builds(scan);
     if (scan->usage->lacks_calls)
         read_unseen_launches(scan);
-    for (size_t i = 0; !walk->process->complete && i < ocltrace_thread_count(walk->events); i++)
-        if (ocltrace_thread(walk->events, i)->in_call)
-            scan->usage->stuck_in = string_intern(ocltrace_thread(walk->events, i)->in_call->name);
+    for (size_t i = 0; !walk->process->complete && i < ocltrace_thread_count(walk->events); i++) {
+        const struct ocltrace_function *open = ocltrace_thread(walk->events, i)->in_call;
+        if (open && !scan->usage->is_stuck_in_launch) {
+            scan->usage->stuck_in = string_intern(open->name);
+            scan->usage->is_stuck_in_launch = open->api_class == CLASS_LAUNCH;
+        }
+    }
     g_hash_table_unref(scan->contexts);
 }
