@@ -94,6 +94,7 @@ TEST_EACH(the_end_of_the_program_after_an_exec_is_not_this_ones, 2)
     assert_status(spawn_finish(run), 128 + SIGSEGV);
     assert_contains(jq_text(findings_of("t.oclt", 0), "id=unfinished-call/fix"),
                     "It was replaced by exec.");
+    assert_lacks(spawn_output(OCLTRACE("summary", "t.oclt")), "crashed");
 }
 
 /* There the writer's parent keeps the program's old memory, and the spool with it. */

@@ -62,7 +62,8 @@ void process_arrange(GPtrArray *processes, guint first)
 static char state_here(const struct ocltrace_process *process)
 {
     enum { STATE_FIELD = 0, THREADS_FIELD = 17, STARTED_FIELD = 19 }; /* after the name */
-    if (process->successor || strcmp(process->host, g_get_host_name()) != 0)
+    if (process->successor || process_of(process)->state.departure ||
+        strcmp(process->host, g_get_host_name()) != 0)
         return 0;
     g_autofree char *path = g_strdup_printf("/proc/%" PRIu64 "/stat", process->pid);
     g_autofree char *line = NULL;

@@ -30,10 +30,11 @@ static void add_exit(GArray *warnings, const struct profile *profile, const stru
     bool is_running = !process->complete && process_is_alive(process);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s (pid %" PRIu64 ") %s.", process->program, process->pid,
-                    is_running          ? "is still running"
-                    : process->signal   ? words_intern("did not exit normally: it was killed by %s",
-                                                       words_signal(process->signal))
-                    : process->complete ? "ended in the middle of a call"
+                    is_running        ? "is still running"
+                    : process->signal ? words_intern("did not exit normally: it was killed by %s",
+                                                     words_signal(process->signal))
+                    : story_departure(process) ? story_departure(process)
+                    : process->complete        ? "ended in the middle of a call"
                                         : "did not exit normally: it crashed, was killed, or "
                                           "called _exit or exec");
     append_open_calls(text, profile, row, is_running ? "is" : "was");
