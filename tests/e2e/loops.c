@@ -47,6 +47,28 @@ TEST(a_loop_is_found_on_a_real_driver_with_kernels_made_for_each_launch)
     ck_assert_int_eq(jq_int(summary, "steady/parts/direction=host-to-device/bytes"), 64 << 10);
 }
 
+/* As an encoder's are, which prepares many frames and then searches them. */
+TEST(iterations_of_several_kinds_are_said_to_be)
+{
+    json_t *summary = play("kernel_time a 1ms\nkernel_time c 2ms", "20(wabr)40(cccr)", NULL);
+    ck_assert_int_eq(jq_int(summary, "steady/iterations"), 60);
+    ck_assert(jq_bool(summary, "steady/mixed"));
+    ck_assert_double_lt(jq_number(summary, "steady/parts/name=c/presence"), 0.9);
+    ck_assert_double_gt(jq_number(summary, "steady/parts/name=c/count"), 2);
+    assert_matches(
+        OCLTRACE("summary", "t.oclt")->out,
+        "not\\s+all\\s+alike:\\s+c\\s+runs\\s+in\\s+\\d+%\\s+of\\s+them\\s+and\\s+a\\s+in\\s+"
+        "\\d+%\\.");
+}
+
+static const char *const alike[] = {"30(wabr)", "10(wabrwabrwabcr)", "4(30(wr)a)"};
+
+TEST_EACH(an_extra_kernel_makes_no_other_kind_of_iteration, G_N_ELEMENTS(alike))
+{
+    ck_assert(!jq_bool(play("kernel_time 1ms", alike[_i], NULL), "steady/mixed"));
+    assert_lacks(OCLTRACE("summary", "t.oclt")->out, "alike");
+}
+
 TEST(a_loop_that_is_all_the_work_is_found_after_a_slow_start)
 {
     json_t *summary =

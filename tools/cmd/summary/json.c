@@ -23,7 +23,7 @@ static json_t *part_json(const struct loop *loop, const struct loop_part *part)
         FIELD(part, name),
         MEMBER("direction", part->direction ? work_direction_word(part->direction) : NULL),
         MEMBER("queue", part->queue ? output_json_number(part->queue) : json_null()),
-        FIELD(part, count), FIELD(part, bytes),
+        FIELD(part, count), FIELD(part, presence), FIELD(part, bytes),
         MEMBER("time_ns", part->is_timed ? output_json_number(part->ns) : json_null()),
         MEMBER("critical_ns", loop->has_path ? output_json_number(part->path_ns) : json_null()),
         MEMBER("estimate", part->is_estimate));
@@ -42,6 +42,7 @@ static json_t *steady_json(const struct profile *profile)
         MEMBER("start_ns", loop->span.start_ns - loop->process->start_ns),
         MEMBER("end_ns", loop->span.end_ns - loop->process->start_ns), FIELD(loop, warm_up),
         FIELD(loop, measured), FIELD(loop, threads), MEMBER("from_totals", loop->is_sample),
+        MEMBER("mixed", loop->is_mixed),
         MEMBER("best_iteration_ns",
                loop->best_ns ? output_json_number(loop->best_ns) : json_null()),
         MEMBER("time", split_json(&loop->split)),

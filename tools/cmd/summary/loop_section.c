@@ -9,6 +9,8 @@
 
 enum { NOTABLE_SHARE = 20 }; /* one part in so many */
 
+enum { MOST_KINDS = 3, PRECISION = 1000000 };
+
 /* Several times what a driver needs to start a command on a free device. */
 enum { LATE_START_NS = 50000 };
 
@@ -26,6 +28,21 @@ static const char *tell_extent(const struct profile *profile, const struct loop 
                                          ? words_intern("%s count", units_count(loop->warm_up).text)
                                          : "counts")
                       : "");
+}
+
+/* Each kind is known by its most expensive kernel. */
+static const char *tell_kinds(const struct loop *loop)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) kinds = g_ptr_array_new();
+    EACH_PTR(const struct loop_part, part, loop->parts)
+        if ((part->kind == WORK_KERNEL || part->kind == WORK_REPLAY) && kinds->len < MOST_KINDS &&
+            g_hash_table_add(seen, GUINT_TO_POINTER(part->which)))
+            words_addf(kinds, kinds->len ? "%s in %s" : "%s runs in %s of them", part->name,
+                       units_share((uint64_t)(part->presence * PRECISION), PRECISION).text);
+    return words_intern("They are not all alike: %s. So they need not be the program's own frames "
+                        "or steps, and the figures are means over all kinds.",
+                        words_join(kinds));
 }
 
 /* Such as "bound by builds (73%), then start-up (20%)". */
@@ -90,7 +107,10 @@ GPtrArray *loop_sentences(const struct profile *profile)
         return sentences;
     uint64_t notable_ns = loop->split.wall_ns / NOTABLE_SHARE;
     words_add(sentences, tell_extent(profile, loop));
-    words_addf(sentences, "It is %s.", tell_bound(bound_of_loop(loop), loop->split.wall_ns));
+    if (loop->is_mixed)
+        words_add(sentences, tell_kinds(loop));
+    words_addf(sentences, "%s is %s.", loop->is_mixed ? "The loop" : "It",
+               tell_bound(bound_of_loop(loop), loop->split.wall_ns));
     words_add(sentences, tell_best_case(loop));
     add_late_starts(sentences, loop);
     if (!profile->range || loop->before.wall_ns > notable_ns)

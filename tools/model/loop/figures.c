@@ -6,6 +6,8 @@ enum {
     NOTABLE_SHARE = 10, /* of the device time, for a part's doubt to be the loop's */
 };
 
+static const double NEARLY_ALL = 0.9;
+
 static uint64_t whole_number(double number)
 {
     return (uint64_t)CLAMP(number + 0.5, 0, 1e18);
@@ -140,6 +142,9 @@ static struct loop_part part_of(struct loop *loop, const struct command_type *ty
         .blocking = (double)sums->blocking / iterations,
         .bytes = whole_number((double)sums->bytes / iterations),
         .ns = type->kind == WORK_OTHER ? 0 : whole_number(each_ns * count),
+        /* Between two anchors lie other threads' commands, in any number. */
+        .presence = loop->threads > 1 ? MIN(count, 1) : (double)sums->iterations / iterations,
+        .which = sums->which,
     };
 }
 
@@ -163,6 +168,20 @@ static void add_parts(struct loop *loop, struct pool *pool, const struct loop_fi
         g_ptr_array_add(loop->parts, POOL_COPY(pool, &part));
     }
     g_ptr_array_sort(loop->parts, most_time_first);
+}
+
+/* Different jobs can pass for one loop, if they share a command such as the read at their end. */
+static bool is_mixed(const struct loop *loop)
+{
+    double most = 0, kinds = 0;
+    EACH_PTR(const struct loop_part, part, loop->parts) {
+        if (part->kind != WORK_KERNEL && part->kind != WORK_REPLAY)
+            continue;
+        most = MAX(most, part->presence);
+        kinds += part->presence;
+    }
+    /* Kernels that together are rare are extras in a loop of transfers. */
+    return most < NEARLY_ALL && kinds > 1 - NEARLY_ALL;
 }
 
 static uint64_t busy_ns(const struct loop *loop)
@@ -238,6 +257,7 @@ struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
     loop.parts = pool_list(pool);
     loop.paces = POOL_ARRAY(pool, uint64_t);
     add_parts(&loop, pool, finder);
+    loop.is_mixed = is_mixed(&loop);
     add_paces(&loop, streak);
     set_pace(&loop);
     return loop.iteration_ns ? POOL_COPY(pool, &loop) : NULL;

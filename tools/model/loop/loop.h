@@ -17,6 +17,9 @@ struct loop_part {
     double count, blocking;
     uint64_t bytes, ns;
     uint64_t path_ns; /* of `ns`, on the critical path */
+
+    double presence; /* the share of iterations that have it */
+    uint32_t which;  /* equal for parts that the same iterations have */
 };
 
 /* What bound.h needs to know of the commands in some stretch of time. */
@@ -38,6 +41,7 @@ struct loop {
     uint64_t best_ns; /* if the devices were never idle; 0 without their times */
     bool has_queues;  /* more than one */
     bool is_estimate; /* a part is that matters */
+    bool is_mixed;    /* its iterations are of several kinds, and no kernel runs in nearly all */
     bool is_sample;   /* calls are missing, so the parts are those of the first few iterations */
 
     /* `split` and `commands` are of the `measured` iterations: all but the warm-up and the last.

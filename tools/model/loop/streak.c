@@ -85,6 +85,11 @@ static void add_command(struct streak *streak, const struct past_command *comman
     if (!sums)
         streak->sums->pdata[command->type] = sums = NEW(streak_sums, .queue = command->queue);
     sums->count++;
+    if (sums->latest <= streak->measured) {
+        sums->latest = streak->measured + 1;
+        sums->iterations++;
+        sums->which = history_mix(sums->which, (uint32_t)sums->latest);
+    }
     sums->blocking += command->is_blocking;
     sums->bytes += command->bytes;
     sums->queue = sums->queue == command->queue ? sums->queue : 0;

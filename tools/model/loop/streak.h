@@ -13,6 +13,10 @@ struct streak_sums {
     uint64_t count, blocking, bytes, timed;
     double weight, ns; /* of the timed ones */
     uint32_t queue;    /* 0 if there were several */
+
+    /* The iterations that have one: how many, the latest of them from 1, and a hash of them all. */
+    uint64_t iterations, latest;
+    uint32_t which;
 };
 
 struct streak {
