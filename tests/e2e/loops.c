@@ -230,3 +230,22 @@ TEST(a_stretch_takes_times_as_people_type_them_and_refuses_an_empty_one)
     assert_status(beyond, 2);
     assert_contains(beyond->err, "no process in that stretch");
 }
+
+static const char *const advised[][3] = {
+    {"kernel_time 100us", "10(af20(.))", "idle-device"},
+    {"kernel_time 100us\ntransfer_time 10ms", "20(waf)", "redundant-transfer"},
+    {"kernel_time 10ms", "20(a)", NULL},
+};
+
+TEST_EACH(run_ends_with_the_step_that_the_summary_gives, G_N_ELEMENTS(advised))
+{
+    use_fake_driver(advised[_i][0]);
+    struct outcome *run =
+        OCLTRACE("run", "--data", "-o", "t.oclt", test_program("scripted"), advised[_i][1]);
+    json_t *step = jq_get(OCLTRACE_JSON("summary", "t.oclt"), "next_step");
+    if (advised[_i][2])
+        ck_assert_str_eq(jq_text(step, "id"), advised[_i][2]);
+    g_autoptr(GRegex) blanks = g_regex_new("\\s+", 0, 0, NULL);
+    assert_contains(test_keep(g_regex_replace(blanks, run->err, -1, 0, " ", 0, NULL)),
+                    test_format("Next: %s", jq_text(step, "message")));
+}

@@ -6,6 +6,7 @@
 #include "cmd/audit/stops.h"
 #include "cmd/check/check.h"
 #include "cmd/run/device_check.h"
+#include "cmd/summary/steps.h"
 #include "cmd/summary/summary.h"
 #include "common/settings/trace_path.h"
 #include "host/destination.h"
@@ -17,6 +18,8 @@
 
 #include <sys/stat.h>
 #include <sys/wait.h>
+
+enum { KERNEL_ROWS = 5 };
 
 static void explain_absence(const char *trace_path, const char *program,
                             struct census_result census, bool quiet)
@@ -141,11 +144,14 @@ static const char *print_verdicts(const char *trace_path, const char *typed, con
         tell_death(death);
         return "summary";
     }
-    struct profile *profile = profile_new(trace, false);
+    struct pool *pool = pool_new();
+    struct advisers advisers = advisers_new(pool, trace, stacks_new(pool), false, false);
+    const struct profile *profile = advisers.profile;
     audit *done = audit_new(profile->machines);
-    const struct consumer consumers[] = {profile_consumer(profile), survey_consumer(done->survey)};
+    struct consumer consumers[] = {[ADVISERS_CONSUMERS] = survey_consumer(done->survey)};
+    advisers_consumers(&advisers, consumers);
     reading_walk(trace, consumers, G_N_ELEMENTS(consumers));
-    profile_finish(profile);
+    struct page page = advisers_finish(&advisers, stderr, KERNEL_ROWS);
     verdict_reach(done, trace, false);
 
     print_ending(profile, typed);
@@ -158,10 +164,10 @@ static const char *print_verdicts(const char *trace_path, const char *typed, con
     print_faults(done, stderr);
     report_advice(done, stderr);
     const struct finding *fallback = findings_find(done->findings, "fell-back");
-    summary_print_brief(stderr, profile, !fallback || fallback->severity != FINDING_FAULT);
+    summary_print_brief(trace, &page, !fallback || fallback->severity != FINDING_FAULT);
     bool named_forcing = findings_find(done->findings, "forced-choice");
     audit_free(done);
-    profile_free(profile);
+    pool_free(pool);
     reading_close_after_verdict(trace, named_forcing);
     return has_failed ? "check" : "summary";
 }

@@ -4,8 +4,8 @@
 #include "cmd/summary/buffer_section.h"
 #include "cmd/summary/idle_section.h"
 #include "cmd/summary/limits_section.h"
-#include "cmd/summary/sections.h"
 #include "cmd/summary/sites.h"
+#include "cmd/summary/steps.h"
 #include "output/json.h"
 #include "output/message.h"
 
@@ -103,23 +103,14 @@ static int print(const struct ocltrace *trace, const struct page *page, const st
 static int summarise(struct ocltrace *trace, bool as_json)
 {
     g_autoptr(pool_owner) pool = pool_new();
-    struct profile *profile = POOL_KEEP(pool, profile_new(trace, by_size), profile_free);
-    struct limits *limits = POOL_KEEP(pool, limits_new(trace, shows_bandwidth), limits_free);
     struct sites *sites = POOL_KEEP(pool, sites_new(), sites_free);
-    struct idle *idle = POOL_KEEP(pool, idle_new(sites->stacks), idle_free);
-    struct traffic *traffic = POOL_KEEP(pool, traffic_new(sites->stacks), traffic_free);
-    traffic->range = profile->range = has_range ? &range : NULL;
-    struct consumer consumers[] = {profile_consumer(profile), limits_consumer(limits),
-                                   idle_consumer(idle), traffic_consumer(traffic),
-                                   sites_consumer(sites)};
+    struct advisers advisers = advisers_new(pool, trace, sites->stacks, by_size, shows_bandwidth);
+    advisers.traffic->range = advisers.profile->range = has_range ? &range : NULL;
+    struct consumer consumers[] = {[ADVISERS_CONSUMERS] = sites_consumer(sites)};
+    advisers_consumers(&advisers, consumers);
     walk(trace, consumers, G_N_ELEMENTS(consumers) - !(shows_stacks || folds));
-    profile_finish(profile);
-    limits_finish(limits, profile);
-    idle_finish(idle);
-    traffic_finish(traffic);
+    struct page page = advisers_finish(&advisers, stdout, most_rows);
     sites_finish(sites);
-    struct page page = {stdout,           profile,      most_rows,
-                        .limits = limits, .idle = idle, .traffic = traffic};
     sections_choose_step(trace, &page);
     return print(trace, &page, sites, as_json);
 }

@@ -6,7 +6,7 @@
 #include "output/units.h"
 #include "output/words.h"
 
-enum { BRIEF_ROWS = 5, BAR_WIDTH = 25 };
+enum { BAR_WIDTH = 25 };
 
 const char *summary_phase_title(enum phase phase)
 {
@@ -91,20 +91,21 @@ void summary_print(const struct page *page)
     section_processes(page);
 }
 
-void summary_print_brief(FILE *out, const struct profile *profile, bool is_sound)
+void summary_print_brief(struct ocltrace *trace, struct page *page, bool is_sound)
 {
+    FILE *out = page->out;
+    const struct profile *profile = page->profile;
     /* The audit's verdict, which comes first, says all there is about a run with no work, and
      * about a failed build. A hang or a crash has been told even before that. */
     if (is_sound && profile->devices->len && !profile_sickest(profile)) {
         fputc('\n', out);
         text_styled(out, TEXT_STRONG, 0, "%s", summary_verdict(profile));
-        struct next_step step = {0};
-        next_step_finish(profile, &step);
-        print_step(out, &step);
+        sections_choose_step(trace, page);
+        print_step(out, &page->step);
     }
     if (!profile_sickest(profile))
         print_warnings(out, profile, "build-failed");
-    section_kernels(&(struct page){out, profile, .most_rows = BRIEF_ROWS});
+    section_kernels(page);
     if (!profile_sickest(profile))
         print_estimates_note(out, profile);
 }

@@ -47,9 +47,9 @@ const char *summary_transfers_footnote(const GPtrArray *transfers, size_t most_r
 struct page;
 void summary_print(const struct page *page);
 
-/* The verdict and the top kernels, as `run` shows them. A run that is not sound, such as one that
- * gave up its device, gets no verdict on its speed. */
-void summary_print_brief(FILE *out, const struct profile *profile, bool is_sound);
+/* The verdict, the next step and the top kernels, as `run` shows them. A run that is not sound,
+ * such as one that gave up its device, gets no verdict on its speed. */
+void summary_print_brief(struct ocltrace *trace, struct page *page, bool is_sound);
 
 /* The second prints what the first gave, then the kernels and the builds, and leaves it open. */
 json_t *summary_json(const struct profile *profile);
