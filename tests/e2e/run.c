@@ -2,6 +2,8 @@
 #include "support/fake_driver.h"
 #include "support/harness.h"
 
+#include <sys/statvfs.h>
+
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -73,6 +75,48 @@ TEST(an_earlier_trace_becomes_old)
     ck_assert_int_eq(launches_in("t.oclt.old"), 2);
     assert_status(OCLTRACE("run", "-o", "t.oclt", "./no-such-program"), 127);
     ck_assert_int_eq(launches_in("t.oclt"), 3);
+}
+
+static const char *rerun(int launches, const char *options)
+{
+    struct outcome *run = OCLTRACE("run", options, "t.oclt", LAUNCHES, test_format("%d", launches));
+    assert_status(run, 0);
+    return run->err;
+}
+
+TEST(older_traces_stay_until_there_are_too_many_and_none_goes_unnamed)
+{
+    use_fake_driver("");
+    assert_lacks(rerun(1, "-o"), "earlier");
+    assert_contains(rerun(2, "-o"), "the earlier t.oclt is now t.oclt.old\n");
+    assert_contains(rerun(3, "-o"), "is now t.oclt.old, and the one before it t.oclt.old.1\n");
+    for (int launches = 4; launches <= 10; launches++)
+        ck_assert_str_eq(rerun(launches, "-qo"), "");
+    for (int launches = 1; launches <= 8; launches++)
+        ck_assert_int_eq(launches_in(test_format("t.oclt.old.%d", launches)), launches);
+
+    assert_matches(rerun(11, "-qo"),
+                   "\\Aocltrace: removed the earlier trace t.oclt.old.1, .*\n\\z");
+    ck_assert(!scratch_exists("t.oclt.old.1"));
+    ck_assert_int_eq(launches_in("t.oclt.old.2"), 2);
+    ck_assert_int_eq(launches_in("t.oclt.old.9"), 9);
+    ck_assert_int_eq(launches_in("t.oclt.old"), 10);
+}
+
+TEST(an_older_trace_that_would_crowd_the_disk_goes_alone)
+{
+    use_fake_driver("");
+    scratch_write("t.oclt.old.1", "precious");
+    for (int launches = 1; launches <= 3; launches++)
+        rerun(launches, "-qo");
+    struct statvfs disk;
+    ck_assert_int_eq(statvfs(".", &disk), 0);
+    if (truncate("t.oclt.old", (off_t)(disk.f_bavail * disk.f_frsize / 2)) != 0)
+        test_skip("the file system takes no sparse file of that size");
+    assert_matches(rerun(4, "-qo"), "removed the earlier trace t.oclt.old.3, .* room");
+    ck_assert(!scratch_exists("t.oclt.old.3"));
+    ck_assert_int_eq(launches_in("t.oclt.old.2"), 1);
+    ck_assert_str_eq(scratch_read("t.oclt.old.1", NULL), "precious");
 }
 
 TEST_EACH(what_is_not_a_trace_is_never_moved_or_replaced, 2)

@@ -2,6 +2,7 @@
 
 #include "common/format/checksum.h"
 #include "common/settings/trace_path.h"
+#include "host/earlier.h"
 #include "ocltrace.h"
 #include "output/message.h"
 
@@ -12,8 +13,6 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
-
-enum occupant { OCCUPANT_NONE, OCCUPANT_EMPTY, OCCUPANT_TRACE, OCCUPANT_OTHER };
 
 static bool mentions_rank(const char *pattern)
 {
@@ -42,37 +41,16 @@ char *destination_choose(const char *given, const char *program)
     return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(here, path, NULL);
 }
 
-static enum occupant occupant_of(const char *path)
-{
-    struct stat file;
-    if (stat(path, &file) != 0)
-        return OCCUPANT_NONE;
-    if (!S_ISREG(file.st_mode))
-        return OCCUPANT_OTHER;
-    if (!file.st_size)
-        return OCCUPANT_EMPTY;
-    char magic[sizeof FORMAT_MAGIC] = "";
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_trace =
-        fd >= 0 && read(fd, magic, sizeof magic - 1) > 0 && g_str_equal(magic, FORMAT_MAGIC);
-    if (fd >= 0)
-        close(fd);
-    return is_trace ? OCCUPANT_TRACE : OCCUPANT_OTHER;
-}
-
 static bool refuse(const char *path, const char *reason)
 {
     message_error("cannot write the trace to %s: %s; choose another path with -o", path, reason);
     return false;
 }
 
-static bool set_aside(const char *path)
+static bool set_aside(const char *path, bool is_quiet)
 {
-    g_autofree char *old = g_strconcat(path, ".old", NULL);
-    if (occupant_of(old) == OCCUPANT_OTHER)
-        return refuse(path, "it holds an earlier trace, and its name with .old is taken by "
-                            "something that is not a trace");
-    return rename(path, old) == 0 || refuse(path, g_strerror(errno));
+    const char *problem = earlier_set_aside(path, is_quiet);
+    return !problem || refuse(path, problem);
 }
 
 /* The file itself is the library's to make, so that a run without OpenCL leaves none. */
@@ -94,7 +72,7 @@ static enum user user_of(const char *path)
     enum { LATELY_S = 10 };
     struct flock lock = {.l_type = F_WRLCK, .l_start = format_writer_lock(0)};
     struct stat file;
-    int fd = occupant_of(path) == OCCUPANT_TRACE ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int fd = earlier_occupant(path) == OCCUPANT_TRACE ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return USER_NONE;
     bool may_be_live = (fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK) ||
@@ -142,7 +120,7 @@ static bool claim_path(int claim, const char *path)
     return bind(claim, (struct sockaddr *)&address, sizeof address) == 0 || errno != EADDRINUSE;
 }
 
-bool destination_clear(char **chosen, int claim)
+bool destination_clear(char **chosen, int claim, bool is_quiet)
 {
     enum user user = user_of(*chosen);
     if (user == USER_ELSEWHERE) {
@@ -152,13 +130,13 @@ bool destination_clear(char **chosen, int claim)
     const char *path = *chosen;
     if (user == USER_HERE || !claim_path(claim, path))
         return refuse(path, "another run is still writing there");
-    switch (occupant_of(path)) {
+    switch (earlier_occupant(path)) {
     case OCCUPANT_NONE:
         return can_create(path);
     case OCCUPANT_EMPTY:
         return access(path, R_OK | W_OK) == 0 || refuse(path, g_strerror(errno));
     case OCCUPANT_TRACE:
-        return set_aside(path);
+        return set_aside(path, is_quiet);
     default:
         return refuse(path, access(path, R_OK) == 0 ? "it holds something that is not a trace"
                                                     : g_strerror(errno));

@@ -11,10 +11,10 @@ char *destination_choose(const char *given, const char *program);
 /* A descriptor that keeps other runs off one path, for as long as any process has it. */
 int destination_new_claim(void);
 
-/* Checks that a trace can be written there and that no other run is doing so, and makes an earlier
- * one PATH.old. Nothing else is ever moved or replaced. If another host is writing there, `*path`
- * becomes this host's own. Returns false after saying why. */
-bool destination_clear(char **path, int claim);
+/* Checks that a trace can be written there and that no other run is doing so, and sets an earlier
+ * one aside, as earlier.h says. Nothing else is ever moved or replaced. If another host is writing
+ * there, `*path` becomes this host's own. Returns false after saying why. */
+bool destination_clear(char **path, int claim, bool is_quiet);
 
 /* After a run that began at that real time: the path, or the one that the library took instead
  * because another host came first. */

@@ -3,11 +3,10 @@
 #include "cmd/replay/whole.h"
 #include "common/programs/edits.h"
 #include "host/destination.h"
+#include "host/earlier.h"
 #include "output/message.h"
 #include "replay/run/steps.h"
 #include "replay/run/take.h"
-
-#include <sys/stat.h>
 
 enum { MOST_RUNS = 1000 * 1000 };
 
@@ -113,20 +112,11 @@ static bool has_data(const struct ocltrace *trace)
     return false;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat left, right;
-    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
-           left.st_ino == right.st_ino;
-}
-
-/* A trace that is in the way becomes *.old, and so replaces any other of that name. */
 static bool spares_input(const struct ocltrace *trace, const char *path)
 {
-    g_autofree char *old = g_strconcat(path, ".old", NULL);
     for (size_t i = 0; i < ocltrace_process_count(trace); i++) {
         const char *input = ocltrace_process(trace, i)->path;
-        if (is_same_file(input, path) || is_same_file(input, old)) {
+        if (earlier_may_displace(path, input)) {
             message_error("--output %s would displace %s, which is being replayed", output, input);
             return false;
         }
@@ -141,15 +131,17 @@ static int replay_whole(const struct ocltrace *trace)
         return STATUS_TROUBLE;
     }
     g_autofree char *path = output ? destination_choose(output, "replay") : NULL;
-    if (output &&
-        (!path || !spares_input(trace, path) || !destination_clear(&path, destination_new_claim())))
+    if (output && (!path || !spares_input(trace, path) ||
+                   !destination_clear(&path, destination_new_claim(), false)))
         return STATUS_TROUBLE;
     return whole_replay(trace, request, path, launches.is_json);
 }
 
 static int replay_taken(const struct ocltrace *trace)
 {
-    struct ocltrace *taken = take_and_open(trace, NULL, chosen);
+    g_autoptr(GArray) origins = g_array_new(FALSE, FALSE, sizeof(struct capture_origin));
+    launches.origins = origins;
+    struct ocltrace *taken = take_and_open(trace, NULL, chosen, origins);
     if (!taken)
         return STATUS_TROUBLE;
     int status = launches_replay(taken, &launches);

@@ -4,6 +4,7 @@
 #include "cmd/run/own_command.h"
 #include "cmd/run/post_run.h"
 #include "common/settings/settings.h"
+#include "common/settings/trace_path.h"
 #include "common/settings/wine.h"
 #include "host/census.h"
 #include "host/child.h"
@@ -97,7 +98,8 @@ static int become_program(char **command, GStrv environment, const struct settin
 {
     environment = own_command_add(environment, command, given[SETTING_output]);
     char *path = destination_choose(settings->output, program_of(command));
-    if (!path || (!joins_outer_run(settings) && !destination_clear(&path, claim)) ||
+    bool is_quiet = settings->quiet || trace_path_rank() > 0; /* ranks share one terminal */
+    if (!path || (!joins_outer_run(settings) && !destination_clear(&path, claim, is_quiet)) ||
         write(report, path, strlen(path)) < 0)
         return STATUS_TROUBLE;
     environment = g_environ_setenv(environment, settings_table[SETTING_output].variable,
@@ -177,5 +179,6 @@ COMMAND(.name = "run", .purpose = "Record a program, then give the verdict", .or
         .usage = "[--] COMMAND [ARGUMENT...]",
         .details = "Each option is also a variable: --max-size is OCLTRACE_MAX_SIZE. The command "
                    "and its children share one trace, and an earlier one of that name becomes "
-                   "FILE.old. The exit status is the command's own.",
+                   "FILE.old, with up to eight before it as FILE.old.N. The exit status is the "
+                   "command's own.",
         .takes_program = true, .options = options, .take_option = take_option, .run = run)
