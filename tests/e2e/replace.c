@@ -55,6 +55,18 @@ TEST(an_edit_reaches_a_cached_binary_and_stays_out_of_the_cache)
     ck_assert_str_eq(CACHED()->out, ORIGINAL);
 }
 
+TEST_EACH(a_replay_of_a_cached_binarys_replacement_takes_a_later_edit, 2)
+{
+    const char *source = scratch_write(extract(), edit);
+    ck_assert_str_eq(REPLACED("OCLTRACE_DATA=1")->out, EDITED);
+    scratch_write(source, "kernel void scale(global int *p) { p[get_global_id(0)] *= FACTOR; }");
+    struct outcome *replay =
+        _i ? OCLTRACE("replay", "r.oclt", "--source", "k", "--capture", "scale")
+           : OCLTRACE("replay", "r.oclt", "--source", "k");
+    assert_status(replay, 1);
+    assert_contains(replay->out, "differ");
+}
+
 TEST(a_relative_directory_survives_a_change_of_directory)
 {
     scratch_write(extract(), edit);

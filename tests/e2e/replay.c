@@ -138,6 +138,22 @@ TEST(a_run_that_was_recorded_with_an_edit_takes_a_later_one)
     ck_assert_int_lt(jq_int(REPLAY(1, "--source", "edits"), "whole/reads_matching"), 4);
 }
 
+TEST(one_launch_of_a_run_that_was_recorded_with_an_edit_takes_a_later_one)
+{
+    assert_status(RECORD("replayed", "thirds"), 0);
+    edit("third", "s|3.0f|4.0f|");
+    ck_assert_int_eq(remove("t.oclt"), 0);
+    assert_status(RECORD("replayed", "thirds", "OCLTRACE_REPLACE=edits"), 0);
+    assert_contains(OCLTRACE("replay", "t.oclt", "--capture", "third:2", "--source", "edits")->err,
+                    "holds no edit");
+    assert_status(RUN(.argv = ARGS("sh", "-c", "sed -i 's|/ 4.0f|* 0.25f|' edits/*.cl")), 0);
+    ck_assert(
+        jq_bool(REPLAY(0, "--capture", "third:2", "--source", "edits"), "replays/0/is_edited"));
+    assert_status(RUN(.argv = ARGS("sh", "-c", "sed -i 's|0.25f|0.5f|' edits/*.cl")), 0);
+    ck_assert(
+        !jq_bool(REPLAY(1, "--capture", "third:2", "--source", "edits"), "replays/0/matches"));
+}
+
 TEST(an_edit_to_another_program_gives_no_speed_up)
 {
     use_fake_driver("");

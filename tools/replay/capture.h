@@ -22,6 +22,18 @@ struct argument {
     size_t memory, offset;
 };
 
+/* Where a launch that was taken out of a whole run has its code. The capture itself has what the
+ * replay built, with files pasted in and edits made, and so under other keys than `extract` gives.
+ */
+struct capture_origin {
+    const struct ocltrace *trace;
+    const struct ocltrace_process *process;
+    uint64_t program, build, device;
+    uint64_t taker; /* the pid of the replay */
+    const char *kernel;
+    uint64_t launch;
+};
+
 struct capture {
     uint64_t id;
     const struct ocltrace_note *note;
@@ -35,6 +47,7 @@ struct capture {
     unsigned dimensions;
     size_t offset[3], global[3], local[3]; /* `local` is zeros if the driver chose */
     GArray *memories, *arguments;
+    const struct capture_origin *origin; /* or NULL */
 };
 
 /* The process's struct capture, all in the catalog's pool. */

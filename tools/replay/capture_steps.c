@@ -132,15 +132,39 @@ static struct launch_argument convert(struct captured *self, const struct argume
     return (struct launch_argument){LAUNCH_MEMORY, CALL_clSetKernelArg, .resource = memory};
 }
 
+static struct spec_answer edit_at_origin(const struct captured *self)
+{
+    const struct capture_origin *origin = self->capture->origin;
+    struct ocltrace_facts *facts =
+        POOL_KEEP(self->pool, ocltrace_facts_open(origin->process), ocltrace_facts_close);
+    struct catalog *catalog = POOL_KEEP(self->pool, catalog_new(facts), catalog_unref);
+    return specs_make(&(struct spec_request){
+        origin->trace, facts, catalog, catalog_device(catalog, origin->device), origin->program,
+        catalog_build(catalog, origin->build), NULL, self->changes, origin->kernel, self->pool});
+}
+
+static struct spec_answer choose_code(const struct captured *self)
+{
+    const struct capture *capture = self->capture;
+    struct changes changes = self->changes;
+    if (capture->origin && changes.source) {
+        struct spec_answer answer = edit_at_origin(self);
+        if (answer.problem || answer.is_edited)
+            return answer;
+        changes.source = NULL;
+    }
+    const struct build *build =
+        catalog_build(capture->catalog, ocltrace_number(capture->note, "build"));
+    return specs_make(&(struct spec_request){capture->trace, capture->facts, capture->catalog,
+                                             capture->device,
+                                             build && build->program ? build->program->id : 0,
+                                             build, NULL, changes, capture->kernel, self->pool});
+}
+
 static bool create_kernel(struct captured *self)
 {
     const struct capture *capture = self->capture;
-    const struct build *build =
-        catalog_build(capture->catalog, ocltrace_number(capture->note, "build"));
-    struct spec_answer answer = specs_make(
-        &(struct spec_request){capture->trace, capture->facts, capture->catalog, capture->device,
-                               build && build->program ? build->program->id : 0, build, NULL,
-                               self->changes, capture->kernel, self->pool});
+    struct spec_answer answer = choose_code(self);
     if (answer.problem)
         return compose_refuse(self->steps, "%s", answer.problem);
     steps_account(self->steps)->edits += answer.is_edited;

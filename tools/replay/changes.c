@@ -74,7 +74,7 @@ static void take_later_edit(struct edit_file file, void *context)
     struct editing *self = context;
     edits_clean(&file);
     EACH_PTR(struct build_spec, spec, self->request->specs)
-        if (spec->replaced && spec->replaced->key == file.key &&
+        if (spec->replaced && stands_for(self->request->pool, &file, spec->replaced) &&
             (!file.text || !is_same_source(spec->replaced, &file)))
             put_source(self, spec, &file);
     free(file.text);

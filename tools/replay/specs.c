@@ -122,9 +122,13 @@ static struct build_spec *find_replaced(struct builder *builder, const struct pr
     const struct ocltrace_note *note = ocltrace_note_by_id(request->facts, "program", program->id);
     const struct program *original =
         catalog_program(request->catalog, ocltrace_number(note, "replaces"));
-    if (!original || !g_str_equal(original->origin, "source"))
+    if (!original)
         return NULL;
     struct code code = code_of_program(request->facts, original);
+    if (!g_str_equal(original->origin, "source"))
+        return POOL_NEW(request->pool, build_spec, .key = code.key,
+                        .origin = g_str_equal(original->origin, "il") ? BUILD_SPEC_IL
+                                                                      : BUILD_SPEC_BINARY);
     struct build_spec *spec =
         POOL_NEW(request->pool, build_spec, .origin = BUILD_SPEC_SOURCE, .key = code.key);
     spec->code =
@@ -224,8 +228,10 @@ static struct spec_answer make_changed(const struct spec_request *request, bool 
     EACH_VAL(const struct home, home, builder.homes)
         paste_includes(request->pool, home);
     const char *directory = ocltrace_text(request->catalog->process->note, "directory");
-    return (struct spec_answer){
-        {change.problem ? NULL : spec, NULL, directory}, change.is_edited, change.problem};
+    return (struct spec_answer){{change.problem ? NULL : spec, NULL, directory, request->program,
+                                 request->build ? request->build->id : 0},
+                                change.is_edited,
+                                change.problem};
 }
 
 struct spec_answer specs_make(const struct spec_request *request)

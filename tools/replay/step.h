@@ -75,7 +75,8 @@ struct code_choice {
     const struct build_spec *spec;
     /* If that holds a binary: its source for other drivers, or NULL if the trace has none. */
     const struct build_spec *source_spec;
-    const char *directory; /* where the program ran */
+    const char *directory;   /* where the program ran */
+    uint64_t program, build; /* their ids in the trace; the second may be 0 */
 };
 
 struct launch {

@@ -89,17 +89,30 @@ static int status_of(const json_t *replay)
     return holds(replay, "matches") ? STATUS_OK : STATUS_DOES_NOT_HOLD;
 }
 
+static const struct capture_origin *find_origin(const GArray *origins,
+                                                const struct capture *capture)
+{
+    if (!origins)
+        return NULL;
+    EACH_VAL(const struct capture_origin, origin, origins)
+        if (origin->taker == capture->catalog->process->pid && origin->launch == capture->launch &&
+            g_str_equal(origin->kernel, capture->kernel))
+            return origin;
+    return NULL;
+}
+
 static void replay_process(const struct ocltrace *trace, size_t index, struct progress *progress)
 {
     const value_captures *chosen = &progress->request->chosen;
     struct ocltrace_facts *facts = ocltrace_facts_open(ocltrace_process(trace, index));
     struct catalog *catalog = catalog_new(facts);
     const GPtrArray *captures = capture_gather(trace, facts, catalog);
-    EACH_PTR(const struct capture, capture, captures) {
+    EACH_PTR(struct capture, capture, captures) {
         if (chosen->count && !rules_choose(chosen, capture->kernel, capture->launch)) {
             progress->passed_over++;
             continue;
         }
+        capture->origin = find_origin(progress->request->origins, capture);
         json_t *replay = replay_one(capture, progress);
         progress->status = MAX(progress->status, status_of(replay));
         progress->matching += status_of(replay) == STATUS_OK;

@@ -7,6 +7,7 @@
 struct launches_request {
     struct replay_run model; /* without a capture */
     value_captures chosen;   /* none stands for all */
+    const GArray *origins;   /* of launches that were taken out of a whole run; or NULL */
     bool tunes, is_json;
 };
 

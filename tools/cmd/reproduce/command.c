@@ -157,7 +157,7 @@ static int write_taken(const struct ocltrace *trace, const struct ocltrace_proce
 {
     if (rules.count > 1 || rules.at->launches.first != rules.at->launches.last)
         command_refuse("--capture %s: name one launch, as KERNEL:N", chosen);
-    struct ocltrace *taken = take_and_open(trace, process, chosen);
+    struct ocltrace *taken = take_and_open(trace, process, chosen, NULL);
     if (!taken)
         return STATUS_TROUBLE;
     g_autoptr(GPtrArray) names = g_ptr_array_new();

@@ -7,11 +7,13 @@
 #include "output/message.h"
 #include "output/temporary.h"
 #include "output/words.h"
+#include "replay/capture.h"
 #include "replay/isolated.h"
 #include "replay/player.h"
 #include "replay/run/steps.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 enum { GUARD_BYTES = 16 << 10 };
 enum { LEAST_TIMEOUT_S = 120, TIMEOUT_FACTOR = 10, MOST_TIMEOUT_S = 24 * 3600 };
@@ -21,6 +23,7 @@ struct taking {
     size_t open_rules;
     GHashTable *counts; /* of each kernel's launches, as the library counts them */
     uint64_t launches, reads, reads_matching;
+    json_t *origins;
 };
 
 static void take_launch(struct taking *self, const struct launch *launch)
@@ -33,6 +36,11 @@ static void take_launch(struct taking *self, const struct launch *launch)
                       " cannot be picked",
                       launch->name, is_chosen ? launch->number : number);
     self->launches += is_chosen;
+    if (is_chosen)
+        json_array_append_new(self->origins,
+                              JSON_NEW(FIELD(launch, name), FIELD(launch, number),
+                                       FIELD(&launch->code, program), FIELD(&launch->code, build),
+                                       MEMBER("device", launch->kernel->context->device->id)));
     for (size_t i = 0; is_chosen && i < self->rules.count; i++) {
         const struct capture_rule *rule = &self->rules.at[i];
         self->open_rules -= rule->launches.last == number &&
@@ -50,7 +58,7 @@ static bool is_zero(uint8_t byte)
 static void work(void *context, json_t *result)
 {
     const struct take *take = context;
-    struct taking self = {.counts = g_hash_table_new(NULL, NULL)};
+    struct taking self = {.counts = g_hash_table_new(NULL, NULL), .origins = json_array()};
     struct value_problem problem;
     if (!value_parse_captures(take->launches, &self.rules, &problem))
         isolated_fail("%s: %s", take->launches, problem.text);
@@ -78,6 +86,7 @@ static void work(void *context, json_t *result)
         isolated_fail("the trace has only part of the run: %s", steps_account(steps)->early_end);
     player_finish(player);
     JSON_ADD(result, FIELD(&self, launches), FIELD(&self, reads), FIELD(&self, reads_matching),
+             FIELD(&self, origins), MEMBER("pid", (uint64_t)getpid()),
              MEMBER("devices", json_incref(player->devices)));
     steps_free(steps);
     player_free(player);
@@ -95,8 +104,24 @@ unsigned take_timeout_s(const struct ocltrace_process *process)
     return (unsigned)CLAMP(TIMEOUT_FACTOR * length_s, LEAST_TIMEOUT_S, MOST_TIMEOUT_S);
 }
 
+static void add_origins(GArray *origins, const struct take *take, const json_t *result)
+{
+    const json_t *list = json_object_get(result, "origins"), *one;
+    for (size_t i = 0; (one = json_array_get(list, i)); i++) {
+        struct capture_origin origin = {take->trace,
+                                        take->process,
+                                        output_json_number_at(one, "program"),
+                                        output_json_number_at(one, "build"),
+                                        output_json_number_at(one, "device"),
+                                        output_json_number_at(result, "pid"),
+                                        words_intern("%s", output_json_text_at(one, "name")),
+                                        output_json_number_at(one, "number")};
+        g_array_append_val(origins, origin);
+    }
+}
+
 /* Returns how many it took, or -1 after saying why it cannot. */
-static int64_t take_from(const struct take *take)
+static int64_t take_from(const struct take *take, GArray *origins)
 {
     json_auto_t *result = take_launches(take);
     const char *error = json_string_value(json_object_get(result, "error"));
@@ -104,6 +129,8 @@ static int64_t take_from(const struct take *take)
         message_error("cannot replay the run up to %s: %s", take->launches, error);
         return -1;
     }
+    if (origins)
+        add_origins(origins, take, result);
     json_int_t launches = json_integer_value(json_object_get(result, "launches"));
     json_int_t wrong = json_integer_value(json_object_get(result, "reads")) -
                        json_integer_value(json_object_get(result, "reads_matching"));
@@ -120,7 +147,7 @@ static int64_t take_from(const struct take *take)
 }
 
 struct ocltrace *take_and_open(const struct ocltrace *trace, const struct ocltrace_process *only,
-                               const char *launches)
+                               const char *launches, GArray *origins)
 {
     g_autoptr(GError) trouble = NULL;
     g_autofree char *directory = temporary_directory(&trouble);
@@ -133,8 +160,9 @@ struct ocltrace *take_and_open(const struct ocltrace *trace, const struct ocltra
     for (size_t i = 0; taken >= 0 && i < ocltrace_process_count(trace); i++) {
         const struct ocltrace_process *process = ocltrace_process(trace, i);
         struct take take = {trace, process, launches, NULL, path, take_timeout_s(process)};
-        int64_t count =
-            (!only || process == only) && steps_of_run_exist(process) ? take_from(&take) : 0;
+        int64_t count = (!only || process == only) && steps_of_run_exist(process)
+                            ? take_from(&take, origins)
+                            : 0;
         taken = count < 0 ? count : taken + count;
     }
     struct ocltrace_error error;

@@ -3,6 +3,7 @@
 
 #include "ocltrace.h"
 
+#include <glib.h>
 #include <jansson.h>
 
 struct take {
@@ -22,6 +23,7 @@ json_t *take_launches(const struct take *take);
 unsigned take_timeout_s(const struct ocltrace_process *process);
 
 /* Takes them from each process of `trace` that has data, or from `only` that one, and opens the
- * result, which is no longer on disk. Returns NULL after saying why. */
+ * result, which is no longer on disk. `origins`, unless it is NULL, gets a struct capture_origin
+ * for each. Returns NULL after saying why. */
 struct ocltrace *take_and_open(const struct ocltrace *trace, const struct ocltrace_process *only,
-                               const char *launches);
+                               const char *launches, GArray *origins);
