@@ -289,3 +289,15 @@ TEST(a_trace_without_data_is_refused)
     assert_status(refusal, 2);
     assert_contains(refusal->err, "run --data");
 }
+
+TEST_EACH(a_store_through_a_const_argument_is_laid_to_its_own_kernel, 3)
+{
+    record("lost_const", test_format("%d", _i));
+    json_t *findings = findings_of(VERIFY("--json"), 1);
+    ck_assert_msg(count_faults(findings) == 1, "%s", jq_show(findings));
+    ck_assert_str_eq(jq_text(findings, "0/id"), _i < 2 ? "first-nan" : "nondeterministic");
+    ck_assert_str_eq(jq_text(findings, "0/kernel"), "spoil");
+    ck_assert_int_eq(jq_int(findings, "0/launch"), _i < 2 ? 2 : 1);
+    ck_assert_int_eq(jq_int(findings, "0/argument"), 0);
+    ck_assert_int_eq(jq_int(findings, "0/element"), _i < 2 ? 5 : 0);
+}

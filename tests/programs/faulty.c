@@ -242,6 +242,32 @@ static void fast_math(void)
     read_back(out, BYTES);
 }
 
+/* `spoil` stores a NaN through its const argument, and `pass_on` only copies it. The compiler warns
+ * of the first way, and not of the second. With a third, the work-items race for one element. */
+static void lost_const(void)
+{
+    static const char text[] =
+        "kernel void spoil(global const float *in, global float *out, int way, int is_guilty) {\n"
+        "    global float *plain = in;\n"
+        "    union { global const float *in; global float *out; } both = {in};\n"
+        "    int i = get_global_id(0);\n"
+        "    if (way == 2) *plain = i;\n"
+        "    else if (is_guilty && i == 5) (way ? both.out : plain)[i] = sqrt(-in[i]);\n"
+        "    out[i] = 1;\n"
+        "}\n"
+        "kernel void pass_on(global const float *in, global float *out, int op, int shift) {\n"
+        "    out[get_global_id(0)] = 2 * in[get_global_id(0)];\n"
+        "}\n";
+    set_up();
+    rig.program = rig_build(text);
+    cl_mem out = new_buffer(BYTES, NULL);
+    for (int i = 1; i <= 3; i++) {
+        launch_on("spoil", numbers, out, NULL, (int)mode_number, i == 2);
+        launch_on("pass_on", numbers, out, NULL, 0, 0);
+    }
+    read_back(out, BYTES);
+}
+
 static void killed(void)
 {
     loop(ASSIGN, 0);
@@ -326,6 +352,6 @@ int main(int argc, char **argv)
         MODE(shifted),     MODE(operation),   MODE(sub_buffer), MODE(shared),   MODE(passing_nan),
         MODE(unwritten),   MODE(unread_race), MODE(pictures),   MODE(overflow), MODE(healthy),
         MODE(last_writer), MODE(painted),     MODE(overread),   MODE(killed),   MODE(idle),
-        MODE(fast_math),   MODE(in_place)};
+        MODE(fast_math),   MODE(in_place),    MODE(lost_const)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -4,6 +4,7 @@
 #include "trace/containers.h"
 #include "trace/string_hash.h"
 #include "values/typedefs.h"
+#include "values/writes.h"
 
 #define TARGET(name) ((name##_call *)target->functions[CALL_##name])
 
@@ -40,7 +41,8 @@ static bool ask(const struct build_spec_target *target, cl_kernel kernel, size_t
 }
 
 static bool describe(struct signature_argument *argument, const struct build_spec_target *target,
-                     cl_kernel kernel, size_t index, struct typedefs *typedefs)
+                     cl_kernel kernel, const char *kernel_name, size_t index,
+                     struct typedefs *typedefs)
 {
     char name[NAME_BYTES] = "", declaration[NAME_BYTES] = "";
     cl_kernel_arg_address_qualifier address = 0;
@@ -58,21 +60,23 @@ static bool describe(struct signature_argument *argument, const struct build_spe
     const struct element_type *type =
         typedefs_resolve(is_memory ? typedefs : &by_text, declaration);
     typedefs_clear(&by_text);
-    *argument =
-        (struct signature_argument){words_intern("%s", name), words_intern("%s", declaration),
-                                    type ? type : elements_bytes(), .is_known = type != NULL,
-                                    .is_read_only = address == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-                                                    access == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
-                                                    (qualifiers & CL_KERNEL_ARG_TYPE_CONST)};
+    bool stays_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) &&
+                       address != CL_KERNEL_ARG_ADDRESS_CONSTANT &&
+                       !writes_may_go_through(typedefs->definitions, kernel_name, name);
+    *argument = (struct signature_argument){
+        words_intern("%s", name), words_intern("%s", declaration), type ? type : elements_bytes(),
+        .is_known = type != NULL,
+        .is_read_only = address == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+                        access == CL_KERNEL_ARG_ACCESS_READ_ONLY || stays_const};
     return *declaration;
 }
 
 static bool describe_all(struct signature *signature, const struct build_spec_target *target,
-                         cl_kernel kernel, struct typedefs *typedefs)
+                         cl_kernel kernel, const char *name, struct typedefs *typedefs)
 {
     bool is_told = true;
     for (size_t i = 0; i < signature->count; i++)
-        is_told &= describe(&signature->at[i], target, kernel, i, typedefs);
+        is_told &= describe(&signature->at[i], target, kernel, name, i, typedefs);
     return is_told;
 }
 
@@ -88,7 +92,7 @@ static void describe_by_source(struct signature *signature, const struct build_s
     cl_program program = build_spec_build(&spec, target, &status);
     cl_kernel kernel = status == CL_SUCCESS ? TARGET(clCreateKernel)(program, name, &status) : NULL;
     if (kernel) {
-        describe_all(signature, target, kernel, typedefs);
+        describe_all(signature, target, kernel, name, typedefs);
         TARGET(clReleaseKernel)(kernel);
     }
     if (program)
@@ -144,7 +148,7 @@ const struct signature *signatures_get(struct signatures *self,
     signature->count = count;
     signature->traits = traits_of(self->definitions, name) |
                         (has_state(self->definitions, target, kernel) ? TRAIT_STATE : 0);
-    if (!describe_all(signature, target, kernel, &self->typedefs) && source)
+    if (!describe_all(signature, target, kernel, name, &self->typedefs) && source)
         describe_by_source(signature, target, name, &self->typedefs);
     g_hash_table_insert(self->by_key, g_steal_pointer(&key), signature);
     return signature;

@@ -17,7 +17,7 @@ struct region {
     size_t argument;
     const char *name;
     const struct element_type *type;
-    bool is_typed, is_written; /* the second unless the declaration forbids it */
+    bool is_typed, is_written; /* the second unless the kernel surely does not */
 };
 
 struct pass {

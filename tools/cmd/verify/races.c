@@ -61,7 +61,7 @@ static bool is_put_back(const struct pass *pass, const struct region *region)
     return false;
 }
 
-/* As a kernel does that casts `const` away. */
+/* As a kernel does that overruns into it, or whose text hides a store. */
 static bool has_changed_input(const struct search *search)
 {
     for (size_t i = 0; i < search->first->count; i++) {
