@@ -6,6 +6,7 @@
 #include "host/probe.h"
 #include "output/json.h"
 #include "output/safe.h"
+#include "output/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -36,6 +37,7 @@ static struct {
     struct progress *progress;
     json_t *result;
     int reply;                 /* a file, which never fills up as a pipe would */
+    int held, own_stderr;      /* the file that stands in for stderr, and the real one meanwhile */
     struct sigaction on_fault; /* as it was */
     const char *library;
     char **volatile environment; /* still in use after a driver's setenv() has copied the list */
@@ -92,6 +94,37 @@ void isolated_at_launch(const char *kernel, uint64_t number)
 {
     g_strlcpy(child.progress->kernel, kernel, NAME_BYTES);
     child.progress->launch = number;
+}
+
+void isolated_hush(void)
+{
+    child.own_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (child.own_stderr >= 0)
+        dup2(child.held, STDERR_FILENO);
+}
+
+/* Prints the held lines that start so, and forgets them all. */
+static void release_held(const char *prefix)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(child.held, FALSE, NULL);
+    if (!file || !g_mapped_file_get_length(file))
+        return;
+    g_autofree char *text =
+        g_strndup(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        if (*line && g_str_has_prefix(line, prefix))
+            text_line(stderr, 0, "%s", line);
+    if (ftruncate(child.held, 0) == 0)
+        lseek(child.held, 0, SEEK_SET);
+}
+
+void isolated_unhush(void)
+{
+    if (child.own_stderr < 0)
+        return;
+    dup2(child.own_stderr, STDERR_FILENO);
+    close(child.own_stderr);
+    release_held("ocltrace: ");
 }
 
 void isolated_record(const char *trace, const char *const *settings)
@@ -226,7 +259,8 @@ static json_t *describe_death(int status, bool is_hung, unsigned timeout_s)
 static json_t *start_and_await(isolated_work *work, void *context, unsigned timeout_s)
 {
     int alive[2];
-    if (child.progress == MAP_FAILED || child.reply < 0 || pipe2(alive, O_CLOEXEC) != 0)
+    if (child.progress == MAP_FAILED || child.reply < 0 || child.held < 0 ||
+        pipe2(alive, O_CLOEXEC) != 0)
         return NULL;
     child.progress->call = CALL_COUNT;
     fflush(NULL);
@@ -239,6 +273,7 @@ static json_t *start_and_await(isolated_work *work, void *context, unsigned time
     close(alive[0]);
     if (pid < 0)
         return NULL;
+    release_held("");
     lseek(child.reply, 0, SEEK_SET);
     json_t *result = json_loadfd(child.reply, 0, NULL);
     return result ? result : describe_death(status, is_hung, timeout_s);
@@ -249,10 +284,12 @@ json_t *isolated_run(isolated_work *work, void *context, unsigned timeout_s)
     child.progress = mmap(NULL, sizeof *child.progress, PROT_READ | PROT_WRITE,
                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     child.reply = memfd_create("reply", MFD_CLOEXEC);
+    child.held = memfd_create("stderr", MFD_CLOEXEC);
     json_t *result = start_and_await(work, context, timeout_s);
     if (!result)
         result = JSON_NEW(MEMBER("error", g_strerror(errno)));
     close(child.reply);
+    close(child.held);
     munmap(child.progress, sizeof *child.progress);
     return result;
 }

@@ -28,6 +28,11 @@ G_GNUC_PRINTF(2, 3) void isolated_check(cl_int status, const char *what, ...);
 void isolated_at_call(enum call_id id);
 void isolated_at_launch(const char *kernel, uint64_t number);
 
+/* What goes to stderr between the two is shown only if the process dies or hangs there, or if it is
+ * ocltrace's own message. */
+void isolated_hush(void);
+void isolated_unhush(void);
+
 /* For "is_wild", where kernels run on the CPU. Call it after a build: LLVM sets a handler then,
  * which lets a second thread's fault end the process before any other has seen the first. */
 void isolated_watch_faults(void);

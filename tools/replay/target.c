@@ -3,6 +3,7 @@
 #include "common/drivers/listing.h"
 #include "output/json.h"
 #include "output/words.h"
+#include "replay/hushed.h"
 #include "replay/isolated.h"
 
 #include <dlfcn.h>
@@ -50,6 +51,7 @@ static GPtrArray *list_targets(void)
     void *loader = isolated_loader();
     for (size_t id = 0; id < CALL_CORE_COUNT; id++)
         model.functions[id] = dlsym(loader, api_functions[id].name);
+    hushed_install(model.functions);
     isolated_at_call(CALL_clGetPlatformIDs);
     struct listing platforms = listing_of_platforms(TARGET_CL(&model, clGetPlatformIDs));
     for (cl_uint p = 0; p < platforms.count; p++) {
