@@ -3,6 +3,7 @@
 #include "common/format/pack_format.h"
 #include "support/harness.h"
 
+#include <unistd.h>
 #include <zstd.h>
 
 #define PASSWORD "--password=hunter2"
@@ -115,6 +116,57 @@ static void assert_same_answers(const char *trace)
                          test_keep(g_regex_replace(value, whole->out, -1, 0, "", 0, NULL)));
         assert_lacks(cut->err, "damaged");
     }
+}
+
+/* The old name's last part, to which libc points, begins at each place in the title in turn. */
+TEST(a_title_that_is_written_over_the_name_leaves_no_argument_behind)
+{
+    use_fake_driver("");
+    ck_assert_int_eq(symlink(test_program("secrets"), "secrets"), 0);
+    g_autoptr(GString) path = g_string_new("./secrets");
+    for (int i = 0; i < 6; i++, g_string_insert_c(path, 1, '/')) {
+        remove("t.oclt");
+        assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
+                          .env = ARGS("NEW_TITLE=srv -p=hunter2"),
+                          .argv = ARGS(path->str, PASSWORD)),
+                      0);
+        const char *page = spawn_output(OCLTRACE("report", "-o-", "t.oclt"));
+        assert_no_secret(page);
+        assert_contains(page, "thread 1 (srv)");
+        redact("t.oclt");
+        struct outcome *summary = OCLTRACE("summary", "r.oclt");
+        assert_matches(summary->out, "\\Asecrets ");
+        assert_lacks(summary->err, "damaged");
+    }
+}
+
+/* These are the lists of docs/report.md. */
+TEST(what_is_said_to_go_is_gone_and_what_is_said_to_stay_is_there)
+{
+    static const char *const gone[] = {"TOKEN-VALUE", "WRAPPED-VALUE", "NOISE-PRINTED"};
+    static const char *const kept[] = {"-DOPTION_MARK", "void seal"};
+    struct outcome *run =
+        RUN(.way = WAY_RUN, .trace = "t.oclt",
+            .env = ARGS("TOKEN=TOKEN-VALUE", "LD_LIBRARY_PATH=/library-mark"),
+            .run_options =
+                ARGS("--data", "--capture=seal", "--stacks", "--build-options=-DOPTION_MARK"),
+            .argv = ARGS("env", "WRAPPED=WRAPPED-VALUE", test_program("secrets"), PASSWORD));
+    assert_contains(run->out, "NOISE-PRINTED");
+    const char *page = spawn_output(OCLTRACE("report", "-o-", "t.oclt"));
+    assert_no_secret(page);
+    redact("t.oclt");
+    for (size_t i = 0; i < G_N_ELEMENTS(gone); i++)
+        ck_assert_msg(!holds(unpack("r.oclt"), gone[i]) && !strstr(page, gone[i]), "%s", gone[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        ck_assert_msg(holds(unpack("r.oclt"), kept[i]) && strstr(page, kept[i]), "%s", kept[i]);
+    ck_assert(holds(unpack("r.oclt"), "/library-mark"));
+    assert_lacks(page, "/library-mark");
+
+    remove("t.oclt");
+    record("message clEnqueueFillBuffer DRIVER-MARK", NULL);
+    redact("t.oclt");
+    ck_assert(holds(unpack("r.oclt"), "DRIVER-MARK"));
+    assert_contains(spawn_output(OCLTRACE("report", "-o-", "t.oclt")), "DRIVER-MARK");
 }
 
 TEST(a_redacted_pack_has_no_secret_and_opens_in_every_command)

@@ -13,6 +13,9 @@ bool privacy_covers_value(const struct ocltrace_param *param, size_t size);
  * in `redacted`. The note then needs no more bytes in a trace than it did. */
 void privacy_redact_note(struct ocltrace_note *note);
 
+/* Whoever sets a process's title often gives it to the thread too, so a name ends at a blank. */
+void privacy_cut_thread_name(char *name, size_t room);
+
 /* The fields of notes that name code and logs. Every other blob is private. It ends with NULLs. */
 extern const struct privacy_blob {
     const char *note, *key;
@@ -23,6 +26,8 @@ enum privacy_hidden { PRIVACY_ARGUMENTS = 1, PRIVACY_SOURCES = 2 };
 /* From now on privacy_hides() is true of what those bits name. With PRIVACY_ARGUMENTS, the
  * processes' notes are redacted too. */
 void privacy_hide(struct ocltrace *trace, unsigned hidden);
+
+bool privacy_hides_arguments(const struct ocltrace_process *process);
 
 /* Whether a call's argument must not be shown. Analyses may still read it. */
 bool privacy_hides(const struct ocltrace_process *process, const struct ocltrace_call *call,

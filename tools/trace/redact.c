@@ -158,6 +158,9 @@ static bool put_chunk(struct redaction *self, struct chunk_header header, uint64
         header = (struct chunk_header){FORMAT_CHUNK_MAGIC, CHUNK_FREE, header.size, .closed = 1};
         checksum_seal_chunk(&header, NULL, offset);
     }
+    privacy_cut_thread_name(header.thread_name, sizeof header.thread_name);
+    if (source_has_checksums(self->source))
+        header.checksum = checksum_of_chunk(&header, offset);
     return self->put(self->context, &header, sizeof header) &&
            self->put(self->context, self->content.items, self->content.count) &&
            self->put(self->context, NULL, room - self->content.count);

@@ -2,6 +2,7 @@
 
 #include "output/safe.h"
 #include "output/timeline/lanes.h"
+#include "trace/privacy.h"
 
 #include <inttypes.h>
 
@@ -49,8 +50,10 @@ struct track *tracks_for_thread(struct tracks *tracks, const struct ocltrace_thr
     struct track *track = g_hash_table_lookup(tracks->threads, key);
     if (!track) {
         struct track model = {.kind = TRACK_THREAD, .number = thread->number, .thread = thread};
-        track = add(tracks, model, *thread->name ? "thread %u (%s)" : "thread %u%s", thread->number,
-                    thread->name);
+        g_autofree char *name = g_strdup(thread->name);
+        if (privacy_hides_arguments(tracks->process->walk->process))
+            privacy_cut_thread_name(name, strlen(name));
+        track = add(tracks, model, *name ? "thread %u (%s)" : "thread %u%s", thread->number, name);
         g_hash_table_insert(tracks->threads, key, track);
     }
     return tracks->latest_thread = track;
