@@ -1,5 +1,5 @@
-/* Whether a replay may take a kernel's `const` at its word. */
-#include "values/writes.h"
+/* Whether a kernel's `const` may be taken at its word. */
+#include "model/source/writes.h"
 #include "support/harness.h"
 
 static const struct {
@@ -39,6 +39,11 @@ static const struct {
     {"#define STORE vstore2", "STORE((int2)(0), 0, p);", true},
     {"#if A\nvoid f(global int *q) {}\n#else\nvoid f(global int *q) { *q = 1; }\n#endif", "f(p);",
      true},
+    {"", "global const int *q = p; ((global int *)q)[0] = 1;", true},
+    {"", "atomic_inc((volatile global int *)p);", true},
+    {"", "global const int2 *q = (global const int2 *)p; out[0] = q->x;", false},
+    {"", "*(global int *)(out + p[0]) = n * (n * n);", false},
+    {"#define AT(q) ((global int *)(q))[0]", "AT(out) = p[0];", false},
     {"", "out[0] = p[0] * *p + (p + 1)[n] - *(p + 2) & p[1];", false},
     {"", "out[p[0]] = max(p[1], n); out[p[2]]++;", false},
     {"", "int x = p[0]; x++; int a[] = {p[0], p[1]}; a[0] = x;", false},

@@ -1,10 +1,10 @@
 #include "values/signature.h"
 
+#include "model/source/writes.h"
 #include "output/words.h"
 #include "trace/containers.h"
 #include "trace/string_hash.h"
 #include "values/typedefs.h"
-#include "values/writes.h"
 
 #define TARGET(name) ((name##_call *)target->functions[CALL_##name])
 

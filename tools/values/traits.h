@@ -2,7 +2,7 @@
  * not show what a kernel reaches, it has the traits of its whole program. */
 #pragma once
 
-#include "values/definitions.h"
+#include "model/source/definitions.h"
 
 enum kernel_trait {
     TRAIT_NO_SOURCE = 1 << 0, /* so it may have any of the others */

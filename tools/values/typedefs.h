@@ -3,7 +3,7 @@
  * driver's compiler is asked. */
 #pragma once
 
-#include "values/definitions.h"
+#include "model/source/definitions.h"
 #include "values/elements.h"
 
 struct typedefs {

@@ -1,6 +1,5 @@
 #include "model/source/parameters.h"
 
-#include "model/source/casts.h"
 #include "trace/string_hash.h"
 
 #include <stdlib.h>
@@ -16,8 +15,6 @@ struct reading {
     const struct token *names[MOST_PARAMETERS];
     const struct token *body, *end;
     const struct token *id; /* a variable that only ever holds get_global_id(0), or NULL */
-    bool is_const[MOST_PARAMETERS], is_cast[MOST_PARAMETERS];
-    bool has_other_casts; /* of a pointer that may have come from any parameter */
 };
 
 static uint64_t size_of_type(const struct token *word)
@@ -56,13 +53,14 @@ static bool declare(struct reading *reading, const struct token *first, const st
         g_string_append_len(text, at->text, at->length);
         if (!parameter->is_pointer && tokens_is(at, "constant __constant read_only __read_only"))
             parameter->may_write = false;
-        reading->is_const[index] |= !parameter->is_pointer && tokens_is(at, "const");
+        parameter->is_const |= !parameter->is_pointer && tokens_is(at, "const");
         parameter->is_local |= tokens_is(at, "local __local");
         parameter->is_pointer |= tokens_is(at, "*");
         if (!parameter->size && at < name)
             parameter->size = size_of_type(at);
     }
     parameter->declaration = string_intern(text->str);
+    parameter->name = parameter->declaration + text->len - name->length;
     return true;
 }
 
@@ -169,46 +167,6 @@ static struct use use_at(const struct reading *reading, const struct token *at,
     return use;
 }
 
-static void take_in_brackets(const struct token **first, const struct token **last)
-{
-    for (int i = 0; i < MOST_POSTFIXES && tokens_is(*first - 1, "(") &&
-                    *first - 1 + (*first)[-1].span == *last + 1 && !tokens_is_name(*first - 2);
-         i++)
-        --*first, ++*last;
-}
-
-/* As `*(global float4 *)p` and `((global float4 *)p)[i]` are, if nothing is assigned to them. */
-static bool is_only_read(const struct token *first, const struct token *last,
-                         const struct token *callee)
-{
-    take_in_brackets(&first, &last);
-    if (tokens_is(last + 1, "["))
-        last += 1 + last[1].span;
-    else if (tokens_is(first - 1, "*"))
-        first--;
-    else
-        return tokens_starts_with(callee, "vload");
-    take_in_brackets(&first, &last);
-    for (int i = 0; i < MOST_POSTFIXES && tokens_is(last + 1, ". ["); i++)
-        last += tokens_is(last + 1, ".") ? 2 : 1 + last[1].span;
-    return !is_changed(first, last) && !tokens_is(first - 1, "&");
-}
-
-static void read_cast(struct reading *reading, const struct token *open, const struct token *callee)
-{
-    struct cast cast = casts_at(open);
-    if (!cast.first || is_only_read(open, cast.last, callee))
-        return;
-    bool is_of_parameter = false;
-    for (const struct token *at = cast.first; at <= MIN(cast.last, cast.first + MOST_DEPTH); at++) {
-        const struct parameter *parameter = named_by(reading, at);
-        bool is_value = tokens_is(at + 1, "[") && !tokens_is(at - 1, "&");
-        if (parameter && parameter->is_pointer && !is_value)
-            is_of_parameter = reading->is_cast[parameter - reading->parameters->at] = true;
-    }
-    reading->has_other_casts |= !is_of_parameter;
-}
-
 static void read_body(struct reading *reading)
 {
     struct parameters *all = reading->parameters;
@@ -216,7 +174,6 @@ static void read_body(struct reading *reading)
     const struct token *callees[MOST_DEPTH] = {reading->body};
     size_t depth = 0;
     for (const struct token *at = reading->body; at < reading->end; at++) {
-        read_cast(reading, at, depth < MOST_DEPTH ? callees[depth] : reading->body);
         if (tokens_is(at, "( [") && ++depth < MOST_DEPTH)
             callees[depth] = at - 1;
         depth -= depth && tokens_is(at, ") ]");
@@ -237,11 +194,8 @@ static void read_body(struct reading *reading)
             !parameter->reach || parameter->reach == use.reach ? use.reach : REACH_ANY;
     }
     /* One that the body never names may be in a macro. */
-    for (size_t i = 0; i < all->count; i++) {
-        bool stays_const =
-            reading->is_const[i] && !reading->is_cast[i] && !reading->has_other_casts;
-        all->at[i].may_write &= !stays_const && (may_write[i] || !all->at[i].reach);
-    }
+    for (size_t i = 0; i < all->count; i++)
+        all->at[i].may_write &= may_write[i] || !all->at[i].reach;
 }
 
 /* The bracket that opens the list of the kernel's one definition, or NULL. */
@@ -260,12 +214,12 @@ static const struct token *find_definition(const GArray *tokens, const char *ker
     return found;
 }
 
-struct parameters *parameters_of(const GArray *tokens, const char *kernel, bool has_outer_casts)
+struct parameters *parameters_of(const GArray *tokens, const char *kernel)
 {
     const struct token *open = find_definition(tokens, kernel);
     size_t room = sizeof(struct parameters) + MOST_PARAMETERS * sizeof(struct parameter);
     struct parameters *all = g_malloc0(room);
-    struct reading reading = {.parameters = all, .has_other_casts = has_outer_casts};
+    struct reading reading = {.parameters = all};
     if (!open || !declare_all(&reading, open)) {
         g_free(all);
         return NULL;

@@ -15,9 +15,10 @@ enum parameter_reach {
 
 struct parameter {
     const char *declaration; /* interned, such as "global const float *in" */
-    bool is_pointer, is_local;
-    uint64_t size; /* of a value, or of what a pointer points to; 0 if it is unknown */
-    bool may_write;
+    const char *name;        /* its last word */
+    bool is_pointer, is_local, is_const;
+    uint64_t size;  /* of a value, or of what a pointer points to; 0 if it is unknown */
+    bool may_write; /* whatever `const` promises, until sources_parameters() has judged that */
     bool is_used, is_written, is_atomic; /* as the body plainly shows */
     enum parameter_reach reach;
 };
@@ -36,6 +37,5 @@ struct parameters {
     struct parameter at[];
 };
 
-/* To be freed. NULL unless the tokens define the kernel exactly once, with a plain list. The last
- * is what casts_are_outside_kernels() says of their source. */
-struct parameters *parameters_of(const GArray *tokens, const char *kernel, bool has_outer_casts);
+/* To be freed. NULL unless the tokens define the kernel exactly once, with a plain list. */
+struct parameters *parameters_of(const GArray *tokens, const char *kernel);

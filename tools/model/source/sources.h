@@ -10,7 +10,7 @@ struct sources {
     const struct program *program; /* the latest that was read, with its text and its tokens */
     char *text;
     GArray *tokens;
-    bool has_outer_casts;
+    struct definitions *definitions; /* NULL until needed */
     uint64_t bytes_read;
 };
 

@@ -1,4 +1,4 @@
-#include "values/definitions.h"
+#include "model/source/definitions.h"
 
 #include "common/programs/directives.h"
 #include "trace/containers.h"

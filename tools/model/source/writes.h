@@ -2,7 +2,7 @@
  * warns when an assignment or a call drops `const`, and says nothing of a cast or a union. */
 #pragma once
 
-#include "values/definitions.h"
+#include "model/source/definitions.h"
 
 /* False only if the text shows that nothing is stored through that parameter, nor through any
  * variable, function or macro that its value reaches. */

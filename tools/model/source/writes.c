@@ -1,4 +1,4 @@
-#include "values/writes.h"
+#include "model/source/writes.h"
 
 #include "trace/containers.h"
 #include "trace/string_hash.h"
