@@ -214,6 +214,12 @@ static uint64_t reuse(struct space *space, struct chunk_header *header)
         space->hopeless_ns = now;
         return 0;
     }
+    /* Readers must hear that chunks move before the first one does. */
+    if (!file->header.ring_next) {
+        file->header.ring_next = first;
+        if (!trace_file_write_header(file))
+            return 0;
+    }
     if (!take_run(file, run, header))
         return 0;
     space->has_reused = true;

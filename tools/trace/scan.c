@@ -15,6 +15,7 @@ struct scanner {
     bool takes_calls;
     uint64_t settled; /* the end of the last chunk or damage; only zeros have followed */
     uint64_t suspect; /* where something that is not a chunk was last found */
+    uint64_t chain;   /* a chunk's start that was reached from the file's own */
     uint64_t start;
     size_t length;
     uint8_t bytes[LONGEST_READ];
@@ -109,6 +110,17 @@ static uint64_t scan_at(struct scanner *scanner, uint64_t offset)
     return scanner->settled = offset + FORMAT_ALIGNMENT;
 }
 
+/* A ring may have put one chunk over a hole and its neighbour while a scan was under way. The hole
+ * that the neighbour then leaves starts inside that chunk. */
+static bool is_within_chunk(struct scanner *scanner, uint64_t offset)
+{
+    struct chunk_header header;
+    while (scanner->chain < offset &&
+           source_read_chunk_header(scanner->source, scanner->chain, &header))
+        scanner->chain += header.size;
+    return scanner->chain > offset;
+}
+
 /* Format 2 has no gaps between chunks, and no chunk that is half made. */
 static uint64_t scan_checked_at(struct scanner *scanner, uint64_t offset)
 {
@@ -119,9 +131,11 @@ static uint64_t scan_checked_at(struct scanner *scanner, uint64_t offset)
     if (!is_chunk && source->has_writers && offset == scanner->settled)
         is_chunk = source_read_chunk_header(source, offset, &header);
     if (!is_chunk) {
-        if (source->has_writers &&
-            (source_is_shifting(source) || offset >= source->header.allocated))
+        if ((source->has_writers && offset >= source->header.allocated) ||
+            source_is_shifting(source))
             add_hole(source, offset, offset + FORMAT_ALIGNMENT);
+        else if (source->had_writers && is_within_chunk(scanner, offset))
+            return scanner->settled = scanner->chain;
         else if (length == sizeof header || !source->is_cut)
             source_report_damage(source, offset, "no chunk starts there");
         return offset + FORMAT_ALIGNMENT;
@@ -149,6 +163,7 @@ static void find_chunks(struct scanner *scanner, bool takes_calls)
     struct source *source = scanner->source;
     scanner->takes_calls = takes_calls;
     scanner->suspect = scanner->start = scanner->length = 0;
+    scanner->chain = source->header.size;
     source_measure(source);
 
     g_autoptr(GArray) holes = source->holes;

@@ -60,6 +60,17 @@ size_t source_read(struct source *source, uint64_t offset, void *buffer, size_t 
                      (size_t)MIN(size, source->size - offset));
 }
 
+/* They may have begun since the header was read, so it is read again before anything is called
+ * damage. */
+bool source_is_shifting(const struct source *source)
+{
+    struct file_header now = source->header;
+    bool is_known = source->has_writers && now.ring_next;
+    if (!is_known && !source->pack && !source->is_damaged && source_has_checksums(source))
+        file_read(source->file, 0, &now, sizeof now);
+    return now.ring_next && (source->has_writers || now.checksum != source->header.checksum);
+}
+
 bool source_retries(const struct source *source, unsigned *tries)
 {
     if (!source->has_writers || *tries == (source_is_shifting(source) ? 1 : MOST_TRIES))

@@ -68,10 +68,7 @@ static inline bool source_has_checksums(const struct source *source)
 bool source_retries(const struct source *source, unsigned *tries);
 
 /* Whether writers are reusing its room, so that any offset may lie within some new chunk. */
-static inline bool source_is_shifting(const struct source *source)
-{
-    return source->has_writers && source->header.ring_next;
-}
+bool source_is_shifting(const struct source *source);
 
 /* False if no sound header is there. */
 bool source_read_chunk_header(struct source *source, uint64_t offset, struct chunk_header *header);
