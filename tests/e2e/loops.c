@@ -198,6 +198,19 @@ TEST_EACH(the_totals_count_the_iterations_whose_calls_were_dropped, G_N_ELEMENTS
     assert_lacks(OCLTRACE("summary", "--from=0", "t.oclt")->out, "What came before");
 }
 
+/* On a real driver, the first launches take another time than the rest. */
+TEST(the_parts_of_a_loop_from_the_totals_add_up_to_its_best_case)
+{
+    assert_status(RUN(.way = WAY_PRELOAD, .trace = "t.oclt",
+                      .argv = ARGS(test_program("launches"), "40000"),
+                      .env = ARGS("OCLTRACE_MAX_SIZE=1M")),
+                  0);
+    json_t *steady = jq_get(OCLTRACE_JSON("summary", "t.oclt"), "steady");
+    ck_assert(jq_bool(steady, "from_totals"));
+    ck_assert_int_le(llabs(jq_int(steady, "parts/0/time_ns") - jq_int(steady, "best_iteration_ns")),
+                     2);
+}
+
 /* All the a's are enqueued at once, and run on into the second stretch. */
 TEST(a_command_belongs_to_the_stretch_in_which_it_was_enqueued)
 {

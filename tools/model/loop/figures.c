@@ -302,6 +302,17 @@ static void multiply(struct command_counts *counts, double factor)
         *all[i] = whole_number(factor * (double)*all[i]);
 }
 
+/* The first iterations are seldom typical. On one queue, the parts must add up to the busy time. */
+static void fit_parts(struct loop *loop, uint64_t sampled_best_ns)
+{
+    double sampled_ns = loop->has_queues ? (double)sampled_best_ns : 0;
+    EACH_PTR(const struct loop_part, part, loop->parts)
+        sampled_ns += loop->has_queues ? 0 : (double)part->ns;
+    EACH_PTR(struct loop_part, part, loop->parts)
+        if (sampled_ns > 0 && loop->best_ns)
+            part->ns = whole_number((double)part->ns * (double)loop->best_ns / sampled_ns);
+}
+
 bool loop_extrapolate(struct loop *loop, const struct walk *of_totals, struct time_split whole,
                       bool has_start)
 {
@@ -332,6 +343,8 @@ bool loop_extrapolate(struct loop *loop, const struct walk *of_totals, struct ti
     g_array_set_size(loop->paces, 0);
     multiply(&loop->commands, (double)(iterations - loop->warm_up - 1) / (double)loop->measured);
     loop->measured = iterations - loop->warm_up - 1;
+    uint64_t sampled_ns = loop->best_ns;
     set_pace(loop);
+    fit_parts(loop, sampled_ns);
     return loop->iteration_ns > 0;
 }
