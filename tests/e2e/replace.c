@@ -55,6 +55,20 @@ TEST(an_edit_reaches_a_cached_binary_and_stays_out_of_the_cache)
     ck_assert_str_eq(CACHED()->out, ORIGINAL);
 }
 
+TEST(an_extracted_edit_names_the_file_that_makes_it_work_again)
+{
+    scratch_write(extract(), edit);
+    remove("cache.bin");
+    ck_assert_str_eq(REPLACED()->out, EDITED);
+    remove("cache.bin");
+    const char *listed = spawn_output(OCLTRACE("extract", "r.oclt", "-o", "again"));
+    const char *edited = match_group(listed, "(again/\\w+\\.cl).*an edit");
+    const char *needed = match_group(listed, "needs it as (\\w+\\.cl)");
+    ck_assert_int_eq(rename(edited, test_format("again/%s", needed)), 0);
+    ck_assert_str_eq(CACHED(.way = WAY_PRELOAD, .env = ARGS("OCLTRACE_REPLACE=again"))->out,
+                     EDITED);
+}
+
 TEST_EACH(a_replay_of_a_cached_binarys_replacement_takes_a_later_edit, 2)
 {
     const char *source = scratch_write(extract(), edit);

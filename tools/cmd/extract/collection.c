@@ -150,7 +150,11 @@ static void take_process(struct gathering *self)
     EACH_PTR(const struct program, program, catalog->programs) {
         const struct ocltrace_note *note = ocltrace_note_by_id(self->facts, "program", program->id);
         const struct ocltrace_field *blob = ocltrace_field(note, "blob", NULL);
-        piece_of(self, program);
+        struct piece *piece = piece_of(self, program);
+        const struct piece *replaced =
+            piece_of(self, catalog_program(catalog, ocltrace_number(note, "replaces")));
+        if (piece && replaced && replaced != piece)
+            piece->replaced = replaced;
         while (blob && (blob = ocltrace_field(note, "blob", blob)))
             obtain(self, code_of_blob(blob->number), program->origin);
     }

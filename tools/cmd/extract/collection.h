@@ -14,6 +14,7 @@ struct piece {
     const struct ocltrace_process *process; /* that holds the blob */
     const char *origin;                     /* source, il or binary */
     const char *ending;
+    const struct piece *replaced; /* what it stood for under --replace, or NULL */
     struct lines options, logs, kernels, binaries;
 };
 

@@ -96,6 +96,9 @@ static char *describe(const struct piece *piece, const char *state)
     if (find_source_key(piece))
         g_string_append_printf(text, " (built from " EDITS_KEY EDITS_SOURCE ")",
                                *find_source_key(piece));
+    if (piece->replaced)
+        g_string_append_printf(text, " (an edit: --replace needs it as " EDITS_KEY EDITS_SOURCE ")",
+                               piece->replaced->code.key);
     if (g_str_equal(state, "kept"))
         g_string_append(text, " (the file there differs, and was kept)");
     if (g_str_equal(state, "missing"))
