@@ -64,6 +64,7 @@ static const struct race commands[] = {
     {"shift,a,lo read,b,hi", "note"},
     {"shift,a shift,b", "warning"},
     {"cast,a read,b", "warning"},
+    {"drop,a read,b", "warning"},
     {"hide,a read,b", "warning"},
     {"option,a read,b", "warning"},
     {"Look,a read,b", "warning"},

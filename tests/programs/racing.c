@@ -35,6 +35,8 @@ static const char source[] =
     "kernel void peek(global const int *p, global int *own, int from) { AT(own) = AT(p); }\n"
     "kernel void cast(global const int *p, global int *own, int from) {\n"
     "  ((global int *)p)[get_global_id(0)] = 2; }\n"
+    "kernel void drop(global const int *p, global int *own, int from) {\n"
+    "  global int *q = p; q[get_global_id(0)] = 2; }\n"
     "kernel void hide(global int *p, global int *own, int from) { AT(p) = 3; }\n"
     "kernel void count(global int *p, global int *own, int from) { atomic_inc(&p[0]); }\n"
     "kernel void shift(global int *p, global int *own, int from) {\n"
