@@ -29,7 +29,8 @@ static void explain_absence(const char *trace_path, const char *program,
         message_error("%s was moved, removed or emptied while %s ran, so there is no verdict",
                       trace_path, program);
     else if (census.joined)
-        message_error("nothing was recorded: %u %s used OpenCL and could not write to %s",
+        message_error("nothing was recorded: %u %s used OpenCL and could not write to %s; one "
+                      "that only lacked the right has its own trace in $TMPDIR or /tmp",
                       census.joined, text_plural(census.joined, "process", "processes"),
                       trace_path);
     else if (obstacle)
