@@ -1,8 +1,11 @@
 #include "trace/thread.h"
 
+#include "common/format/argument_record.h"
 #include "trace/note.h"
 
 #include <string.h>
+
+enum { LONG_SERIES = 16 }; /* of skipped calls, after which looking for like ones pays */
 
 struct thread *thread_new(struct stream *stream, size_t window_size, struct reading *reading)
 {
@@ -29,6 +32,18 @@ static inline bool sets_scalar(struct cursor body, const struct reading *reading
     return cursor_varint(&body) != reading->facts->process->public.pointer_bytes && !body.broken;
 }
 
+/* How many records from `at` on are of that head, and have zeros for time, duration and status.
+ * With a known length, no step has to wait for a load. */
+static inline size_t count_alike(const uint8_t *at, const uint8_t *end, uint16_t head)
+{
+    const struct argument_record quick = {.head = head};
+    size_t size = RECORD_HEAD_SIZE + (size_t)(head >> RECORD_LENGTH_SHIFT), count = 0;
+    for (; (size_t)(end - at) >= size; at += size, count++)
+        if (memcmp(at, &quick, offsetof(struct argument_record, kernel)) != 0)
+            break;
+    return count;
+}
+
 /* The loop that most calls of a large trace pass through. It takes short, successful records that
  * fill no slot, and leaves all else to the general path. */
 static inline void skip_calls(struct thread *thread, struct reading *reading)
@@ -53,7 +68,13 @@ static inline void skip_calls(struct thread *thread, struct reading *reading)
         ticks += delta;
         last_in_call = format_in_call(kind, ticks - duration);
         durations_add(&reading->tallies[kind], duration);
-        count++;
+        if (++count < LONG_SERIES || !is_skippable || delta || duration)
+            continue;
+        size_t alike = count_alike(at, end, head);
+        reading->tallies[kind].count += alike;
+        reading->tallies[kind].unmeasured += alike;
+        at += alike * (RECORD_HEAD_SIZE + length);
+        count += alike;
     }
     if (!count)
         return;
