@@ -164,7 +164,7 @@ void overhead_start_up(void)
 void overhead_programs(void)
 {
     static const struct trial trials[] = {
-        {.name = "clpeak", .command = "clpeak --kernel-latency"},
+        {.name = "clpeak", .command = "clpeak -p 0 --kernel-latency"},
         {.name = "hashcat", .command = "hashcat -b -m 0 -D 1 --force -n 8 -u 64"},
         {.name = "ffmpeg",
          .command = "ffmpeg -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi "
