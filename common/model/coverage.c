@@ -154,7 +154,8 @@ static const struct span *end_of_run(const struct span *at, const struct span *e
 static void put_in_order(struct level *level)
 {
     while (level->disordered) {
-        struct span *runs = heap_copy(level->spans, level->count * sizeof *runs);
+        struct span *runs = heap_zeros(level->count, sizeof *runs);
+        memcpy(runs, level->spans, level->count * sizeof *runs);
         const struct span *end = runs + level->count;
         level->count = 0;
         level->disordered = false;

@@ -168,3 +168,9 @@ bool files_disk(int fd, uint64_t *size, uint64_t *available)
     *available = disk.f_bavail * disk.f_frsize;
     return true;
 }
+
+const char *files_temporary_directory(void)
+{
+    const char *named = getenv("TMPDIR");
+    return named && *named == '/' ? strdup(named) : P_tmpdir;
+}

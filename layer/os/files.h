@@ -49,3 +49,6 @@ uint64_t files_size_limit(void);
 
 /* The size of the file's disk, and what is free of it. */
 bool files_disk(int fd, uint64_t *size, uint64_t *available);
+
+/* A copy that outlasts any change to the environment. NULL if memory ran out. */
+const char *files_temporary_directory(void);

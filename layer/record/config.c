@@ -4,7 +4,6 @@
 #include "os/message.h"
 #include "os/task.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,9 +30,7 @@ void config_load(void)
 {
     config.directory = files_absolute(".");
     config.privileged = task_is_privileged();
-    const char *temporary = getenv("TMPDIR");
-    if (!config.privileged)
-        config.temporary = temporary && *temporary == '/' ? strdup(temporary) : P_tmpdir;
+    config.temporary = config.privileged ? NULL : files_temporary_directory();
     config.assignments = config.privileged ? NULL : copy_assignments();
 
     struct value_problem problem;

@@ -81,9 +81,9 @@ TEST_EACH(run_counts_a_process_that_is_not_in_its_trace_and_the_gates_close, 2)
     struct outcome *run = RUN(.way = WAY_RUN, .trace = "t.oclt", .argv = HARDSHIP("drop_in_child"),
                               .env = ARGS(test_format("TMPDIR=%s", directory)));
     assert_status(run, 0);
+    assert_contains(run->err, _i ? "so its trace is" : "The program runs untraced");
     if (_i)
-        ck_assert_int_eq(unlink(match_group(run->err, "so its trace is (.*)")), 0);
-    ck_assert_int_eq(rmdir(directory), _i ? 0 : -1);
+        assert_status(RUN(.argv = ARGS("rm", "-r", directory)), 0);
     assert_contains(run->err, "1 process used OpenCL and could not write");
     ck_assert_ptr_nonnull(jq_find(OCLTRACE_JSON("summary", "t.oclt"), "warnings/id=unrecorded"));
     ck_assert_int_ne(OCLTRACE("audit", "--expect", "gpu", "t.oclt")->status, 0);

@@ -70,8 +70,9 @@ static cl_program program_of(struct mirror *self, const struct launch *launch, e
     if (!*slot) {
         g_autoptr(pool_owner) pool = pool_new();
         const struct build_spec *source = launch->code.source_spec ?: launch->code.spec;
-        struct step build = {STEP_BUILD, original->context, original,
-                             .code = {altered(pool, source, way), NULL, launch->code.directory}};
+        struct step build = {
+            STEP_BUILD, original->context, original,
+            .code = {altered(pool, source, way), .directory = launch->code.directory}};
         *slot = (void *)building_build(self->pass->player, &build) ?: self;
     }
     return *slot == self ? NULL : *slot;
