@@ -185,17 +185,49 @@ TEST(sampled_commands_stand_for_the_others)
 
 static const char *const caps[] = {"OCLTRACE_MAX_SIZE=1M", "OCLTRACE_RING=1"};
 
+static json_t *play_capped(const char *driver, const char *script, int cap)
+{
+    g_setenv("OCLTRACE_MAX_SIZE", "1M", true);
+    json_t *summary = play(driver, script, caps[cap]);
+    ck_assert_int_gt(jq_int(summary, "processes/0/overwritten_calls"), 0);
+    return summary;
+}
+
 /* The early pause is longer than all the rest of the first records, which give the pattern. */
 TEST_EACH(the_totals_count_the_iterations_whose_calls_were_dropped, G_N_ELEMENTS(caps))
 {
-    g_setenv("OCLTRACE_MAX_SIZE", "1M", true);
     json_t *summary =
-        play("kernel_time 0ns\nkernel_time c 10ms", "cdf10(10(ab)f)100(.)1490(10(ab)f)", caps[_i]);
-    ck_assert_int_gt(jq_int(summary, "processes/0/overwritten_calls"), 0);
+        play_capped("kernel_time 0ns\nkernel_time c 10ms", "cdf10(10(ab)f)100(.)1490(10(ab)f)", _i);
     ck_assert_int_eq(jq_int(summary, "steady/iterations"), 15000);
     ck_assert(jq_bool(summary, "steady/from_totals"));
     ck_assert_int_le(15000 * jq_int(summary, "steady/iteration_ns"), jq_int(summary, "elapsed_ns"));
     assert_lacks(OCLTRACE("summary", "--from=0", "t.oclt")->out, "What came before");
+}
+
+/* With `needs_flush` nothing runs before the last enqueue, and then one queue after the other. */
+static const char *const ahead[][2] = {
+    {"15000(ab)", "needs_flush"},  {"15000(a/b/)", "needs_flush"},
+    {"15000(ab)c", "needs_flush"}, {"c15000(ab)", ""},
+    {"cf15000(ab)", ""},           {"/c/15000(ab)", ""},
+};
+
+TEST_EACH(the_totals_give_the_devices_pace_where_the_host_ran_ahead, 2 * G_N_ELEMENTS(ahead))
+{
+    json_t *summary =
+        play_capped(test_format("kernel_time a 5us\nkernel_time b 15us\nkernel_time c 100ms\n%s",
+                                ahead[_i / 2][1]),
+                    ahead[_i / 2][0], _i % 2);
+    ck_assert_int_ge(jq_int(summary, "steady/iteration_ns"), 19 * US);
+    assert_near(jq_int(summary, "steady/best_iteration_ns"), 20 * US);
+    assert_near(jq_int(summary, "steady/parts/name=a/time_ns"), 5 * US);
+    assert_near(jq_int(summary, "steady/parts/name=b/time_ns"), 15 * US);
+}
+
+TEST_EACH(the_totals_show_that_a_kernel_whose_call_was_dropped_outweighs_the_loop,
+          G_N_ELEMENTS(caps))
+{
+    json_t *summary = play_capped("kernel_time c 3s", _i ? "cf30000(a)" : "30000(a)c", _i);
+    ck_assert_ptr_null(jq_find(summary, "steady"));
 }
 
 /* On a real driver, the first launches take another time than the rest. */

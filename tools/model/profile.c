@@ -225,8 +225,7 @@ static void add_up_ranks(struct profile *profile)
                            .host = member->process->host);
             g_ptr_array_add(profile->ranks, row);
         }
-        uint64_t device_ns =
-            member->split.phase_ns[PHASE_KERNELS] + member->split.phase_ns[PHASE_TRANSFERS];
+        uint64_t device_ns = time_split_busy_ns(&member->split);
         row->wall_ns = MAX(row->wall_ns, member->split.wall_ns);
         row->launches += member->launches;
         row->device_ns += device_ns;

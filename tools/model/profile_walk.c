@@ -134,13 +134,14 @@ static void take_work(void *profile, const struct walk *walk, const struct work 
 }
 
 static struct loop *find_loop(struct profile *profile, const struct walk *walk,
-                              const struct figures *figures, struct span recorded)
+                              const struct figures *figures, struct span recorded,
+                              const struct loop_rest *rest)
 {
     struct process_reading *reading = profile->reading;
     loop_finder_stop(&reading->finder);
     return loop_new(profile->pool, &reading->finder,
                     (struct loop_setting){walk, meter_phases(reading->meter), figures, recorded,
-                                          reading->overwritten_ns, reading->sampled != NULL});
+                                          reading->overwritten_ns, rest});
 }
 
 static void end_reading(struct profile *profile)
@@ -155,9 +156,8 @@ static void end_sample(void *context, const struct walk *walk)
     struct profile *profile = context;
     struct process_reading *reading = profile->reading;
     struct process_row *row = reading->sampled;
-    struct loop *loop = find_loop(profile, walk, meter_figures(reading->meter), row->recorded);
-    if (loop && loop_extrapolate(loop, reading->of_totals, row->split, !reading->lacks_start))
-        row->loop = loop;
+    struct loop_rest rest = {reading->of_totals, row->split, !reading->lacks_start};
+    row->loop = find_loop(profile, walk, meter_figures(reading->meter), row->recorded, &rest);
     end_reading(profile);
 }
 
@@ -198,7 +198,7 @@ static void end_process(void *context, const struct walk *walk)
     const struct figures *figures = meter_figures(reading->meter);
     struct process_row *row = profile_add_figures(profile, walk, figures, reading->overwritten_ns);
     if (row)
-        row->loop = find_loop(profile, walk, figures, row->recorded);
+        row->loop = find_loop(profile, walk, figures, row->recorded, NULL);
     end_reading(profile);
 }
 

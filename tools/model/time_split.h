@@ -16,6 +16,18 @@ static inline uint64_t time_split_running_ns(const struct time_split *split)
     return split->wall_ns - split->phase_ns[PHASE_BUILDS] - split->phase_ns[PHASE_STARTUP];
 }
 
+/* The time in which a device was at work. */
+static inline uint64_t time_split_busy_ns(const struct time_split *split)
+{
+    return split->phase_ns[PHASE_KERNELS] + split->phase_ns[PHASE_TRANSFERS];
+}
+
+static inline void time_split_add(struct time_split *split, enum phase phase, uint64_t ns)
+{
+    split->phase_ns[phase] += ns;
+    split->wall_ns += ns;
+}
+
 /* At the end of the walk: the stretch of the process's life to split, within the metered one. */
 struct span time_split_span(const struct walk *walk, const struct process_figures *figures,
                             struct span within);

@@ -31,7 +31,7 @@ bool comparison_matters(const struct comparison *comparison, enum subject subjec
 {
     const struct profile *b = comparison->profiles[1];
     const uint64_t *phase_ns = b->split.phase_ns;
-    uint64_t all_ns = phase_ns[PHASE_KERNELS] + phase_ns[PHASE_TRANSFERS];
+    uint64_t all_ns = time_split_busy_ns(&b->split);
     if (subject == SUBJECT_TRANSFERS)
         all_ns += phase_ns[PHASE_ENQUEUES] + phase_ns[PHASE_WAITS];
     return subject == SUBJECT_WALL ||

@@ -122,8 +122,8 @@ GPtrArray *loop_sentences(const struct profile *profile)
     if (loop->after.wall_ns > MAX(notable_ns, loop->before.wall_ns / NOTABLE_SHARE))
         add_outside(sentences, "What followed", profile, &loop->after);
     if (loop->is_sample)
-        words_add(sentences, "The trace does not hold every call, so the parts have the "
-                             "proportions of the first iterations that it does.");
+        words_add(sentences, "The trace does not hold every call, so the pattern is that of "
+                             "the first iterations that it does.");
     return sentences;
 }
 

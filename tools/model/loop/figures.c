@@ -1,5 +1,7 @@
 #include "model/loop/figures.h"
 
+#include "model/loop/totals.h"
+
 enum {
     MAIN_SHARE = 3,     /* the main loop is at least one part in so many of the work */
     RECURRING = 8,      /* builds belong to a loop that has one in so many iterations */
@@ -48,14 +50,13 @@ static void move_to_set_up(struct loop *loop, enum phase phase, uint64_t ns)
 {
     ns = MIN(ns, loop->split.phase_ns[phase]);
     take_away(&loop->split, phase, ns);
-    loop->before.phase_ns[phase] += ns;
-    loop->before.wall_ns += ns;
+    time_split_add(&loop->before, phase, ns);
 }
 
 static uint64_t command_time(const struct time_split *split)
 {
-    return split->phase_ns[PHASE_KERNELS] + split->phase_ns[PHASE_TRANSFERS] +
-           split->phase_ns[PHASE_ENQUEUES] + split->phase_ns[PHASE_WAITS];
+    return time_split_busy_ns(split) + split->phase_ns[PHASE_ENQUEUES] +
+           split->phase_ns[PHASE_WAITS];
 }
 
 static uint64_t lone_builds_ns(const struct loop *loop, struct loop_setting setting)
@@ -104,11 +105,8 @@ static bool split_time(struct loop *loop, const struct loop_finder *finder,
     move_to_set_up(loop, PHASE_BUILDS, loop->lone_builds_ns);
     int64_t active_ns =
         (int64_t)span_length(finder->active) - finder->built_ns - (int64_t)setting.overwritten_ns;
-    /* One early pause can be most of a sample, and yet nothing to the whole loop. */
-    int64_t own_ns =
-        streak_time(finder->longest) + (setting.is_sample ? finder->longest->warm_up_ns : 0);
     return command_time(&loop->split) >= command_time(&whole) / MAIN_SHARE ||
-           own_ns >= active_ns / MAIN_SHARE || is_all_the_work(finder);
+           streak_time(finder->longest) >= active_ns / MAIN_SHARE || is_all_the_work(finder);
 }
 
 /* The commands that sampling passed over are given the time of those that it did not. */
@@ -154,14 +152,17 @@ static int most_time_first(const void *a, const void *b)
     return ORDER(second->ns, first->ns) ?: ORDER(second->count, first->count);
 }
 
-static void add_parts(struct loop *loop, struct pool *pool, const struct loop_finder *finder)
+static void add_parts(struct loop *loop, struct pool *pool, const struct loop_finder *finder,
+                      const struct loop_rest *rest)
 {
     const struct streak *streak = finder->longest;
     for (uint32_t number = 0; number < streak->sums->len; number++) {
         if (!streak->sums->pdata[number])
             continue;
-        struct loop_part part =
-            part_of(loop, finder->history->types->pdata[number], streak->sums->pdata[number]);
+        struct command_type type = *(struct command_type *)finder->history->types->pdata[number];
+        if (rest && type.weight <= 0)
+            type = loop_totals_type(rest->of_totals, type);
+        struct loop_part part = part_of(loop, &type, streak->sums->pdata[number]);
         if (streak->path)
             part.path_ns =
                 whole_number((double)part.ns * critical_path_share(streak->path, number));
@@ -184,11 +185,6 @@ static bool is_mixed(const struct loop *loop)
     return most < NEARLY_ALL && kinds > 1 - NEARLY_ALL;
 }
 
-static uint64_t busy_ns(const struct loop *loop)
-{
-    return loop->split.phase_ns[PHASE_KERNELS] + loop->split.phase_ns[PHASE_TRANSFERS];
-}
-
 /* What the parts on the path leave of an iteration is gaps, shared out as they were in the sample.
  */
 static void set_pace(struct loop *loop)
@@ -196,6 +192,7 @@ static void set_pace(struct loop *loop)
     const struct loop_part *first = loop->parts->pdata[0];
     uint64_t iterations = loop->measured;
     uint64_t parts_ns = 0, path_ns = 0, gaps_ns = loop->path_host_ns + loop->path_launch_ns;
+    uint64_t busy_ns = time_split_busy_ns(&loop->split) / iterations;
     bool lacks_times = false;
     loop->iteration_ns = loop->split.wall_ns / iterations;
     EACH_PTR(const struct loop_part, part, loop->parts) {
@@ -203,11 +200,10 @@ static void set_pace(struct loop *loop)
         path_ns += part->path_ns;
         lacks_times |= !part->is_timed && part->kind != WORK_OTHER;
         loop->has_queues |= !part->queue || part->queue != first->queue;
-        loop->is_estimate |=
-            part->is_estimate && part->ns > busy_ns(loop) / iterations / NOTABLE_SHARE;
+        loop->is_estimate |= part->is_estimate && part->ns > busy_ns / NOTABLE_SHARE;
     }
     /* The split gives transfers the whole of their calls, and the sum counts overlaps twice. */
-    loop->best_ns = lacks_times ? 0 : MIN(busy_ns(loop) / iterations, parts_ns);
+    loop->best_ns = lacks_times ? 0 : MIN(busy_ns, parts_ns);
     loop->has_path &= !lacks_times;
     uint64_t left_ns = loop->iteration_ns - MIN(path_ns, loop->iteration_ns);
     loop->path_host_ns = MIN(left_ns, whole_number((double)left_ns * (double)loop->path_host_ns /
@@ -227,6 +223,103 @@ static void add_paces(struct loop *loop, const struct streak *streak)
     }
 }
 
+/* A host that runs ahead has enqueued the whole loop long before its end, and may do so while the
+ * device is still at the set-up. So the loop lasts at least as long as its commands account for. */
+static void take_totals(struct loop *loop, const struct loop_totals *totals,
+                        struct loop_setting setting)
+{
+    struct time_split split = setting.rest->whole, pending = totals->before;
+    subtract(&pending, loop->before);
+    subtract(&split, loop->before);
+    subtract(&split, pending);
+    subtract(&split, totals->after);
+    int64_t least_ns =
+        (int64_t)whole_number((double)(command_time(&split) + split.phase_ns[PHASE_TRACER]) *
+                              (double)loop->measured / (double)(loop->measured + 1));
+    int64_t start_ns = loop->span.start_ns, free_ns = start_ns + (int64_t)pending.wall_ns;
+    loop->span.end_ns = CLAMP(free_ns + least_ns, totals->enqueues.end_ns, setting.recorded.end_ns);
+    loop->span.start_ns = MAX(start_ns, MIN(free_ns, loop->span.end_ns - least_ns));
+    scale(&pending, (uint64_t)(loop->span.start_ns - start_ns));
+    for (enum phase phase = 0; setting.rest->has_start && phase < PHASE_COUNT; phase++)
+        time_split_add(&loop->before, phase, pending.phase_ns[phase]);
+
+    /* The other time outside the loop is taken to be of the kinds that set-up is made of. */
+    static const enum phase outer[] = {PHASE_STARTUP, PHASE_BUILDS, PHASE_HOST, PHASE_OTHER_CALLS};
+    for (size_t i = 0; i < G_N_ELEMENTS(outer); i++)
+        take_away(&split, outer[i], split.wall_ns - MIN(split.wall_ns, span_length(loop->span)));
+    scale(&split, span_length(loop->span));
+    take_away(&split, PHASE_TRACER, UINT64_MAX);
+    loop->split = split;
+    loop->after = (struct time_split){0};
+}
+
+static void multiply(struct command_counts *counts, double factor)
+{
+    uint64_t *all[] = {&counts->all, &counts->known, &counts->launches, &counts->known_launches,
+                       &counts->launches_ns};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        *all[i] = whole_number(factor * (double)*all[i]);
+}
+
+/* The first launches are seldom typical. A transfer keeps its own time, since the totals mix it
+ * with those of the set-up, which are often far larger. */
+static void take_kernel_times(struct loop *loop, const struct walk *of_totals)
+{
+    EACH_PTR(struct loop_part, part, loop->parts) {
+        if (part->kind != WORK_KERNEL)
+            continue;
+        struct command_type type = loop_totals_type(
+            of_totals, (struct command_type){part->name, part->kind, .direction = part->direction});
+        part->ns = whole_number(part->count * command_type_ns(&type));
+    }
+    g_ptr_array_sort(loop->parts, most_time_first);
+}
+
+/* On one queue the parts add up to the busy time, and on several none is longer than that. */
+static void fit_parts(struct loop *loop)
+{
+    double ns = loop->has_queues ? (double)loop->best_ns : 0;
+    EACH_PTR(const struct loop_part, part, loop->parts)
+        ns = loop->has_queues ? MAX(ns, (double)part->ns) : ns + (double)part->ns;
+    EACH_PTR(struct loop_part, part, loop->parts)
+        if (ns > 0 && loop->best_ns)
+            part->ns = whole_number((double)part->ns * (double)loop->best_ns / ns);
+}
+
+/* Stretches the loop to all that the totals count, and returns whether it is the main one. The
+ * first records can tell that only if they hold the loop's end. */
+static bool extrapolate(struct loop *loop, const struct streak *streak, struct loop_setting setting,
+                        bool is_main)
+{
+    const struct loop_rest *rest = setting.rest;
+    struct loop_totals totals =
+        loop_totals_of(rest->of_totals, loop, &rest->whole, rest->has_start);
+    double commands = (double)totals.commands,
+           each = (double)loop->commands.all / (double)loop->measured;
+    if (ABS((double)totals.iterations * each - commands) > commands / 4)
+        return false;
+    if (totals.iterations <= loop->iterations + 1 && (streak->has_marks || streak->is_drained))
+        return is_main;
+
+    if (!rest->has_start) {
+        loop->span.start_ns = totals.enqueues.start_ns;
+        loop->warm_up = 0;
+        loop->before = (struct time_split){0};
+    }
+    loop->iterations = MAX(totals.iterations, loop->iterations);
+    loop->is_sample = true;
+    loop->has_path = false;
+    g_array_set_size(loop->paces, 0);
+    uint64_t measured = loop->iterations - loop->warm_up - 1;
+    multiply(&loop->commands, (double)measured / (double)loop->measured);
+    loop->measured = measured;
+    take_totals(loop, &totals, setting);
+    take_kernel_times(loop, rest->of_totals);
+    set_pace(loop);
+    fit_parts(loop);
+    return loop->split.wall_ns >= (totals.before.wall_ns + totals.after.wall_ns) / (MAIN_SHARE - 1);
+}
+
 struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
                       struct loop_setting setting)
 {
@@ -244,7 +337,8 @@ struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
                         .has_path = streak->path != NULL,
                         .path_host_ns = streak->path ? streak->path->host_ns : 0,
                         .path_launch_ns = streak->path ? streak->path->launch_ns : 0};
-    if (!split_time(&loop, finder, setting))
+    bool is_main = split_time(&loop, finder, setting);
+    if (!is_main && !setting.rest)
         return NULL;
     if (streak->is_drained)
         scale(&loop.split, loop.split.wall_ns - loop.split.wall_ns / (loop.measured + 1));
@@ -256,95 +350,11 @@ struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
         loop.before = loop.after = (struct time_split){0};
     loop.parts = pool_list(pool);
     loop.paces = POOL_ARRAY(pool, uint64_t);
-    add_parts(&loop, pool, finder);
+    add_parts(&loop, pool, finder, setting.rest);
     loop.is_mixed = is_mixed(&loop);
     add_paces(&loop, streak);
     set_pace(&loop);
-    return loop.iteration_ns ? POOL_COPY(pool, &loop) : NULL;
-}
-
-/* What the totals have of a part's commands. */
-static struct command_figures total_of(const struct loop_part *part, const struct walk *walk)
-{
-    struct command_figures total = {.first_ns = INT64_MAX, .last_ns = INT64_MIN};
-    EACH_ROW(const struct command_figures, row, &walk->totals->figures.commands) {
-        const struct kernel *kernel =
-            catalog_kernel(walk->catalog, row->key.kernel_id & ~(uint64_t)FIGURES_MORE_KERNELS);
-        const struct ocltrace_function *function =
-            ocltrace_function(walk->facts, (unsigned)row->key.function);
-        const char *name = kernel ? kernel->name : function ? function->name : "";
-        if (row->key.direction != part->direction || !g_str_equal(name, part->name))
-            continue;
-        total.tally.count += row->tally.count;
-        total.first_ns = MIN(total.first_ns, row->first_ns);
-        total.last_ns = MAX(total.last_ns, row->last_ns);
-    }
-    return total;
-}
-
-/* The time outside the loop is taken to be of the kinds that set-up and clean-up are made of. */
-static struct time_split split_of_totals(const struct loop *loop, struct time_split split)
-{
-    static const enum phase outer[] = {PHASE_STARTUP, PHASE_BUILDS, PHASE_HOST, PHASE_OTHER_CALLS};
-    subtract(&split, loop->before);
-    for (size_t i = 0; i < G_N_ELEMENTS(outer); i++)
-        take_away(&split, outer[i], split.wall_ns - MIN(split.wall_ns, span_length(loop->span)));
-    scale(&split, span_length(loop->span));
-    take_away(&split, PHASE_TRACER, UINT64_MAX);
-    return split;
-}
-
-static void multiply(struct command_counts *counts, double factor)
-{
-    uint64_t *all[] = {&counts->all, &counts->known, &counts->launches, &counts->known_launches,
-                       &counts->launches_ns};
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        *all[i] = whole_number(factor * (double)*all[i]);
-}
-
-/* The first iterations are seldom typical. On one queue, the parts must add up to the busy time. */
-static void fit_parts(struct loop *loop, uint64_t sampled_best_ns)
-{
-    double sampled_ns = loop->has_queues ? (double)sampled_best_ns : 0;
-    EACH_PTR(const struct loop_part, part, loop->parts)
-        sampled_ns += loop->has_queues ? 0 : (double)part->ns;
-    EACH_PTR(struct loop_part, part, loop->parts)
-        if (sampled_ns > 0 && loop->best_ns)
-            part->ns = whole_number((double)part->ns * (double)loop->best_ns / sampled_ns);
-}
-
-bool loop_extrapolate(struct loop *loop, const struct walk *of_totals, struct time_split whole,
-                      bool has_start)
-{
-    const struct loop_part *regular = loop->parts->pdata[0];
-    double commands = 0, each = (double)loop->commands.all / (double)loop->measured;
-    EACH_PTR(const struct loop_part, part, loop->parts)
-        regular = regular->count < 1 && part->count > regular->count ? part : regular;
-    EACH_ROW(const struct command_figures, row, &of_totals->totals->figures.commands)
-        commands += (double)row->tally.count;
-    struct command_figures total = total_of(regular, of_totals);
-    uint64_t iterations = whole_number((double)total.tally.count / regular->count);
-    if (ABS((double)iterations * each - commands) > commands / 4)
-        return false;
-    if (iterations <= loop->iterations + 1)
-        return true;
-
-    if (!has_start) {
-        loop->span.start_ns = total.first_ns;
-        loop->warm_up = 0;
-        loop->before = (struct time_split){0};
-    }
-    loop->span.end_ns = total.last_ns;
-    loop->after = (struct time_split){0};
-    loop->split = split_of_totals(loop, whole);
-    loop->iterations = iterations;
-    loop->is_sample = true;
-    loop->has_path = false;
-    g_array_set_size(loop->paces, 0);
-    multiply(&loop->commands, (double)(iterations - loop->warm_up - 1) / (double)loop->measured);
-    loop->measured = iterations - loop->warm_up - 1;
-    uint64_t sampled_ns = loop->best_ns;
-    set_pace(loop);
-    fit_parts(loop, sampled_ns);
-    return loop->iteration_ns > 0;
+    if (setting.rest)
+        is_main = extrapolate(&loop, streak, setting, is_main);
+    return is_main && loop.iteration_ns ? POOL_COPY(pool, &loop) : NULL;
 }

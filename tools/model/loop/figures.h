@@ -5,21 +5,23 @@
 #include "model/loop/finder.h"
 #include "model/loop/loop.h"
 
+/* The rest of a process of which the finder saw only the first records. */
+struct loop_rest {
+    const struct walk *of_totals;
+    struct time_split whole;
+    bool has_start; /* a ring lacks it */
+};
+
 /* What else is known of the commands that the finder saw. */
 struct loop_setting {
     const struct walk *walk;
     struct coverage *phases;
     const struct figures *figures;
     struct span recorded;
-    uint64_t overwritten_ns; /* of that, whose calls are gone */
-    bool is_sample;          /* the finder saw only the first of them */
+    uint64_t overwritten_ns;      /* of that, whose calls are gone */
+    const struct loop_rest *rest; /* or NULL */
 };
 
 /* For a finder that has stopped. NULL unless the loop is a good part of the process's work. */
 struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
                       struct loop_setting setting);
-
-/* Stretches a loop that was found among a process's first records to all that its totals count.
- * Returns false if they show that it is not the main one. A ring lacks the start. */
-bool loop_extrapolate(struct loop *loop, const struct walk *of_totals, struct time_split whole,
-                      bool has_start);

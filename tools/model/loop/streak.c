@@ -53,8 +53,6 @@ struct streak *streak_new(const struct history *history, struct pattern pattern)
         skipped += pattern_is_anchor(&pattern, &history->commands[++first]);
     streak->first = streak->last = history->first + first;
     streak->enqueued_ns = history->commands[first].call_ns;
-    streak->warm_up_ns =
-        history->commands[first].start_ns - history->commands[pattern.first].start_ns;
     streak->marks[0] = history->commands[first].start_ns;
     streak->span = (struct span){streak->marks[0], streak->marks[0]};
     return streak;

@@ -25,7 +25,6 @@ struct streak {
     struct span span, example;
     int64_t enqueued_ns; /* when the host enqueued the first anchor */
     int64_t built_ns;    /* of the span */
-    int64_t warm_up_ns;  /* that the iterations before the span took */
     uint64_t warm_up, measured, threads;
     bool is_drained; /* the span reaches to the end of one more iteration than was measured */
     GPtrArray *sums; /* by a type's number; NULL for one that it lacks */
