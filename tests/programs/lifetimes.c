@@ -109,10 +109,12 @@ static void abandoned_gate(void)
     _exit(0);
 }
 
+static atomic_int has_looked_up;
+
 static void *look_up(void *loader)
 {
     while (dlsym(loader, "clFinish"))
-        continue;
+        has_looked_up = 1;
     return NULL;
 }
 
@@ -120,6 +122,8 @@ static void fork_during_lookups(void)
 {
     pthread_t thread;
     MUST(pthread_create(&thread, NULL, look_up, dlopen("libOpenCL.so.1", RTLD_NOW)));
+    /* The first lookup allocates, and AddressSanitizer's allocator may stay locked in a child. */
+    MUST(!rig_await(&has_looked_up, 1, 10000));
     int status = 0;
     for (long i = 0; i < mode_number && !status; i++) {
         rig_sleep_ms(1);
