@@ -204,6 +204,14 @@ TEST_EACH(the_totals_count_the_iterations_whose_calls_were_dropped, G_N_ELEMENTS
     assert_lacks(OCLTRACE("summary", "--from=0", "t.oclt")->out, "What came before");
 }
 
+/* The trace keeps the write, but then the builds fill what it keeps of the start. */
+TEST_EACH(a_loop_whose_start_was_dropped_begins_where_the_totals_say, G_N_ELEMENTS(caps))
+{
+    json_t *summary = play_capped("kernel_time 10us", "w3000(q)3000(5(ab)f)", _i);
+    ck_assert_int_eq(jq_int(summary, "steady/iterations"), 15000);
+    assert_near(jq_int(summary, "steady/best_iteration_ns"), 20 * US);
+}
+
 /* With `needs_flush` nothing runs before the last enqueue, and then one queue after the other. */
 static const char *const ahead[][2] = {
     {"15000(ab)", "needs_flush"},  {"15000(a/b/)", "needs_flush"},

@@ -15,7 +15,8 @@ struct process_reading {
     struct span range;
     struct loop_finder finder;
     uint64_t commands; /* that the finder was given, which must follow each other */
-    bool is_past_range, lacks_start;
+    bool is_past_range;
+    int64_t first_gap_ns;        /* when the records before it end, or INT64_MAX */
     struct process_row *sampled; /* the row of the totals, in a walk that only seeks its loop */
     const struct walk *of_totals;
     int64_t latest_ns;
@@ -32,9 +33,9 @@ static void begin_process(void *context, const struct walk *walk)
     struct meter_limits limits = {profile->by_size ? SIZE_MAX : 0, SIZE_MAX, SIZE_MAX,
                                   profile->skips_busy_time};
     int64_t start_ns = walk->process->start_ns;
-    profile->reading =
-        NEW(process_reading, meter_new(start_ns, limits),
-            time_range_of(profile->range, walk->process), loop_finder_new(), .latest_ns = start_ns);
+    profile->reading = NEW(process_reading, meter_new(start_ns, limits),
+                           time_range_of(profile->range, walk->process), loop_finder_new(),
+                           .first_gap_ns = INT64_MAX, .latest_ns = start_ns);
     profile->reading->longest_quick_ns =
         (uint64_t)ocltrace_duration_ns(walk->process, DURATIONS_LONGEST_QUICK);
     if (profile->range)
@@ -93,7 +94,7 @@ static void take_event(void *context, const struct walk *walk, const struct oclt
             span_overlap((struct span){reading->latest_ns, event->time_ns}, reading->range));
     if (event->kind == OCLTRACE_GAP) {
         loop_finder_stop(&reading->finder);
-        reading->lacks_start |= !reading->commands;
+        reading->first_gap_ns = MIN(reading->first_gap_ns, reading->latest_ns);
     }
     if (event->kind == OCLTRACE_REPEATS && profile->range)
         count_repeats(reading, event);
@@ -156,7 +157,7 @@ static void end_sample(void *context, const struct walk *walk)
     struct profile *profile = context;
     struct process_reading *reading = profile->reading;
     struct process_row *row = reading->sampled;
-    struct loop_rest rest = {reading->of_totals, row->split, !reading->lacks_start};
+    struct loop_rest rest = {reading->of_totals, row->split, reading->first_gap_ns};
     row->loop = find_loop(profile, walk, meter_figures(reading->meter), row->recorded, &rest);
     end_reading(profile);
 }

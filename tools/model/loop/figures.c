@@ -240,7 +240,7 @@ static void take_totals(struct loop *loop, const struct loop_totals *totals,
     loop->span.end_ns = CLAMP(free_ns + least_ns, totals->enqueues.end_ns, setting.recorded.end_ns);
     loop->span.start_ns = MAX(start_ns, MIN(free_ns, loop->span.end_ns - least_ns));
     scale(&pending, (uint64_t)(loop->span.start_ns - start_ns));
-    for (enum phase phase = 0; setting.rest->has_start && phase < PHASE_COUNT; phase++)
+    for (enum phase phase = 0; loop->before.wall_ns && phase < PHASE_COUNT; phase++)
         time_split_add(&loop->before, phase, pending.phase_ns[phase]);
 
     /* The other time outside the loop is taken to be of the kinds that set-up is made of. */
@@ -292,8 +292,8 @@ static bool extrapolate(struct loop *loop, const struct streak *streak, struct l
                         bool is_main)
 {
     const struct loop_rest *rest = setting.rest;
-    struct loop_totals totals =
-        loop_totals_of(rest->of_totals, loop, &rest->whole, rest->has_start);
+    bool has_start = loop->enqueued_ns <= rest->first_gap_ns;
+    struct loop_totals totals = loop_totals_of(rest->of_totals, loop, &rest->whole, has_start);
     double commands = (double)totals.commands,
            each = (double)loop->commands.all / (double)loop->measured;
     if (ABS((double)totals.iterations * each - commands) > commands / 4)
@@ -301,7 +301,7 @@ static bool extrapolate(struct loop *loop, const struct streak *streak, struct l
     if (totals.iterations <= loop->iterations + 1 && (streak->has_marks || streak->is_drained))
         return is_main;
 
-    if (!rest->has_start) {
+    if (!has_start) {
         loop->span.start_ns = totals.enqueues.start_ns;
         loop->warm_up = 0;
         loop->before = (struct time_split){0};

@@ -9,7 +9,7 @@
 struct loop_rest {
     const struct walk *of_totals;
     struct time_split whole;
-    bool has_start; /* a ring lacks it */
+    int64_t first_gap_ns; /* a loop that is found after this may have begun in the gap */
 };
 
 /* What else is known of the commands that the finder saw. */

@@ -17,6 +17,6 @@ struct loop_totals {
     struct time_split before, after;
 };
 
-/* A ring lacks the start. */
+/* Without the loop's start, it begins with the first command of its most regular part. */
 struct loop_totals loop_totals_of(const struct walk *of_totals, const struct loop *loop,
                                   const struct time_split *whole, bool has_start);
