@@ -243,8 +243,9 @@ static void take_totals(struct loop *loop, const struct loop_totals *totals,
     for (enum phase phase = 0; loop->before.wall_ns && phase < PHASE_COUNT; phase++)
         time_split_add(&loop->before, phase, pending.phase_ns[phase]);
 
-    /* The other time outside the loop is taken to be of the kinds that set-up is made of. */
-    static const enum phase outer[] = {PHASE_STARTUP, PHASE_BUILDS, PHASE_HOST, PHASE_OTHER_CALLS};
+    /* What does not fit lay outside the loop, and is taken first from what set-up is made of. */
+    static const enum phase outer[] = {PHASE_STARTUP, PHASE_BUILDS,   PHASE_HOST, PHASE_OTHER_CALLS,
+                                       PHASE_TRACER,  PHASE_ENQUEUES, PHASE_WAITS};
     for (size_t i = 0; i < G_N_ELEMENTS(outer); i++)
         take_away(&split, outer[i], split.wall_ns - MIN(split.wall_ns, span_length(loop->span)));
     scale(&split, span_length(loop->span));
