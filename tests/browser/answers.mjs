@@ -26,8 +26,14 @@ export default {
         await browser.open(pages.crashed);
         assertShows(await browser.text(".ending"), (await summaryOf(pages, "crashed")).verdict.message);
         await browser.click(".ending a", "fft");
-        assert.equal(await browser.value(PINNED), "fft");
-        assert.match(await browser.text("#pin-body"), /global int \*p buffer#1, 4 B/);
+        /* On a busy machine the kernel may crash before its enqueue returns. */
+        if (/\(fft\).*<unfinished>/.test(await pages.ask("crashed", "dump"))) {
+            assert.match(await browser.text("#pin"), /^clEnqueueNDRangeKernel .*\(fft\).* never returned/);
+        } else {
+            assert.equal(await browser.value(PINNED), "fft");
+            assert.match(await browser.text("#pin-body"), /unfinished/);
+            assert.match(await browser.text("#pin-body"), /global int \*p buffer#1, 4 B/);
+        }
     },
 
     async "the main loop is the summary's, and leads to one iteration"(browser, pages) {

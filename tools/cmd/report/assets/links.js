@@ -9,13 +9,15 @@ function longestOf(pieces) {
 }
 
 /**
- * A launch with no device times shows only as its enqueue.
+ * A launch with no device times shows only as its enqueue, and so does one whose enqueue never returned.
  * @param {HTMLElement} origin
  */
 function followSlices({ dataset, textContent }) {
     const { name, process } = dataset;
     let pieces = matching(dataset);
     if (name && !pieces.length) pieces = matching({ ...dataset, detail: undefined });
+    if ("unfinished" in dataset && !pieces.length)
+        pieces = matching({ process, unfinished: "" }).filter(({ kind }) => /Kernel|Task/.test(kind.name));
     if (name && !pieces.length) pieces = matching({ process, kernel: name });
     const first = dataset.from &&
         pieces.find((piece) => piece.row.kind === "queue" && piece.enqueued >= Number(dataset.from));
