@@ -238,6 +238,16 @@ THREADED_TEST(threads_share_a_copy)
     ck_assert_int_eq(commands_of_length(TRUE_NS), fake_calls("launch_copy"));
 }
 
+TEST(a_task_is_timed_from_inside_like_any_launch)
+{
+    use_nvidia("");
+    force_copies();
+    compare_by(WAY_PRELOAD, "awkward_kernels", "tasks", 0);
+    ck_assert_int_eq(commands_of_length(TRUE_NS), ROUNDS);
+    assert_match_count(spawn_output(OCLTRACE("dump", "t.oclt")),
+                       "clEnqueueTask\\(queue#1, kernel#1", ROUNDS);
+}
+
 static const struct {
     const char *mode;
     bool is_copied;

@@ -226,27 +226,32 @@ int64_t kernel_duration(cl_kernel kernel, cl_device_id device)
     return model->kernel_ns;
 }
 
+/* Only a kernel that has PTX computes anything. */
+static cl_int compute(cl_kernel kernel, cl_device_id device, size_t group, uint32_t shape,
+                      struct command *effects)
+{
+    if (!kernel->arguments)
+        return CL_SUCCESS;
+    cl_int status = group > work_group_limit(kernel)
+                        ? CL_INVALID_WORK_GROUP_SIZE
+                        : ptx_launch(kernel, device->model, shape, effects);
+    if (status)
+        context_notify("a launch failed");
+    return status;
+}
+
 CORE(100, cl_int, clEnqueueNDRangeKernel, cl_command_queue queue, cl_kernel kernel,
      cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local,
      EVENT_PARAMETERS)
 {
     ENTER(queue, QUEUE);
     TRY(check_launch(kernel, dimensions, global));
-    size_t group = 1;
+    size_t group = 1, size = dimensions * sizeof *global;
     for (cl_uint i = 0; local && i < dimensions; group *= local[i++])
         REQUIRE(local[i] && global[i] % local[i] == 0, CL_INVALID_WORK_GROUP_SIZE);
+    uint32_t shape = ptx_digest(ptx_digest(ptx_digest(0, offset, size), global, size), local, size);
     struct command effects = {0};
-    if (kernel->arguments) {
-        size_t size = dimensions * sizeof *global;
-        uint32_t shape =
-            ptx_digest(ptx_digest(ptx_digest(0, offset, size), global, size), local, size);
-        cl_int status = group > work_group_limit(kernel)
-                            ? CL_INVALID_WORK_GROUP_SIZE
-                            : ptx_launch(kernel, queue->device->model, shape, &effects);
-        if (status)
-            context_notify("a launch failed");
-        TRY(status);
-    }
+    TRY(compute(kernel, queue->device, group, shape, &effects));
     return ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, .is_kernel = true, .inside = effects.inside,
                    .fault = effects.fault, .duration = kernel_duration(kernel, queue->device));
 }
@@ -255,8 +260,10 @@ CORE(100, cl_int, clEnqueueTask, cl_command_queue queue, cl_kernel kernel, EVENT
 {
     ENTER(queue, QUEUE);
     REQUIRE(object_is(kernel, KERNEL), CL_INVALID_KERNEL);
-    return ENQUEUE(CL_COMMAND_TASK, .is_kernel = true,
-                   .duration = kernel_duration(kernel, queue->device));
+    struct command effects = {0};
+    TRY(compute(kernel, queue->device, 1, 0, &effects));
+    return ENQUEUE(CL_COMMAND_TASK, .is_kernel = true, .inside = effects.inside,
+                   .fault = effects.fault, .duration = kernel_duration(kernel, queue->device));
 }
 
 CORE(100, cl_int, clEnqueueNativeKernel, cl_command_queue queue, void (*function)(void *),

@@ -160,6 +160,23 @@ static void straggler(void)
            1 << 20, 1, 256);
 }
 
+/* A task's event keeps its type, and its kernel sees one work-item. */
+static void tasks(void)
+{
+    cl_kernel kernel =
+        start("kernel void k(global int *p, int n) { p[n] += n * get_global_size(0); }", "");
+    for (cl_int i = 0; i < ROUNDS; i++) {
+        cl_event event;
+        cl_command_type type;
+        MUST(clSetKernelArg(kernel, 1, sizeof i, &i));
+        MUST(clEnqueueTask(rig.queue, kernel, 0, NULL, &event) || clWaitForEvents(1, &event));
+        MUST(clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL));
+        say("type %x", type);
+        MUST(clReleaseEvent(event));
+    }
+    say_digest();
+}
+
 static void *launch_apart(void *shared_queue)
 {
     cl_command_queue queue = shared_queue ? shared_queue : rig_new_queue(0);
@@ -239,6 +256,6 @@ int main(int argc, char **argv)
     static const struct mode modes[] = {
         MODE(early_return), MODE(chosen_groups),      MODE(program_scope), MODE(argument_kinds),
         MODE(tall),         MODE(straggler),          MODE(threads),       MODE(never_waits),
-        MODE(beside_long),  MODE(released_in_flight), MODE(fault)};
+        MODE(beside_long),  MODE(released_in_flight), MODE(fault),         MODE(tasks)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

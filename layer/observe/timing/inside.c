@@ -27,8 +27,13 @@ static atomic_bool is_prepared;
 static struct copy *copy_of(const struct call *call, struct kernel *kernel)
 {
     const struct queue *queue = call->command->queue;
-    bool times_itself = ARG(call, clEnqueueNDRangeKernel, event) && !queue->hides_profiling;
+    bool times_itself = call_role(call, ROLE_EVENT) && !queue->hides_profiling;
     return kernel && queue->in_order && !times_itself ? copies_of(kernel, queue->loader) : NULL;
+}
+
+static struct shape shape_of_launch(const struct call *call)
+{
+    return call->id == CALL_clEnqueueTask ? (struct shape){1, 1} : shape_of(call->args);
 }
 
 static bool is_ready(const struct copy *copy, const struct queue *queue)
@@ -133,7 +138,7 @@ static bool launch_stamped(struct call *call, struct stamped *stamped)
     stamped->mark = call->command->mark;
     if (!stamped_begin(stamped))
         return false;
-    uint64_t *kernel = &ARG(call, clEnqueueNDRangeKernel, kernel), original = *kernel;
+    uint64_t *kernel = &call->args[call_roles[call->id][ROLE_KERNEL]], original = *kernel;
     *kernel = (uintptr_t)stamped->handle->kernel;
     hook_proceed(call);
     *kernel = original;
@@ -164,9 +169,9 @@ bool inside_launch(struct call *call)
     struct queue *queue = call->command->queue;
     if (UNLIKELY(stamped_is_held_up) && !queue->flight.count)
         grant_wish(queue, call->thread);
-    struct kernel *kernel = kernels_find(POINTER(call, clEnqueueNDRangeKernel, kernel));
+    struct kernel *kernel = kernels_find(call_role_pointer(call, ROLE_KERNEL));
     struct copy *copy = copy_of(call, kernel);
-    struct shape shape = copy ? shape_of(call->args) : (struct shape){0};
+    struct shape shape = copy ? shape_of_launch(call) : (struct shape){0};
     if (!shape.items)
         return false;
     struct stamped stamped = {queue, kernel, copy, shape, .group = group_of(call, copy, shape)};
@@ -179,12 +184,12 @@ bool inside_launch(struct call *call)
 
 void inside_consider(struct call *call)
 {
-    struct copy *copy = copy_of(call, kernels_find(POINTER(call, clEnqueueNDRangeKernel, kernel)));
+    struct copy *copy = copy_of(call, kernels_find(call_role_pointer(call, ROLE_KERNEL)));
     if (!copy)
         return;
     if (copy->launches < FREQUENT_LAUNCHES)
         copy->launches++;
-    size_t group = shape_of(call->args).group;
+    size_t group = shape_of_launch(call).group;
     if (group > copy->largest_group)
         copy->largest_group = group;
 }

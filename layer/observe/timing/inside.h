@@ -8,7 +8,7 @@
 /* When a context is made, and a device runs PTX: starts to follow what copies need to know. */
 void inside_prepare(void);
 
-/* For a clEnqueueNDRangeKernel on such a queue. Returns whether it has let the call proceed. */
+/* For a launch or a task on such a queue. Returns whether it has let the call proceed. */
 bool inside_launch(struct call *call);
 
 /* After the original was launched instead. */

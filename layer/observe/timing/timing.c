@@ -75,7 +75,8 @@ static OUT_OF_LINE void time_by_detour(struct call *call, const struct queue *qu
 static void time_sparingly(struct call *call, struct queue *queue)
 {
     bool copies = queue->quirks.runs_ptx && is_automatic();
-    bool may_copy = copies && call->id == CALL_clEnqueueNDRangeKernel;
+    bool may_copy =
+        copies && (call->id == CALL_clEnqueueNDRangeKernel || call->id == CALL_clEnqueueTask);
     if (may_copy) {
         pause_profiling(queue, true);
         if (inside_launch(call))
