@@ -167,7 +167,8 @@ TEST_EACH(the_totals_judge_nvidias_times_as_a_walk_does, 2)
     json_t *walked = summary_of(trace, NULL), *totalled = summary_of(trace, digest_of(totals));
     totals_free(totals);
     ck_assert_int_gt(jq_int(walked, "kernels/0/%s", _i ? "event_excess_ns" : "timed_inside"), 0);
-    ck_assert_int_gt(jq_int(walked, "time/tracer_ns"), 0);
+    if (!_i) /* else the estimate for a device that never rests covers it */
+        ck_assert_int_gt(jq_int(walked, "time/tracer_ns"), 0);
     for (const char *const *key = ARGS("kernels", "transfers", "time"); *key; key++)
         ck_assert_str_eq(jq_show(json_object_get(totalled, *key)),
                          jq_show(json_object_get(walked, *key)));

@@ -45,7 +45,9 @@ struct span time_split_span(const struct walk *walk, const struct process_figure
 
 void time_split_credit(struct time_split *split, enum phase phase, uint64_t ns)
 {
-    static const enum phase donors[] = {PHASE_WAITS, PHASE_ENQUEUES, PHASE_OTHER_CALLS, PHASE_HOST};
+    /* The last is for a device that never rests: building a copy waits for all that it has. */
+    static const enum phase donors[] = {PHASE_WAITS, PHASE_ENQUEUES, PHASE_OTHER_CALLS, PHASE_HOST,
+                                        PHASE_TRACER};
     for (size_t i = 0; i < G_N_ELEMENTS(donors); i++) {
         uint64_t taken = MIN(ns, split->phase_ns[donors[i]]);
         split->phase_ns[donors[i]] -= taken;

@@ -100,7 +100,6 @@ static bool split_time(struct loop *loop, const struct loop_finder *finder,
     scale(&loop->split, span_length(loop->span));
     scale(&loop->before,
           span_length((struct span){setting.recorded.start_ns, loop->span.start_ns}));
-    move_to_set_up(loop, PHASE_TRACER, UINT64_MAX);
     loop->lone_builds_ns = MIN(lone_builds_ns(loop, setting), loop->split.phase_ns[PHASE_BUILDS]);
     move_to_set_up(loop, PHASE_BUILDS, loop->lone_builds_ns);
     int64_t active_ns =
@@ -344,17 +343,21 @@ struct loop *loop_new(struct pool *pool, const struct loop_finder *finder,
     if (streak->is_drained)
         scale(&loop.split, loop.split.wall_ns - loop.split.wall_ns / (loop.measured + 1));
     else
-        loop.span.end_ns += (int64_t)(loop.split.wall_ns / loop.measured);
+        loop.span.end_ns +=
+            (int64_t)((loop.split.wall_ns - loop.split.phase_ns[PHASE_TRACER]) / loop.measured);
     loop.span.end_ns = MIN(loop.span.end_ns, setting.recorded.end_ns);
     loop.after = split_within(setting, (struct span){loop.span.end_ns, INT64_MAX});
-    if (setting.overwritten_ns) /* which would pass for the host's time */
-        loop.before = loop.after = (struct time_split){0};
     loop.parts = pool_list(pool);
     loop.paces = POOL_ARRAY(pool, uint64_t);
     add_parts(&loop, pool, finder, setting.rest);
+    move_to_set_up(&loop, PHASE_TRACER, UINT64_MAX); /* but not what the parts ran under */
+    if (setting.overwritten_ns)                      /* which would pass for the host's time */
+        loop.before = loop.after = (struct time_split){0};
     loop.is_mixed = is_mixed(&loop);
     add_paces(&loop, streak);
     set_pace(&loop);
+    if (loop.is_estimate && !loop.has_queues && loop.best_ns >= loop.iteration_ns)
+        fit_parts(&loop);
     if (setting.rest)
         is_main = extrapolate(&loop, streak, setting, is_main);
     return is_main && loop.iteration_ns ? POOL_COPY(pool, &loop) : NULL;
