@@ -84,6 +84,11 @@ void task_on_fork(void (*in_child)(void))
     pthread_atfork(NULL, NULL, in_child);
 }
 
+void task_on_exit(void (*run)(void))
+{
+    (void)atexit(run);
+}
+
 void task_on_thread_end(void (*end)(void *), void *value)
 {
     static pthread_key_t key;

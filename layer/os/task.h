@@ -35,6 +35,7 @@ bool task_is_privileged(void);
 
 void task_once(pthread_once_t *once, void (*run)(void));
 void task_on_fork(void (*in_child)(void));
+void task_on_exit(void (*run)(void));
 
 /* Has `end` run, with `value`, when this thread ends. All threads give the same function. */
 void task_on_thread_end(void (*end)(void *), void *value);

@@ -190,6 +190,25 @@ TEST_EACH(nothing_is_freed_beside_a_long_kernel_or_an_unset_event, 2)
     ck_assert_int_eq(fake_calls("clCreateBufferNV"), 1);
 }
 
+TEST_EACH(nothing_is_built_once_the_process_is_exiting, 4)
+{
+    int before = _i / 2 * 4;
+    use_nvidia("");
+    compare_by(WAY_PRELOAD + _i % 2, "copied", "late", before);
+    ck_assert_int_eq(fake_calls("build_copy"), 0);
+    ck_assert_int_eq(fake_calls("launch_original"), before + ROUNDS);
+    ck_assert_int_eq(jq_int(OCLTRACE_JSON("summary", "t.oclt"), "kernels/0/launches"),
+                     before + ROUNDS);
+}
+
+TEST(a_copy_that_is_ready_still_serves_in_an_exit_handler)
+{
+    use_nvidia("");
+    force_copies();
+    compare("late", 4);
+    ck_assert_int_eq(commands_of_length(TRUE_NS), 4 + ROUNDS);
+}
+
 TEST(times_that_the_program_saw_finish_survive_a_kill)
 {
     use_nvidia("");

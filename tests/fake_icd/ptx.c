@@ -47,8 +47,25 @@ static void wait_for_device(void *handle, void *unused)
     schedule_finish_all();
 }
 
+static bool is_compiler_loaded, is_compiler_gone;
+
+static void unload_compiler(void)
+{
+    is_compiler_gone = true;
+}
+
+/* The real one hangs, where this aborts. */
+static void use_compiler(void)
+{
+    if (is_compiler_gone)
+        abort();
+    if (!is_compiler_loaded)
+        is_compiler_loaded = atexit(unload_compiler) == 0;
+}
+
 bool ptx_build(cl_program program)
 {
+    use_compiler();
     schedule_finish_all();
     if (!program->ptx)
         object_on_destroy(program, (any_function)wait_for_device, NULL);

@@ -329,11 +329,26 @@ static void forks(void)
     end();
 }
 
+static void work_at_exit(void)
+{
+    repeat(rig.kernel);
+    end();
+}
+
+/* The handler runs after the driver's own. NUMBER launches come before it. */
+static void late(void)
+{
+    MUST(atexit(work_at_exit));
+    start();
+    rig_launch_many(rig.queue, rig.kernel, (int)mode_number);
+    MUST(clFinish(rig.queue));
+}
+
 int main(int argc, char **argv)
 {
     static const struct mode modes[] = {
         MODE(steady),       MODE(curious),     MODE(arguments), MODE(rebuilt),  MODE(backlog),
         MODE(build_beside), MODE(free_beside), MODE(killed),    MODE(faulting), MODE(abandoned),
-        MODE(forks),        MODE(after_long),  MODE(fleeting)};
+        MODE(forks),        MODE(after_long),  MODE(fleeting),  MODE(late)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -1,6 +1,7 @@
 #include "observe/timing/inside.h"
 
 #include "observe/messages.h"
+#include "observe/timing/jit.h"
 #include "observe/timing/quiet.h"
 #include "observe/timing/stamped.h"
 #include "observe/timing/times.h"
@@ -56,7 +57,7 @@ static void make_ready(struct copy *copy, struct queue *queue, struct thread *th
 {
     uint64_t if_cold_ns =
         copy->state == COPY_BUILT ? 0 : BUILD_NS + copy->ptx_size * BUILD_NS_A_BYTE;
-    if (!is_affordable(if_cold_ns) || !quiet_is_now(thread))
+    if (!is_affordable(if_cold_ns) || !quiet_is_now(thread) || !jit_enter())
         return;
     uint64_t start = clock_ticks(), start_ns = clock_ns_since_origin();
     cl_context context = query_handle(
@@ -66,6 +67,7 @@ static void make_ready(struct copy *copy, struct queue *queue, struct thread *th
     if (copy->state == COPY_BUILT && !slots_of_queue(queue))
         slots_open(queue, context, copy->program);
     messages_mute(false);
+    jit_leave();
     spent_ns += clock_ns_since_origin() - start_ns;
     cold_ns += if_cold_ns;
     own_time_since(thread, start);
@@ -101,8 +103,11 @@ static void want(struct copy *copy, const struct kernel *kernel, const struct ca
 {
     struct queue *queue = call->command->queue;
     if (copy->state == COPY_NONE) {
+        if (!jit_enter()) /* the driver may compile only when it is asked for the binary */
+            return;
         uint64_t start = clock_ticks();
         copies_write(copy, kernel, queue->device);
+        jit_leave();
         own_time_since(call->thread, start);
     }
     if (!is_ready(copy, queue))
@@ -187,8 +192,8 @@ void inside_consider(struct call *call)
     struct copy *copy = copy_of(call, kernels_find(call_role_pointer(call, ROLE_KERNEL)));
     if (!copy)
         return;
-    if (copy->launches < FREQUENT_LAUNCHES)
-        copy->launches++;
+    if (copy->launches < FREQUENT_LAUNCHES && copy->launches++ == 0)
+        jit_expect_exit();
     size_t group = shape_of_launch(call).group;
     if (group > copy->largest_group)
         copy->largest_group = group;
@@ -237,6 +242,7 @@ void inside_prepare(void)
 {
     kernels_follow_arguments();
     events_follow_user_events();
+    jit_follow();
     is_prepared = true;
     hook_widen(&inside_hook);
 }
