@@ -46,7 +46,6 @@ void tally_merge_sums(struct tally *into, const struct tally *from)
     into->estimated_count += from->estimated_count;
     into->skipped_ns += from->skipped_ns;
     into->skipped_variance += from->skipped_variance;
-    into->skipped_bias_ns += from->skipped_bias_ns;
 }
 
 void tally_merge(struct tally *into, const struct tally *from)
@@ -83,11 +82,6 @@ uint64_t sample_peers(const struct work *work, uint64_t kernel_id)
         size *= work->size.global[i];
     return UINT64_C(1) << 63 | kernel_id << 32 | (work->device_id & 0xffff) << 16 |
            (uint64_t)work->function->kind << 6 | (uint64_t)__builtin_clzll(size | 1);
-}
-
-double sample_most_size(const struct sample *sample)
-{
-    return (double)(UINT64_MAX >> (sample->peers & 63));
 }
 
 void sample_add_peer(struct sample *peers, const struct work *work)

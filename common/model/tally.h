@@ -26,8 +26,7 @@ struct tally {
     /* A reader works these out from the samples, once it has them all. */
     uint64_t estimated_count; /* skipped by sampling, and estimated from their like */
     double skipped_ns, skipped_variance;
-    double skipped_bias_ns; /* the most that their stand-ins were lengthened by being timed */
-    bool is_rough;          /* `durations` has had to take in the rough ones */
+    bool is_rough; /* `durations` has had to take in the rough ones */
 };
 
 void tally_add(struct tally *tally, const struct work *work);
@@ -53,7 +52,6 @@ struct sample {
  * commands of its function and kernel whose size is within the same power of two. This gives the id
  * of a group for those, which no trace uses. */
 uint64_t sample_peers(const struct work *work, uint64_t kernel_id);
-double sample_most_size(const struct sample *sample); /* in work-items or bytes, by its peers */
 void sample_add_peer(struct sample *peers, const struct work *work);
 
 void sample_add(struct sample *sample, const struct work *work);

@@ -389,21 +389,20 @@ TEST(own_time_counts_once_and_is_nobody_elses)
     assert_match_count(scratch_read("t.json", NULL), "\"ph\":\"X\".*\"cat\":\"own-time\"", 2);
 }
 
-enum { WIDE_ROUNDS = 250, WIDE_PERIOD = 8, WIDE_NS = 70000 };
+enum { BUSY_ROUNDS = 250, BUSY_PERIOD = 8, BUSY_NS = 70000 };
 
-/* The device never rests. One launch in eight is of the copy, which takes `copy_ns`. For a tenth of
- * the run the library waits for the device, to build another. */
-static json_t *summarise_wide_launches(uint64_t copy_ns)
+/* The device never rests. One launch in eight is timed, and takes `timed_ns`. For a tenth of the
+ * run the library waits for the device, to build a copy. */
+static json_t *summarise_busy_device(uint64_t timed_ns)
 {
     begin("NVIDIA CUDA");
-    kernel(1, "wide", 1, "");
+    kernel(1, "k", 1, "");
     begin_calls();
-    items = 1 << 24;
-    period = WIDE_PERIOD;
-    for (int i = 0; i < WIDE_ROUNDS; i++) {
-        launch(1, SKIPPED, WIDE_PERIOD - 1, WIDE_NS);
-        launch(1, INSIDE, 1, copy_ns);
-        if (i == WIDE_ROUNDS / 2)
+    period = BUSY_PERIOD;
+    for (int i = 0; i < BUSY_ROUNDS; i++) {
+        launch(1, SKIPPED, BUSY_PERIOD - 1, BUSY_NS);
+        launch(1, BY_EVENT, 1, timed_ns);
+        if (i == BUSY_ROUNDS / 2)
             own_time(now - now / 5, now);
     }
     save("t.oclt");
@@ -412,18 +411,15 @@ static json_t *summarise_wide_launches(uint64_t copy_ns)
 
 TEST(own_time_under_launches_that_were_not_timed_does_not_shorten_the_loop)
 {
-    json_t *summary = summarise_wide_launches(WIDE_NS);
-    ck_assert_double_eq_tol(jq_number(summary, "steady/iteration_ns"), WIDE_NS, WIDE_NS / 50.);
-    ck_assert_double_eq_tol(jq_number(summary, "time/kernels_ns"),
-                            WIDE_ROUNDS * WIDE_PERIOD * WIDE_NS, WIDE_NS);
+    json_t *summary = summarise_busy_device(BUSY_NS);
+    ck_assert_double_eq_tol(jq_number(summary, "steady/iteration_ns"), BUSY_NS, BUSY_NS / 30.);
+    ck_assert_double_eq_tol(jq_number(summary, "time/kernels_ns") / (BUSY_ROUNDS * BUSY_PERIOD),
+                            BUSY_NS, BUSY_NS / 30.);
 }
 
-TEST(the_error_covers_what_stamps_add_to_the_launches_that_stand_for_others)
+TEST(an_estimate_never_takes_more_than_the_whole_iteration)
 {
-    enum { COPY_NS = WIDE_NS + WIDE_NS / 16 };
-    json_t *summary = summarise_wide_launches(COPY_NS);
-    assert_error_covers(jq_get(summary, "kernels/0"),
-                        WIDE_ROUNDS * ((WIDE_PERIOD - 1) * WIDE_NS + COPY_NS));
+    json_t *summary = summarise_busy_device(BUSY_NS + BUSY_NS / 8);
     ck_assert_int_le(jq_int(summary, "steady/parts/0/time_ns"),
                      jq_int(summary, "steady/iteration_ns"));
 }

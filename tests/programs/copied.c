@@ -77,6 +77,19 @@ static void steady(void)
     end();
 }
 
+/* Launches of NUMBER work-items, between tiny ones of the same kernel. */
+static void wide(void)
+{
+    start();
+    for (int i = 0; i < ROUNDS; i++)
+        MUST(rig_launch(rig.queue, rig.kernel, NULL, NULL) ||
+             clEnqueueNDRangeKernel(rig.queue, rig.kernel, 2, NULL,
+                                    (size_t[]){100, (size_t)mode_number / 100}, NULL, 0, NULL,
+                                    NULL) ||
+             clFinish(rig.queue));
+    end();
+}
+
 static void say_binary(void)
 {
     char binary[4096] = "", log[256] = "";
@@ -349,6 +362,6 @@ int main(int argc, char **argv)
     static const struct mode modes[] = {
         MODE(steady),       MODE(curious),     MODE(arguments), MODE(rebuilt),  MODE(backlog),
         MODE(build_beside), MODE(free_beside), MODE(killed),    MODE(faulting), MODE(abandoned),
-        MODE(forks),        MODE(after_long),  MODE(fleeting),  MODE(late)};
+        MODE(forks),        MODE(after_long),  MODE(fleeting),  MODE(late),     MODE(wide)};
     return modes_run(modes, COUNT(modes), argc, argv);
 }

@@ -11,9 +11,6 @@ enum {
     MOST_WARM_UPS = 64, /* launches with an event, before a kernel's copy takes over */
 };
 
-/* The most that stamps lengthen a copy by, for each work-item and as a share of its time. */
-static const double STAMPS_NS_AN_ITEM = 0.0003, STAMPS_SHARE = 0.07;
-
 struct group {
     uint64_t id; /* with `tally`, the key */
     struct tally *tally;
@@ -93,9 +90,6 @@ static void estimate_group(GHashTable *sampling, const struct group *group)
     group->tally->estimated_count += sample->skipped;
     group->tally->skipped_ns += skipped * guess.mean;
     group->tally->skipped_variance += skipped * skipped * guess.variance;
-    if (group->tally->ways.inside)
-        group->tally->skipped_bias_ns +=
-            skipped * MIN(STAMPS_SHARE * guess.mean, STAMPS_NS_AN_ITEM * sample_most_size(sample));
 }
 
 void sampling_finish(GHashTable *sampling)
@@ -119,8 +113,7 @@ uint64_t tally_estimate_ns(const struct tally *tally)
 
 uint64_t tally_error_ns(const struct tally *tally)
 {
-    return whole_ns(1.96 * sqrt(tally->skipped_variance) + tally->skipped_bias_ns) +
-           tally_doubt_ns(tally);
+    return whole_ns(1.96 * sqrt(tally->skipped_variance)) + tally_doubt_ns(tally);
 }
 
 /* A bias does not average out, and the skipped commands inherit that of their stand-ins. */

@@ -13,8 +13,7 @@ void sampling_add(GHashTable *sampling, struct tally *tally, uint64_t group,
 void sampling_finish(GHashTable *sampling);
 
 /* `total_ns` and the estimate together. The error is half the width of sampling's 95% confidence
- * interval, plus the bias of copies that stood for originals, plus the doubt, which is the most
- * that padded events can still be off by. */
+ * interval, plus the doubt, which is the most that padded events can still be off by. */
 uint64_t tally_estimate_ns(const struct tally *tally);
 uint64_t tally_error_ns(const struct tally *tally);
 uint64_t tally_doubt_ns(const struct tally *tally);

@@ -66,13 +66,18 @@ static bool begin_change(struct copy *copy, enum copy_state from)
     return atomic_compare_exchange_strong(&copy->state, &from, COPY_CHANGING);
 }
 
-static void conclude(struct copy *copy, const struct device *device, const char *problem)
+void copies_note(const struct copy *copy, const struct device *device, const char *problem)
 {
     struct note note = note_new("kernel-copy");
     note_number(&note, "kernel", copy->function);
     note_number(&note, "device", device->id);
     note_text(&note, "problem", problem);
     facts_add(&note);
+}
+
+static void conclude(struct copy *copy, const struct device *device, const char *problem)
+{
+    copies_note(copy, device, problem);
     free(copy->ptx);
     copy->ptx = NULL;
     copy->state = problem ? COPY_REFUSED : COPY_BUILT;

@@ -22,6 +22,7 @@ struct copy {
     uint32_t build;    /* the program's: the same source and options may include other code */
     _Atomic enum copy_state state;
     atomic_uint launches;         /* of the original */
+    atomic_bool is_passed_by;     /* the trace says why some launches are not of the copy */
     _Atomic size_t largest_group; /* of work-items that the original has been launched with */
     struct known_shape {
         _Atomic uint64_t key;
@@ -42,6 +43,9 @@ static inline struct copy *copies_of(struct kernel *kernel, struct loader *loade
     struct object *copy = kernel->object.attachment;
     return LIKELY(copy) ? (struct copy *)copy : copies_attach(kernel, loader);
 }
+
+/* Records why the kernel is not timed from inside, or with NULL that it can be. */
+void copies_note(const struct copy *copy, const struct device *device, const char *problem);
 
 /* Writes the PTX of a copy that has none. That never waits for the device. */
 void copies_write(struct copy *copy, const struct kernel *kernel, const struct device *device);

@@ -14,8 +14,12 @@ enum {
     BUILDS_SHARE = 6,           /* building copies may take one part in so many of the run... */
     BUILD_NS = 5 * 1000 * 1000, /* ...and with the driver's cache cold, takes about this... */
     BUILD_NS_A_BYTE = 500,      /* ...and this for the PTX */
-    WIDE_PERIOD = 8,
 };
+
+/* A GPU takes a warp's stamp only about every half a nanosecond, which can double the time of a
+ * launch that has more work-items than the GPU holds at once. */
+enum { MOST_ITEMS = 300000 };
+static const char too_wide[] = "that would slow its launches of over 300,000 work-items";
 
 /* A copy that waits for a quiet moment, which may never come just before its own launch. */
 static struct wish {
@@ -116,16 +120,6 @@ static void want(struct copy *copy, const struct kernel *kernel, const struct ca
         drop_wish(swap_wish((struct wish){objects_use(copy), objects_use(queue)}));
 }
 
-/* Stamps slow a launch of many work-groups by a few per cent. That matters only while the device is
- * behind, and then a sample of the launches is enough. */
-static uint32_t period_of(const struct slots *slots, struct shape shape)
-{
-    return shape.items >= STAMPED_WIDE_ITEMS && config.settings.timing != TIMING_INSIDE &&
-                   slots_are_behind(slots)
-               ? WIDE_PERIOD
-               : 1;
-}
-
 static struct sample_group *group_of(const struct call *call, struct copy *copy, struct shape shape)
 {
     struct sample_group *group = sampling_group(call, call->command->queue->device);
@@ -154,21 +148,6 @@ static bool launch_stamped(struct call *call, struct stamped *stamped)
     return true;
 }
 
-static bool launch_or_skip(struct call *call, struct stamped *stamped)
-{
-    uint32_t period = sampling_is_brief(stamped->group)
-                          ? period_of(slots_of_queue(stamped->queue), stamped->shape)
-                          : 1;
-    struct sample sample = sampling_draw(period);
-    if (!sample.timed)
-        hook_proceed(call);
-    else if (!launch_stamped(call, stamped))
-        return false;
-    if (call->status == CL_SUCCESS)
-        sampling_add_extras(call, stamped->group, sample);
-    return true;
-}
-
 bool inside_launch(struct call *call)
 {
     struct queue *queue = call->command->queue;
@@ -179,12 +158,17 @@ bool inside_launch(struct call *call)
     struct shape shape = copy ? shape_of_launch(call) : (struct shape){0};
     if (!shape.items)
         return false;
+    if (shape.items > MOST_ITEMS && config.settings.timing != TIMING_INSIDE) {
+        if (copy->launches >= FREQUENT_LAUNCHES && !atomic_exchange(&copy->is_passed_by, true))
+            copies_note(copy, queue->device, too_wide);
+        return false;
+    }
     struct stamped stamped = {queue, kernel, copy, shape, .group = group_of(call, copy, shape)};
     if (!is_ready(copy, queue) &&
         (config.settings.timing == TIMING_INSIDE ||
          (copy->launches >= FREQUENT_LAUNCHES && sampling_is_brief(stamped.group))))
         want(copy, kernel, call);
-    return stamped_is_possible(&stamped) && launch_or_skip(call, &stamped);
+    return stamped_is_possible(&stamped) && launch_stamped(call, &stamped);
 }
 
 void inside_consider(struct call *call)

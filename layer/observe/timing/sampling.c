@@ -128,7 +128,7 @@ static uint32_t period_of(const struct sample_group *group)
     return own > least ? own : least;
 }
 
-struct sample sampling_draw(uint32_t period)
+static struct sample draw(uint32_t period)
 {
     static THREAD_LOCAL uint64_t random;
     random = (random ? random : clock_ticks()) + 0x9e3779b97f4a7c15U;
@@ -137,7 +137,7 @@ struct sample sampling_draw(uint32_t period)
 
 struct sample sampling_choose(const struct sample_group *group)
 {
-    struct sample sample = sampling_draw(group ? period_of(group) : 1);
+    struct sample sample = draw(group ? period_of(group) : 1);
     if (sample.timed && group && LOAD(group->may_thin))
         keep_to_budget(group->sample_every_ns);
     return sample;

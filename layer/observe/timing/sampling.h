@@ -17,10 +17,7 @@ struct sample {
  * always timed. */
 struct sample_group *sampling_group(const struct call *call, const struct device *device);
 
-/* Times one command in `period`, at random. */
-struct sample sampling_draw(uint32_t period);
-
-/* The same, with the period that the group's events can have. */
+/* Times one command at random, in the period that the group's events can have. */
 struct sample sampling_choose(const struct sample_group *group);
 void sampling_add_extras(struct call *call, const struct sample_group *group, struct sample sample);
 

@@ -75,13 +75,6 @@ void slots_free(struct slots *slots, struct slot *slot)
     atomic_store_explicit(&slot->mark, 0, memory_order_release);
 }
 
-bool slots_are_behind(const struct slots *slots)
-{
-    enum { SEVERAL = 4 };
-    unsigned index = (slots->taken - SEVERAL) % SLOT_COUNT;
-    return slots->at[index].mark && !slots->stamps[index].start;
-}
-
 uint64_t slots_progress(const struct slots *slots)
 {
     for (unsigned back = 1, taken = slots->taken; back <= SLOT_COUNT; back++) {

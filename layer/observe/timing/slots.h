@@ -54,8 +54,5 @@ static inline volatile struct ptx_stamps *slots_stamps(const struct slots *slots
 
 void slots_free(struct slots *slots, struct slot *slot);
 
-/* Whether several launches have yet to start. */
-bool slots_are_behind(const struct slots *slots);
-
 /* The mark of the newest launch in the ring that has started, or 0. */
 uint64_t slots_progress(const struct slots *slots);

@@ -124,9 +124,7 @@ STRAIGHT bool stamped_begin_usual(struct stamped *stamped, const uint64_t *args)
     const struct known_shape *known = place_of(stamped->copy, stamped->shape, &key);
     stamped->group = known->group;
     stamped->mark = commands_mark(queue);
-    bool is_thinned = stamped->shape.items >= STAMPED_WIDE_ITEMS && slots_are_behind(slots);
-    return LIKELY(stamped->shape.items && known->key == key && !is_thinned &&
-                  sampling_is_brief(stamped->group)) &&
+    return LIKELY(stamped->shape.items && known->key == key && sampling_is_brief(stamped->group)) &&
            stamped_is_possible(stamped) && stamped_begin(stamped);
 }
 

@@ -5,8 +5,6 @@
 #include "observe/timing/slots.h"
 #include "state/commands.h"
 
-enum { STAMPED_WIDE_ITEMS = 1 << 20 };
-
 struct shape {
     uint64_t items; /* 0 for a launch that no copy can take */
     size_t group;   /* 0 if the driver chooses */
