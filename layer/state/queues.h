@@ -37,6 +37,7 @@ struct queue {
 
     atomic_bool hides_profiling;  /* it is on, but the program did not ask for it */
     atomic_bool profiling_paused; /* ...and we have switched it off between samples */
+    atomic_uint profiling_users;  /* for observe/timing/pausing.h */
     /* If it is hidden, and the queue was made from a list: a copy, which is empty for NULL. */
     cl_queue_properties *properties;
     size_t property_count;

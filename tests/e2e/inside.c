@@ -279,6 +279,18 @@ TEST(a_task_is_timed_from_inside_like_any_launch)
                        "clEnqueueTask\\(queue#1, kernel#1", ROUNDS);
 }
 
+/* One thread must not switch profiling off while another enqueues a command that is to be timed. */
+THREADED_TEST(threads_that_share_a_queue_lose_no_time)
+{
+    use_fake_nvidia("delay clEnqueueNDRangeKernel 20us");
+    assert_status(RUN(.argv = ARGS(test_program("scenarios"), "threads_2000"), .way = WAY_PRELOAD,
+                      .trace = "t.oclt"),
+                  0);
+    json_t *kernel = jq_get(OCLTRACE_JSON("summary", "t.oclt"), "kernels/0");
+    ck_assert_int_eq(jq_int(kernel, "launches"), 2000);
+    ck_assert_int_eq(jq_int(kernel, "untimed"), 0);
+}
+
 static const struct {
     const char *mode;
     bool is_copied;

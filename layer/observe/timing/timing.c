@@ -3,6 +3,7 @@
 
 #include "observe/timing/detour.h"
 #include "observe/timing/inside.h"
+#include "observe/timing/pausing.h"
 #include "observe/timing/progress.h"
 #include "observe/timing/times.h"
 #include "record/config.h"
@@ -37,16 +38,6 @@ static void settle_command_buffer(const struct command *command, struct thread *
     settle(command, thread, &outcome);
 }
 
-/* Where the driver allows it, profiling is on only for the commands that get our event. */
-static void pause_profiling(struct queue *queue, bool pauses)
-{
-    if (queue->profiling_paused != pauses && queue->quirks.can_pause_profiling &&
-        queue->hides_profiling &&
-        DRIVER(queue->loader, clSetCommandQueueProperty)(
-            queue->object.handle, CL_QUEUE_PROFILING_ENABLE, !pauses, NULL) == CL_SUCCESS)
-        queue->profiling_paused = pauses;
-}
-
 static void time_by_event(struct call *call, struct sample_group *group)
 {
     static const struct command_client replayed = {.settle = settle_command_buffer};
@@ -78,7 +69,7 @@ static void time_sparingly(struct call *call, struct queue *queue)
     bool may_copy =
         copies && (call->id == CALL_clEnqueueNDRangeKernel || call->id == CALL_clEnqueueTask);
     if (may_copy) {
-        pause_profiling(queue, true);
+        pausing_pause(queue);
         if (inside_launch(call))
             return;
     }
@@ -88,11 +79,14 @@ static void time_sparingly(struct call *call, struct queue *queue)
     bool is_paid = call_role(call, ROLE_EVENT) &&
                    !(queue->hides_profiling && queue->quirks.can_pause_profiling);
     struct sample sample = sampling_choose(is_paid || call->command->may_be_long ? NULL : group);
-    pause_profiling(queue, !sample.timed);
-    if (sample.timed)
+    if (sample.timed) {
+        pausing_hold_off(queue);
         time_by_event(call, group);
-    else
+        pausing_allow(queue);
+    } else {
+        pausing_pause(queue);
         hook_proceed(call);
+    }
     if (call->status != CL_SUCCESS)
         return;
     sampling_add_extras(call, group, sample);
@@ -110,7 +104,7 @@ static void around(struct call *call)
     } else if (call->unrecorded || !process_is_recording() ||
                (is_sparing && call_only_orders(call->id))) {
         if (is_sparing)
-            pause_profiling(queue, true);
+            pausing_pause(queue);
         hook_proceed(call);
     } else if (is_sparing) {
         time_sparingly(call, queue);
