@@ -1,6 +1,5 @@
 /* Every stress scenario, by both ways in: the program behaves as it does bare, and the trace holds
- * each launch. For another driver or loader, see TEST_ENV in support/harness.h, and put
- * DUMMY_STAMPS=1 there for a driver whose times are not real. */
+ * each launch. docs/contributing.md says how to run them on another driver or loader. */
 #include "support/harness.h"
 
 enum { ANY_NUMBER = -1 };
@@ -104,11 +103,13 @@ static void check_trace(const struct scenario *scenario, const struct outcome *r
         test_format("%s\n%s", spawn_describe(run), jq_show(json_object_get(summary, "kernels")));
     json_int_t launches = jq_sum(summary, "kernels", "launches");
     json_int_t timed = jq_sum(summary, "kernels", g_getenv("DUMMY_STAMPS") ? "untimed" : "timed");
+    for (size_t i = 0; i < jq_length(summary, "kernels"); i++)
+        timed += json_integer_value(jq_find(summary, "kernels/%zu/passed_over", i));
     ck_assert_msg(launches == match_int(run->out, "^launches=(\\d+)$"),
                   "the trace has %lld launches: %s", launches, context);
     ck_assert_msg(scenario->untimed == ANY_NUMBER ? timed >= scenario->min_timed
                                                   : timed == launches - scenario->untimed,
-                  "%lld launches are timed: %s", timed, context);
+                  "%lld launches are timed or sampled: %s", timed, context);
     check_expected_names(run->out, summary);
 
     ck_assert_uint_gt(jq_length(summary, "processes"), 0);
@@ -125,18 +126,19 @@ static void check_scenario(const struct scenario *scenario)
 {
     static const char *const directories[] = {"bare", "preload", "layer"};
     struct outcome *runs[G_N_ELEMENTS(directories)];
-    for (enum way way = WAY_BARE; way <= WAY_LAYER; way++)
+    enum way last = g_getenv("NO_LAYERS") ? WAY_PRELOAD : WAY_LAYER;
+    for (enum way way = WAY_BARE; way <= last; way++)
         runs[way] = START(.argv = ARGS(test_program("scenarios"), scenario->name), .way = way,
                           .directory = directories[way], .trace = "t.oclt", .timeout_s = 120,
                           .env = ARGS(test_format("POCL_CACHE_DIR=%s-%s",
                                                   g_getenv("POCL_CACHE_DIR"), directories[way])));
-    for (enum way way = WAY_BARE; way <= WAY_LAYER; way++)
+    for (enum way way = WAY_BARE; way <= last; way++)
         spawn_finish(runs[way]);
 
     ck_assert_msg(match_count(runs[WAY_BARE]->out, "^launches=") == 1 &&
                       !strstr(runs[WAY_BARE]->out, "fatal: "),
                   "the driver cannot run this even bare: %s", spawn_describe(runs[WAY_BARE]));
-    for (enum way way = WAY_PRELOAD; way <= WAY_LAYER; way++) {
+    for (enum way way = WAY_PRELOAD; way <= last; way++) {
         assert_same_behaviour(runs[WAY_BARE], runs[way]);
         check_trace(scenario, runs[way], directories[way]);
     }
@@ -150,6 +152,15 @@ TEST_EACH(scenario, G_N_ELEMENTS(plain))
 THREADED_TEST_EACH(threaded_scenario, G_N_ELEMENTS(threaded))
 {
     check_scenario(&threaded[_i]);
+}
+
+/* The fake driver counts a copy among its context's references. */
+TEST_EACH(scenario_with_copies_of_kernels, G_N_ELEMENTS(plain))
+{
+    use_fake_nvidia("");
+    if (strcmp(plain[_i].name, "refcounts") != 0)
+        g_setenv("OCLTRACE_TIMING", "inside", TRUE);
+    check_scenario(&plain[_i]);
 }
 
 /* PoCL 3.1 lacks the extension, so the scenario above skips there. */
