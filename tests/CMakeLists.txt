@@ -90,5 +90,5 @@ foreach(source ${sources})
   add_dependencies(e2e_${name} test_fixtures)
   precompile_if_sanitized(e2e_${name} REUSE_FROM test_support)
   # None of the product runs in these processes, so their own memory is of no interest.
-  set_property(TEST e2e_${name} PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+  set_property(TEST e2e_${name} PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:handle_sigill=1)
 endforeach()

@@ -25,7 +25,8 @@ static char **add_sanitizer_options(char **environment)
 {
     return environment_change(
         environment,
-        ARGS("ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1:" LEAVE_SIGNALS,
+        ARGS("ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1:handle_sigill="
+             "1:" LEAVE_SIGNALS,
              test_format("LSAN_OPTIONS=print_suppressions=0:suppressions='%s'",
                          test_source_path("tests/support/driver_leaks.txt")),
              "UBSAN_OPTIONS=print_stacktrace=1", "TSAN_OPTIONS=die_after_fork=0:" LEAVE_SIGNALS));
