@@ -158,6 +158,7 @@ THREADED_TEST_EACH(threaded_scenario, G_N_ELEMENTS(threaded))
 TEST_EACH(scenario_with_copies_of_kernels, G_N_ELEMENTS(plain))
 {
     use_fake_nvidia("");
+    g_setenv("NO_LAYERS", "1", TRUE); /* as with NVIDIA's loader */
     if (strcmp(plain[_i].name, "refcounts") != 0)
         g_setenv("OCLTRACE_TIMING", "inside", TRUE);
     check_scenario(&plain[_i]);
