@@ -14,6 +14,8 @@ static void record_with_warning(void)
 
 TEST_EACH(a_compilers_count_of_warnings_is_not_shown, 4)
 {
+    if (*test_sanitizer_runtime() && _i != 1)
+        test_skip("the time goes to PoCL's compiler, and one command tries the same code");
     record_with_warning();
     if (_i == 3) /* the copy's source defines it too */
         g_setenv("POCL_EXTRA_BUILD_FLAGS", "-DI=0", TRUE);
