@@ -62,6 +62,25 @@ TEST(the_argument_says_whether_a_launch_is_wide)
                                offsetof(struct ptx_argument, least_cycles)));
 }
 
+TEST(a_launch_is_wide_if_it_has_over_128_warps)
+{
+    static const uint64_t widest[][2] = {{128, 1}, {2048, 16}, {4096, 32}, {4096, 256}, {1024, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(widest); i++) {
+        ck_assert(!ptx_is_wide(widest[i][0], widest[i][1]));
+        ck_assert(ptx_is_wide(widest[i][0] + MAX(widest[i][1], 1), widest[i][1]));
+    }
+}
+
+/* With the clock's own step of 32 ns, writes to the host doubled a kernel's time on an H100. */
+TEST(a_wide_launch_writes_to_the_host_at_most_every_8_ns)
+{
+    const char *copy = copy_of(HEAD KERNEL, "k");
+    json_int_t step_ns = match_int(copy, "or.b64 [^;]+, (\\d+);\\s*atom.global.max") + 1;
+    json_int_t places = 1 << match_int(copy, "bfi.b32 [^;]+, 5, (\\d);");
+    ck_assert_int_ge(step_ns / places, 8);
+    ck_assert_int_eq(match_int(copy, "ocltrace_latest\\[(\\d+)\\]"), places * 32);
+}
+
 TEST(what_the_kernel_may_use_is_kept)
 {
     const char *copy = copy_of(sample(), "k");

@@ -16,8 +16,8 @@ enum {
     BUILD_NS_A_BYTE = 500,      /* ...and this for the PTX */
 };
 
-/* A GPU takes a warp's stamp only about every half a nanosecond, which can double the time of a
- * launch that has more work-items than the GPU holds at once. */
+/* A stamp keeps its warp on the GPU for longer, which delays the work-items that wait for its
+ * place. An H100 holds 270,336 at once. */
 enum { MOST_ITEMS = 300000 };
 static const char too_wide[] = "that would slow its launches of over 300,000 work-items";
 

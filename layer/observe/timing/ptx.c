@@ -39,9 +39,10 @@ static const char prologue[] =
     "st.volatile.global.u64 [%ot_to], %ot_now;\n"
     "$ocltrace_begun:\n}\n";
 
-/* One thread of each warp stamps the end. In a wide launch, only one that raises the latest time in
- * device memory goes on to the host. That time has 32 places, a cache line each, since atomics on
- * one line queue up; neighbouring launches use different words of the lines. */
+/* One thread of each warp stamps the end. Writes to the host stall the kernel if they come every
+ * nanosecond. So in a wide launch, a warp goes on to the host only if it raises the latest time in
+ * device memory, which moves in steps of 128 ns. That time has 16 places, a cache line each, since
+ * atomics on one line queue up; neighbouring launches use different words of the lines. */
 static const char epilogue[] =
     "$ocltrace_end:\n{\n" REGISTERS
     "mov.u32 %ot_a, %clock;\n"
@@ -62,10 +63,11 @@ static const char epilogue[] =
     "ld.param.u32 %ot_a, [ocltrace_argument];\n"
     "bfe.u32 %ot_a, %ot_a, 4, 5;\n"
     "mov.u32 %ot_b, %smid;\n"
-    "bfi.b32 %ot_a, %ot_b, %ot_a, 5, 5;\n"
+    "bfi.b32 %ot_a, %ot_b, %ot_a, 5, 4;\n"
     "mov.u64 %ot_to, ocltrace_latest;\n"
     "mad.wide.u32 %ot_to, %ot_a, 8, %ot_to;\n"
-    "atom.global.max.u64 %ot_old, [%ot_to], %ot_now;\n"
+    "or.b64 %ot_old, %ot_now, 127;\n"
+    "atom.global.max.u64 %ot_old, [%ot_to], %ot_old;\n"
     "setp.ge.u64 %ot_p, %ot_old, %ot_now;\n"
     "@%ot_p ret;\n"
     "$ocltrace_store:\n"
@@ -74,7 +76,7 @@ static const char epilogue[] =
     "ret;\n}\n";
 
 static const char additions[] =
-    "\n.global .align 256 .u64 ocltrace_latest[1024];\n"
+    "\n.global .align 256 .u64 ocltrace_latest[512];\n"
     ".entry " PTX_PROBE "(.param .u64 .ptr .global .align 8 ocltrace_buffer)\n{\n"
     ".reg .b64 %ot_to;\n"
     "ld.param.u64 %ot_to, [ocltrace_buffer];\n"

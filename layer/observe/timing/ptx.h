@@ -23,6 +23,14 @@ struct ptx_argument {
 
 enum { PTX_ADDRESS_BITS = 48 };
 
+/* A work-group has at least one warp to itself. Its size is 0 if the driver picks it. */
+static inline bool ptx_is_wide(uint64_t items, uint64_t group)
+{
+    enum { WARP_ITEMS = 32, SMALL_GROUP = 8, NARROW_WARPS = 128 };
+    uint64_t in_a_warp = group ? group : SMALL_GROUP;
+    return items > NARROW_WARPS * (in_a_warp < WARP_ITEMS ? in_a_warp : WARP_ITEMS);
+}
+
 static inline struct ptx_argument ptx_argument(uint64_t stamps, uint64_t least_cycles, bool is_wide)
 {
     uint64_t cycles = least_cycles < UINT16_MAX ? least_cycles : UINT16_MAX;

@@ -61,6 +61,9 @@ void slots_open(struct queue *queue, cl_context context, cl_program probe)
     if (!slots)
         return;
     slots->loader = queue->loader;
+    /* Launches that overlap in two queues should not share a word of the copy's latest times. */
+    static atomic_uint opened;
+    slots->taken = opened++ * 13;
     map(slots, queue->device, context, probe);
     struct object *none = NULL;
     if (!atomic_compare_exchange_strong(&queue->object.attachment, &none, &slots->object))

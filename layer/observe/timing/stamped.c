@@ -5,7 +5,6 @@
 #include "record/process.h"
 
 enum {
-    NARROW_ITEMS = 1024,
     LEAST_CYCLES = 1024,        /* about half a microsecond... */
     ITEMS_A_CYCLE = 4096,       /* ...plus a few per cent of what starting the work-items takes */
     MOST_GROUPS_ACROSS = 65535, /* in y and z; the driver makes several launches of more */
@@ -70,9 +69,10 @@ bool stamped_begin(struct stamped *stamped)
     if (UNLIKELY(!(stamped->slot = slots_take(slots, stamped->mark))))
         return false;
     stamped->slot->group = stamped->group;
-    struct ptx_argument ours = ptx_argument((uintptr_t)slots_stamps(slots, stamped->slot),
-                                            LEAST_CYCLES + stamped->shape.items / ITEMS_A_CYCLE,
-                                            stamped->shape.items > NARROW_ITEMS);
+    struct ptx_argument ours =
+        ptx_argument((uintptr_t)slots_stamps(slots, stamped->slot),
+                     LEAST_CYCLES + stamped->shape.items / ITEMS_A_CYCLE,
+                     ptx_is_wide(stamped->shape.items, stamped->shape.group));
     messages_mute(true);
     stamped->handle = copies_take(stamped->copy, stamped->kernel, &ours);
     return LIKELY(stamped->handle) || stamped_end(stamped, CL_INVALID_KERNEL_ARGS);
