@@ -5,7 +5,7 @@ add_dependencies(test_fixtures reach_fixtures)
 add_library(reach_support STATIC reach.c)
 target_link_libraries(reach_support PUBLIC test_support ocltrace_reader)
 target_compile_definitions(reach_support PUBLIC OPENCL_LOADER="${OPENCL_LOADER}")
-add_dependencies(reach_support ocltrace ocltrace_layer fake_icd reach_fixtures)
+add_dependencies(reach_support test_fixtures)
 
 foreach(name checkers dlsym footprint loaders pointers references)
   add_check_test(reach_${name} ${name}.c)
