@@ -161,6 +161,24 @@ TEST(inside_times_give_the_percentiles_and_events_are_corrected)
                         jq_number(summary, "devices/0/busy_error_ns"));
 }
 
+TEST(a_reason_that_kernels_share_is_given_once)
+{
+    static const char *const names[] = {"a", "b", "c", "d", "e"};
+    begin("NVIDIA CUDA");
+    for (uint64_t id = 1; id <= 5; id++) {
+        kernel(id, names[id - 1], 1, "");
+        NOTE("kernel-copy", "problem", id < 5 ? "wide" : "odd", {"kernel", id}, {"device", 1});
+    }
+    begin_calls();
+    for (uint64_t id = 1; id <= 5; id++)
+        launch(id, BY_EVENT, 100 - (int)id * 10, 1000);
+    save("t.oclt");
+    assert_status(OCLTRACE("report", "-o", "r.html", "t.oclt"), 0);
+    assert_contains(scratch_read("r.html", NULL),
+                    "a was not timed from inside: wide. The same holds for b, c and d. "
+                    "e was not timed from inside: odd.");
+}
+
 TEST(only_rows_whose_bias_matters_are_marked)
 {
     write_mixed_run();

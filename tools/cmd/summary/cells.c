@@ -83,17 +83,31 @@ static bool kernel_has_star(const struct command_row *kernel)
     return has_star(&kernel->tally);
 }
 
+static const char *problem_sentences(const GPtrArray *kernels, size_t most_rows,
+                                     const struct command_row *first)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    EACH_FIRST(const struct command_row, kernel, kernels, most_rows)
+        if (kernel != first && kernel_has_star(kernel) &&
+            g_strcmp0(kernel->copy_problem, first->copy_problem) == 0)
+            words_addf(others, "%s", kernel->name);
+    return words_intern("%s was not timed from inside: %s.%s", first->name, first->copy_problem,
+                        others->len ? words_intern(" The same holds for %s.", words_join(others))
+                                    : "");
+}
+
 const char *summary_kernels_footnote(const GPtrArray *kernels, size_t most_rows)
 {
     g_autoptr(GPtrArray) sentences = g_ptr_array_new();
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     EACH_FIRST(const struct command_row, kernel, kernels, most_rows) {
         if (!kernel_has_star(kernel))
             continue;
         words_add(sentences, "* Timed by driver events, which add microseconds. The usual excess "
                              "is taken off, and the error covers the rest.");
-        if (kernel->copy_problem && sentences->len <= MOST_PROBLEMS)
-            words_addf(sentences, "%s was not timed from inside: %s.", kernel->name,
-                       kernel->copy_problem);
+        if (kernel->copy_problem && sentences->len <= MOST_PROBLEMS &&
+            g_hash_table_add(told, (char *)kernel->copy_problem))
+            words_add(sentences, problem_sentences(kernels, most_rows, kernel));
     }
     return words_paragraph(sentences);
 }
