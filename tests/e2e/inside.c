@@ -84,13 +84,13 @@ TEST(a_long_kernel_keeps_its_event)
 
 TEST_EACH(a_launch_that_stamps_would_slow_keeps_its_event_unless_they_are_forced, 3)
 {
-    enum { MOST_ITEMS = 300000, AT_THE_LIMIT = 0, PAST_IT, FORCED };
+    enum { MOST_ITEMS = 500000, AT_THE_LIMIT = 0, PAST_IT, FORCED };
     use_nvidia("");
     if (_i == FORCED)
         force_copies();
     compare("wide", MOST_ITEMS + (_i == AT_THE_LIMIT ? 0 : 100));
     ck_assert_int_eq(fake_calls("launch_original"), ((int[]){8, ROUNDS + 4, 0})[_i]);
-    ck_assert_int_eq(match_count(OCLTRACE("summary", "t.oclt")->out, "over\\s+300,000"),
+    ck_assert_int_eq(match_count(OCLTRACE("summary", "t.oclt")->out, "over\\s+500,000"),
                      _i == PAST_IT);
 }
 

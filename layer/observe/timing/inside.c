@@ -17,9 +17,9 @@ enum {
 };
 
 /* A stamp keeps its warp on the GPU for longer, which delays the work-items that wait for its
- * place. An H100 holds 270,336 at once. */
-enum { MOST_ITEMS = 300000 };
-static const char too_wide[] = "that would slow its launches of over 300,000 work-items";
+ * place. On an H100 this many make two waves. */
+enum { MOST_ITEMS = 500000 };
+static const char too_wide[] = "that would slow its launches of over 500,000 work-items";
 
 /* A copy that waits for a quiet moment, which may never come just before its own launch. */
 static struct wish {
