@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SMALLEST_SPARE = 4 << 10, SPARSE_SHARE = 4 };
+enum { SMALLEST_SPARE = 4 << 10, SPARSE_SHARE = 4, SLACK_SHARE = 32 };
 
 /* The content follows room for a header, so that both can go in one write. */
 struct parcel *parcel_new(const struct chunk_header *header, uint32_t capacity)
@@ -31,12 +31,17 @@ void parcel_forget_place(struct parcel *parcel)
     parcel->has_changed = true;
 }
 
+/* A chunk that is nearly full takes its whole size. Chunks that are kept may fence it in, and a
+ * ring can then reuse its room only for one that is no longer. */
 static bool place(struct parcel *parcel, struct space *space)
 {
     struct chunk_header *header = &parcel->header;
     bool is_final =
         header->closed && header->closed != CHUNK_PARKED && header->kind != CHUNK_TOTALS;
-    header->size = format_align(sizeof *header + (is_final ? header->committed : parcel->capacity));
+    bool is_trimmed =
+        is_final && parcel->capacity - header->committed > parcel->capacity / SLACK_SHARE;
+    header->size =
+        format_align(sizeof *header + (is_trimmed ? header->committed : parcel->capacity));
     parcel->offset = space_claim(space, header);
     return parcel->offset;
 }

@@ -163,6 +163,8 @@ static void begin_again(struct store *store)
 bool store_begin(struct store *store, bool is_hurried)
 {
     store->file.is_hurried = is_hurried;
+    if (is_hurried) /* the last calls are worth another search for room */
+        store->space.hopeless_ns = 0;
     store->is_usable = trace_file_check(&store->file);
     bool is_new = store->epoch && store->epoch != store->file.epoch;
     if (is_new)

@@ -1,4 +1,5 @@
 /* The settings that bound a recording: a cap, a ring, a window, classes, and less timing. */
+#include "common/format/format.h"
 #include "support/fake_driver.h"
 #include "support/harness.h"
 #include "support/stepped.h"
@@ -102,6 +103,27 @@ TEST(names_without_end_leave_room_for_the_totals_and_the_newest_calls)
     ck_assert_int_eq(jq_int(summary, "calls/name=clCreateKernel/count"), 10001);
     ck_assert_ptr_nonnull(jq_find(summary, "warnings/id=lost"));
     assert_match_count(dumped_launches(), "clEnqueueNDRangeKernel", STEPPED_LAUNCHES);
+}
+
+/* Otherwise the newest chunk may fit in none of the gaps that are left between kept ones. */
+TEST(full_chunks_have_one_size_so_that_any_can_take_the_place_of_another)
+{
+    enum { FULL_SIZE = 64 << 10 };
+    use_fake_driver("");
+    record(ARGS(test_program("hardships"), "many_kernels", "5000"), ARGS("OCLTRACE_MAX_SIZE=4M"));
+    assert_all_launches("t.oclt", STEPPED_LAUNCHES);
+    size_t size, full = 0;
+    const char *bytes = scratch_read("t.oclt", &size);
+    for (size_t at = sizeof(struct file_header); at < size;) {
+        const struct chunk_header *chunk = (const struct chunk_header *)(bytes + at);
+        if ((chunk->kind == CHUNK_CALLS || chunk->kind == CHUNK_FACTS) &&
+            chunk->committed > FULL_SIZE - 1024) {
+            ck_assert_uint_eq(chunk->size, FULL_SIZE);
+            full++;
+        }
+        at += chunk->size;
+    }
+    ck_assert_uint_gt(full, 10);
 }
 
 TEST_EACH(the_totals_follow_an_argument_that_is_set_again_and_again, 2)
